@@ -1,0 +1,48 @@
+project(
+  'reperf',
+  'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DREPERF_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow',
+  '-Wmissing-prototypes',
+  '-Wvla',
+  language: 'c',
+)
+
+# Each folder adds its files and the libraries that they need.
+sources = []
+libraries = [dependency('threads')]
+subdir('src/base')
+subdir('src/arch')
+subdir('src/perfdata')
+subdir('src/toolchain')
+subdir('src/binary')
+subdir('src/process')
+subdir('src/unwind')
+subdir('src/profile')
+subdir('src/model')
+subdir('src/text')
+subdir('src/tui')
+subdir('src/export')
+subdir('src/archive')
+subdir('src/cli')
+
+includes = include_directories('src')
+core = declare_dependency(
+  link_with: static_library('reperf', sources, include_directories: includes, dependencies: libraries),
+  include_directories: includes,
+  dependencies: libraries,
+)
+reperf = executable('reperf', cli_sources, dependencies: core, install: true)
+
+if get_option('tests')
+  subdir('tests')
+endif

@@ -1,0 +1,33 @@
+#include "arch/tables.h"
+
+static const struct sampled_register registers[] = {
+	{ "x0", 0 },   { "x1", 1 },   { "x2", 2 },
+	{ "x3", 3 },   { "x4", 4 },   { "x5", 5 },
+	{ "x6", 6 },   { "x7", 7 },   { "x8", 8 },
+	{ "x9", 9 },   { "x10", 10 }, { "x11", 11 },
+	{ "x12", 12 }, { "x13", 13 }, { "x14", 14 },
+	{ "x15", 15 }, { "x16", 16 }, { "x17", 17 },
+	{ "x18", 18 }, { "x19", 19 }, { "x20", 20 },
+	{ "x21", 21 }, { "x22", 22 }, { "x23", 23 },
+	{ "x24", 24 }, { "x25", 25 }, { "x26", 26 },
+	{ "x27", 27 }, { "x28", 28 }, { "x29", 29 },
+	{ "lr", 30 },  { "sp", 31 },  { "pc", REGISTER_SPECIAL_PC },
+};
+
+const struct arch arch_aarch64 = {
+	.name = "aarch64",
+	.elf_machine = EM_AARCH64,
+	.is_64 = true,
+	.uname_prefixes = NAMES("aarch64", "arm64", "armv8l"),
+	.triplets = NAMES("aarch64-linux-gnu", "aarch64-none-linux-gnu", "aarch64-linux-android"),
+	.compat = &arch_arm,
+	SAMPLED_REGISTERS(registers),
+	.pc = REGISTER_SPECIAL_PC,
+	.sp = 31,
+	.link = 30,
+	.frame_pointers = { 29, REGISTER_NONE },
+	.call_distance = 1,
+	.code_address_mask = (UINT64_C(1) << 48) - 1, /* Signatures lie above. */
+	.plt_header_size = 32,
+	.plt_entry_size = 16,
+};

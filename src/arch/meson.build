@@ -1,0 +1,11 @@
+sources += files(
+  'aarch64.c',
+  'arch.c',
+  'arm.c',
+  'i386.c',
+  'mips64.c',
+  'ppc64.c',
+  'riscv64.c',
+  's390x.c',
+  'x86_64.c',
+)

@@ -1,0 +1,31 @@
+/*
+ * Allocation that cannot fail: out of memory aborts. Sizes that come from a file are checked
+ * against the file's length or a limit before they get here.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for sort callbacks. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+
+void *must_alloc(size_t size);
+void *must_zalloc(size_t count, size_t size);
+void *must_resize(void *memory, size_t count, size_t size);
+char *must_strdup(const char *text);
+char *must_strndup(const char *text, size_t length);
+char *must_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#define NEW(type) ((type *)must_zalloc(1, sizeof(type)))
+
+static inline void free_at_scope_end(void *variable)
+{
+	free(*(void **)variable);
+}
+
+#define AUTO_FREE __attribute__((cleanup(free_at_scope_end)))

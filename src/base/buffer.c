@@ -1,0 +1,131 @@
+#include "base/buffer.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/utf8.h"
+
+void buffer_grow(struct buffer *buffer, size_t more)
+{
+	buffer->capacity = MAX(buffer->size + more + 1, MAX(buffer->capacity * 2, 256));
+	buffer->data = must_resize(buffer->data, buffer->capacity, 1);
+}
+
+void buffer_free(struct buffer *buffer)
+{
+	free(buffer->data);
+	*buffer = (struct buffer){ 0 };
+}
+
+void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
+{
+	memset(buffer_reserve(buffer, count), c, count);
+	buffer->size += count;
+}
+
+/* Appends a field of at least width columns, and returns its end to write digits backwards. */
+static char *add_field(struct buffer *buffer, unsigned digits, unsigned width, char padding)
+{
+	size_t size = MAX(digits, width);
+	char *field = buffer_reserve(buffer, size + 16);
+
+	memset(field, padding, 16);
+	if (size > 16)
+		memset(field, padding, size);
+	buffer->size += size;
+	return field + size;
+}
+
+static unsigned decimal_digits(uint64_t number)
+{
+	unsigned digits = 1;
+
+	for (; number >= 10000; number /= 10000)
+		digits += 4;
+	return digits + (number >= 10) + (number >= 100) + (number >= 1000);
+}
+
+static char *write_decimal_backwards(char *end, uint64_t number)
+{
+	do
+		*--end = (char)('0' + number % 10);
+	while (number /= 10);
+	return end;
+}
+
+void buffer_add_unsigned(struct buffer *buffer, uint64_t number, unsigned width, char padding)
+{
+	write_decimal_backwards(add_field(buffer, decimal_digits(number), width, padding), number);
+}
+
+void buffer_add_signed(struct buffer *buffer, int64_t number, unsigned width)
+{
+	uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	char *end = add_field(buffer, decimal_digits(size) + (number < 0), width, ' ');
+	char *start = write_decimal_backwards(end, size);
+
+	if (number < 0)
+		start[-1] = '-';
+}
+
+void buffer_add_hex(struct buffer *buffer, uint64_t number, unsigned width)
+{
+	char *end = add_field(buffer, (unsigned)(67 - __builtin_clzll(number | 1)) / 4, width, ' ');
+
+	do
+		*--end = "0123456789abcdef"[number & 15];
+	while (number >>= 4);
+}
+
+void buffer_format(struct buffer *buffer, const char *format, ...)
+{
+	for (size_t room = 128;;) {
+		va_list arguments;
+		int length;
+
+		va_start(arguments, format);
+		length = vsnprintf(buffer_reserve(buffer, room), room, format, arguments);
+		va_end(arguments);
+		if (length < 0)
+			return;
+		if ((size_t)length < room) {
+			buffer->size += (size_t)length;
+			return;
+		}
+		room = (size_t)length + 1;
+	}
+}
+
+void buffer_add_name(struct buffer *buffer, const char *name)
+{
+	for (;;) {
+		size_t printable = utf8_printable_prefix(name);
+
+		buffer_add(buffer, name, printable);
+		name += printable;
+		if (!*name)
+			return;
+		buffer_format(buffer, "\\x%02x", (unsigned char)*name++);
+	}
+}
+
+void buffer_add_padded_name(struct buffer *buffer, const char *name, int width)
+{
+	size_t start = buffer->size, columns = (size_t)abs(width), length;
+
+	buffer_add_name(buffer, name);
+	length = buffer->size - start;
+	if (length >= columns)
+		return;
+	buffer_add_repeated(buffer, ' ', columns - length);
+	if (width > 0) {
+		memmove(buffer->data + start + columns - length, buffer->data + start, length);
+		memset(buffer->data + start, ' ', columns - length);
+	}
+}
+
+const char *buffer_string(struct buffer *buffer)
+{
+	*buffer_reserve(buffer, 1) = '\0';
+	return buffer->data;
+}

@@ -1,0 +1,63 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+bool file_is_regular(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool map_descriptor(int fd, const char *path, struct mapped_file *out, struct error *err)
+{
+	size_t size = (size_t)out->status.st_size;
+	void *data;
+
+	if (!size)
+		return true;
+	if ((off_t)size != out->status.st_size)
+		return error_set(err, "%s is too large for a 32-bit machine; use a 64-bit one",
+				 path);
+	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (data == MAP_FAILED)
+		return error_set(err, "cannot map %s: %m", path);
+	out->bytes = (struct bytes){ data, size };
+	return true;
+}
+
+bool file_map(const char *path, struct mapped_file *out, struct error *err)
+{
+	bool ok;
+	int fd;
+
+	*out = (struct mapped_file){ 0 };
+	/* Merely opening a device can have effects, and a recording chooses these paths. */
+	if (stat(path, &out->status) == 0 && !S_ISREG(out->status.st_mode))
+		return error_set(err, "%s is not a regular file", path);
+	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return error_set(err, "cannot open %s: %m", path);
+	ok = fstat(fd, &out->status) == 0 ? map_descriptor(fd, path, out, err)
+					  : error_set(err, "cannot read %s: %m", path);
+	close(fd);
+	return ok;
+}
+
+void file_unmap(struct mapped_file *file)
+{
+	if (file->bytes.size)
+		munmap((void *)file->bytes.data, file->bytes.size);
+	file->bytes = (struct bytes){ 0 };
+}
+
+void file_drop_pages(struct bytes part)
+{
+	size_t page = (size_t)getpagesize(), lead = -(uintptr_t)part.data & (page - 1);
+
+	if (part.size >= lead + page)
+		madvise((void *)(part.data + lead), (part.size - lead) & ~(page - 1),
+			MADV_DONTNEED);
+}

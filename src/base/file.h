@@ -1,0 +1,20 @@
+/* Input files, which are mapped read-only. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "base/cursor.h"
+#include "base/error.h"
+
+struct mapped_file {
+	struct bytes bytes;
+	struct stat status;
+};
+
+bool file_is_regular(const char *path);
+/* Fails for anything but a regular file, without waiting on a pipe or a device. */
+bool file_map(const char *path, struct mapped_file *out, struct error *err);
+/* Accepts a zeroed one. */
+void file_unmap(struct mapped_file *file);
+/* Takes the pages inside a part of a mapped file out of resident memory. They stay readable. */
+void file_drop_pages(struct bytes part);

@@ -1,0 +1,19 @@
+sources += files(
+  'alloc.c',
+  'arena.c',
+  'buffer.c',
+  'build_id.c',
+  'decompress.c',
+  'error.c',
+  'file.c',
+  'hash.c',
+  'notes.c',
+  'output.c',
+  'parallel.c',
+  'strings.c',
+  'table.c',
+  'text_file.c',
+  'utf8.c',
+)
+libraries += dependency('libdeflate')
+libraries += dependency('libzstd')

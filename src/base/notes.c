@@ -1,0 +1,37 @@
+#include "base/notes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void notes_add(struct notes *notes, const char *format, ...)
+{
+	va_list arguments;
+	char line[1024];
+
+	if (!notes)
+		return;
+	va_start(arguments, format);
+	vsnprintf(line, sizeof(line), format, arguments);
+	va_end(arguments);
+
+	pthread_mutex_lock(&notes->lock);
+	if (!string_set_has(&notes->seen, line))
+		vector_push(&notes->lines, string_set_add(&notes->seen, line));
+	pthread_mutex_unlock(&notes->lock);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void notes_sort(struct notes *notes)
+{
+	vector_sort(&notes->lines, compare_lines);
+}
+
+void notes_free(struct notes *notes)
+{
+	string_set_free(&notes->seen);
+	vector_free(&notes->lines);
+}

@@ -1,0 +1,22 @@
+/*
+ * Things that went wrong without stopping the work. Any thread may add one; cli/ prints them at
+ * the end. Zeroed means empty.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/strings.h"
+#include "base/vector.h"
+
+struct notes {
+	pthread_mutex_t lock;
+	struct string_set seen;
+	VECTOR(const char *) lines;
+};
+
+/* One line: what, the cause and the remedy. A repeat is dropped. notes may be NULL. */
+void notes_add(struct notes *notes, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Gives lines an order that does not depend on which thread came first. */
+void notes_sort(struct notes *notes);
+void notes_free(struct notes *notes);

@@ -1,0 +1,89 @@
+#include "base/text_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/strings.h"
+
+#define MAX_TEXT_SIZE ((size_t)1 << 30)
+#define READ_SIZE ((size_t)64 << 10)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static bool check_text(const char *name, const void *text, size_t size, struct error *err)
+{
+	if (size && memchr(text, 0, size))
+		return error_set(err, "%s holds NUL bytes, as UTF-16 does; save it as UTF-8 text",
+				 name);
+	return true;
+}
+
+static void start_reading(struct text_file *file)
+{
+	if (string_starts_with(buffer_string(&file->content), BYTE_ORDER_MARK))
+		file->next = strlen(BYTE_ORDER_MARK);
+}
+
+static bool read_all(int fd, const char *path, struct buffer *content, struct error *err)
+{
+	struct stat status;
+	uint64_t expected = fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0;
+
+	while (MAX(content->size, expected) <= MAX_TEXT_SIZE) {
+		size_t room = content->size ? READ_SIZE : (size_t)expected + 2 * READ_SIZE;
+		char *next = buffer_reserve(content, room);
+		ssize_t size = read(fd, next, room);
+
+		if (size <= 0)
+			return size == 0 || error_set(err, "cannot read %s: %m", path);
+		if (!check_text(path, next, (size_t)size, err))
+			return false;
+		content->size += (size_t)size;
+	}
+	return error_set(err, "%s is past the limit of 1 GiB for a text file", path);
+}
+
+bool text_file_read(const char *path, struct text_file *out, struct error *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool ok;
+
+	*out = (struct text_file){ 0 };
+	if (fd < 0)
+		return error_set(err, "cannot open %s: %m", path);
+	ok = read_all(fd, path, &out->content, err);
+	close(fd);
+	if (ok)
+		start_reading(out);
+	else
+		text_file_free(out);
+	return ok;
+}
+
+bool text_file_copy(const char *name, struct bytes text, struct text_file *out, struct error *err)
+{
+	*out = (struct text_file){ 0 };
+	if (!check_text(name, text.data, text.size, err))
+		return false;
+	buffer_add(&out->content, text.data, text.size);
+	start_reading(out);
+	return true;
+}
+
+char *text_file_line(struct text_file *file)
+{
+	char *line, *end;
+
+	if (file->next >= file->content.size)
+		return NULL;
+	line = file->content.data + file->next;
+	end = line + strcspn(line, "\r\n");
+	file->next += (size_t)(end - line) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+	*end = '\0';
+	return line;
+}
+
+void text_file_free(struct text_file *file)
+{
+	buffer_free(&file->content);
+}

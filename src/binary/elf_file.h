@@ -1,0 +1,65 @@
+/*
+ * An ELF file of any class and byte order. Its headers are decoded when it is opened; everything
+ * else is read in place. All functions may be called from any thread, and all results are valid
+ * until elf_free().
+ */
+#pragma once
+
+#include <elf.h>
+
+#include "base/build_id.h"
+#include "base/file.h"
+#include "base/once.h"
+
+struct elf_section {
+	const char *name;
+	uint32_t type, link, info;
+	uint64_t flags, address, offset, size;
+	struct once unpacking;
+	struct bytes unpacked; /* Owned; only for a section that cannot be read in place. */
+};
+
+struct elf_segment {
+	uint32_t type, flags;
+	uint64_t offset, address, file_size, memory_size;
+};
+
+struct elf_file {
+	char *path;
+	struct bytes bytes;
+	struct mapped_file file; /* Zeroed if the bytes are not a mapped file. */
+	void *owned_memory;
+	bool is_64, big_endian, swap;
+	uint16_t type, machine;
+	uint32_t flags;
+	uint64_t entry;
+	struct build_id build_id;
+	struct elf_section *sections;
+	struct elf_segment *segments;
+	size_t section_count, segment_count;
+};
+
+/* On success the caller owns *out. */
+bool elf_open(const char *path, struct elf_file **out, struct error *err);
+/* The same for borrowed bytes. To hand them over, set owned_memory afterwards. */
+bool elf_open_memory(const char *name, struct bytes bytes, struct elf_file **out,
+		     struct error *err);
+void elf_free(struct elf_file *elf); /* Accepts NULL. */
+
+/* NULL unless the section has contents here. ".debug_x" also finds ".zdebug_x". */
+struct elf_section *elf_find_section(const struct elf_file *elf, const char *name);
+struct elf_section *elf_find_section_of_type(const struct elf_file *elf, uint32_t type);
+const struct elf_segment *elf_find_segment(const struct elf_file *elf, uint32_t type);
+
+/* The contents, decompressed on first use. Empty for NULL or a damaged section. */
+struct bytes elf_section_bytes(const struct elf_file *elf, struct elf_section *section);
+/* Decompresses a section unless another thread is at it, so that threads share a list of them. */
+void elf_section_prepare(const struct elf_file *elf, struct elf_section *section);
+
+/* The loaded bytes from an address to the end of its segment. */
+struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address);
+/* False if no loadable segment holds this offset of the file. */
+bool elf_offset_to_address(const struct elf_file *elf, uint64_t offset, uint64_t *address);
+
+/* The GNU build id among a run of notes. */
+struct build_id elf_notes_build_id(struct bytes notes, bool swap);

@@ -1,0 +1,5 @@
+sources += files(
+  'demangle.c',
+  'elf_file.c',
+)
+libraries += cc.find_library('iberty')

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Inline chains deeper than this lose their innermost frames. */
+#define MAX_INLINE_DEPTH 256
+
+/* One function of the inline chain at an address. The strings belong to whoever answered. */
+struct source_frame {
+	const char
+		*function; /* The linkage name if there is one, still mangled. NULL if unknown. */
+	const char *file;  /* With its directory. NULL if unknown. */
+	uint32_t line;	   /* Of the instruction, or of the call to the frame inside; or 0. */
+	uint32_t discriminator;
+};
+
+/* Innermost first; the last is the function that really exists. */
+struct source_chain {
+	size_t count;
+	struct source_frame frames[MAX_INLINE_DEPTH];
+};

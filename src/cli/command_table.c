@@ -1,0 +1,5 @@
+#include "cli/commands.h"
+
+const struct command command_table[] = {
+	{ 0 },
+};

@@ -1,0 +1,6 @@
+/* The commands, each in the file of its name. */
+#pragma once
+
+#include "cli/arguments.h"
+
+typedef bool command_fn(const struct arguments *args, struct notes *notes, struct error *err);

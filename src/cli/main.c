@@ -1,0 +1,99 @@
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/output.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+
+enum exit_status {
+	EXIT_BAD_INPUT = 1,
+	EXIT_BAD_USAGE = 2,
+};
+
+static void print_message(const char *message)
+{
+	AUTO_BUFFER struct buffer line = { 0 };
+
+	buffer_add_name(&line, message);
+	fprintf(stderr, "reperf: %s\n", buffer_string(&line));
+}
+
+/* command may be NULL. */
+static bool print_help(const struct command *command, struct error *err)
+{
+	struct output out;
+
+	if (!output_open(&out, "-", err))
+		return false;
+	if (command)
+		help_command(&out.text, command);
+	else
+		help_overview(&out.text);
+	return output_finish(&out, err);
+}
+
+static bool find_command(const char *name, const struct command **out, struct error *err)
+{
+	const struct command *nearest = command_table;
+
+	for (const struct command *command = command_table; command->name; command++) {
+		if (string_equals(command->name, name)) {
+			*out = command;
+			return true;
+		}
+		if (string_distance(name, command->name) < string_distance(name, nearest->name))
+			nearest = command;
+	}
+	return error_usage(err, "unknown command '%s'; did you mean %s? --help lists them all",
+			   name, nearest->name);
+}
+
+static bool run_command(const char *name, int argc, char **argv, struct notes *notes,
+			struct error *err)
+{
+	const struct command *command;
+	struct arguments args;
+	bool ok;
+
+	if (!find_command(name, &command, err))
+		return false;
+	ok = arguments_parse(command, argc, argv, &args, err) &&
+	     (arguments_flag(&args, "help", false) ? print_help(command, err)
+						   : command->run(&args, notes, err));
+	arguments_free(&args);
+	return ok;
+}
+
+static bool run(int argc, char **argv, struct notes *notes, struct error *err)
+{
+	const struct command *command = NULL;
+
+	if (argc < 2)
+		return print_help(NULL, err) && error_usage(err, "name a command");
+	if (string_equals(argv[1], "--version") || string_equals(argv[1], "version"))
+		return puts("reperf " REPERF_VERSION) >= 0;
+	if (string_equals(argv[1], "--help") || string_equals(argv[1], "-h") ||
+	    string_equals(argv[1], "help"))
+		return (argc == 2 || find_command(argv[2], &command, err)) &&
+		       print_help(command, err);
+	return run_command(argv[1], argc - 2, argv + 2, notes, err);
+}
+
+int main(int argc, char **argv)
+{
+	struct notes notes = { 0 };
+	struct error err = { 0 };
+	bool ok;
+
+	/* `| head` ends us quietly, also under a parent that ignores the signal. */
+	signal(SIGPIPE, SIG_DFL);
+	ok = run(argc, argv, &notes, &err);
+	notes_sort(&notes);
+	vector_for_each(line, &notes.lines)
+		print_message(*line);
+	notes_free(&notes);
+	if (ok)
+		return EXIT_SUCCESS;
+	print_message(err.message);
+	return err.is_usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,7 @@
+cli_sources = files(
+  'arguments.c',
+  'command_table.c',
+  'help.c',
+  'main.c',
+  'option_table.c',
+)

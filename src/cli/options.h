@@ -1,0 +1,51 @@
+/* The one table of commands and options. Parsing, help, man pages and completions read it. */
+#pragma once
+
+#include "base/error.h"
+#include "base/notes.h"
+
+/* A bit for each command, so that an option can name those that take it. */
+enum command_bit {
+	FOR_SCRIPT = 1 << 0,
+	FOR_REPORT = 1 << 1,
+	FOR_ANNOTATE = 1 << 2,
+	FOR_DIFF = 1 << 3,
+	FOR_EXPORT = 1 << 4,
+	FOR_DOCTOR = 1 << 5,
+	FOR_ARCHIVE = 1 << 6,
+	FOR_ADDR2LINE = 1 << 7,
+	FOR_BUILDID_CACHE = 1 << 8,
+	FOR_BUILDID_LIST = 1 << 9,
+	FOR_EVLIST = 1 << 10,
+};
+
+enum option_form {
+	OPTION_FLAG,	       /* --name, or --no-name */
+	OPTION_VALUE,	       /* --name VALUE */
+	OPTION_OPTIONAL_VALUE, /* Takes the next word unless that starts with a dash. */
+};
+
+struct option {
+	const char *name;
+	char letter; /* Or 0. */
+	unsigned commands;
+	enum option_form form;
+	const char *value_name;
+	const char *help;
+};
+
+struct arguments;
+
+struct command {
+	const char *name;
+	enum command_bit bit;
+	const char *operands; /* For the usage line; NULL if it takes none. */
+	const char *summary;
+	/* perf's options that this command lacks: names, each with an optional "/letter". */
+	const char *unsupported;
+	bool (*run)(const struct arguments *args, struct notes *notes, struct error *err);
+};
+
+/* Each ends with an entry whose name is NULL. */
+extern const struct option option_table[];
+extern const struct command command_table[];

@@ -1,0 +1,94 @@
+/*
+ * A recording's records, decoded and in the host's byte order. Strings and bytes point into the
+ * input; recording.h says how long they last.
+ */
+#pragma once
+
+#include "base/build_id.h"
+#include "perfdata/event.h"
+
+#define NO_CPU UINT32_MAX
+
+enum cpu_mode {
+	CPU_MODE_UNKNOWN,
+	CPU_MODE_KERNEL,
+	CPU_MODE_USER,
+	CPU_MODE_HYPERVISOR,
+	CPU_MODE_GUEST_KERNEL,
+	CPU_MODE_GUEST_USER,
+};
+
+enum record_kind {
+	RECORD_SAMPLE,
+	RECORD_MMAP,
+	RECORD_COMM,
+	RECORD_FORK,
+	RECORD_EXIT,
+	RECORD_SWITCH,
+	RECORD_LOST,	     /* Records that did not fit the ring buffer. */
+	RECORD_LOST_SAMPLES, /* Samples that the hardware or the kernel dropped. */
+	RECORD_KSYMBOL,
+};
+
+/* As much of a sample as putting it in order takes; sample_decode() reads the rest. */
+struct sample_record {
+	struct bytes body;
+	struct bytes deferred_chain; /* User addresses that came in a later record. */
+	uint64_t period;
+};
+
+struct mmap_record {
+	const char *path;
+	uint64_t start, size, file_offset;
+	struct build_id build_id; /* Only if this record holds one. */
+	uint32_t device_major, device_minor;
+	uint64_t inode, inode_generation;
+	uint32_t protection, flags;
+	bool is_version_2, is_executable;
+};
+
+struct comm_record {
+	const char *name;
+	bool is_exec;
+};
+
+/* A fork or an exit. */
+struct task_record {
+	int32_t parent_pid, parent_tid;
+	bool is_synthesized; /* The task was running already; its own mappings follow. */
+};
+
+struct switch_record {
+	int32_t other_pid, other_tid; /* Only if is_cpu_wide. */
+	bool is_cpu_wide, is_out, is_preempted;
+};
+
+struct lost_record {
+	uint64_t id, count;
+	bool is_filtered; /* Dropped on purpose, by a BPF filter. */
+};
+
+struct ksymbol_record {
+	const char *name;
+	uint64_t start, size;
+	bool is_bpf, is_unregister;
+};
+
+struct record {
+	enum record_kind kind;
+	enum cpu_mode mode;
+	const struct event *event; /* Never NULL. */
+	uint64_t time;		   /* 0 if not recorded. */
+	int32_t pid, tid;	   /* Of the task that the record is about; -1 if not recorded. */
+	int32_t writer_pid, writer_tid; /* Of the task that was running. Not set in samples. */
+	uint32_t cpu;
+	union {
+		struct sample_record sample;
+		struct mmap_record mmap;
+		struct comm_record comm;
+		struct task_record task;
+		struct switch_record context_switch;
+		struct lost_record lost;
+		struct ksymbol_record ksymbol;
+	};
+};

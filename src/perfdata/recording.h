@@ -1,0 +1,73 @@
+/* A recording as a stream of records in time order. For one thread at a time. */
+#pragma once
+
+#include "base/error.h"
+#include "base/notes.h"
+#include "perfdata/record.h"
+
+struct recording;
+
+struct recorded_build_id {
+	const char *path;
+	struct build_id id;
+	enum cpu_mode mode;
+};
+
+/* A function whose name the recording itself holds, as simpleperf's do. */
+struct embedded_symbol {
+	uint64_t address, size;
+	const char *name;
+};
+
+struct embedded_file {
+	const char *path;
+	uint32_t type; /* 0 kernel, 1 module, 2 ELF, 3 dex, 4 symbol map, 5 unknown */
+	uint64_t min_address;
+	uint64_t min_address_offset; /* UINT64_MAX if unknown. */
+	VECTOR(struct embedded_symbol) symbols;
+};
+
+/* What is known before the first record. It lasts until recording_free(). */
+struct recording_info {
+	const char *path;
+	bool big_endian;
+	bool is_pipe, is_simpleperf;
+	const char *machine; /* `uname -m`; NULL if not recorded, as are the next two. */
+	const char *hostname;
+	const char *os_release;
+	const char *kcore_directory;		      /* Of a --kcore recording, or NULL. */
+	uint64_t first_sample_time, last_sample_time; /* 0 if not recorded. */
+	VECTOR(struct event *) events;
+	VECTOR(struct recorded_build_id) build_ids;
+	VECTOR(struct embedded_file) embedded_files;
+	struct bytes embedded_kallsyms;
+	struct bytes tracing_data;
+};
+
+/*
+ * path is a file, a directory or "-". On success the caller owns *out. Damage that costs only a
+ * part of the recording goes to notes, which must outlive it.
+ */
+bool recording_open(const char *path, struct notes *notes, struct recording **out,
+		    struct error *err);
+void recording_free(struct recording *recording); /* Accepts NULL. */
+const struct recording_info *recording_info(const struct recording *recording);
+
+enum read_result {
+	READ_RECORD,
+	READ_WOULD_WAIT, /* A pipe has nothing yet, and may_wait is false. */
+	READ_END,
+};
+
+/* A sample that reads a group of counters comes out once for each counter that grew. */
+enum read_result recording_next(struct recording *recording, bool may_wait, struct record *out);
+
+/*
+ * What a record points to lasts until a mark taken after it is released. Releasing, in the order
+ * of the marks, is what keeps memory from following the file's size.
+ */
+uint64_t recording_mark(struct recording *recording);
+void recording_release(struct recording *recording, uint64_t mark);
+
+/* From 0 to 1; negative if the length is unknown. */
+double recording_progress(const struct recording *recording);

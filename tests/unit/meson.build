@@ -1,0 +1,8 @@
+# tests/unit/test_units.py runs each of these.
+unit_tests = [
+  'base_test',
+]
+
+foreach name : unit_tests
+  executable(name, name + '.c', dependencies: test_libraries + oracles)
+endforeach
