@@ -1,2 +1,5 @@
 sources += files(
+  'child.c',
+  'spawn.c',
+  'tool_search.c',
 )
