@@ -282,6 +282,11 @@ void elf_section_prepare(const struct elf_file *elf, struct elf_section *section
 		unpack(elf, section);
 }
 
+bool elf_section_is_ready(struct elf_section *section)
+{
+	return !section || !needs_unpacking(section) || once_is_done(&section->unpacking);
+}
+
 struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address)
 {
 	for (size_t i = 0; i < elf->segment_count; i++) {

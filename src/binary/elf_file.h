@@ -55,6 +55,8 @@ const struct elf_segment *elf_find_segment(const struct elf_file *elf, uint32_t 
 struct bytes elf_section_bytes(const struct elf_file *elf, struct elf_section *section);
 /* Decompresses a section unless another thread is at it, so that threads share a list of them. */
 void elf_section_prepare(const struct elf_file *elf, struct elf_section *section);
+/* Whether elf_section_bytes() would answer at once. */
+bool elf_section_is_ready(struct elf_section *section);
 
 /* The loaded bytes from an address to the end of its segment. */
 struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address);

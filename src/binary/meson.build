@@ -3,3 +3,4 @@ sources += files(
   'elf_file.c',
 )
 libraries += cc.find_library('iberty')
+subdir('dwarf')

@@ -1,0 +1,16 @@
+sources += files(
+  'abbreviations.c',
+  'debug_file.c',
+  'debug_info.c',
+  'extent.c',
+  'extra_file.c',
+  'form.c',
+  'functions.c',
+  'line_files.c',
+  'line_table.c',
+  'range_index.c',
+  'split.c',
+  'supplement.c',
+  'unit.c',
+  'unit_index.c',
+)
