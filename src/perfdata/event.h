@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/vector.h"
+
 /* The bits of sample_type. */
 enum sample_field {
 	SAMPLE_IP = 1 << 0,
@@ -42,6 +44,37 @@ enum event_type {
 	EVENT_BREAKPOINT,
 };
 
+/* The bits of read_format. */
+enum read_field {
+	READ_TIME_ENABLED = 1 << 0,
+	READ_TIME_RUNNING = 1 << 1,
+	READ_ID = 1 << 2,
+	READ_GROUP = 1 << 3,
+	READ_LOST = 1 << 4,
+};
+
+/* Bits of branch_sample_type. */
+enum branch_option {
+	BRANCH_CALL_STACK = 1 << 11,
+	BRANCH_HARDWARE_INDEX = 1 << 17,
+	BRANCH_COUNTERS = 1 << 19,
+};
+
+/* Bit numbers in an attr's flags. */
+enum attr_flag {
+	ATTR_INHERIT = 1,
+	ATTR_EXCLUDE_USER = 4,
+	ATTR_EXCLUDE_KERNEL = 5,
+	ATTR_EXCLUDE_HYPERVISOR = 6,
+	ATTR_FREQUENCY = 10,
+	ATTR_PRECISE_IP = 15, /* Two bits. */
+	ATTR_SAMPLE_ID_ALL = 18,
+	ATTR_EXCLUDE_HOST = 19,
+	ATTR_EXCLUDE_GUEST = 20,
+	ATTR_USE_CLOCK_ID = 25,
+	ATTR_DEFER_CALLCHAIN = 38,
+};
+
 /* What was asked of the kernel: the fields of perf_event_attr. */
 struct event_attr {
 	uint32_t type;
@@ -50,6 +83,30 @@ struct event_attr {
 	uint64_t sample_type, read_format, branch_sample_type;
 	uint64_t sample_regs_user, sample_regs_intr;
 	uint32_t sample_stack_user;
+	uint32_t size;
+	uint64_t flags; /* Numbered as on a little-endian machine. */
+	uint32_t wakeup_events, breakpoint_type;
+	uint64_t config1, config2, config3, signal_data;
+	int32_t clock_id;
+	uint32_t aux_watermark, aux_sample_size, aux_action;
+	uint16_t sample_max_stack;
+};
+
+static inline bool attr_has(const struct event_attr *attr, enum attr_flag flag)
+{
+	return attr->flags >> flag & 1;
+}
+
+static inline unsigned attr_precision(const struct event_attr *attr)
+{
+	return attr->flags >> ATTR_PRECISE_IP & 3;
+}
+
+/* Where an event's fields lie, in bytes. */
+struct event_layout {
+	uint8_t time;	      /* From the start of a sample's body. */
+	uint8_t fixed_size;   /* Of the fields up to the period. */
+	uint8_t trailer_size; /* Of the ids that end its other records. */
 };
 
 /* One of the things that were counted. It lasts as long as its recording. */
@@ -63,4 +120,9 @@ struct event {
 	const struct event *leader; /* Of its group; itself if it is in none. */
 	size_t group_size;	    /* On a leader: 1, or the members with itself. */
 	const char *group_name;	    /* On a leader; NULL for an anonymous group. */
+	bool big_endian;
+	bool is_off_cpu; /* A BPF program wrote its samples, with the real fields in the raw data.
+			  */
+	struct event_layout layout;
+	VECTOR(uint64_t) ids;
 };

@@ -35,6 +35,7 @@ struct sample_record {
 	struct bytes body;
 	struct bytes deferred_chain; /* User addresses that came in a later record. */
 	uint64_t period;
+	const struct event *writer; /* Whose fields the body has: in a group, the leader's. */
 };
 
 struct mmap_record {

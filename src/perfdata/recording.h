@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/notes.h"
+#include "perfdata/format.h"
 #include "perfdata/record.h"
 
 struct recording;
@@ -42,6 +43,11 @@ struct recording_info {
 	VECTOR(struct embedded_file) embedded_files;
 	struct bytes embedded_kallsyms;
 	struct bytes tracing_data;
+	bool is_directory, is_compressed;
+	uint64_t data_offset, data_size; /* As the header states them. */
+	int64_t modified_at;		 /* In seconds since 1970. */
+	bool has_feature[FEATURE_LIMIT];
+	struct bytes features[FEATURE_LIMIT]; /* Undecoded, in the recording's byte order. */
 };
 
 /*
@@ -71,3 +77,16 @@ void recording_release(struct recording *recording, uint64_t mark);
 
 /* From 0 to 1; negative if the length is unknown. */
 double recording_progress(const struct recording *recording);
+
+struct event_counts {
+	uint64_t samples, lost_samples, filtered_samples;
+};
+
+/* What has been read so far, with the records that recording_next() does not hand out. */
+struct record_counts {
+	uint64_t total;
+	uint64_t by_type[TYPE_LIMIT];  /* See record_type_name(). */
+	struct event_counts *by_event; /* By the event's index. */
+};
+
+const struct record_counts *recording_counts(const struct recording *recording);

@@ -41,6 +41,8 @@ struct sample {
 	struct register_block user_registers, interrupt_registers;
 	struct bytes stack; /* The valid part of the copy, from the user stack pointer up. */
 	bool stack_is_full; /* The copy stopped at its size limit, not at the stack's end. */
+	uint64_t transaction, data_page_size, code_page_size;
+	uint16_t instruction_latency, retire_latency;
 };
 
 /* Any thread may call this. False if the record is short; *out has the fields before the cut. */

@@ -1,0 +1,180 @@
+#include "perfdata/chunks.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define RESIDENT_BUDGET ((uint64_t)40 << 20)
+#define SWEEP_INTERVAL ((uint64_t)24 << 20)
+#define MAX_UNSPILLED ((uint64_t)256 << 20)
+#define MAX_SPILLED ((uint64_t)(sizeof(void *) < 8 ? 1 : 16) << 30)
+#define MAX_SPARES 8
+/* A page fault maps its neighbours too, this far. */
+#define FAULT_AROUND_SIZE ((size_t)64 << 10)
+
+static struct chunk *chunk_new(enum chunk_kind kind, const void *data, size_t size)
+{
+	struct chunk *chunk = NEW(struct chunk);
+
+	*chunk = (struct chunk){ .kind = kind, .data = (uint8_t *)data, .size = size, .users = 1 };
+	return chunk;
+}
+
+/* While too much of the files is waiting, their pages go now and then. They fault back in. */
+static void sweep_files(struct chunk_pool *pool)
+{
+	if (pool->file_bytes <= RESIDENT_BUDGET || pool->touched_bytes < SWEEP_INTERVAL)
+		return;
+	pool->touched_bytes = 0;
+	vector_for_each(file, &pool->files)
+		file_drop_pages(*file);
+}
+
+struct chunk *chunk_of_file(struct chunk_pool *pool, struct bytes file, struct bytes part)
+{
+	struct chunk *chunk = chunk_new(CHUNK_OF_FILE, part.data, part.size);
+
+	if (!pool->files.count || vector_last(&pool->files)->data != file.data)
+		vector_push(&pool->files, file);
+	chunk->file = file;
+	pool->file_bytes += part.size;
+	pool->touched_bytes += part.size;
+	sweep_files(pool);
+	return chunk;
+}
+
+struct chunk *chunk_new_buffer(struct chunk_pool *pool, size_t min_size)
+{
+	size_t size = (min_size + CHUNK_SIZE - 1) / CHUNK_SIZE * CHUNK_SIZE;
+	struct chunk *chunk = pool->spares;
+	void *data;
+
+	pool->buffer_bytes += size;
+	if (chunk && size == CHUNK_SIZE) {
+		pool->spares = chunk->next;
+		pool->spare_count--;
+		return chunk_hold(chunk);
+	}
+	data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (data == MAP_FAILED)
+		abort();
+	return chunk_new(CHUNK_BUFFER, data, size);
+}
+
+struct chunk *chunk_new_copy(struct bytes bytes)
+{
+	return chunk_new(CHUNK_COPY, memcpy(must_alloc(bytes.size), bytes.data, bytes.size),
+			 bytes.size);
+}
+
+static bool open_spill_file(struct chunk_pool *pool)
+{
+	const char *directory = getenv("TMPDIR");
+
+	if (!pool->has_spill_file)
+		pool->spill_fd = open(directory && *directory ? directory : "/var/tmp",
+				      O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	pool->has_spill_file = pool->spill_fd >= 0;
+	return pool->has_spill_file;
+}
+
+void chunk_seal(struct chunk_pool *pool, struct chunk *chunk)
+{
+	off_t offset = (off_t)pool->spill_size;
+
+	if (pool->buffer_bytes <= RESIDENT_BUDGET || chunk->users == 1 || pool->cannot_spill)
+		return;
+	if (!open_spill_file(pool) ||
+	    pwrite(pool->spill_fd, chunk->data, chunk->size, offset) != (ssize_t)chunk->size) {
+		pool->cannot_spill = true;
+		return;
+	}
+	/* One step, with the same contents: other threads may be reading. */
+	if (mmap(chunk->data, chunk->size, PROT_READ, MAP_SHARED | MAP_FIXED, pool->spill_fd,
+		 offset) == MAP_FAILED)
+		abort();
+	chunk->kind = CHUNK_SPILLED;
+	chunk->spill_offset = pool->spill_size;
+	pool->spill_size += chunk->size;
+	pool->buffer_bytes -= chunk->size;
+	pool->spilled_bytes += chunk->size;
+}
+
+void chunk_retire(struct chunk_pool *pool, struct chunk *chunk)
+{
+	if (chunk->kind == CHUNK_OF_FILE)
+		pool->file_bytes -= chunk->size;
+	else if (chunk->kind == CHUNK_BUFFER)
+		pool->buffer_bytes -= chunk->size;
+	else if (chunk->kind == CHUNK_SPILLED)
+		pool->spilled_bytes -= chunk->size;
+	chunk->mark = pool->last_mark + 1;
+	chunk->next = NULL;
+	if (pool->oldest_retired)
+		pool->newest_retired->next = chunk;
+	else
+		pool->oldest_retired = chunk;
+	pool->newest_retired = chunk;
+}
+
+bool chunk_pool_is_full(const struct chunk_pool *pool)
+{
+	return pool->buffer_bytes > MAX_UNSPILLED || pool->spilled_bytes > MAX_SPILLED;
+}
+
+static void drop_file_pages(const struct chunk *chunk)
+{
+	size_t offset = (size_t)(chunk->data - chunk->file.data),
+	       lead = MIN(offset, FAULT_AROUND_SIZE);
+
+	file_drop_pages(
+		bytes_slice(chunk->file, offset - lead, lead + chunk->size + FAULT_AROUND_SIZE));
+}
+
+static void chunk_free(struct chunk_pool *pool, struct chunk *chunk)
+{
+	if (chunk->kind == CHUNK_OF_FILE)
+		drop_file_pages(chunk);
+	else if (chunk->kind == CHUNK_COPY)
+		free(chunk->data);
+	else
+		munmap(chunk->data, chunk->size);
+	if (chunk->kind == CHUNK_SPILLED)
+		fallocate(pool->spill_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+			  (off_t)chunk->spill_offset, (off_t)chunk->size);
+	free(chunk);
+}
+
+void chunk_pool_release(struct chunk_pool *pool, uint64_t mark)
+{
+	while (pool->oldest_retired && pool->oldest_retired->mark <= mark) {
+		struct chunk *chunk = pool->oldest_retired;
+
+		pool->oldest_retired = chunk->next;
+		if (chunk->kind == CHUNK_BUFFER && chunk->size == CHUNK_SIZE &&
+		    pool->spare_count < MAX_SPARES) {
+			chunk->next = pool->spares;
+			pool->spares = chunk;
+			pool->spare_count++;
+		} else {
+			chunk_free(pool, chunk);
+		}
+	}
+	sweep_files(pool);
+}
+
+void chunk_pool_free(struct chunk_pool *pool)
+{
+	chunk_pool_release(pool, UINT64_MAX);
+	while (pool->spares) {
+		struct chunk *chunk = pool->spares;
+
+		pool->spares = chunk->next;
+		chunk_free(pool, chunk);
+	}
+	if (pool->has_spill_file)
+		close(pool->spill_fd);
+	vector_free(&pool->files);
+}

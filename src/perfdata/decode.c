@@ -1,0 +1,163 @@
+#include "perfdata/decode.h"
+
+#define PROTECTION_EXECUTE 4
+#define KSYMBOL_BPF 1
+#define KSYMBOL_UNREGISTER 1
+
+struct record_key decode_trailer_key(const struct metadata *metadata, const struct raw_record *raw)
+{
+	size_t size = raw->size - RECORD_HEADER_SIZE, id_offset = metadata->trailer_id_offset;
+	const struct event *event = NULL;
+	struct record record;
+
+	if (id_offset && size >= id_offset)
+		event = metadata_event(metadata, decode_u64_at(raw->start + raw->size - id_offset,
+							       metadata->swap));
+	/* A mapping is too valuable to drop for an odd id. */
+	if (!event)
+		event = metadata->info.events.items[0];
+	decode_trailer(raw, event, &record);
+	return (struct record_key){ event, metadata->is_ordered ? record.time : 0 };
+}
+
+struct cursor decode_trailer(const struct raw_record *raw, const struct event *event,
+			     struct record *out)
+{
+	struct cursor c = raw_record_body(raw, event->swap), body;
+	size_t size = event->layout.trailer_size;
+
+	decode_common(raw, event, out);
+	if (!size || size > cursor_left(&c))
+		return c;
+	body = cursor_split(&c, cursor_left(&c) - size);
+	decode_ids(&c, event->attr.sample_type & ~(uint64_t)SAMPLE_ADDR, out);
+	if (out->time == UINT64_MAX)
+		out->time = 0;
+	out->writer_pid = out->pid;
+	out->writer_tid = out->tid;
+	return body;
+}
+
+static void decode_task_ids(struct cursor *c, struct record *out)
+{
+	out->pid = (int32_t)cursor_u32(c);
+	out->tid = (int32_t)cursor_u32(c);
+}
+
+static void decode_file_identity(struct cursor *c, uint16_t misc, struct mmap_record *mmap)
+{
+	if (misc & MISC_MMAP_BUILD_ID) {
+		uint8_t size = cursor_u8(c);
+
+		cursor_skip(c, sizeof(uint8_t) + sizeof(uint16_t));
+		mmap->build_id =
+			build_id_from(bytes_slice(cursor_bytes(c, BUILD_ID_MAX_SIZE), 0, size));
+		return;
+	}
+	mmap->device_major = cursor_u32(c);
+	mmap->device_minor = cursor_u32(c);
+	mmap->inode = cursor_u64(c);
+	mmap->inode_generation = cursor_u64(c);
+}
+
+static void decode_mmap(struct cursor *c, const struct raw_record *raw, struct record *out)
+{
+	struct mmap_record *mmap = &out->mmap;
+
+	out->kind = RECORD_MMAP;
+	*mmap = (struct mmap_record){ .is_version_2 = raw->type == TYPE_MMAP2,
+				      .is_executable = !(raw->misc & MISC_MMAP_DATA) };
+	decode_task_ids(c, out);
+	mmap->start = cursor_u64(c);
+	mmap->size = cursor_u64(c);
+	mmap->file_offset = cursor_u64(c);
+	if (mmap->is_version_2) {
+		decode_file_identity(c, raw->misc, mmap);
+		mmap->protection = cursor_u32(c);
+		mmap->flags = cursor_u32(c);
+		mmap->is_executable |= (mmap->protection & PROTECTION_EXECUTE) != 0;
+	}
+	mmap->path = cursor_string(c);
+}
+
+static void decode_task(struct cursor *c, const struct raw_record *raw, struct record *out)
+{
+	out->kind = raw->type == TYPE_FORK ? RECORD_FORK : RECORD_EXIT;
+	out->pid = (int32_t)cursor_u32(c);
+	out->task.parent_pid = (int32_t)cursor_u32(c);
+	out->tid = (int32_t)cursor_u32(c);
+	out->task.parent_tid = (int32_t)cursor_u32(c);
+	out->task.is_synthesized = raw->misc & MISC_FORK_SYNTHESIZED;
+	if (!out->event->layout.trailer_size)
+		out->time = cursor_u64(c);
+}
+
+static void decode_switch(struct cursor *c, const struct raw_record *raw, struct record *out)
+{
+	out->kind = RECORD_SWITCH;
+	out->context_switch = (struct switch_record){
+		.is_cpu_wide = raw->type == TYPE_SWITCH_CPU_WIDE,
+		.is_out = raw->misc & MISC_SWITCH_OUT,
+		.is_preempted = raw->misc & MISC_SWITCH_PREEMPTED,
+	};
+	if (out->context_switch.is_cpu_wide) {
+		out->context_switch.other_pid = (int32_t)cursor_u32(c);
+		out->context_switch.other_tid = (int32_t)cursor_u32(c);
+	}
+}
+
+static void decode_lost(struct cursor *c, const struct raw_record *raw, struct record *out)
+{
+	out->kind = raw->type == TYPE_LOST ? RECORD_LOST : RECORD_LOST_SAMPLES;
+	out->lost.id = raw->type == TYPE_LOST ? cursor_u64(c) : 0;
+	out->lost.count = cursor_u64(c);
+	out->lost.is_filtered = raw->type == TYPE_LOST_SAMPLES && (raw->misc & MISC_LOST_BY_FILTER);
+}
+
+static void decode_ksymbol(struct cursor *c, struct record *out)
+{
+	out->kind = RECORD_KSYMBOL;
+	out->ksymbol.start = cursor_u64(c);
+	out->ksymbol.size = cursor_u32(c);
+	out->ksymbol.is_bpf = cursor_u16(c) == KSYMBOL_BPF;
+	out->ksymbol.is_unregister = cursor_u16(c) & KSYMBOL_UNREGISTER;
+	out->ksymbol.name = cursor_string(c);
+}
+
+enum decode_result decode_side_band(const struct raw_record *raw, const struct event *event,
+				    struct record *out)
+{
+	struct cursor c = raw_record_body(raw, event->swap);
+
+	/* The body may run into the trailer: some recorders leave it out of what they make up. */
+	decode_trailer(raw, event, out);
+	switch (raw->type) {
+	case TYPE_MMAP:
+	case TYPE_MMAP2:
+		decode_mmap(&c, raw, out);
+		break;
+	case TYPE_COMM:
+		out->kind = RECORD_COMM;
+		decode_task_ids(&c, out);
+		out->comm = (struct comm_record){ cursor_string(&c), raw->misc & MISC_COMM_EXEC };
+		break;
+	case TYPE_FORK:
+	case TYPE_EXIT:
+		decode_task(&c, raw, out);
+		break;
+	case TYPE_SWITCH:
+	case TYPE_SWITCH_CPU_WIDE:
+		decode_switch(&c, raw, out);
+		break;
+	case TYPE_LOST:
+	case TYPE_LOST_SAMPLES:
+		decode_lost(&c, raw, out);
+		break;
+	case TYPE_KSYMBOL:
+		decode_ksymbol(&c, out);
+		break;
+	default:
+		return DECODE_UNUSED;
+	}
+	return c.overrun ? DECODE_MALFORMED : DECODE_DONE;
+}

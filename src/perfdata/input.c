@@ -1,0 +1,151 @@
+#include "perfdata/input.h"
+
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+static void add_records(struct input *input, struct bytes file, struct bytes records)
+{
+	vector_push(&input->streams, stream_of_mapping(file, records));
+	input->size += records.size;
+}
+
+static bool open_file(struct input *input, const char *path, struct metadata *metadata,
+		      struct error *err)
+{
+	struct mapped_file *file = vector_add(&input->files);
+	struct bytes records;
+
+	if (!file_map(path, file, err) || !file_header_identify(metadata, file->bytes, err))
+		return false;
+	metadata->info.modified_at = file->status.st_mtime;
+	if (metadata->info.is_pipe)
+		records = bytes_slice(file->bytes, PIPE_HEADER_SIZE, UINT64_MAX);
+	else if (!file_header_read(metadata, file->bytes, &records, &input->state, err))
+		return false;
+	if (metadata->info.has_feature[FEATURE_SIMPLEPERF_INIT_MAP])
+		add_records(input, file->bytes,
+			    metadata->info.features[FEATURE_SIMPLEPERF_INIT_MAP]);
+	add_records(input, file->bytes, records);
+	return true;
+}
+
+/* perf record --threads writes data.0, data.1 and so on beside the header. */
+static bool open_thread_files(struct input *input, const char *directory, struct error *err)
+{
+	for (unsigned number = 0; number < MAX_DIRECTORY_FILES; number++) {
+		AUTO_FREE char *path = must_format("%s/data.%u", directory, number);
+		struct mapped_file *file;
+
+		if (!file_is_regular(path))
+			return true;
+		file = vector_add(&input->files);
+		if (!file_map(path, file, err))
+			return false;
+		add_records(input, file->bytes, file->bytes);
+	}
+	return error_set(err,
+			 "%s has more than %d data files, the limit; record with fewer threads",
+			 directory, MAX_DIRECTORY_FILES);
+}
+
+static bool open_directory(struct input *input, const char *directory, struct metadata *metadata,
+			   struct error *err)
+{
+	AUTO_FREE char *header = must_format("%s/data", directory);
+	AUTO_FREE char *kcore = must_format("%s/kcore_dir", directory);
+
+	if (!file_is_regular(header))
+		return error_set(
+			err,
+			"%s is a directory without a file named data; give a perf.data file, "
+			"or a directory that perf record made",
+			directory);
+	metadata->info.is_directory = true;
+	if (access(kcore, F_OK) == 0)
+		metadata->info.kcore_directory = arena_strdup(&metadata->arena, kcore);
+	return open_file(input, header, metadata, err) && open_thread_files(input, directory, err);
+}
+
+static bool open_pipe(struct input *input, struct metadata *metadata, struct chunk_pool *pool,
+		      struct error *err)
+{
+	const char *path = metadata->info.path;
+	struct stream *stream;
+
+	if (isatty(input->fd))
+		return error_set(
+			err,
+			"%s is a terminal; pipe perf record -o - into it, or name a file with -i",
+			path);
+	vector_push(&input->streams, stream_of_pipe(input->fd));
+	stream = vector_last(&input->streams);
+	stream_fill(stream, pool, PIPE_HEADER_SIZE, true);
+	if (stream->failure)
+		return error_set(err, "cannot read %s: %s", path, stream->failure);
+	if (!file_header_identify(metadata, (struct bytes){ stream->pos, stream_at_hand(stream) },
+				  err))
+		return false;
+	if (!metadata->info.is_pipe)
+		return error_set(
+			err,
+			"%s is a pipe, but this recording was written to a file and ends with its "
+			"metadata; name the file with -i, or record with -o -",
+			path);
+	metadata->info.modified_at = time(NULL);
+	stream_skip(stream, PIPE_HEADER_SIZE);
+	return true;
+}
+
+bool input_open(struct input *input, const char *path, struct metadata *metadata,
+		struct chunk_pool *pool, struct error *err)
+{
+	struct stat status;
+
+	metadata->info.path = arena_strdup(&metadata->arena, path);
+	if (string_equals(path, "-")) {
+		input->fd = STDIN_FILENO;
+		if (fstat(input->fd, &status) == 0 && S_ISREG(status.st_mode))
+			return open_file(input, "/dev/stdin", metadata, err);
+		return open_pipe(input, metadata, pool, err);
+	}
+	if (stat(path, &status) != 0)
+		return error_set(
+			err,
+			"cannot open %s: %m; name a recording with -i, or make one with perf record",
+			path);
+	if (S_ISDIR(status.st_mode))
+		return open_directory(input, path, metadata, err);
+	if (!S_ISFIFO(status.st_mode))
+		return open_file(input, path, metadata, err);
+	input->fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (input->fd < 0)
+		return error_set(err, "cannot open %s: %m", path);
+	input->owns_fd = true;
+	return open_pipe(input, metadata, pool, err);
+}
+
+uint64_t input_bytes_read(const struct input *input)
+{
+	uint64_t read = input->size;
+
+	vector_for_each(stream, &input->streams)
+		read -= stream->rest.size + stream_at_hand(stream);
+	return read;
+}
+
+void input_close_streams(struct input *input, struct chunk_pool *pool)
+{
+	vector_for_each(stream, &input->streams)
+		stream_close(stream, pool);
+	vector_free(&input->streams);
+}
+
+void input_close(struct input *input)
+{
+	vector_for_each(file, &input->files)
+		file_unmap(file);
+	vector_free(&input->files);
+	if (input->owns_fd)
+		close(input->fd);
+}

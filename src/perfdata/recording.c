@@ -1,0 +1,212 @@
+#include "perfdata/recording.h"
+
+#include "perfdata/counters.h"
+#include "perfdata/deferred.h"
+#include "perfdata/scanner.h"
+
+struct recording {
+	struct scanner scanner;
+	struct counter_reader counters;
+	struct chunk *counters_chunk; /* A mark may fall between the samples of one record. */
+	struct deferred_samples deferred;
+	uint64_t taken_bytes;
+	bool is_scanned, is_reported;
+};
+
+bool recording_open(const char *path, struct notes *notes, struct recording **out,
+		    struct error *err)
+{
+	struct recording *recording = NEW(struct recording);
+	struct scanner *scanner = &recording->scanner;
+
+	if (!input_open(&scanner->input, path, &scanner->metadata, &scanner->pool, err) ||
+	    !scanner_read_prelude(scanner, err)) {
+		recording_free(recording);
+		return false;
+	}
+	scanner->notes = notes;
+	*out = recording;
+	return true;
+}
+
+/* At the end, or when the caller stops short of it. */
+static void report_once(struct recording *recording)
+{
+	const struct scanner *scanner = &recording->scanner;
+	const char *path = scanner->metadata.info.path;
+
+	if (recording->is_reported)
+		return;
+	recording->is_reported = true;
+	damage_report(&scanner->damage, path, scanner->notes);
+	if (scanner->counts.by_type[TYPE_AUXTRACE])
+		notes_add(
+			scanner->notes,
+			"%s holds a hardware trace (Intel PT, Arm SPE or CoreSight), which was skipped; "
+			"perf inject --itrace turns it into samples",
+			path);
+}
+
+void recording_free(struct recording *recording)
+{
+	if (!recording)
+		return;
+	report_once(recording);
+	chunk_let_go(&recording->scanner.pool, recording->counters_chunk);
+	counters_free(&recording->counters);
+	deferred_free(&recording->deferred, &recording->scanner.pool);
+	scanner_free(&recording->scanner);
+	free(recording);
+}
+
+const struct recording_info *recording_info(const struct recording *recording)
+{
+	return &recording->scanner.metadata.info;
+}
+
+const struct record_counts *recording_counts(const struct recording *recording)
+{
+	return &recording->scanner.counts;
+}
+
+/* The functions that give a bool here say whether *out is to be handed out. */
+static bool finish_sample(struct recording *recording, struct record *out)
+{
+	if (!event_reads_counters(out->event))
+		return true;
+	counters_start(&recording->counters, out);
+	return false;
+}
+
+static bool take_unusual_sample(struct recording *recording, struct chunk *chunk,
+				struct record *out)
+{
+	if (out->event->is_off_cpu)
+		sample_apply_off_cpu(out);
+	if (attr_has(&out->event->attr, ATTR_DEFER_CALLCHAIN) &&
+	    deferred_add(&recording->deferred, out))
+		return false;
+	if (event_reads_counters(out->event) && chunk != recording->counters_chunk) {
+		chunk_let_go(&recording->scanner.pool, recording->counters_chunk);
+		recording->counters_chunk = chunk_hold(chunk);
+	}
+	return finish_sample(recording, out);
+}
+
+static void take_deferred_chain(struct recording *recording, const struct raw_record *raw,
+				const struct event *event)
+{
+	struct record record;
+	struct cursor c = decode_trailer(raw, event, &record);
+	uint64_t cookie = cursor_u64(&c);
+
+	deferred_complete(&recording->deferred, record.tid, cookie,
+			  cursor_array(&c, cursor_u64(&c), FIELD_SIZE));
+}
+
+static bool take_side_band(struct recording *recording, const struct raw_record *raw,
+			   const struct event *event, struct record *out)
+{
+	struct event_counts *counts = &recording->scanner.counts.by_event[event->index];
+	enum decode_result result = decode_side_band(raw, event, out);
+
+	if (raw->type == TYPE_CALLCHAIN_DEFERRED)
+		take_deferred_chain(recording, raw, event);
+	if (result == DECODE_MALFORMED)
+		recording->scanner.damage.bad_records++;
+	if (result != DECODE_DONE)
+		return false;
+	if (out->kind == RECORD_LOST_SAMPLES)
+		*(out->lost.is_filtered ? &counts->filtered_samples : &counts->lost_samples) +=
+			out->lost.count;
+	return out->kind != RECORD_EXIT || !deferred_precede_exit(&recording->deferred, out);
+}
+
+static inline bool take_ordered(struct recording *recording, struct record *out)
+{
+	struct scanner *scanner = &recording->scanner;
+	struct chunk *chunk = scanner->queue.heap.items[0].chunk;
+	struct raw_record raw;
+	const struct event *event = order_take(&scanner->queue, &scanner->metadata, &raw);
+	bool is_taken;
+
+	recording->taken_bytes += raw.size;
+	scanner->pool.touched_bytes += raw.size;
+	if (raw.type == TYPE_SAMPLE) {
+		decode_sample(&raw, event, out);
+		is_taken = !(event->is_off_cpu || event_reads_counters(event) ||
+			     attr_has(&event->attr, ATTR_DEFER_CALLCHAIN)) ||
+			   take_unusual_sample(recording, chunk, out);
+	} else {
+		is_taken = take_side_band(recording, &raw, event, out);
+	}
+	order_settle(&scanner->queue, &scanner->pool);
+	return is_taken;
+}
+
+static bool take_deferred(struct recording *recording, struct record *out)
+{
+	deferred_take(&recording->deferred, &recording->scanner.pool, out);
+	return out->kind != RECORD_SAMPLE || finish_sample(recording, out);
+}
+
+/* READ_RECORD here only says to try again. */
+static enum read_result read_further(struct recording *recording, bool may_wait)
+{
+	enum scan_result result;
+
+	if (recording->is_scanned) {
+		deferred_give_up(&recording->deferred);
+		if (deferred_has_ready(&recording->deferred))
+			return READ_RECORD;
+		report_once(recording);
+		return READ_END;
+	}
+	result = scanner_advance(&recording->scanner, may_wait);
+	recording->is_scanned = result == SCAN_END;
+	return result == SCAN_WOULD_WAIT ? READ_WOULD_WAIT : READ_RECORD;
+}
+
+enum read_result recording_next(struct recording *recording, bool may_wait, struct record *out)
+{
+	struct scanner *scanner = &recording->scanner;
+	bool is_taken = false;
+
+	while (!is_taken) {
+		enum read_result result;
+
+		if (counters_are_pending(&recording->counters))
+			is_taken = counters_next(&recording->counters, &scanner->metadata, out);
+		else if (deferred_has_ready(&recording->deferred))
+			is_taken = take_deferred(recording, out);
+		else if (order_has_ready(&scanner->queue))
+			is_taken = take_ordered(recording, out);
+		else if ((result = read_further(recording, may_wait)) != READ_RECORD)
+			return result;
+	}
+	if (out->kind == RECORD_SAMPLE)
+		scanner->counts.by_event[out->event->index].samples++;
+	return READ_RECORD;
+}
+
+uint64_t recording_mark(struct recording *recording)
+{
+	return ++recording->scanner.pool.last_mark;
+}
+
+void recording_release(struct recording *recording, uint64_t mark)
+{
+	chunk_pool_release(&recording->scanner.pool, mark);
+}
+
+double recording_progress(const struct recording *recording)
+{
+	const struct scanner *scanner = &recording->scanner;
+	double scanned_part =
+		(double)input_bytes_read(&scanner->input) / (double)MAX(scanner->input.size, 1);
+
+	if (!scanner->input.size)
+		return -1;
+	return scanned_part * (double)recording->taken_bytes /
+	       (double)MAX(scanner->scanned_bytes, 1);
+}

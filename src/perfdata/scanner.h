@@ -1,0 +1,46 @@
+/*
+ * The first pass over the records, in file order. It checks their frames, acts on the recorder's
+ * own, unpacks compressed ones and hands the kernel's to the order queue.
+ */
+#pragma once
+
+#include "perfdata/damage.h"
+#include "perfdata/input.h"
+#include "perfdata/order.h"
+#include "perfdata/simpleperf.h"
+
+#define MAX_RECORD_SIZE ((uint32_t)256 << 20)
+#define MAX_PRELUDE_SIZE ((uint64_t)512 << 20)
+
+/* Zeroed, with an open input, means at the start. */
+struct scanner {
+	struct metadata metadata;
+	struct input input;
+	struct chunk_pool pool;
+	struct order_queue queue;
+	struct record_counts counts;
+	struct damage damage;
+	struct notes *notes;
+
+	size_t stream_index;
+	struct stream unpacked; /* What the current stream's compressed records hold. */
+	bool is_unpacking;
+	bool is_lost, is_lost_unpacked; /* Looking for a record after damage. */
+	bool in_prelude;
+	struct simpleperf_reader simpleperf;
+	struct bytes
+		last_record; /* The kernel record just before the position, if still at hand. */
+	uint64_t scanned_bytes;
+};
+
+enum scan_result {
+	SCAN_MORE,
+	SCAN_WOULD_WAIT,
+	SCAN_END,
+};
+
+/* Reads up to the kernel's first record, and finishes the metadata. */
+bool scanner_read_prelude(struct scanner *scanner, struct error *err);
+/* Reads a little further, at most to the end of a round. */
+enum scan_result scanner_advance(struct scanner *scanner, bool may_wait);
+void scanner_free(struct scanner *scanner);
