@@ -5,6 +5,7 @@
 
 #define BUILD_ID_FIELD_SIZE 24
 #define UPDATE_NAME 2
+#define MAX_PMUS 4096
 
 static const char *keep_text(struct metadata *metadata, struct bytes text)
 {
@@ -105,6 +106,18 @@ static void decode_groups(struct metadata *metadata)
 	}
 }
 
+static void decode_pmus(struct metadata *metadata)
+{
+	struct cursor c = metadata_feature(metadata, FEATURE_PMU_MAPPINGS);
+	uint32_t count = cursor_u32(&c);
+
+	for (uint32_t i = 0; i < MIN(count, MAX_PMUS) && cursor_left(&c); i++) {
+		uint32_t type = cursor_u32(&c);
+
+		vector_push(&metadata->info.pmus, (struct pmu){ type, cursor_sized_string(&c) });
+	}
+}
+
 void features_decode(struct metadata *metadata)
 {
 	struct recording_info *info = &metadata->info;
@@ -121,6 +134,7 @@ void features_decode(struct metadata *metadata)
 	decode_build_ids(metadata);
 	decode_event_names(metadata);
 	decode_groups(metadata);
+	decode_pmus(metadata);
 }
 
 static void read_attr(struct metadata *metadata, struct bytes body)

@@ -149,6 +149,7 @@ void metadata_free(struct metadata *metadata)
 		vector_free(&file->symbols);
 	vector_free(&info->events);
 	vector_free(&info->build_ids);
+	vector_free(&info->pmus);
 	vector_free(&info->embedded_files);
 	table_free(&metadata->events_by_id);
 	arena_free(&metadata->arena);

@@ -28,6 +28,12 @@ struct embedded_file {
 	VECTOR(struct embedded_symbol) symbols;
 };
 
+/* A source of events, and the number that their attrs have as type. */
+struct pmu {
+	uint32_t type;
+	const char *name;
+};
+
 /* What is known before the first record. It lasts until recording_free(). */
 struct recording_info {
 	const char *path;
@@ -43,6 +49,7 @@ struct recording_info {
 	VECTOR(struct embedded_file) embedded_files;
 	struct bytes embedded_kallsyms;
 	struct bytes tracing_data;
+	VECTOR(struct pmu) pmus;
 	bool is_directory, is_compressed;
 	uint64_t data_offset, data_size; /* As the header states them. */
 	int64_t modified_at;		 /* In seconds since 1970. */

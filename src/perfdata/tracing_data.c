@@ -1,5 +1,7 @@
 #include "perfdata/tracing_data.h"
 
+#include "base/strings.h"
+
 #define MAGIC "\027\010\104tracing"
 #define MAX_BARE_RECORD_SIZE 16
 
@@ -79,6 +81,27 @@ void tracepoint_format_add_name(struct buffer *name, const struct tracepoint_for
 
 	buffer_format(name, "%s:", format->system);
 	buffer_add(name, own.data, own.size);
+}
+
+void tracepoint_format_add_fields(struct buffer *names, const struct tracepoint_format *format)
+{
+	AUTO_FREE char *copy = must_strndup((const char *)format->text.data, format->text.size);
+	const char *separator = "";
+
+	/* A field's line starts like "\tfield:char comm[16];" or "\tfield:__data_loc char[] name;".
+	 */
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		char *declaration = strsep(&line, ";"), *bracket = strrchr(declaration, '['), *name;
+
+		if (bracket && string_ends_with(declaration, "]"))
+			*bracket = 0;
+		name = strrchr(declaration, ' ');
+		if (!string_starts_with(declaration, "\tfield:") || !name ||
+		    string_starts_with(name, " common_"))
+			continue;
+		buffer_format(names, "%s%s", separator, name + 1);
+		separator = ",";
+	}
 }
 
 uint32_t tracing_data_after_record(const struct raw_record *raw, bool swap)

@@ -27,6 +27,8 @@ void tracing_data_free(struct tracing_data *data);
 const struct tracepoint_format *tracing_data_find(const struct tracing_data *data, uint64_t id);
 /* Adds "system:name". */
 void tracepoint_format_add_name(struct buffer *name, const struct tracepoint_format *format);
+/* Adds the names of its own fields, with commas between. */
+void tracepoint_format_add_fields(struct buffer *names, const struct tracepoint_format *format);
 
 /* perf puts the data after the record, and simpleperf inside it. This is how much follows. */
 uint32_t tracing_data_after_record(const struct raw_record *raw, bool swap);

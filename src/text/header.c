@@ -1,0 +1,297 @@
+#include "text/header.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "text/attr_fields.h"
+#include "text/evlist.h"
+
+#define NS_PER_SECOND 1000000000
+#define NS_PER_MILLISECOND 1e6
+#define NS_PER_MICROSECOND 1000
+#define HZ_PER_MHZ 1000000
+#define RULE "# ========\n"
+
+struct section {
+	struct buffer *text;
+	const struct recording_info *info;
+	struct cursor c;
+	const char *label;
+};
+
+static void add_string(struct section *s)
+{
+	buffer_add_name(s->text, cursor_sized_string(&s->c));
+}
+
+static void print_string(struct section *s)
+{
+	buffer_format(s->text, "# %s : ", s->label);
+	add_string(s);
+	buffer_add_char(s->text, '\n');
+}
+
+static void print_label(struct section *s)
+{
+	buffer_format(s->text, "# %s\n", s->label);
+}
+
+static void print_number(struct section *s)
+{
+	buffer_format(s->text, "# %s : %" PRIu64 "\n", s->label, cursor_u64(&s->c));
+}
+
+static void print_cpu_count(struct section *s)
+{
+	uint32_t available = cursor_u32(&s->c), online = cursor_u32(&s->c);
+
+	buffer_format(s->text, "# nrcpus online : %" PRIu32 "\n# nrcpus avail : %" PRIu32 "\n",
+		      online, available);
+}
+
+static void print_memory(struct section *s)
+{
+	buffer_format(s->text, "# total memory : %" PRIu64 " kB\n", cursor_u64(&s->c));
+}
+
+static void print_command_line(struct section *s)
+{
+	buffer_add_text(s->text, "# cmdline : ");
+	for (uint32_t left = cursor_u32(&s->c); left && cursor_left(&s->c); left--) {
+		add_string(s);
+		buffer_add_char(s->text, ' ');
+	}
+	buffer_add_char(s->text, '\n');
+}
+
+static void print_events(struct section *s)
+{
+	vector_for_each(entry, &s->info->events) {
+		const struct event *event = *entry;
+
+		buffer_add_text(s->text, "# event : name = ");
+		buffer_add_name(s->text, event->name);
+		buffer_add_text(s->text, ", ");
+		for (size_t i = 0; i < event->ids.count; i++)
+			buffer_format(s->text, "%s %" PRIu64, i ? "," : ", id = {",
+				      event->ids.items[i]);
+		buffer_add_text(s->text, event->ids.count ? " }, " : ", ");
+		attr_fields_print(s->text, s->info, event, " = ");
+		buffer_add_char(s->text, '\n');
+	}
+}
+
+static void print_pmus(struct section *s)
+{
+	buffer_add_text(s->text, "# pmu mappings: ");
+	vector_for_each(pmu, &s->info->pmus) {
+		buffer_add_text(s->text, pmu == s->info->pmus.items ? "" : ", ");
+		buffer_add_name(s->text, pmu->name);
+		buffer_format(s->text, " = %" PRIu32, pmu->type);
+	}
+	buffer_add_text(s->text, s->info->pmus.count ? "\n" : "not available\n");
+}
+
+static void print_groups(struct section *s)
+{
+	vector_for_each(event, &s->info->events) {
+		if ((*event)->group_size == 1)
+			continue;
+		buffer_add_text(s->text, "# group: ");
+		evlist_print_group(s->text, s->info, *event);
+		buffer_add_char(s->text, '\n');
+	}
+}
+
+static void add_seconds(struct buffer *text, uint64_t time)
+{
+	buffer_format(text, "%" PRIu64 ".%06" PRIu64, time / NS_PER_SECOND,
+		      time % NS_PER_SECOND / NS_PER_MICROSECOND);
+}
+
+static void print_sample_times(struct section *s)
+{
+	uint64_t first = s->info->first_sample_time, last = s->info->last_sample_time;
+
+	buffer_add_text(s->text, "# time of first sample : ");
+	add_seconds(s->text, first);
+	buffer_add_text(s->text, "\n# time of last sample : ");
+	add_seconds(s->text, last);
+	buffer_format(s->text, "\n# sample duration : %10.3f ms\n",
+		      (double)(last - first) / NS_PER_MILLISECOND);
+}
+
+static void print_clock_frequency(struct section *s)
+{
+	uint64_t resolution = cursor_u64(&s->c);
+
+	buffer_format(s->text, "# clockid frequency: %" PRIu64 " MHz\n",
+		      resolution ? NS_PER_SECOND / HZ_PER_MHZ / resolution : 0);
+}
+
+static void print_compression(struct section *s)
+{
+	uint32_t type, level;
+
+	cursor_u32(&s->c); /* The version. */
+	type = cursor_u32(&s->c);
+	level = cursor_u32(&s->c);
+	buffer_format(s->text, "# compressed : %s, level = %" PRIu32 ", ratio = %" PRIu32 "\n",
+		      type == 1 ? "Zstd" : "Unknown", level, cursor_u32(&s->c));
+}
+
+static void add_date(struct buffer *text, const char *format, int64_t seconds)
+{
+	time_t time = (time_t)seconds;
+	struct tm parts;
+	char date[64];
+
+	tzset();
+	if (localtime_r(&time, &parts))
+		buffer_add(text, date, strftime(date, sizeof(date), format, &parts));
+}
+
+static void print_clock(struct section *s)
+{
+	static const char *const clocks[] = { [0] = "realtime",
+					      [1] = "monotonic",
+					      [4] = "monotonic_raw",
+					      [7] = "boottime",
+					      [11] = "tai" };
+	uint32_t version = cursor_u32(&s->c), id = cursor_u32(&s->c);
+	uint64_t wall = cursor_u64(&s->c), clock = cursor_u64(&s->c);
+	const char *name = id < ARRAY_SIZE(clocks) && clocks[id] ? clocks[id] : "(not found)";
+
+	if (version != 1)
+		return;
+	buffer_format(s->text, "# clockid: %s (%" PRIu32 ")\n# reference time: ", name, id);
+	add_date(s->text, "%F %T", (int64_t)(wall / NS_PER_SECOND));
+	buffer_format(s->text, ".%06" PRIu64 " = ", wall % NS_PER_SECOND / NS_PER_MICROSECOND);
+	add_seconds(s->text, wall);
+	buffer_format(s->text, " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)\n", clock / NS_PER_SECOND,
+		      clock % NS_PER_SECOND, name);
+}
+
+static void add_capabilities(struct section *s)
+{
+	uint32_t count = cursor_u32(&s->c);
+
+	buffer_add_text(s->text,
+			count ? " pmu capabilities: " : " pmu capabilities: not available");
+	for (uint32_t i = 0; i < count && cursor_left(&s->c); i++) {
+		buffer_add_text(s->text, i ? ", " : "");
+		add_string(s);
+		buffer_add_char(s->text, '=');
+		add_string(s);
+	}
+	buffer_add_char(s->text, '\n');
+}
+
+static void print_cpu_capabilities(struct section *s)
+{
+	buffer_add_text(s->text, "# cpu");
+	add_capabilities(s);
+}
+
+/* Each PMU's name comes after its capabilities. */
+static void print_pmu_capabilities(struct section *s)
+{
+	struct buffer *text = s->text;
+
+	for (uint32_t left = cursor_u32(&s->c); left && cursor_left(&s->c); left--) {
+		AUTO_BUFFER struct buffer capabilities = { 0 };
+
+		s->text = &capabilities;
+		add_capabilities(s);
+		s->text = text;
+		buffer_add_text(text, "# ");
+		add_string(s);
+		buffer_add(text, capabilities.data, capabilities.size);
+	}
+}
+
+#define DETAILED(name) \
+	{ \
+		name, print_label, name " info available, use -I to display" \
+	}
+
+static const struct {
+	const char *name;
+	void (*print)(struct section *section);
+	const char *label;
+} features[] = {
+	[FEATURE_TRACING_DATA] = { "TRACING_DATA", NULL, NULL },
+	[FEATURE_BUILD_ID] = { "BUILD_ID", NULL, NULL },
+	[FEATURE_HOSTNAME] = { "HOSTNAME", print_string, "hostname" },
+	[FEATURE_OS_RELEASE] = { "OSRELEASE", print_string, "os release" },
+	[FEATURE_VERSION] = { "VERSION", print_string, "perf version" },
+	[FEATURE_ARCH] = { "ARCH", print_string, "arch" },
+	[FEATURE_CPU_COUNT] = { "NRCPUS", print_cpu_count, NULL },
+	[FEATURE_CPU_DESCRIPTION] = { "CPUDESC", print_string, "cpudesc" },
+	[FEATURE_CPU_ID] = { "CPUID", print_string, "cpuid" },
+	[FEATURE_TOTAL_MEMORY] = { "TOTAL_MEM", print_memory, NULL },
+	[FEATURE_COMMAND_LINE] = { "CMDLINE", print_command_line, NULL },
+	[FEATURE_EVENT_DESCRIPTIONS] = { "EVENT_DESC", print_events, NULL },
+	[FEATURE_CPU_TOPOLOGY] = DETAILED("CPU_TOPOLOGY"),
+	[FEATURE_NUMA_TOPOLOGY] = DETAILED("NUMA_TOPOLOGY"),
+	[FEATURE_BRANCH_STACK] = { "BRANCH_STACK", print_label,
+				   "contains samples with branch stack" },
+	[FEATURE_PMU_MAPPINGS] = { "PMU_MAPPINGS", print_pmus, NULL },
+	[FEATURE_GROUPS] = { "GROUP_DESC", print_groups, NULL },
+	[FEATURE_AUXTRACE] = { "AUXTRACE", print_label,
+			       "contains AUX area data (e.g. instruction trace)" },
+	[FEATURE_STAT] = { "STAT", print_label, "contains stat data" },
+	[FEATURE_CACHE] = DETAILED("CACHE"),
+	[FEATURE_SAMPLE_TIME] = { "SAMPLE_TIME", print_sample_times, NULL },
+	[FEATURE_MEMORY_TOPOLOGY] = DETAILED("MEM_TOPOLOGY"),
+	[FEATURE_CLOCK_ID] = { "CLOCKID", print_clock_frequency, NULL },
+	[FEATURE_DIRECTORY] = { "DIR_FORMAT", print_number, "directory data version" },
+	[FEATURE_COMPRESSED] = { "COMPRESSED", print_compression, NULL },
+	[FEATURE_CPU_PMU_CAPABILITIES] = { "CPU_PMU_CAPS", print_cpu_capabilities, NULL },
+	[FEATURE_CLOCK_DATA] = { "CLOCK_DATA", print_clock, NULL },
+	[FEATURE_HYBRID_TOPOLOGY] = DETAILED("HYBRID_TOPOLOGY"),
+	[FEATURE_PMU_CAPABILITIES] = { "PMU_CAPS", print_pmu_capabilities, NULL },
+};
+
+static void print_features(struct buffer *text, const struct recording_info *info)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
+		struct section section = {
+			text, info, cursor_over(info->features[i], needs_swap(info->big_endian)),
+			features[i].label
+		};
+
+		if (info->has_feature[i] && features[i].print)
+			features[i].print(&section);
+	}
+}
+
+static void print_missing_features(struct buffer *text, const struct recording_info *info)
+{
+	buffer_add_text(text, "# missing features: ");
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
+		if (!info->has_feature[i] && features[i].name)
+			buffer_format(text, "%s ", features[i].name);
+	}
+	buffer_add_char(text, '\n');
+}
+
+void header_print(struct buffer *text, const struct recording *recording)
+{
+	const struct recording_info *info = recording_info(recording);
+
+	buffer_add_text(text, RULE "# captured on    : ");
+	add_date(text, "%a %b %e %T %Y", info->modified_at);
+	buffer_format(text,
+		      "\n# header version : 1\n# data offset    : %" PRIu64
+		      "\n# data size      : %" PRIu64 "\n# feat offset    : %" PRIu64 "\n",
+		      info->data_offset, info->data_size, info->data_offset + info->data_size);
+	/* perf prints a pipe's features as they arrive, which is after the block. */
+	if (info->is_pipe)
+		buffer_add_text(text, RULE "#\n");
+	print_features(text, info);
+	if (info->is_pipe)
+		return;
+	print_missing_features(text, info);
+	buffer_add_text(text, RULE "#\n");
+}

@@ -1,0 +1,27 @@
+/* The payloads of tracepoints and probes, printed by libtraceevent. */
+#pragma once
+
+#include "base/buffer.h"
+#include "perfdata/recording.h"
+#include "perfdata/sample.h"
+
+struct tracepoint_printer;
+
+/*
+ * It borrows info and notes. If there are tracepoints, their formats are first tried in a child
+ * process, so call this before starting threads.
+ */
+struct tracepoint_printer *tracepoint_printer_new(const struct recording_info *info,
+						  struct notes *notes);
+void tracepoint_printer_free(struct tracepoint_printer *printer); /* Accepts NULL. */
+
+/* The kernel function that holds address, with its start; NULL if none. The name must last. */
+typedef const char *kernel_symbol_fn(void *context, uint64_t address, uint64_t *start);
+
+/* For %pS and its like. find is called from tracepoint_print(), by one thread at a time. */
+void tracepoint_printer_set_resolver(struct tracepoint_printer *printer, kernel_symbol_fn *find,
+				     void *context);
+
+/* Adds script's trace field; nothing for other kinds of event. Any thread may call this. */
+void tracepoint_print(struct tracepoint_printer *printer, const struct record *record,
+		      const struct sample *sample, struct buffer *text);
