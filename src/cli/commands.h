@@ -4,3 +4,5 @@
 #include "cli/arguments.h"
 
 typedef bool command_fn(const struct arguments *args, struct notes *notes, struct error *err);
+
+command_fn command_evlist;

@@ -42,6 +42,10 @@ const struct option option_table[] = {
 	/* buildid-cache and buildid-list */
 
 	/* evlist */
+	{ "verbose", 'v', FOR_EVLIST, FLAG, "show all of each event's attributes" },
+	{ "freq", 'F', FOR_EVLIST, FLAG, "show each event's frequency or period" },
+	{ "group", 'g', FOR_EVLIST, FLAG, "show which events form groups" },
+	{ "trace-fields", 0, FOR_EVLIST, FLAG, "show the fields of tracepoints" },
 
 	/* Running */
 	{ "help", 'h', FOR_ALL, FLAG, "print this help" },

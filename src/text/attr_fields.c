@@ -66,14 +66,32 @@ static void print_hex(struct printer *printer, const char *name, uint64_t value)
 	buffer_format(printer->text, "%#" PRIx64, value);
 }
 
+static void add_bits(struct buffer *text, const char **separator, uint64_t bits, const char *names)
+{
+	for (; bits; bits &= bits - 1, *separator = "|")
+		add_word(text, *separator, names, (uint64_t)__builtin_ctzll(bits));
+}
+
 static void print_bits(struct printer *printer, const char *name, uint64_t bits, const char *names)
 {
 	const char *separator = "";
 
 	if (bits)
 		start_field(printer, name);
-	for (; bits; bits &= bits - 1, separator = "|")
-		add_word(printer->text, separator, names, (uint64_t)__builtin_ctzll(bits));
+	add_bits(printer->text, &separator, bits, names);
+}
+
+static void print_sample_type(struct printer *printer, uint64_t type)
+{
+	/* perf's order is not quite that of the bits. */
+	static const uint64_t parts[] = { SAMPLE_WEIGHT - 1, SAMPLE_IDENTIFIER | SAMPLE_REGS_INTR,
+					  SAMPLE_DATA_SRC, UINT64_MAX };
+	const char *separator = "";
+
+	if (type)
+		start_field(printer, "sample_type");
+	for (size_t i = 0; i < ARRAY_SIZE(parts); type &= ~parts[i++])
+		add_bits(printer->text, &separator, type & parts[i], sample_fields);
 }
 
 static void print_flags(struct printer *printer, const struct event_attr *attr)
@@ -161,7 +179,7 @@ void attr_fields_print(struct buffer *text, const struct recording_info *info,
 
 	print_identity(&printer, info, event);
 	print_decimal(&printer, "{ sample_period, sample_freq }", attr->sample_period);
-	print_bits(&printer, "sample_type", attr->sample_type, sample_fields);
+	print_sample_type(&printer, attr->sample_type);
 	print_bits(&printer, "read_format", attr->read_format, read_fields);
 	print_flags(&printer, attr);
 	print_decimal(&printer, "{ wakeup_events, wakeup_watermark }", attr->wakeup_events);

@@ -1,2 +1,8 @@
 sources += files(
+  'attr_fields.c',
+  'evlist.c',
+  'header.c',
+  'tracepoint.c',
+  'tracepoint_guard.c',
 )
+libraries += dependency('libtraceevent', include_type: 'system')

@@ -120,7 +120,7 @@ class Recording:
     def add_build_id(self, path, build_id, mode=MODE_USER):
         """build_id is hexadecimal text."""
         identity = bytes.fromhex(build_id)
-        body = self.pack("i20sB3x", -1, identity, len(identity)) + c_string(path)
+        body = self.pack("i20sB3x", -1, identity, len(identity)) + c_string(path) + bytes(4)
         self.build_ids.append(self.frame(Type.BUILD_ID, body, mode | 1 << 15))
 
     def set_tracepoints(self, formats, long_size=8):
@@ -316,7 +316,7 @@ class Recording:
         """compression is Type.COMPRESSED or Type.COMPRESSED2."""
         data = b"".join(self.records)
         if compression:
-            self.features[Feature.COMPRESSED] = self.pack("5I", 0, 1, 1, 1, len(data) + 4096)
+            self.features[Feature.COMPRESSED] = self.pack("5I", 0, 1, 1, 1, (len(data) // 4096 + 1) * 4096)
             data = self.compress(data, compression)
         return self.pipe_header() + data if pipe else self.file_around(data)
 
