@@ -28,6 +28,5 @@ const struct arch arch_aarch64 = {
 	.frame_pointers = { 29, REGISTER_NONE },
 	.call_distance = 1,
 	.code_address_mask = (UINT64_C(1) << 48) - 1, /* Signatures lie above. */
-	.plt_header_size = 32,
-	.plt_entry_size = 16,
+	.read_plt_stub = aarch64_read_plt_stub,
 };

@@ -1,6 +1,7 @@
 /* What reperf knows about an architecture: one const table each, picked by the input. */
 #pragma once
 
+#include "arch/plt_stub.h"
 #include "arch/unwind_row.h"
 
 /* One register of a sample's register block. */
@@ -32,7 +33,8 @@ struct arch {
 	/* The bits of a code address that say where it is, without signatures and mode bits. */
 	uint64_t code_address_mask;
 
-	/* Where no relocation can be read from the stubs, they lie in the relocations' order. */
+	/* Without a reader, stubs of this size follow the header in their relocations' order. */
+	plt_stub_reader *read_plt_stub;
 	uint8_t plt_header_size, plt_entry_size;
 };
 

@@ -20,6 +20,5 @@ const struct arch arch_arm = {
 	.frame_pointers = { 7, 11 },
 	.call_distance = 1,
 	.code_address_mask = UINT32_MAX - 1, /* Bit 0 selects Thumb. */
-	.plt_header_size = 20,
-	.plt_entry_size = 12,
+	.read_plt_stub = arm_read_plt_stub,
 };

@@ -33,6 +33,5 @@ const struct arch arch_i386 = {
 	.frame_pointers = { 5, 3 },
 	.call_distance = 1,
 	.code_address_mask = UINT32_MAX,
-	.plt_header_size = 16,
-	.plt_entry_size = 16,
+	.read_plt_stub = i386_read_plt_stub,
 };

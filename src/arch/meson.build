@@ -4,6 +4,7 @@ sources += files(
   'arm.c',
   'i386.c',
   'mips64.c',
+  'plt_stub.c',
   'ppc64.c',
   'riscv64.c',
   's390x.c',

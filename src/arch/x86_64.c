@@ -42,6 +42,5 @@ const struct arch arch_x86_64 = {
 	.frame_pointers = { 6, 3 },
 	.call_distance = 1,
 	.code_address_mask = UINT64_MAX,
-	.plt_header_size = 16,
-	.plt_entry_size = 16,
+	.read_plt_stub = x86_64_read_plt_stub,
 };

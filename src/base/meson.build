@@ -10,6 +10,7 @@ sources += files(
   'notes.c',
   'output.c',
   'parallel.c',
+  'sort.c',
   'strings.c',
   'table.c',
   'text_file.c',

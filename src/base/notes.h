@@ -17,6 +17,6 @@ struct notes {
 
 /* One line: what, the cause and the remedy. A repeat is dropped. notes may be NULL. */
 void notes_add(struct notes *notes, const char *format, ...) PRINTF_LIKE(2, 3);
-/* Gives lines an order that does not depend on which thread came first. */
+/* Gives the lines so far an order that does not depend on which thread came first. */
 void notes_sort(struct notes *notes);
 void notes_free(struct notes *notes);

@@ -1,6 +1,17 @@
 sources += files(
+  'binary.c',
+  'binary_lines.c',
+  'binary_set.c',
+  'cache.c',
   'demangle.c',
   'elf_file.c',
+  'elf_symbols.c',
+  'host.c',
+  'kallsyms.c',
+  'kernel.c',
+  'locate.c',
+  'plt.c',
+  'symtab.c',
 )
 libraries += cc.find_library('iberty')
 subdir('dwarf')

@@ -1,0 +1,27 @@
+/* For arrays of structures whose first member is a uint64_t key, such as an address. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Stable, and linear in count. */
+void sort_by_leading_u64(void *items, size_t count, size_t item_size);
+
+/* How many items of a sorted array have a key that is not above this one. */
+static inline size_t count_at_or_below(const void *items, size_t count, size_t item_size,
+				       uint64_t key)
+{
+	size_t low = 0;
+
+	while (count) {
+		size_t half = count / 2;
+
+		if (*(const uint64_t *)((const char *)items + (low + half) * item_size) <= key) {
+			low += half + 1;
+			count -= half + 1;
+		} else {
+			count = half;
+		}
+	}
+	return low;
+}

@@ -1,0 +1,113 @@
+#include "binary/binary_set.h"
+
+#include "binary/kernel.h"
+
+static bool is_id_of_path(const void *item, const void *path)
+{
+	return string_equals(((const struct recorded_build_id *)item)->path, path);
+}
+
+static struct recorded_build_id *find_recorded_id(const struct binary_set *set, const char *path)
+{
+	return table_find(&set->recorded_ids, hash_string(path), is_id_of_path, path);
+}
+
+static void index_recorded_ids(struct binary_set *set)
+{
+	vector_for_each(entry, &set->recording->build_ids) {
+		bool is_guest =
+			entry->mode == CPU_MODE_GUEST_KERNEL || entry->mode == CPU_MODE_GUEST_USER;
+
+		if (!is_guest && !find_recorded_id(set, entry->path))
+			table_insert(&set->recorded_ids, hash_string(entry->path), entry);
+	}
+}
+
+struct binary_set *binary_set_new(const struct lookup_options *options,
+				  const struct recording_info *recording, struct notes *notes)
+{
+	struct binary_set *set = NEW(struct binary_set);
+
+	set->options = *options;
+	set->recording = recording;
+	set->notes = notes;
+	if (recording) {
+		set->arch = recording->machine ? arch_from_uname(recording->machine) : NULL;
+		index_recorded_ids(set);
+	}
+	set->unknown = binary_set_get(
+		set, (struct binary_identity){ .kind = BINARY_NO_FILE, .path = "[unknown]" });
+	set->kernel = kernel_new(set);
+	return set;
+}
+
+void binary_set_free(struct binary_set *set)
+{
+	if (!set)
+		return;
+	vector_for_each(binary, &set->binaries)
+		binary_free(*binary);
+	kernel_free(set->kernel);
+	vector_free(&set->binaries);
+	table_free(&set->by_identity);
+	table_free(&set->recorded_ids);
+	string_set_free(&set->strings);
+	free(set);
+}
+
+static bool has_identity(const void *item, const void *key)
+{
+	const struct binary_identity *a = &((const struct binary *)item)->identity, *b = key;
+
+	return a->kind == b->kind && a->load_address == b->load_address &&
+	       build_id_equals(&a->build_id, &b->build_id) && string_equals(a->path, b->path);
+}
+
+/* "/lib/modules/6.1/snd-hda.ko.xz" is "[snd_hda]", as kallsyms has it. */
+static char *module_name(const char *path)
+{
+	const char *file = path_base_name(path);
+	const char *extension = strstr(file, ".ko");
+	char *name = extension ? must_format("[%.*s]", (int)(extension - file), file)
+			       : must_strdup(file);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+static char *short_name(const struct binary_identity *identity)
+{
+	if (identity->kind == BINARY_MODULE)
+		return module_name(identity->path);
+	if (identity->kind == BINARY_JIT)
+		return must_format("[JIT] tid %d", identity->pid);
+	return must_strdup(path_base_name(identity->path));
+}
+
+struct binary *binary_set_get(struct binary_set *set, struct binary_identity identity)
+{
+	const struct recorded_build_id *recorded = find_recorded_id(set, identity.path);
+	AUTO_FREE char *name = NULL;
+	struct binary *binary;
+	uint64_t hash;
+
+	if (!identity.build_id.size && recorded)
+		identity.build_id = recorded->id;
+	hash = hash_string(identity.path) ^ hash_number(identity.load_address) ^
+	       hash_bytes(identity.build_id.bytes, sizeof(identity.build_id.bytes));
+	binary = table_find(&set->by_identity, hash, has_identity, &identity);
+	if (binary)
+		return binary;
+
+	name = short_name(&identity);
+	binary = NEW(struct binary);
+	binary->identity = identity;
+	binary->identity.path = string_set_add(&set->strings, identity.path);
+	binary->name = string_set_add(&set->strings, name);
+	binary->index = set->binaries.count;
+	binary->set = set;
+	vector_push(&set->binaries, binary);
+	table_insert(&set->by_identity, hash, binary);
+	return binary;
+}

@@ -1,0 +1,38 @@
+/* The binaries of one recording: each exists once, whatever the number of processes. */
+#pragma once
+
+#include "binary/binary.h"
+#include "perfdata/recording.h"
+
+/* Where to look. The strings are borrowed, and NULL if not given. */
+struct lookup_options {
+	const char *symfs;
+	const char *cache; /* The build-id cache's folder. */
+	const char *kallsyms;
+	const char *const *vdsos;
+	size_t vdso_count;
+	enum demangling demangling;
+};
+
+struct binary_set {
+	struct lookup_options options;
+	const struct recording_info *recording; /* NULL for files that are asked about directly. */
+	const struct arch *arch; /* Of the recording's kernel; NULL if we have none. */
+	struct notes *notes;
+	struct kernel *kernel;
+	struct binary *unknown; /* Holds the addresses outside every mapping. */
+	VECTOR(struct binary *) binaries;
+	struct table by_identity, recorded_ids;
+	struct string_set strings;
+};
+
+/* The caller owns the result. It borrows recording and notes. */
+struct binary_set *binary_set_new(const struct lookup_options *options,
+				  const struct recording_info *recording, struct notes *notes);
+void binary_set_free(struct binary_set *set); /* Accepts NULL. */
+
+/*
+ * The binary of this identity, which is new if need be and then takes its build id from the
+ * recording's table if it has none. For one thread; the others never read the set's lists.
+ */
+struct binary *binary_set_get(struct binary_set *set, struct binary_identity identity);
