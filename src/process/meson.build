@@ -1,2 +1,5 @@
 sources += files(
+  'machine.c',
+  'mappings.c',
+  'space.c',
 )

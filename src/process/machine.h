@@ -1,0 +1,32 @@
+/* The recorded machine's threads and address spaces, as of the last record applied. */
+#pragma once
+
+#include "binary/binary_set.h"
+#include "process/space.h"
+
+/* Who a thread was at some time. It never changes, and lasts until machine_free(). */
+struct task {
+	int32_t pid, tid;
+	const char *comm; /* Equal names are equal pointers. */
+};
+
+/* What a sample's addresses mean. Hold the spaces to keep them past the next record. */
+struct address_view {
+	struct space *user;
+	struct space
+		*before_exec; /* Inside execve the user registers are still the old program's. */
+	struct space *kernel; /* Modules and BPF programs. */
+	struct binary *core_kernel;
+};
+
+struct machine;
+
+/* The caller owns the result. It borrows binaries. */
+struct machine *machine_new(struct binary_set *binaries);
+void machine_free(struct machine *machine); /* Accepts NULL. */
+
+void machine_apply(struct machine *machine, const struct record *record);
+/* A thread that no record has announced is created, with the name ":TID". */
+const struct task *machine_task(struct machine *machine, int32_t pid, int32_t tid);
+const struct task *machine_locate_sample(struct machine *machine, const struct record *sample,
+					 struct address_view *view);

@@ -1,0 +1,82 @@
+#include "process/mappings.h"
+
+#include "binary/kernel.h"
+
+static struct mapping span(uint64_t start, uint64_t size)
+{
+	return (struct mapping){ .start = start,
+				 .end = start + MIN(size, ~start),
+				 .is_executable = true };
+}
+
+static bool is_anonymous(const char *path)
+{
+	return string_equals(path, "//anon") || string_starts_with(path, "/dev/zero") ||
+	       string_starts_with(path, "/anon_hugepage") || string_starts_with(path, "[anon") ||
+	       string_starts_with(path, "/memfd:") || string_starts_with(path, "/SYSV") ||
+	       string_equals(path, "[heap]") || string_starts_with(path, "[stack");
+}
+
+struct mapping user_mapping(struct binary_set *binaries, const struct record *record)
+{
+	const struct mmap_record *mmap = &record->mmap;
+	struct mapping mapping = span(mmap->start, mmap->size);
+	struct binary_identity identity = { BINARY_FILE, mmap->path, .build_id = mmap->build_id };
+	AUTO_FREE char *map_file = NULL;
+
+	mapping.offset = mmap->file_offset;
+	mapping.is_executable = mmap->is_executable;
+	if (string_equals(mmap->path, "[vdso]")) {
+		identity.kind = BINARY_VDSO;
+		identity.is_compat =
+			binaries->arch && binaries->arch->compat && mmap->start <= UINT32_MAX;
+		if (identity.is_compat)
+			identity.path = "[vdso32]";
+		mapping.offset = 0;
+	} else if (is_anonymous(mmap->path) && !mmap->build_id.size) {
+		identity.kind = mmap->is_executable ? BINARY_JIT : BINARY_NO_FILE;
+		if (mmap->is_executable) {
+			identity.path = map_file = must_format("/tmp/perf-%d.map", record->pid);
+			identity.pid = record->pid;
+		}
+		mapping.offset = mapping.start;
+	} else if (mmap->path[0] == '[' || !mmap->path[0]) {
+		identity.kind = BINARY_NO_FILE;
+	}
+	mapping.binary = binary_set_get(binaries, identity);
+	return mapping;
+}
+
+struct mapping kernel_mapping(struct binary_set *binaries, const struct record *record)
+{
+	const struct mmap_record *mmap = &record->mmap;
+	struct mapping mapping = span(mmap->start, mmap->size);
+
+	if (string_starts_with(mmap->path, KERNEL_PATH)) {
+		kernel_set_anchor(binaries->kernel, mmap->path + strlen(KERNEL_PATH),
+				  mmap->file_offset, &mmap->build_id);
+		return (struct mapping){ 0 };
+	}
+	if (mmap->path[0] != '[' && mmap->path[0] != '/')
+		return (struct mapping){ 0 };
+	mapping.binary = binary_set_get(binaries, (struct binary_identity){
+							  .kind = BINARY_MODULE,
+							  .path = mmap->path,
+							  .build_id = mmap->build_id,
+							  .load_address = mmap->start,
+						  });
+	return mapping;
+}
+
+struct mapping ksymbol_mapping(struct binary_set *binaries, const struct ksymbol_record *ksymbol)
+{
+	struct mapping mapping = span(ksymbol->start, ksymbol->size);
+
+	mapping.binary = binary_set_get(binaries, (struct binary_identity){
+							  .kind = BINARY_BPF,
+							  .path = ksymbol->name,
+							  .load_address = ksymbol->start,
+							  .size = mapping.end - mapping.start,
+						  });
+	return mapping;
+}
