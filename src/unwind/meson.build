@@ -1,2 +1,15 @@
 sources += files(
+  'cfi.c',
+  'cfi_program.c',
+  'chain.c',
+  'expression.c',
+  'frame.c',
+  'registers.c',
+  'row_source.c',
+  'short_rule.c',
+  'stack_end.c',
+  'stitch.c',
+  'unwinder.c',
+  'walk.c',
+  'walk_general.c',
 )

@@ -1,0 +1,93 @@
+#include "unwind/chain.h"
+
+struct chain_reader {
+	struct unwinder *unwinder;
+	enum cpu_mode mode;
+	enum frame_kind next_kind, caller_kind;
+	bool with_user_frames;
+};
+
+static enum cpu_mode mode_of_marker(uint64_t marker)
+{
+	switch (marker) {
+	case CHAIN_KERNEL:
+		return CPU_MODE_KERNEL;
+	case CHAIN_USER:
+	case CHAIN_USER_DEFERRED:
+		return CPU_MODE_USER;
+	case CHAIN_HYPERVISOR:
+		return CPU_MODE_HYPERVISOR;
+	case CHAIN_GUEST_KERNEL:
+		return CPU_MODE_GUEST_KERNEL;
+	case CHAIN_GUEST_USER:
+		return CPU_MODE_GUEST_USER;
+	default:
+		return CPU_MODE_UNKNOWN;
+	}
+}
+
+static void enter_mode(struct chain_reader *reader, enum cpu_mode mode)
+{
+	reader->mode = mode;
+	reader->next_kind = FRAME_EXACT;
+}
+
+static bool add_entries(struct chain_reader *reader, struct cursor entries)
+{
+	while (cursor_left(&entries)) {
+		uint64_t address = cursor_u64(&entries);
+
+		if (address >= CHAIN_FIRST_MARKER) {
+			enter_mode(reader, mode_of_marker(address));
+			continue;
+		}
+		if (!address || (reader->mode == CPU_MODE_USER && !reader->with_user_frames))
+			continue;
+		if (!unwinder_push(reader->unwinder,
+				   unwinder_step_at(reader->unwinder, reader->mode, address,
+						    reader->next_kind)))
+			return false;
+		reader->next_kind = reader->caller_kind;
+	}
+	return true;
+}
+
+/* Each entry is a call that has not returned; its source is the call instruction itself. */
+static bool add_lbr_calls(struct unwinder *unwinder, const struct record *record,
+			  const struct sample *sample)
+{
+	uint64_t leaf = record->mode == CPU_MODE_USER ? sample->ip
+						      : sample_branch(record->event, sample, 0).to;
+	bool fits = unwinder_push(unwinder,
+				  unwinder_step_at(unwinder, CPU_MODE_USER, leaf, FRAME_EXACT));
+
+	for (size_t i = 0; fits && i < sample->branch_count; i++) {
+		uint64_t call = sample_branch(record->event, sample, i).from;
+
+		fits = !call || unwinder_push(unwinder, unwinder_step_at(unwinder, CPU_MODE_USER,
+									 call, FRAME_EXACT));
+	}
+	return fits;
+}
+
+bool chain_add_frames(struct unwinder *unwinder, const struct record *record,
+		      const struct sample *sample, bool with_user_frames)
+{
+	bool uses_lbr =
+		with_user_frames && record->event->has_lbr_call_stack && sample->branch_count;
+	struct chain_reader reader = {
+		.unwinder = unwinder,
+		.mode = record->mode,
+		/* simpleperf has stepped back already. */
+		.caller_kind = unwinder->binaries->recording->is_simpleperf ? FRAME_CALLER
+									    : FRAME_CHAIN_CALLER,
+		.with_user_frames = with_user_frames && !uses_lbr,
+	};
+
+	if (!add_entries(&reader, cursor_over(sample->chain, record->event->swap)))
+		return false;
+	if (uses_lbr)
+		return add_lbr_calls(unwinder, record, sample);
+	enter_mode(&reader, CPU_MODE_USER);
+	return add_entries(&reader, cursor_over(sample->deferred_chain, record->event->swap));
+}

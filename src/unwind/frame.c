@@ -1,0 +1,67 @@
+#include "unwind/frame.h"
+
+#define FIRST_CAPACITY 1024
+
+static struct frame_slots *new_slots(size_t capacity, struct frame_slots *outgrown)
+{
+	struct frame_slots *slots =
+		must_zalloc(1, sizeof(*slots) + capacity * sizeof(_Atomic(struct frame *)));
+
+	slots->outgrown = outgrown;
+	slots->mask = capacity - 1;
+	return slots;
+}
+
+void frame_table_init(struct frame_table *table)
+{
+	*table = (struct frame_table){ .current = new_slots(FIRST_CAPACITY, NULL) };
+}
+
+void frame_table_free(struct frame_table *table)
+{
+	for (struct frame_slots *slots = table->current, *next; slots; slots = next) {
+		next = slots->outgrown;
+		free(slots);
+	}
+	arena_free(&table->arena);
+}
+
+static void place(struct frame_slots *slots, struct frame *frame)
+{
+	size_t i = frame_hash(frame->binary, frame->offset);
+
+	while (slots->slots[i & slots->mask])
+		i++;
+	atomic_store_explicit(&slots->slots[i & slots->mask], frame, memory_order_release);
+}
+
+static void grow(struct frame_table *table)
+{
+	struct frame_slots *old = table->current, *slots = new_slots((old->mask + 1) * 4, old);
+
+	for (size_t i = 0; i <= old->mask; i++) {
+		if (old->slots[i])
+			place(slots, old->slots[i]);
+	}
+	table->current = slots;
+}
+
+struct frame *frame_table_add(struct frame_table *table, struct binary *binary, uint64_t offset,
+			      enum frame_kind kind)
+{
+	struct frame *frame;
+
+	pthread_mutex_lock(&table->lock);
+	frame = frame_slots_find(table->current, binary, offset, kind);
+	if (!frame) {
+		if (++table->count > table->current->mask / 2)
+			grow(table);
+		frame = ARENA_NEW(&table->arena, struct frame);
+		frame->binary = binary;
+		frame->offset = offset;
+		frame->kind = kind;
+		place(table->current, frame);
+	}
+	pthread_mutex_unlock(&table->lock);
+	return frame;
+}

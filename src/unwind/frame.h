@@ -1,0 +1,72 @@
+/*
+ * A distinct place in some binary's code. All that is worked out about an address hangs off its
+ * frame, so a sample pays one probe of the table for each. Any thread may look up and add frames.
+ */
+#pragma once
+
+#include "binary/binary.h"
+#include "unwind/short_rule.h"
+
+enum frame_kind {
+	FRAME_EXACT,	    /* The instruction that was about to run. */
+	FRAME_CALLER,	    /* An unwound return address, stepped back by one. */
+	FRAME_CHAIN_CALLER, /* A return address, as the kernel's chain has it. */
+};
+
+struct frame {
+	struct binary *binary;
+	uint64_t offset;
+	_Atomic struct short_rule rule;
+	_Atomic(const struct unwind_row *) row; /* Kept once the general walk has needed it. */
+	_Atomic(const void *) rendering;	/* For the command's output; the command owns it. */
+	uint32_t location_number;		/* For profile/, in its serial stage. */
+	uint8_t kind;
+};
+
+/* Lookups take no lock. Outgrown arrays are kept, as a thread may still be reading one. */
+struct frame_slots {
+	struct frame_slots *outgrown;
+	size_t mask;
+	_Atomic(struct frame *) slots[];
+};
+
+struct frame_table {
+	_Atomic(struct frame_slots *) current;
+	pthread_mutex_t lock;
+	size_t count;
+	struct arena arena;
+};
+
+void frame_table_init(struct frame_table *table);
+void frame_table_free(struct frame_table *table);
+struct frame *frame_table_add(struct frame_table *table, struct binary *binary, uint64_t offset,
+			      enum frame_kind kind);
+
+static inline size_t frame_hash(const struct binary *binary, uint64_t offset)
+{
+	return (size_t)hash_number(offset + ((uint64_t)(uintptr_t)binary << 20));
+}
+
+static inline struct frame *frame_slots_find(struct frame_slots *slots, const struct binary *binary,
+					     uint64_t offset, enum frame_kind kind)
+{
+	for (size_t i = frame_hash(binary, offset);; i++) {
+		struct frame *frame =
+			atomic_load_explicit(&slots->slots[i & slots->mask], memory_order_acquire);
+
+		if (!frame ||
+		    (frame->offset == offset && frame->binary == binary && frame->kind == kind))
+			return frame;
+	}
+}
+
+/* The result lasts as long as the table. */
+static inline struct frame *frame_table_get(struct frame_table *table, struct binary *binary,
+					    uint64_t offset, enum frame_kind kind)
+{
+	struct frame *frame = frame_slots_find(
+		atomic_load_explicit(&table->current, memory_order_acquire), binary, offset, kind);
+
+	return __builtin_expect(frame != NULL, 1) ? frame
+						  : frame_table_add(table, binary, offset, kind);
+}

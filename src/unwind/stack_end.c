@@ -1,0 +1,18 @@
+#include "unwind/stack_end.h"
+
+const char *stack_end_name(enum stack_end end)
+{
+	static const char *const names[STACK_END_COUNT] = {
+		[STACK_WHOLE] = "whole",
+		[STACK_COPY_TOO_SMALL] = "stack-copy-too-small",
+		[STACK_BINARY_MISSING] = "binary-missing",
+		[STACK_WRONG_BUILD_ID] = "wrong-build-id",
+		[STACK_NO_UNWIND_INFO] = "no-unwind-information",
+		[STACK_BAD_FRAME] = "bad-frame",
+		[STACK_DEPTH_LIMIT] = "depth-limit",
+		[STACK_NO_USER_REGISTERS] = "no-user-registers",
+		[STACK_AS_RECORDED] = "as-recorded",
+	};
+
+	return names[end];
+}

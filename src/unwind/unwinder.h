@@ -1,0 +1,100 @@
+/* Turns a sample into frames. Each thread has its own unwinder; they share frames and rows. */
+#pragma once
+
+#include "perfdata/sample.h"
+#include "process/machine.h"
+#include "unwind/frame.h"
+#include "unwind/row_source.h"
+#include "unwind/stack_end.h"
+
+/* A 64 KiB copy cannot hold more frames than this. */
+#define MAX_STACK_DEPTH 16384
+
+/* One frame of one sample. */
+struct step {
+	struct frame *frame;
+	uint64_t address; /* In the process. */
+	uint64_t sp;	  /* 0 unless it was unwound from a copy. */
+};
+
+struct steps {
+	VECTOR(struct step) all;
+};
+
+struct unwind_counts {
+	uint64_t rules_made, general_walks;
+};
+
+struct unwinder {
+	struct frame_table *frames;
+	struct row_source *rows;
+	const struct binary_set *binaries;
+	size_t max_depth;
+	/* One frame stands for all addresses outside every mapping, of which there is no end. */
+	bool merges_unknown_frames;
+
+	struct arena kept_rows;
+	struct unwind_counts counts;
+
+	/* Of the sample at hand. */
+	struct address_view view;
+	struct mapping recent[2]; /* Most frames are in the same mapping as the one before. */
+	struct steps *out;
+	size_t depth_limit; /* As a count of out's steps. */
+};
+
+/* Call it first for each sample. */
+void unwinder_set_view(struct unwinder *unwinder, const struct address_view *view);
+/* The frame of an address in any mode; an unknown frame if nothing is mapped there. */
+struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
+			     enum frame_kind kind);
+/* Appends the sample's stack, leaf first. It has one frame at least. */
+enum stack_end unwinder_unwind(struct unwinder *unwinder, const struct record *record,
+			       const struct sample *sample, struct steps *out);
+void unwinder_free(struct unwinder *unwinder);
+
+/* The rest is for unwind/ alone. */
+
+static inline bool mapping_holds(const struct mapping *mapping, uint64_t address)
+{
+	return address - mapping->start < mapping->end - mapping->start;
+}
+
+/* Valid until the next call; NULL if there is none. */
+static inline const struct mapping *unwinder_user_mapping(struct unwinder *unwinder,
+							  uint64_t address)
+{
+	const struct mapping *found;
+
+	if (mapping_holds(&unwinder->recent[0], address))
+		return &unwinder->recent[0];
+	if (mapping_holds(&unwinder->recent[1], address))
+		return &unwinder->recent[1];
+	found = space_find(unwinder->view.user, address);
+	if (found) {
+		unwinder->recent[1] = unwinder->recent[0];
+		unwinder->recent[0] = *found;
+	}
+	return found;
+}
+
+static inline struct frame *unwinder_frame_in(struct unwinder *unwinder,
+					      const struct mapping *mapping, uint64_t address,
+					      enum frame_kind kind)
+{
+	return frame_table_get(unwinder->frames, mapping->binary,
+			       address - mapping->start + mapping->offset, kind);
+}
+
+/* False, and nothing is added, at the depth limit. */
+static inline bool unwinder_push(struct unwinder *unwinder, struct step step)
+{
+	if (unwinder->out->all.count >= unwinder->depth_limit)
+		return false;
+	vector_push(&unwinder->out->all, step);
+	return true;
+}
+
+/* The architecture of the process whose registers these are; NULL if we have no table for it. */
+const struct arch *unwinder_process_arch(const struct unwinder *unwinder,
+					 const struct register_block *registers);

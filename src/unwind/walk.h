@@ -1,0 +1,50 @@
+/*
+ * Unwinding a copy of the user stack. The short walk follows short rules. When a frame needs more,
+ * the general walk starts again from the leaf, with all registers and whole rows.
+ */
+#pragma once
+
+#include "unwind/registers.h"
+#include "unwind/unwinder.h"
+
+/* Appends the user frames of a sample that has registers. */
+enum stack_end walk_user_stack(struct unwinder *unwinder, const struct record *record,
+			       const struct sample *sample);
+
+/* The rest is shared by the two walks. */
+
+struct walk {
+	struct unwinder *unwinder;
+	const struct arch *arch;
+	struct registers leaf_registers;
+	struct stack_copy stack;
+};
+
+/* The leaf is the unwinder's last step. */
+enum stack_end walk_general(struct walk *walk);
+
+/* Why a frame without a row has none. */
+enum stack_end walk_end_without_row(struct frame *frame);
+
+static inline enum stack_end walk_end_past_copy(const struct walk *walk)
+{
+	return walk->stack.is_full ? STACK_COPY_TOO_SMALL : STACK_BAD_FRAME;
+}
+
+/* Appends the frame that goes on at pc, or says why the stack ends before it. */
+static inline bool walk_push_caller(struct walk *walk, uint64_t pc, uint64_t sp,
+				    enum frame_kind kind, enum stack_end *end)
+{
+	uint64_t address = pc - (kind == FRAME_CALLER);
+	const struct mapping *mapping = unwinder_user_mapping(walk->unwinder, address);
+
+	if (!mapping || !mapping->is_executable) {
+		*end = pc ? STACK_BAD_FRAME : STACK_WHOLE;
+		return false;
+	}
+	*end = STACK_DEPTH_LIMIT;
+	return unwinder_push(
+		walk->unwinder,
+		(struct step){ unwinder_frame_in(walk->unwinder, mapping, address, kind), address,
+			       sp });
+}

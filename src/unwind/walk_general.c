@@ -1,0 +1,146 @@
+#include "unwind/expression.h"
+#include "unwind/walk.h"
+
+static const struct unwind_row *row_of(struct walk *walk, struct frame *frame)
+{
+	const struct unwind_row *kept = atomic_load_explicit(&frame->row, memory_order_acquire);
+	struct unwind_row row;
+
+	if (!kept && row_source_find(walk->unwinder->rows, walk->arch, frame, &row)) {
+		kept = arena_copy(&walk->unwinder->kept_rows, &row, sizeof(row));
+		atomic_store_explicit(&frame->row, kept, memory_order_release);
+	}
+	return kept;
+}
+
+static enum evaluation read_register(const struct frame_state *state, uint8_t number,
+				     uint64_t *value)
+{
+	if (!register_is_known(state->registers, number))
+		return EVALUATION_FAILED;
+	*value = state->registers->values[number];
+	return EVALUATED;
+}
+
+static enum evaluation find_cfa(const struct cfa_rule *rule, const struct frame_state *state,
+				uint64_t *cfa)
+{
+	enum evaluation result;
+
+	if (rule->kind == CFA_EXPRESSION)
+		return expression_evaluate(rule->expression, state, NULL, cfa);
+	if (read_register(state, rule->base, cfa) != EVALUATED)
+		return EVALUATION_FAILED;
+	*cfa += (uint64_t)rule->offset;
+	if (rule->kind == CFA_REGISTER)
+		return EVALUATED;
+	result = frame_state_load(state, *cfa, cfa);
+	*cfa += (uint64_t)rule->addend;
+	return result;
+}
+
+static enum evaluation find_value(const struct place *place, uint8_t number,
+				  const struct frame_state *state, uint64_t cfa, uint64_t *value)
+{
+	enum evaluation result = EVALUATED;
+
+	switch (place->kind) {
+	case PLACE_SAME:
+		return read_register(state, number, value);
+	case PLACE_IN_REGISTER:
+		return read_register(state, place->source, value);
+	case PLACE_AT_CFA:
+	case PLACE_IS_CFA:
+		*value = cfa + (uint64_t)place->offset;
+		break;
+	case PLACE_AT_EXPRESSION:
+	case PLACE_IS_EXPRESSION:
+		result = expression_evaluate(
+			(struct bytes){ place->expression, place->expression_size }, state, &cfa,
+			value);
+		break;
+	default:
+		return EVALUATION_FAILED;
+	}
+	if (result != EVALUATED || place->kind == PLACE_IS_CFA ||
+	    place->kind == PLACE_IS_EXPRESSION)
+		return result;
+	/* Below the copy, an epilogue has popped the slot into the register already. */
+	if (*value < state->stack->start)
+		return read_register(state, number, value);
+	return frame_state_load(state, *value, value);
+}
+
+/* Replaces a frame's registers with its caller's. */
+static enum evaluation apply_row(const struct walk *walk, const struct unwind_row *row,
+				 struct registers *registers)
+{
+	const struct arch *arch = walk->arch;
+	const struct frame_state state = { arch, registers, &walk->stack };
+	struct registers caller = { .known = 0 };
+	uint64_t cfa, pc, value;
+	enum evaluation result = find_cfa(&row->cfa, &state, &cfa);
+
+	if (result == EVALUATED)
+		result = find_value(&row->registers[row->return_register], row->return_register,
+				    &state, cfa, &pc);
+	if (result != EVALUATED)
+		return result;
+	for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+		if (find_value(&row->registers[i], (uint8_t)i, &state, cfa, &value) == EVALUATED)
+			register_set(&caller, i, value);
+	}
+	if (row->registers[arch->sp].kind == PLACE_SAME || !register_is_known(&caller, arch->sp) ||
+	    (arch->cfa_bias && !row->is_signal_frame))
+		register_set(&caller, arch->sp, cfa - arch->cfa_bias);
+	/* The call overwrote the register that it linked in. */
+	if (!row->is_signal_frame)
+		caller.known &= ~((uint64_t)1 << row->return_register);
+	register_set(&caller, arch->pc, pc & arch->code_address_mask);
+	*registers = caller;
+	return EVALUATED;
+}
+
+/* A handler returns to the start of a trampoline, which no call precedes. */
+static void undo_step_back(struct walk *walk, struct step *step)
+{
+	uint64_t sp = step->sp;
+
+	*step = unwinder_step_at(walk->unwinder, CPU_MODE_USER, step->address + 1, FRAME_EXACT);
+	step->sp = sp;
+}
+
+enum stack_end walk_general(struct walk *walk)
+{
+	const struct arch *arch = walk->arch;
+	struct registers registers = walk->leaf_registers;
+
+	for (;;) {
+		struct step *step = vector_last(&walk->unwinder->out->all);
+		const struct unwind_row *row = row_of(walk, step->frame);
+		uint64_t pc = registers.values[arch->pc], sp;
+		enum evaluation result;
+		enum stack_end end;
+
+		if (!row)
+			return walk_end_without_row(step->frame);
+		if (row->registers[row->return_register].kind == PLACE_UNDEFINED)
+			return STACK_WHOLE;
+		if (row->is_signal_frame && step->frame->kind == FRAME_CALLER)
+			undo_step_back(walk, step);
+		result = apply_row(walk, row, &registers);
+		if (result != EVALUATED)
+			return result == EVALUATION_PAST_COPY ? walk_end_past_copy(walk)
+							      : STACK_BAD_FRAME;
+		sp = registers.values[arch->sp];
+		/* A handler may run on a stack of its own, anywhere. */
+		if ((sp < step->sp && !row->is_signal_frame) ||
+		    (sp == step->sp && registers.values[arch->pc] == pc))
+			return STACK_BAD_FRAME;
+		if (!walk_push_caller(walk, registers.values[arch->pc], sp,
+				      row->is_signal_frame ? FRAME_EXACT : FRAME_CALLER, &end))
+			return end;
+		if (sp < walk->stack.start)
+			return STACK_COPY_TOO_SMALL;
+	}
+}
