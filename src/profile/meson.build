@@ -1,2 +1,11 @@
 sources += files(
+  'batch.c',
+  'census.c',
+  'filter.c',
+  'frame_name.c',
+  'pipeline.c',
+  'profile.c',
+  'profile_names.c',
+  'session.c',
+  'source_files.c',
 )

@@ -1,0 +1,126 @@
+#include "model/summary.h"
+
+#include <inttypes.h>
+
+#define BINARIES_LISTED 8
+#define TOLERATED_CUT_PERCENT 3
+
+struct shortfall {
+	struct binary *binary;
+	uint64_t samples;
+};
+
+char *summary_binary_problem(struct binary *binary)
+{
+	const struct binary_identity *identity = &binary->identity;
+	const char *problem = binary_problem(binary);
+	AUTO_FREE char *name = identity->build_id.size
+				       ? must_format("%s (build id %s)", identity->path,
+						     build_id_format(&identity->build_id).hex)
+				       : must_strdup(identity->path);
+
+	return problem ? must_format("%s is missing: %s", name, problem)
+		       : must_format("%s is missing", name);
+}
+
+char *summary_binary_remedy(const struct binary *binary)
+{
+	const struct binary_identity *identity = &binary->identity;
+
+	switch (identity->kind) {
+	case BINARY_VDSO:
+		return must_format("give the target's vdso with --vdso FILE%s",
+				   identity->build_id.size ? " or `reperf buildid-cache -a FILE`"
+							   : "");
+	case BINARY_KERNEL:
+	case BINARY_MODULE:
+		return must_strdup(
+			"copy /proc/kallsyms as root on the target, and give it with --kallsyms FILE");
+	case BINARY_JIT:
+		return must_strdup(
+			"have the runtime write it (node --perf-basic-prof), and put it under --symfs DIR");
+	default:
+		return must_format(
+			"put the target's file under --symfs DIR%s",
+			identity->build_id.size ? ", or run `reperf buildid-cache -a FILE`" : "");
+	}
+}
+
+static int compare_shortfalls(const void *a, const void *b)
+{
+	const struct shortfall *x = a, *y = b;
+
+	return x->samples != y->samples ? COMPARE(y->samples, x->samples)
+					: COMPARE(x->binary->index, y->binary->index);
+}
+
+static void note_binaries(const struct session *session, size_t most, struct notes *notes)
+{
+	const struct census *census = &session->census;
+	VECTOR(struct shortfall) missing = { 0 };
+
+	for (size_t i = 0; i < census->binaries.count; i++) {
+		struct shortfall shortfall = { session->binaries->binaries.items[i],
+					       census->binaries.items[i].samples };
+
+		if (shortfall.samples && binary_was_sought(shortfall.binary) &&
+		    binary_status(shortfall.binary) != BINARY_FOUND)
+			vector_push(&missing, shortfall);
+	}
+	vector_sort(&missing, compare_shortfalls);
+	for (size_t i = 0; i < MIN(missing.count, most); i++) {
+		AUTO_FREE char *problem = summary_binary_problem(missing.items[i].binary);
+		AUTO_FREE char *remedy = summary_binary_remedy(missing.items[i].binary);
+
+		notes_add(notes, "%s; it affects %" PRIu64 " of %" PRIu64 " samples; %s", problem,
+			  missing.items[i].samples, census->samples, remedy);
+	}
+	if (missing.count > most)
+		notes_add(notes, "%zu more binaries are missing; -v lists them",
+			  missing.count - most);
+	vector_free(&missing);
+}
+
+static void note_stacks(const struct session *session, struct notes *notes)
+{
+	const struct census *census = &session->census;
+	const char *machine = session->info->machine;
+
+	if (census->copied_stacks && !session->binaries->arch)
+		notes_add(notes,
+			  "cannot unwind user stacks of the architecture '%s'; only leaf and "
+			  "kernel frames are kept; record with -g instead",
+			  machine ? machine : "not recorded");
+	else if (census->cut_copies * 100 > census->copied_stacks * TOLERATED_CUT_PERCENT)
+		notes_add(notes,
+			  "%" PRIu64 " of %" PRIu64 " stacks are cut; `reperf doctor` says why",
+			  census->cut_copies, census->copied_stacks);
+	if (census->stitched)
+		notes_add(notes,
+			  "%" PRIu64 " of %" PRIu64 " stacks were completed from earlier samples",
+			  census->stitched, census->copied_stacks);
+}
+
+static void note_losses(const struct session *session, struct notes *notes)
+{
+	const struct census *census = &session->census;
+	/* perf's closing count of lost samples repeats what the kernel reported on the way. */
+	uint64_t lost = MAX(census->lost_records, census->lost_samples);
+
+	if (lost)
+		notes_add(notes,
+			  "%" PRIu64 " samples or other records were lost while recording; "
+			  "record with a larger -m or a lower -F",
+			  lost);
+	if (census->short_samples)
+		notes_add(notes,
+			  "%s: %" PRIu64 " samples are damaged; their intact fields were used",
+			  session->info->path, census->short_samples);
+}
+
+void summary_add_notes(const struct session *session, bool lists_every_binary, struct notes *notes)
+{
+	note_binaries(session, lists_every_binary ? SIZE_MAX : BINARIES_LISTED, notes);
+	note_stacks(session, notes);
+	note_losses(session, notes);
+}

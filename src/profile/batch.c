@@ -1,0 +1,211 @@
+#include "profile/batch.h"
+
+#include "profile/frame_name.h"
+
+/* Small enough that a batch and its text stay in a core's cache. */
+#define MAX_ENTRIES 256
+#define MAX_INPUT_BYTES ((size_t)1 << 20)
+#define MAX_RECORDS 8192
+#define CACHE_LINE 64
+
+static void hold(struct batch *batch, struct space *space, struct space **last_held)
+{
+	if (space && space != *last_held)
+		vector_push(&batch->held, space_hold(space));
+	*last_held = space;
+}
+
+static bool admit_sample(struct batch *batch, struct session *session, const struct demand *demand,
+			 struct entry *entry, struct address_view *held)
+{
+	entry->task = machine_locate_sample(session->machine, &entry->record, &entry->view);
+	if (!filter_passes_record(&session->filter, &entry->record))
+		return false;
+	entry->is_filtered = !filter_passes_task(&session->filter, entry->task);
+	if (entry->is_filtered && !demand->filtered_samples)
+		return false;
+	hold(batch, entry->view.user, &held->user);
+	hold(batch, entry->view.before_exec, &held->before_exec);
+	hold(batch, entry->view.kernel, &held->kernel);
+	return true;
+}
+
+static bool admit_other(struct session *session, const struct demand *demand, struct entry *entry)
+{
+	const struct record *record = &entry->record;
+
+	machine_apply(session->machine, record);
+	if (record->kind == RECORD_LOST)
+		session->census.lost_records += record->lost.count;
+	if (record->kind == RECORD_LOST_SAMPLES && !record->lost.is_filtered)
+		session->census.lost_samples += record->lost.count;
+	if (!(demand->record_kinds >> record->kind & 1))
+		return false;
+	entry->task = machine_task(session->machine, record->writer_pid, record->writer_tid);
+	entry->is_filtered = !filter_passes_record(&session->filter, record);
+	return true;
+}
+
+static void note_time(struct entry *entry, struct replay *replay)
+{
+	if (!replay->has_samples)
+		replay->first_time = replay->previous_time = entry->record.time;
+	entry->first_time = replay->first_time;
+	entry->previous_time = replay->previous_time;
+	if (entry->record.kind == RECORD_SAMPLE) {
+		replay->has_samples = true;
+		replay->previous_time = entry->record.time;
+	}
+}
+
+bool batch_fill(struct batch *batch, struct session *session, const struct demand *demand,
+		struct replay *replay)
+{
+	enum read_result result = READ_RECORD;
+	struct address_view held = { 0 };
+	size_t input_bytes = 0;
+
+	for (size_t records = 0; records < MAX_RECORDS && batch->entries.count < MAX_ENTRIES &&
+				 input_bytes < MAX_INPUT_BYTES;
+	     records++) {
+		struct entry *entry;
+
+		vector_reserve(&batch->entries, 1);
+		entry = &batch->entries.items[batch->entries.count];
+		result = recording_next(session->recording, !batch->entries.count, &entry->record);
+		if (result != READ_RECORD)
+			break;
+		if (entry->record.kind == RECORD_SAMPLE)
+			input_bytes += entry->record.sample.body.size;
+		if (entry->record.kind == RECORD_SAMPLE
+			    ? admit_sample(batch, session, demand, entry, &held)
+			    : admit_other(session, demand, entry)) {
+			note_time(entry, replay);
+			batch->entries.count++;
+		}
+	}
+	batch->mark = recording_mark(session->recording);
+	batch->progress = recording_progress(session->recording);
+	return result != READ_END;
+}
+
+static bool leaf_passes(const struct filter *filter, const struct frame *leaf)
+{
+	struct frame_name name;
+
+	if (!filter_passes_binary(filter, leaf->binary))
+		return false;
+	if (filter_passes_function(filter, NULL))
+		return true;
+	frame_name_find(leaf, NAME_SYMBOL, &name);
+	return filter_passes_function(filter, name.chain.frames[0].function);
+}
+
+/* A branch does not say in which mode either end lies. */
+static struct step branch_step(struct unwinder *unwinder, uint64_t address)
+{
+	const struct arch *arch = unwinder->binaries->arch;
+	bool is_high = address >> (arch && !arch->is_64 ? 31 : 63);
+	bool is_kernel = is_high && !space_find(unwinder->view.user, address);
+
+	return unwinder_step_at(unwinder, is_kernel ? CPU_MODE_KERNEL : CPU_MODE_USER, address,
+				FRAME_EXACT);
+}
+
+static void resolve_branches(struct batch *batch, struct entry *entry, struct unwinder *unwinder)
+{
+	entry->first_branch = batch->branch_steps.all.count;
+	for (size_t i = 0; i < entry->sample.branch_count; i++) {
+		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
+
+		vector_push(&batch->branch_steps.all, branch_step(unwinder, branch.from));
+		vector_push(&batch->branch_steps.all, branch_step(unwinder, branch.to));
+	}
+}
+
+static void resolve_sample(struct batch *batch, struct entry *entry, const struct session *session,
+			   const struct demand *demand, struct unwinder *unwinder)
+{
+	unwinder_set_view(unwinder, &entry->view);
+	entry->leaf = unwinder_step_at(unwinder, entry->record.mode, entry->sample.ip, FRAME_EXACT);
+	entry->is_filtered |= !leaf_passes(&session->filter, entry->leaf.frame);
+	entry->first_step = batch->steps.all.count;
+	entry->depth = 0;
+	entry->end = STACK_AS_RECORDED;
+	entry->is_stitched = false;
+	if (entry->is_filtered && !demand->filtered_samples)
+		return;
+	if (demand->stacks) {
+		entry->end =
+			unwinder_unwind(unwinder, &entry->record, &entry->sample, &batch->steps);
+		entry->depth = batch->steps.all.count - entry->first_step;
+	}
+	if (demand->branches)
+		resolve_branches(batch, entry, unwinder);
+}
+
+/* A walk's loads depend on each other, so their misses would not overlap by themselves. */
+static void prefetch_stack(const struct entry *entry)
+{
+	size_t size = entry->record.kind == RECORD_SAMPLE ? entry->sample.stack.size : 0;
+
+	for (size_t offset = 0; offset < MIN(size, (size_t)16 * CACHE_LINE); offset += CACHE_LINE)
+		__builtin_prefetch(entry->sample.stack.data + offset);
+}
+
+void batch_resolve(struct batch *batch, const struct session *session, const struct demand *demand,
+		   struct unwinder *unwinder, struct census *census)
+{
+	struct entry *entries = batch->entries.items;
+
+	vector_for_each(entry, &batch->entries) {
+		if (entry->record.kind == RECORD_SAMPLE)
+			census->short_samples += !sample_decode(
+				entry->record.event, &entry->record.sample, &entry->sample);
+	}
+	for (size_t i = 0; i < batch->entries.count; i++) {
+		if (demand->stacks && i + 1 < batch->entries.count)
+			prefetch_stack(&entries[i + 1]);
+		if (entries[i].record.kind == RECORD_SAMPLE)
+			resolve_sample(batch, &entries[i], session, demand, unwinder);
+	}
+}
+
+void batch_count(const struct batch *batch, struct census *census)
+{
+	vector_for_each(entry, &batch->entries) {
+		const struct step *stack;
+
+		if (entry->record.kind != RECORD_SAMPLE || entry->is_filtered)
+			continue;
+		if (!entry->depth) {
+			census_count_sample(census, &entry->leaf, 1);
+			continue;
+		}
+		stack = batch_stack(batch, entry);
+		census_count_sample(census, stack, entry->depth);
+		census_count_end(census, &stack[entry->depth - 1], entry->end,
+				 entry->record.event->attr.sample_type & SAMPLE_STACK_USER);
+		census->stitched += entry->is_stitched;
+	}
+}
+
+void batch_empty(struct batch *batch)
+{
+	vector_for_each(space, &batch->held)
+		space_release(*space);
+	batch->held.count = batch->entries.count = 0;
+	batch->steps.all.count = batch->branch_steps.all.count = 0;
+	batch->output.size = 0;
+}
+
+void batch_free(struct batch *batch)
+{
+	batch_empty(batch);
+	vector_free(&batch->held);
+	vector_free(&batch->entries);
+	vector_free(&batch->steps.all);
+	vector_free(&batch->branch_steps.all);
+	buffer_free(&batch->output);
+	free(batch);
+}

@@ -1,0 +1,65 @@
+/* A run of consecutive records on its way through the pipeline, and the stages that it passes. */
+#pragma once
+
+#include "base/buffer.h"
+#include "profile/session.h"
+
+struct entry {
+	struct record record;
+	const struct task *task; /* That was running. */
+	/* Of the first sample and the one before this record; its own if there is none. */
+	uint64_t first_time, previous_time;
+
+	/* The rest is for samples. */
+	struct address_view view;
+	struct sample sample;
+	bool is_filtered; /* By task, binary or symbol; nothing else is set unless those are kept.
+			   */
+	struct step leaf; /* The sample's own instruction. */
+	size_t first_step, depth; /* Its stack among the batch's steps; depth 0 if not wanted. */
+	enum stack_end end;
+	bool is_stitched;
+	size_t first_branch; /* Among the batch's branch_steps: from and to, for each branch. */
+	uint64_t hash;	     /* For the consumer. */
+};
+
+struct batch {
+	VECTOR(struct entry) entries;
+	struct steps steps, branch_steps;
+	struct buffer output; /* For the consumer; emptied for each batch. */
+
+	VECTOR(struct space *) held;
+	uint64_t mark;
+	double progress;
+	bool is_ready;
+};
+
+/* What is wanted of the pipeline. Work that is not asked for is not done. */
+struct demand {
+	unsigned record_kinds; /* A bit for each kind to pass on besides samples. */
+	bool stacks, branches;
+	bool filtered_samples; /* Resolved like the others, for totals. */
+	bool merges_unknown_frames;
+};
+
+/* The serial stage's memory. Zeroed before the first batch. */
+struct replay {
+	uint64_t first_time, previous_time;
+	bool has_samples;
+};
+
+/* Replays records into an emptied batch. Returns false if the recording ends with it. */
+bool batch_fill(struct batch *batch, struct session *session, const struct demand *demand,
+		struct replay *replay);
+/* Decodes, filters and unwinds. Any thread, with its own unwinder. */
+void batch_resolve(struct batch *batch, const struct session *session, const struct demand *demand,
+		   struct unwinder *unwinder, struct census *census);
+void batch_count(const struct batch *batch, struct census *census);
+/* Both are for the thread that replays. */
+void batch_empty(struct batch *batch);
+void batch_free(struct batch *batch);
+
+static inline const struct step *batch_stack(const struct batch *batch, const struct entry *entry)
+{
+	return batch->steps.all.items + entry->first_step;
+}

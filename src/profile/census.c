@@ -1,0 +1,60 @@
+#include "profile/census.h"
+
+static struct binary_census *binary_census(struct census *census, size_t index)
+{
+	while (census->binaries.count <= index)
+		vector_add(&census->binaries);
+	return &census->binaries.items[index];
+}
+
+void census_count_sample(struct census *census, const struct step *steps, size_t depth)
+{
+	const struct binary *previous = NULL;
+
+	census->samples++;
+	census->frames += depth;
+	for (size_t i = 0; i < depth; i++) {
+		struct binary_census *counts;
+
+		if (steps[i].frame->binary == previous)
+			continue;
+		previous = steps[i].frame->binary;
+		counts = binary_census(census, previous->index);
+		counts->samples += counts->last_sample != census->samples;
+		counts->last_sample = census->samples;
+	}
+}
+
+void census_count_end(struct census *census, const struct step *last, enum stack_end end,
+		      bool is_from_copy)
+{
+	census->ends[end]++;
+	binary_census(census, last->frame->binary->index)->ends[end]++;
+	census->copied_stacks += is_from_copy;
+	census->cut_copies += is_from_copy && end != STACK_WHOLE && end != STACK_DEPTH_LIMIT &&
+			      end != STACK_AS_RECORDED;
+}
+
+void census_merge(struct census *total, const struct census *part)
+{
+	total->samples += part->samples;
+	total->frames += part->frames;
+	total->copied_stacks += part->copied_stacks;
+	total->cut_copies += part->cut_copies;
+	total->stitched += part->stitched;
+	total->short_samples += part->short_samples;
+	for (size_t end = 0; end < STACK_END_COUNT; end++)
+		total->ends[end] += part->ends[end];
+	for (size_t i = 0; i < part->binaries.count; i++) {
+		struct binary_census *counts = binary_census(total, i);
+
+		counts->samples += part->binaries.items[i].samples;
+		for (size_t end = 0; end < STACK_END_COUNT; end++)
+			counts->ends[end] += part->binaries.items[i].ends[end];
+	}
+}
+
+void census_free(struct census *census)
+{
+	vector_free(&census->binaries);
+}

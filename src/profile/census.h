@@ -1,0 +1,27 @@
+/* What went well and what did not, counted while samples are resolved. Zeroed means empty. */
+#pragma once
+
+#include "unwind/unwinder.h"
+
+struct binary_census {
+	uint64_t samples;		/* With a frame in it. */
+	uint64_t ends[STACK_END_COUNT]; /* Stacks whose last frame is in it. */
+	uint64_t last_sample;
+};
+
+struct census {
+	uint64_t samples, frames;
+	uint64_t copied_stacks; /* Samples that were to be unwound from a copy. */
+	uint64_t cut_copies;	/* Those of them that are cut, other than by --max-stack. */
+	uint64_t ends[STACK_END_COUNT];
+	uint64_t stitched;
+	uint64_t lost_records, lost_samples, short_samples;
+	struct unwind_counts unwinding;
+	VECTOR(struct binary_census) binaries; /* By index; may be shorter than the set. */
+};
+
+void census_count_sample(struct census *census, const struct step *steps, size_t depth);
+void census_count_end(struct census *census, const struct step *last, enum stack_end end,
+		      bool is_from_copy);
+void census_merge(struct census *total, const struct census *part);
+void census_free(struct census *census);

@@ -1,0 +1,34 @@
+/* Which samples the user asked for. Zeroed lets all through. */
+#pragma once
+
+#include "perfdata/recording.h"
+#include "process/machine.h"
+
+struct number_range {
+	uint64_t first, last;
+};
+
+/* Empty means any. */
+struct number_ranges {
+	VECTOR(struct number_range) ranges;
+};
+
+struct filter {
+	struct string_set comms, binaries, symbols;
+	struct number_ranges pids, tids, cpus, times;
+};
+
+/* Each takes an option's text; option is its name, for the error. */
+bool filter_add_names(struct string_set *set, const char *list, struct error *err);
+bool filter_add_numbers(struct number_ranges *set, const char *option, const char *list,
+			struct error *err);
+bool filter_add_times(struct filter *filter, const char *text,
+		      const struct recording_info *recording, struct error *err);
+void filter_free(struct filter *filter);
+
+/* Time and CPU: a record that fails this is not part of the profile at all. */
+bool filter_passes_record(const struct filter *filter, const struct record *record);
+bool filter_passes_task(const struct filter *filter, const struct task *task);
+bool filter_passes_binary(const struct filter *filter, const struct binary *binary);
+/* name is NULL for an unknown function. */
+bool filter_passes_function(const struct filter *filter, const char *name);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "unwind/frame.h"
+
+/* What a frame is called. The strings belong to its binary. */
+struct frame_name {
+	bool has_address;
+	uint64_t address;	     /* In the binary; for a caller, inside the call instruction. */
+	const struct symbol *symbol; /* NULL if none covers it. */
+	uint64_t symbol_offset;	     /* Of the frame as it is printed. */
+	/* At least one entry. Functions are demangled, and the last one is the symbol, if any. */
+	struct source_chain chain;
+};
+
+enum name_detail {
+	NAME_SYMBOL,
+	NAME_LINE,    /* One entry, with the innermost line. */
+	NAME_INLINES, /* Every inlined function, each with its line. */
+};
+
+/* Any thread may call this. It caches nothing for the frame. */
+void frame_name_find(const struct frame *frame, enum name_detail detail, struct frame_name *out);

@@ -1,0 +1,236 @@
+#include "profile/profile.h"
+
+#include "profile/pipeline.h"
+
+struct collector {
+	struct profile *profile;
+	struct table tasks, stacks, tallies; /* The first and last hold 1 + an index. */
+	VECTOR(uint32_t) locations;	     /* Of the stack at hand. */
+};
+
+struct stack_key {
+	const uint32_t *locations;
+	uint32_t depth;
+	enum stack_end end;
+	bool is_stitched;
+};
+
+struct tally_key {
+	const struct tally *all;
+	const struct tally *wanted;
+};
+
+static void *index_as_item(size_t index)
+{
+	return (void *)(uintptr_t)(index + 1);
+}
+
+static uint32_t item_as_index(const void *item)
+{
+	return (uint32_t)((uintptr_t)item - 1);
+}
+
+static uint32_t intern_task(struct collector *collector, const struct task *task)
+{
+	struct profile *profile = collector->profile;
+	void *item = table_get(&collector->tasks, (uintptr_t)task);
+
+	if (!item) {
+		item = index_as_item(profile->tasks.count);
+		table_put(&collector->tasks, (uintptr_t)task, item);
+		vector_push(&profile->tasks, task);
+	}
+	return item_as_index(item);
+}
+
+static uint32_t intern_location(struct profile *profile, const struct step *step)
+{
+	if (!step->frame->location_number) {
+		vector_push(&profile->locations,
+			    (struct location){ .frame = step->frame,
+					       .run_time_address = step->address });
+		step->frame->location_number = (uint32_t)profile->locations.count;
+	}
+	return step->frame->location_number - 1;
+}
+
+static uint64_t hash_steps(const struct step *steps, size_t depth)
+{
+	uint64_t hash = depth;
+
+	for (size_t i = 0; i < depth; i++)
+		hash = hash_number(hash + (uintptr_t)steps[i].frame);
+	return hash;
+}
+
+static bool is_same_stack(const void *item, const void *wanted)
+{
+	const struct stack *stack = item;
+	const struct stack_key *key = wanted;
+
+	return stack->depth == key->depth && stack->end == key->end &&
+	       stack->is_stitched == key->is_stitched &&
+	       memcmp(stack->locations, key->locations, key->depth * sizeof(uint32_t)) == 0;
+}
+
+static uint32_t intern_stack(struct collector *collector, const struct entry *entry,
+			     const struct step *steps, size_t depth, uint64_t hash)
+{
+	struct profile *profile = collector->profile;
+	struct stack_key key = { NULL, (uint32_t)depth, entry->end, entry->is_stitched };
+	struct stack *stack;
+
+	vector_reserve(&collector->locations, depth);
+	for (size_t i = 0; i < depth; i++)
+		collector->locations.items[i] = intern_location(profile, &steps[i]);
+	key.locations = collector->locations.items;
+	stack = table_find(&collector->stacks, hash, is_same_stack, &key);
+	if (!stack) {
+		stack = arena_alloc(&profile->arena, sizeof(*stack) + depth * sizeof(uint32_t));
+		*stack = (struct stack){ (uint32_t)profile->stacks.count, key.depth, key.end,
+					 key.is_stitched };
+		memcpy(stack->locations, key.locations, depth * sizeof(uint32_t));
+		table_insert(&collector->stacks, hash, stack);
+		vector_push(&profile->stacks, stack);
+	}
+	return stack->id;
+}
+
+static bool is_same_tally(const void *item, const void *wanted)
+{
+	const struct tally_key *key = wanted;
+	const struct tally *a = &key->all[item_as_index(item)], *b = key->wanted;
+
+	return a->stack == b->stack && a->task == b->task && a->event == b->event &&
+	       a->leaf == b->leaf && a->cpu == b->cpu && a->time == b->time && a->mode == b->mode &&
+	       a->is_filtered == b->is_filtered && a->is_mispredicted == b->is_mispredicted &&
+	       a->cycles == b->cycles;
+}
+
+static void add_to_tally(struct collector *collector, const struct entry *entry,
+			 const struct tally *wanted, uint64_t period)
+{
+	struct profile *profile = collector->profile;
+	struct tally_key key = { profile->tallies.items, wanted };
+	uint64_t hash = hash_combine(
+		hash_combine((uint64_t)wanted->stack << 32 | wanted->task, wanted->time),
+		((uint64_t)wanted->event << 48 | (uint64_t)wanted->cycles << 32) ^ wanted->cpu);
+	void *item = table_find(&collector->tallies, hash, is_same_tally, &key);
+
+	if (!item) {
+		item = index_as_item(profile->tallies.count);
+		table_insert(&collector->tallies, hash, item);
+		vector_push(&profile->tallies, *wanted);
+	}
+	profile->tallies.items[item_as_index(item)].samples++;
+	profile->tallies.items[item_as_index(item)].period += period;
+	if (profile->options.timeline && !entry->is_filtered)
+		vector_push(&profile->timeline,
+			    (struct moment){ entry->record.time, period, item_as_index(item),
+					     entry->record.cpu });
+}
+
+static void add_branches(struct collector *collector, const struct batch *batch,
+			 const struct entry *entry, struct tally tally)
+{
+	for (size_t i = 0; i < entry->sample.branch_count; i++) {
+		const struct step *ends =
+			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
+		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
+
+		tally.leaf = intern_location(collector->profile, &ends[0]);
+		tally.stack = intern_stack(collector, entry, ends, 2, hash_steps(ends, 2));
+		tally.is_mispredicted = branch.is_mispredicted;
+		tally.cycles = branch.cycles;
+		add_to_tally(collector, entry, &tally, 1);
+	}
+}
+
+static const struct step *steps_of(const struct batch *batch, const struct entry *entry)
+{
+	return entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+}
+
+static void add_sample(struct collector *collector, const struct batch *batch,
+		       const struct entry *entry)
+{
+	struct profile *profile = collector->profile;
+	const struct record *record = &entry->record;
+	uint64_t quantum = profile->options.time_quantum;
+	struct tally tally = {
+		.event = (uint32_t)record->event->index,
+		.task = intern_task(collector, entry->task),
+		.cpu = profile->options.by_cpu ? record->cpu : NO_CPU,
+		.mode = record->mode,
+		.is_filtered = entry->is_filtered,
+		.time = quantum ? record->time - record->time % quantum : 0,
+	};
+
+	profile->first_time =
+		profile->tallies.count ? MIN(profile->first_time, record->time) : record->time;
+	profile->last_time = MAX(profile->last_time, record->time);
+	if (profile->options.branches) {
+		add_branches(collector, batch, entry, tally);
+		return;
+	}
+	tally.leaf = intern_location(profile, &entry->leaf);
+	tally.stack = intern_stack(collector, entry, steps_of(batch, entry), MAX(entry->depth, 1),
+				   entry->hash);
+	add_to_tally(collector, entry, &tally, record->sample.period);
+}
+
+static void hash_stacks(void *context __attribute__((unused)), struct batch *batch,
+			unsigned worker __attribute__((unused)))
+{
+	vector_for_each(entry, &batch->entries)
+		entry->hash = hash_steps(steps_of(batch, entry), MAX(entry->depth, 1));
+}
+
+static bool add_batch(void *context, struct batch *batch)
+{
+	struct collector *collector = context;
+
+	vector_for_each(entry, &batch->entries) {
+		if (!entry->is_filtered || collector->profile->options.filtered_samples)
+			add_sample(collector, batch, entry);
+	}
+	return true;
+}
+
+struct profile *profile_collect(struct session *session, const struct profile_options *options)
+{
+	struct profile *profile = NEW(struct profile);
+	struct collector collector = { .profile = profile };
+	struct consumer consumer = {
+		.demand = { .stacks = options->stacks && !options->branches,
+			    .branches = options->branches,
+			    .filtered_samples = options->filtered_samples },
+		.context = &collector,
+		.prepare = hash_stacks,
+		.emit = add_batch,
+	};
+
+	profile->session = session;
+	profile->options = *options;
+	pipeline_run(session, &consumer);
+	table_free(&collector.tasks);
+	table_free(&collector.stacks);
+	table_free(&collector.tallies);
+	vector_free(&collector.locations);
+	profile_name_locations(profile);
+	return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+	if (!profile)
+		return;
+	vector_free(&profile->tasks);
+	vector_free(&profile->locations);
+	vector_free(&profile->functions);
+	vector_free(&profile->stacks);
+	vector_free(&profile->tallies);
+	vector_free(&profile->timeline);
+	arena_free(&profile->arena);
+	free(profile);
+}

@@ -1,0 +1,33 @@
+/* One recording being analysed, with all that is learned about it. */
+#pragma once
+
+#include "profile/census.h"
+#include "profile/filter.h"
+
+struct session_options {
+	struct lookup_options lookup;
+	unsigned threads;
+	size_t max_depth;
+	bool stitches;
+	/* Called now and then, one call at a time, with the share read; negative if unknown. */
+	void (*progress)(void *context, double share);
+	void *progress_context;
+};
+
+struct session {
+	struct session_options options;
+	struct notes *notes;
+	struct recording *recording;
+	const struct recording_info *info;
+	struct binary_set *binaries;
+	struct machine *machine;
+	struct frame_table frames;
+	struct row_source *rows;
+	struct filter filter; /* Fill it before the pipeline runs. */
+	struct census census; /* Filled once it has run. */
+};
+
+/* On success the caller owns *out. It borrows notes and the options' strings. */
+bool session_open(const char *path, const struct session_options *options, struct notes *notes,
+		  struct session **out, struct error *err);
+void session_free(struct session *session); /* Accepts NULL. */

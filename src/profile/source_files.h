@@ -1,0 +1,21 @@
+/* The source files that debug data names. Any thread may ask. */
+#pragma once
+
+#include "base/cursor.h"
+
+/* The strings are borrowed, and NULL if not given. */
+struct source_search {
+	const char *symfs;
+	const char *prefix;    /* Put before a path, */
+	unsigned prefix_strip; /* after taking this many folders off its start. */
+};
+
+struct source_files;
+
+struct source_files *source_files_new(const struct source_search *search);
+void source_files_free(struct source_files *files); /* Accepts NULL. */
+
+/* The results last until source_files_free(). Where the file was found, or NULL. */
+const char *source_files_locate(struct source_files *files, const char *recorded_path);
+/* A line, counted from 1, with tabs expanded and without its ending; NULL if there is none. */
+const char *source_files_line(struct source_files *files, const char *recorded_path, uint32_t line);
