@@ -1,6 +1,15 @@
 #include "cli/commands.h"
 
 const struct command command_table[] = {
+	{ "script", FOR_SCRIPT, NULL, "Print each sample with its stack",
+	  "all-cpus/a debug-mode/d dump-raw-trace/D gen-script/g show-info/I list/l script/s addr "
+	  "addr-range call-ret-trace call-trace demangle-kernel dlarg dlfilter list-dlfilters "
+	  "dump-unsorted-raw-trace graph-function guest-code guestkallsyms guestmodules guestmount "
+	  "guestvmlinux insn-trace itrace max-blocks merge-callchains per-event-dump xed stop-bt "
+	  "show-bpf-events show-cgroup-events show-kernel-path show-namespace-events stitch-lbr "
+	  "show-on-off-events show-round-events show-text-poke-events switch-off switch-on "
+	  "unwind-style",
+	  run_script },
 	{ "evlist", FOR_EVLIST, NULL, "list the events of a recording", "", command_evlist },
 	{ 0 },
 };

@@ -6,3 +6,4 @@
 typedef bool command_fn(const struct arguments *args, struct notes *notes, struct error *err);
 
 command_fn command_evlist;
+command_fn run_script;

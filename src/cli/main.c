@@ -88,7 +88,6 @@ int main(int argc, char **argv)
 	/* `| head` ends us quietly, also under a parent that ignores the signal. */
 	signal(SIGPIPE, SIG_DFL);
 	ok = run(argc, argv, &notes, &err);
-	notes_sort(&notes);
 	vector_for_each(line, &notes.lines)
 		print_message(*line);
 	notes_free(&notes);

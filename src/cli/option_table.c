@@ -18,12 +18,52 @@ const struct option option_table[] = {
 	  "read files that another user owns, as reperf always does" },
 
 	/* Finding binaries */
+	{ "symfs", 0, FOR_ANALYSES, VALUE("DIR"),
+	  "the target's files, mirrored or all in one folder" },
+	{ "buildid-dir", 0, FOR_READERS | FOR_BUILDID_CACHE, VALUE("DIR"),
+	  "the build-id cache (default ~/.debug)" },
+	{ "kallsyms", 0, FOR_ANALYSES, VALUE("FILE"), "a copy of the target's /proc/kallsyms" },
+	{ "vdso", 0, FOR_ANALYSES, VALUE("FILE"), "the target's vdso; may be repeated" },
 
 	/* Stacks and names */
+	{ "max-stack", 0, FOR_VIEWS, VALUE("N"), "keep this many frames of each stack" },
+	{ "stitch", 0, FOR_VIEWS, FLAG,
+	  "complete stacks that outgrew their copy from earlier samples" },
+	{ "inline", 0, FOR_VIEWS & ~FOR_DOCTOR, FLAG, "show inlined functions (default)" },
+	{ "demangle", 0, FOR_VIEWS, FLAG, "demangle C++, Rust and D names (default)" },
+	{ "full-source-path", 0, FOR_SCRIPT | FOR_REPORT, FLAG,
+	  "show source files with their folders" },
+	{ "verbose", 'v', FOR_ANALYSES | FOR_BUILDID_CACHE | FOR_BUILDID_LIST, FLAG,
+	  "show C++ parameter lists, and every missing binary" },
 
 	/* Filters */
+	{ "comms", 'c', FOR_VIEWS & ~FOR_DIFF, VALUE("NAME,..."),
+	  "only these thread names; file://PATH reads a list" },
+	{ "comms", 'C', FOR_DIFF, VALUE("NAME,..."), "only these thread names" },
+	{ "pid", 0, FOR_VIEWS, VALUE("PID,..."), "only these processes" },
+	{ "tid", 0, FOR_VIEWS, VALUE("TID,..."), "only these threads" },
+	{ "cpu", 'C', FOR_VIEWS & ~FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
+	{ "cpu", 0, FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
+	{ "dsos", 'd', FOR_VIEWS & ~FOR_SCRIPT, VALUE("NAME,..."),
+	  "only samples in these binaries" },
+	{ "dsos", 0, FOR_SCRIPT, VALUE("NAME,..."), "only samples in these binaries" },
+	{ "symbols", 'S', FOR_VIEWS, VALUE("NAME,..."), "only samples in these functions" },
+	{ "time", 0, FOR_VIEWS, VALUE("START,STOP"),
+	  "only this time, in seconds or as a share: 10%/2, 0%-25%" },
 
 	/* script */
+	{ "fields", 'F', FOR_SCRIPT, VALUE("FIELD,..."),
+	  "the fields to print, or +FIELD and -FIELD to change the default" },
+	{ "hide-call-graph", 'G', FOR_SCRIPT, FLAG, "print only the sampled instruction" },
+	{ "ns", 0, FOR_SCRIPT, FLAG, "print times in nanoseconds" },
+	{ "reltime", 0, FOR_SCRIPT, FLAG, "print times from the first sample" },
+	{ "deltatime", 0, FOR_SCRIPT, FLAG, "print times from the previous sample" },
+	{ "header", 0, FOR_SCRIPT | FOR_REPORT, FLAG, "print the recording's header first" },
+	{ "header-only", 0, FOR_SCRIPT | FOR_REPORT, FLAG, "print only the header" },
+	{ "show-task-events", 0, FOR_SCRIPT, FLAG, "print fork, exec, rename and exit" },
+	{ "show-mmap-events", 0, FOR_SCRIPT, FLAG, "print mappings" },
+	{ "show-switch-events", 0, FOR_SCRIPT, FLAG, "print context switches" },
+	{ "show-lost-events", 0, FOR_SCRIPT, FLAG, "print where records were lost" },
 
 	/* report */
 
@@ -48,6 +88,7 @@ const struct option option_table[] = {
 	{ "trace-fields", 0, FOR_EVLIST, FLAG, "show the fields of tracepoints" },
 
 	/* Running */
+	{ "jobs", 'j', FOR_ANALYSES, VALUE("N"), "threads to use (default: one for each CPU)" },
 	{ "help", 'h', FOR_ALL, FLAG, "print this help" },
 	{ 0 },
 };

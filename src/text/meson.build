@@ -2,6 +2,11 @@ sources += files(
   'attr_fields.c',
   'evlist.c',
   'header.c',
+  'script.c',
+  'script_extras.c',
+  'script_fields.c',
+  'script_frames.c',
+  'script_records.c',
   'tracepoint.c',
   'tracepoint_guard.c',
 )

@@ -1,0 +1,25 @@
+/* What every command that looks at samples does first and last. */
+#pragma once
+
+#include "cli/arguments.h"
+#include "profile/session.h"
+
+struct analysis {
+	const struct arguments *args;
+	struct session *session;
+	char *cache;
+	VECTOR(const char *) vdsos;
+};
+
+/*
+ * Opens a recording with the lookup options and filters of the command line. path and symfs are
+ * NULL to take them from there too. Call analysis_close() whatever the result.
+ */
+bool analysis_open(struct analysis *analysis, const struct arguments *args, const char *path,
+		   const char *symfs, struct notes *notes, struct error *err);
+/* ok says whether the command has succeeded so far, and the result whether it has now. */
+bool analysis_close(struct analysis *analysis, bool ok, struct error *err);
+
+const char *input_path(const struct arguments *args);
+/* The build-id cache's folder, for the caller to free. NULL if there is no home. */
+char *cache_directory(const struct arguments *args);

@@ -1,0 +1,77 @@
+#include "text/script.h"
+
+#include "cli/analysis.h"
+#include "cli/commands.h"
+#include "text/header.h"
+
+static unsigned shown_record_kinds(const struct arguments *args)
+{
+	unsigned kinds = 0;
+
+	if (arguments_flag(args, "show-task-events", false))
+		kinds |= 1U << RECORD_COMM | 1U << RECORD_FORK | 1U << RECORD_EXIT;
+	if (arguments_flag(args, "show-mmap-events", false))
+		kinds |= 1U << RECORD_MMAP;
+	if (arguments_flag(args, "show-switch-events", false))
+		kinds |= 1U << RECORD_SWITCH;
+	if (arguments_flag(args, "show-lost-events", false))
+		kinds |= 1U << RECORD_LOST;
+	return kinds;
+}
+
+static bool read_options(const struct arguments *args, struct script_options *options,
+			 struct error *err)
+{
+	bool from_first = arguments_flag(args, "reltime", false);
+	bool from_previous = arguments_flag(args, "deltatime", false);
+	size_t position = 0;
+
+	*options = (struct script_options){
+		.record_kinds = shown_record_kinds(args),
+		.time_origin = from_first      ? TIME_FROM_FIRST_SAMPLE
+			       : from_previous ? TIME_FROM_PREVIOUS_SAMPLE
+					       : TIME_ABSOLUTE,
+		.nanoseconds = arguments_flag(args, "ns", false),
+		.hides_stacks = arguments_flag(args, "hide-call-graph", false),
+		.inlines = arguments_flag(args, "inline", true),
+		.full_source_path = arguments_flag(args, "full-source-path", false),
+	};
+	if (from_first && from_previous)
+		return error_usage(err, "choose one of --reltime and --deltatime");
+	for (const char *list; (list = arguments_next_value(args, "fields", &position));) {
+		if (!script_fields_parse(&options->fields, list, err))
+			return false;
+	}
+	return true;
+}
+
+static bool print(const struct arguments *args, struct session *session,
+		  const struct script_options *options, struct error *err)
+{
+	const struct recording_info *info = session->info;
+	bool only_header = arguments_flag(args, "header-only", false);
+	struct output out;
+
+	if (!script_fields_check(&options->fields, info->events.items, info->events.count, err))
+		return error_set(err, "%s: %s", info->path, err->message);
+	if (!output_open(&out, "-", err))
+		return false;
+	if (only_header || arguments_flag(args, "header", false))
+		header_print(&out.text, session->recording);
+	if (!only_header)
+		script_print(session, options, &out);
+	return output_finish(&out, err);
+}
+
+bool run_script(const struct arguments *args, struct notes *notes, struct error *err)
+{
+	struct script_options options;
+	struct analysis analysis;
+	bool ok;
+
+	if (!read_options(args, &options, err))
+		return false;
+	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
+	     print(args, analysis.session, &options, err);
+	return analysis_close(&analysis, ok, err);
+}

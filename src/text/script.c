@@ -1,0 +1,259 @@
+#include "text/script.h"
+
+#include "profile/frame_name.h"
+#include "profile/pipeline.h"
+#include "profile/source_files.h"
+#include "text/script_extras.h"
+#include "text/script_frames.h"
+#include "text/script_records.h"
+#include "text/tracepoint.h"
+
+#define NANOSECONDS 1000000000
+#define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
+
+/* How one event's samples are printed. */
+struct layout {
+	unsigned fields;
+	struct frame_style style;
+	struct buffer label; /* Its name, aligned with the others. */
+};
+
+struct script_worker {
+	struct frame_printer frames;
+	/* The start of a line is kept, as a thread's samples come in runs. */
+	const struct task *task;
+	const struct layout *layout;
+	struct buffer task_text;
+	char own_cache_line[64];
+};
+
+struct script {
+	struct session *session;
+	const struct script_options *options;
+	struct output *out;
+	VECTOR(struct layout) layouts; /* By event. */
+	struct script_worker *workers;
+	struct source_files *sources;
+	struct tracepoint_printer *tracepoints;
+};
+
+static void format_task(const struct layout *layout, const struct task *task, struct buffer *text)
+{
+	unsigned ids = layout->fields & (FIELD_PID | FIELD_TID);
+
+	if (layout->fields & FIELD_COMM) {
+		bool is_stacked = layout->style.is_in_stack && (layout->fields & FIELD_IP);
+
+		buffer_add_padded_name(text, task->comm, is_stacked ? 0 : 16);
+		buffer_add_char(text, ' ');
+	}
+	if (ids == (FIELD_PID | FIELD_TID)) {
+		buffer_format(text, "%7d/%-7d ", task->pid, task->tid);
+	} else if (ids) {
+		buffer_add_signed(text, ids == FIELD_PID ? task->pid : task->tid, 7);
+		buffer_add_char(text, ' ');
+	}
+}
+
+static void print_time(const struct script *script, const struct entry *entry, struct buffer *text)
+{
+	const struct script_options *options = script->options;
+	uint64_t time = entry->record.time, origin = 0;
+
+	if (options->time_origin == TIME_FROM_FIRST_SAMPLE)
+		origin = entry->first_time;
+	else if (options->time_origin == TIME_FROM_PREVIOUS_SAMPLE)
+		origin = entry->previous_time;
+	time -= MIN(time, origin);
+	buffer_add_unsigned(text, time / NANOSECONDS, 5, ' ');
+	buffer_add_char(text, '.');
+	if (options->nanoseconds)
+		buffer_add_unsigned(text, time % NANOSECONDS, 9, '0');
+	else
+		buffer_add_unsigned(text, time % NANOSECONDS / 1000, 6, '0');
+	buffer_add(text, ": ", 2);
+}
+
+static void print_line_start(const struct script *script, struct script_worker *worker,
+			     struct batch *batch, const struct entry *entry)
+{
+	static const char *const mode_letters[] = { "", "K", "U", "H", "G", "g", "", "" };
+	const struct layout *layout = &script->layouts.items[entry->record.event->index];
+	struct buffer *text = &batch->output;
+
+	if (worker->task != entry->task || worker->layout != layout) {
+		worker->task = entry->task;
+		worker->layout = layout;
+		worker->task_text.size = 0;
+		format_task(layout, entry->task, &worker->task_text);
+	}
+	buffer_add(text, worker->task_text.data, worker->task_text.size);
+	if (layout->fields & FIELD_CPU) {
+		buffer_add_char(text, '[');
+		if (entry->record.cpu == NO_CPU)
+			buffer_add_text(text, "-01");
+		else
+			buffer_add_unsigned(text, entry->record.cpu, 3, '0');
+		buffer_add(text, "] ", 2);
+	}
+	if (layout->fields & FIELD_MISC)
+		buffer_add_padded_name(text, mode_letters[entry->record.mode & 7], -6);
+	if (layout->fields & FIELD_TIME)
+		print_time(script, entry, text);
+}
+
+static void print_values(const struct script *script, const struct layout *layout,
+			 const struct entry *entry, struct buffer *text)
+{
+	if (layout->fields & FIELD_PERIOD) {
+		buffer_add_unsigned(text, entry->record.sample.period, 10, ' ');
+		buffer_add_char(text, ' ');
+	}
+	if (layout->fields & FIELD_EVENT)
+		buffer_add(text, layout->label.data, layout->label.size);
+	if (layout->fields & FIELD_TRACE)
+		tracepoint_print(script->tracepoints, &entry->record, &entry->sample, text);
+	if (layout->fields & FIELD_ADDR)
+		buffer_add_hex(text, entry->sample.address, 16);
+	if (layout->fields & FIELD_WEIGHT)
+		buffer_add_unsigned(text, entry->sample.weight, 16, ' ');
+	if (layout->fields & FIELD_UNWIND)
+		buffer_format(text, "%sunwind:%s ",
+			      text->size && !strchr(" \n", text->data[text->size - 1]) ? " " : "",
+			      entry->is_stitched ? "stitched" : stack_end_name(entry->end));
+}
+
+static void print_extras(const struct script *script, const struct layout *layout,
+			 struct batch *batch, const struct entry *entry)
+{
+	const struct arch *arch = script->session->binaries->arch;
+	bool swap = entry->record.event->swap;
+
+	if (layout->fields & FIELD_IREGS)
+		script_print_registers(&entry->sample.interrupt_registers, arch, swap,
+				       &batch->output);
+	if (layout->fields & FIELD_UREGS)
+		script_print_registers(&entry->sample.user_registers, arch, swap, &batch->output);
+	if (layout->fields & BRANCH_FIELDS)
+		script_print_branches(batch, entry, layout->fields, &batch->output);
+	if (layout->fields & FIELD_PHYS_ADDR)
+		buffer_add_hex(&batch->output, entry->sample.physical_address, 16);
+}
+
+static void print_source_code(const struct script *script, const struct frame *leaf,
+			      struct buffer *text)
+{
+	struct frame_name name;
+	const struct source_frame *source = &name.chain.frames[0];
+	const char *code;
+
+	frame_name_find(leaf, NAME_LINE, &name);
+	code = source->file ? source_files_line(script->sources, source->file, source->line) : NULL;
+	if (!code)
+		return;
+	buffer_format(text, "|%-8u ", source->line);
+	buffer_add_name(text, code);
+	buffer_add_char(text, '\n');
+}
+
+static void print_sample(const struct script *script, struct script_worker *worker,
+			 struct batch *batch, const struct entry *entry)
+{
+	const struct layout *layout = &script->layouts.items[entry->record.event->index];
+	struct buffer *text = &batch->output;
+
+	if (!layout->fields)
+		return;
+	print_line_start(script, worker, batch, entry);
+	print_values(script, layout, entry, text);
+	if ((layout->fields & FIELD_IP) && layout->style.is_in_stack) {
+		buffer_add_char(text, '\n');
+		frame_print(&worker->frames, &layout->style, batch_stack(batch, entry),
+			    entry->depth, text);
+	} else if (layout->fields & FIELD_IP) {
+		frame_print(&worker->frames, &layout->style, &entry->leaf, 1, text);
+	}
+	print_extras(script, layout, batch, entry);
+	buffer_add_char(text, '\n');
+	if (layout->fields & FIELD_SRCCODE)
+		print_source_code(script, entry->leaf.frame, text);
+}
+
+static void format_batch(void *context, struct batch *batch, unsigned worker)
+{
+	const struct script *script = context;
+
+	vector_for_each(entry, &batch->entries) {
+		if (entry->is_filtered)
+			continue;
+		if (entry->record.kind == RECORD_SAMPLE) {
+			print_sample(script, &script->workers[worker], batch, entry);
+		} else {
+			print_line_start(script, &script->workers[worker], batch, entry);
+			script_print_record(&entry->record, &batch->output);
+		}
+	}
+}
+
+static bool write_batch(void *context, struct batch *batch)
+{
+	struct script *script = context;
+
+	output_write(script->out, batch->output.data, batch->output.size);
+	return !script->out->write_errno;
+}
+
+static void add_layout(struct script *script, const struct event *event, size_t name_width,
+		       struct demand *demand)
+{
+	const struct script_options *options = script->options;
+	bool has_stack = !options->hides_stacks &&
+			 (event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER));
+	struct layout *layout = vector_add(&script->layouts);
+
+	layout->fields = script_fields_of(&options->fields, event, has_stack);
+	layout->style = (struct frame_style){ frame_style_fields(layout->fields), has_stack,
+					      options->inlines, options->full_source_path };
+	buffer_add_padded_name(&layout->label, event->name, (int)name_width);
+	buffer_add_text(&layout->label, ": ");
+	demand->stacks |=
+		(has_stack && (layout->fields & FIELD_IP)) || (layout->fields & FIELD_UNWIND);
+	demand->branches |= (layout->fields & BRANCH_FIELDS) != 0;
+}
+
+void script_print(struct session *session, const struct script_options *options, struct output *out)
+{
+	struct script script = {
+		.session = session,
+		.options = options,
+		.out = out,
+		.workers = must_zalloc(session->options.threads, sizeof(struct script_worker)),
+		.tracepoints = tracepoint_printer_new(session->info, session->notes),
+		.sources = source_files_new(
+			&(struct source_search){ .symfs = session->options.lookup.symfs }),
+	};
+	struct consumer consumer = {
+		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
+		.context = &script,
+		.prepare = format_batch,
+		.emit = write_batch,
+	};
+	size_t name_width = 0;
+
+	vector_for_each(event, &session->info->events)
+		name_width = MAX(name_width, strlen((*event)->name));
+	vector_for_each(event, &session->info->events)
+		add_layout(&script, *event, name_width, &consumer.demand);
+	pipeline_run(session, &consumer);
+
+	for (unsigned i = 0; i < session->options.threads; i++) {
+		frame_printer_free(&script.workers[i].frames);
+		buffer_free(&script.workers[i].task_text);
+	}
+	vector_for_each(layout, &script.layouts)
+		buffer_free(&layout->label);
+	vector_free(&script.layouts);
+	tracepoint_printer_free(script.tracepoints);
+	source_files_free(script.sources);
+	free(script.workers);
+}

@@ -1,0 +1,53 @@
+/* Which fields `script` prints for each event: perf's defaults, and its -F grammar. */
+#pragma once
+
+#include "base/error.h"
+#include "perfdata/event.h"
+
+enum script_field {
+	FIELD_COMM = 1 << 0,
+	FIELD_PID = 1 << 1,
+	FIELD_TID = 1 << 2,
+	FIELD_CPU = 1 << 3,
+	FIELD_MISC = 1 << 4,
+	FIELD_TIME = 1 << 5,
+	FIELD_PERIOD = 1 << 6,
+	FIELD_EVENT = 1 << 7,
+	FIELD_TRACE = 1 << 8,
+	FIELD_ADDR = 1 << 9,
+	FIELD_WEIGHT = 1 << 10,
+	FIELD_IP = 1 << 11,
+	FIELD_SYM = 1 << 12,
+	FIELD_SYMOFF = 1 << 13,
+	FIELD_DSO = 1 << 14,
+	FIELD_DSOFF = 1 << 15,
+	FIELD_SRCLINE = 1 << 16,
+	FIELD_SRCCODE = 1 << 17,
+	FIELD_IREGS = 1 << 18,
+	FIELD_UREGS = 1 << 19,
+	FIELD_BRSTACK = 1 << 20,
+	FIELD_BRSTACKSYM = 1 << 21,
+	FIELD_BRSTACKOFF = 1 << 22,
+	FIELD_PHYS_ADDR = 1 << 23,
+	FIELD_UNWIND = 1 << 24,
+};
+
+#define FIELD_EVENT_TYPES (EVENT_BREAKPOINT + 2) /* The last is for all other types. */
+
+struct field_choice {
+	bool is_list;
+	unsigned added, removed;
+};
+
+/* Zeroed means the defaults. */
+struct script_fields {
+	struct field_choice by_type[FIELD_EVENT_TYPES];
+};
+
+/* Applies one -F: "[TYPE:]a,b" or "[TYPE:]+a,-b". */
+bool script_fields_parse(struct script_fields *fields, const char *text, struct error *err);
+unsigned script_fields_of(const struct script_fields *fields, const struct event *event,
+			  bool shows_stack);
+/* Fails if a field was asked for that none of these events recorded. */
+bool script_fields_check(const struct script_fields *fields, struct event *const *events,
+			 size_t count, struct error *err);
