@@ -4,20 +4,27 @@
 #define KSYMBOL_BPF 1
 #define KSYMBOL_UNREGISTER 1
 
-struct record_key decode_trailer_key(const struct metadata *metadata, const struct raw_record *raw)
+struct record_key decode_trailer_key(const struct metadata *metadata, const uint8_t *start)
 {
-	size_t size = raw->size - RECORD_HEADER_SIZE, id_offset = metadata->trailer_id_offset;
+	struct raw_record raw = kernel_record_at(start, metadata->swap);
+	size_t id_offset = metadata->trailer_id_offset;
 	const struct event *event = NULL;
 	struct record record;
 
-	if (id_offset && size >= id_offset)
-		event = metadata_event(metadata, decode_u64_at(raw->start + raw->size - id_offset,
-							       metadata->swap));
+	if (id_offset && raw.size >= RECORD_HEADER_SIZE + id_offset)
+		event = metadata_event(metadata,
+				       u64_at(start + raw.size - id_offset, metadata->swap));
 	/* A mapping is too valuable to drop for an odd id. */
 	if (!event)
 		event = metadata->info.events.items[0];
-	decode_trailer(raw, event, &record);
+	decode_trailer(&raw, event, &record);
 	return (struct record_key){ event, metadata->is_ordered ? record.time : 0 };
+}
+
+static void decode_task_ids(struct cursor *c, struct record *out)
+{
+	out->pid = (int32_t)cursor_u32(c);
+	out->tid = (int32_t)cursor_u32(c);
 }
 
 struct cursor decode_trailer(const struct raw_record *raw, const struct event *event,
@@ -25,23 +32,27 @@ struct cursor decode_trailer(const struct raw_record *raw, const struct event *e
 {
 	struct cursor c = raw_record_body(raw, event->swap), body;
 	size_t size = event->layout.trailer_size;
+	uint64_t type = event->attr.sample_type;
 
 	decode_common(raw, event, out);
 	if (!size || size > cursor_left(&c))
 		return c;
 	body = cursor_split(&c, cursor_left(&c) - size);
-	decode_ids(&c, event->attr.sample_type & ~(uint64_t)SAMPLE_ADDR, out);
+	if (type & SAMPLE_TID)
+		decode_task_ids(&c, out);
+	if (type & SAMPLE_TIME)
+		out->time = cursor_u64(&c);
+	if (type & SAMPLE_ID)
+		cursor_skip(&c, FIELD_SIZE);
+	if (type & SAMPLE_STREAM_ID)
+		cursor_skip(&c, FIELD_SIZE);
+	if (type & SAMPLE_CPU)
+		out->cpu = cursor_u32(&c);
 	if (out->time == UINT64_MAX)
 		out->time = 0;
 	out->writer_pid = out->pid;
 	out->writer_tid = out->tid;
 	return body;
-}
-
-static void decode_task_ids(struct cursor *c, struct record *out)
-{
-	out->pid = (int32_t)cursor_u32(c);
-	out->tid = (int32_t)cursor_u32(c);
 }
 
 static void decode_file_identity(struct cursor *c, uint16_t misc, struct mmap_record *mmap)

@@ -9,32 +9,25 @@ struct record_key {
 	uint64_t time;		   /* 0 for a record that is to be handled at once. */
 };
 
-struct record_key decode_trailer_key(const struct metadata *metadata, const struct raw_record *raw);
+struct record_key decode_trailer_key(const struct metadata *metadata, const uint8_t *start);
 
-static inline uint64_t decode_u64_at(const uint8_t *field, bool swap)
-{
-	struct cursor c = { field, field + FIELD_SIZE, swap, false };
-
-	return cursor_u64(&c);
-}
-
-static inline struct record_key decode_key(const struct metadata *metadata,
-					   const struct raw_record *raw)
+/* swap is metadata's own. The hot loops pass it as a constant. */
+ALWAYS_INLINE struct record_key decode_key(const struct metadata *metadata,
+					   const struct raw_record *raw, bool swap)
 {
 	const uint8_t *body = raw->start + RECORD_HEADER_SIZE;
 	size_t size = raw->size - RECORD_HEADER_SIZE;
 	const struct event *event = metadata->only_event;
 	uint64_t time = 0;
 
-	if (raw->type != TYPE_SAMPLE)
-		return decode_trailer_key(metadata, raw);
+	if (__builtin_expect(raw->type != TYPE_SAMPLE, 0))
+		return decode_trailer_key(metadata, raw->start);
 	if (!event && size >= metadata->sample_id_offset + FIELD_SIZE)
-		event = metadata_event(
-			metadata, decode_u64_at(body + metadata->sample_id_offset, metadata->swap));
+		event = metadata_event(metadata, u64_at(body + metadata->sample_id_offset, swap));
 	if (!event || size < event->layout.fixed_size)
 		return (struct record_key){ 0 };
 	if (metadata->is_ordered && (event->attr.sample_type & SAMPLE_TIME))
-		time = decode_u64_at(body + event->layout.time, metadata->swap);
+		time = u64_at(body + event->layout.time, swap);
 	return (struct record_key){ event, time == UINT64_MAX ? 0 : time };
 }
 
@@ -50,42 +43,30 @@ static inline void decode_common(const struct raw_record *raw, const struct even
 	out->cpu = NO_CPU;
 }
 
-/* Reads the fields that samples and trailers share, those in type. */
-static inline void decode_ids(struct cursor *c, uint64_t type, struct record *out)
-{
-	if (type & SAMPLE_TID) {
-		out->pid = (int32_t)cursor_u32(c);
-		out->tid = (int32_t)cursor_u32(c);
-	}
-	if (type & SAMPLE_TIME)
-		out->time = cursor_u64(c);
-	if (type & SAMPLE_ADDR)
-		cursor_u64(c);
-	if (type & SAMPLE_ID)
-		cursor_u64(c);
-	if (type & SAMPLE_STREAM_ID)
-		cursor_u64(c);
-	if (type & SAMPLE_CPU) {
-		out->cpu = cursor_u32(c);
-		cursor_u32(c);
-	}
-}
-
-static inline void decode_sample(const struct raw_record *raw, const struct event *event,
+/* decode_key() has checked the size. */
+ALWAYS_INLINE void decode_sample(const struct raw_record *raw, const struct event *event, bool swap,
 				 struct record *out)
 {
-	struct cursor c = raw_record_body(raw, event->swap);
+	const uint8_t *body = raw->start + RECORD_HEADER_SIZE;
+	const struct event_layout *layout = &event->layout;
 	uint64_t type = event->attr.sample_type;
 
 	decode_common(raw, event, out);
 	out->kind = RECORD_SAMPLE;
-	out->sample = (struct sample_record){ .body = { c.pos, cursor_left(&c) }, .writer = event };
-	if (type & SAMPLE_IDENTIFIER)
-		cursor_u64(&c);
-	if (type & SAMPLE_IP)
-		cursor_u64(&c);
-	decode_ids(&c, type, out);
-	out->sample.period = type & SAMPLE_PERIOD ? cursor_u64(&c) : event->attr.sample_period;
+	out->sample = (struct sample_record){
+		.body = { body, raw->size - RECORD_HEADER_SIZE },
+		.period = type & SAMPLE_PERIOD ? u64_at(body + layout->period, swap)
+					       : event->attr.sample_period,
+		.writer = event,
+	};
+	if (type & SAMPLE_TID) {
+		out->pid = (int32_t)u32_at(body + layout->tid, swap);
+		out->tid = (int32_t)u32_at(body + layout->tid + sizeof(uint32_t), swap);
+	}
+	if (type & SAMPLE_TIME)
+		out->time = u64_at(body + layout->time, swap);
+	if (type & SAMPLE_CPU)
+		out->cpu = u32_at(body + layout->cpu, swap);
 }
 
 /* Fills the common fields from the trailer, and gives the part of the body that precedes it. */

@@ -104,9 +104,9 @@ static inline unsigned attr_precision(const struct event_attr *attr)
 
 /* Where an event's fields lie, in bytes. */
 struct event_layout {
-	uint8_t time;	      /* From the start of a sample's body. */
-	uint8_t fixed_size;   /* Of the fields up to the period. */
-	uint8_t trailer_size; /* Of the ids that end its other records. */
+	uint8_t tid, time, cpu, period; /* From the start of a sample's body. */
+	uint8_t fixed_size;		/* Of the fields up to the period. */
+	uint8_t trailer_size;		/* Of the ids that end its other records. */
 };
 
 /* One of the things that were counted. It lasts as long as its recording. */
@@ -123,6 +123,7 @@ struct event {
 	bool big_endian;
 	bool is_off_cpu; /* A BPF program wrote its samples, with the real fields in the raw data.
 			  */
+	bool has_plain_samples; /* Each record is one sample, whole and true as it stands. */
 	struct event_layout layout;
 	VECTOR(uint64_t) ids;
 };

@@ -96,6 +96,8 @@ enum feature {
 	FEATURE_LIMIT = 256,
 };
 
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+
 #define RECORD_HEADER_SIZE 8
 #define FIELD_SIZE sizeof(uint64_t)
 
@@ -111,8 +113,22 @@ static inline bool type_is_simpleperf(uint32_t type)
 	return type >= TYPE_FIRST_SIMPLEPERF && type <= TYPE_LAST_SIMPLEPERF;
 }
 
-/* The caller has checked that a header's bytes are there, and checks the size that it states. */
-static inline struct raw_record raw_record_at(const uint8_t *start, bool swap)
+/* For these three, the caller has checked that the bytes are there. */
+ALWAYS_INLINE uint32_t u32_at(const uint8_t *field, bool swap)
+{
+	struct cursor c = { field, field + sizeof(uint32_t), swap, false };
+
+	return cursor_u32(&c);
+}
+
+ALWAYS_INLINE uint64_t u64_at(const uint8_t *field, bool swap)
+{
+	struct cursor c = { field, field + sizeof(uint64_t), swap, false };
+
+	return cursor_u64(&c);
+}
+
+ALWAYS_INLINE struct raw_record kernel_record_at(const uint8_t *start, bool swap)
 {
 	struct cursor c = { start, start + RECORD_HEADER_SIZE, swap, false };
 	struct raw_record raw = { .start = start };
@@ -120,9 +136,35 @@ static inline struct raw_record raw_record_at(const uint8_t *start, bool swap)
 	raw.type = cursor_u32(&c);
 	raw.misc = cursor_u16(&c);
 	raw.size = cursor_u16(&c);
-	if (__builtin_expect(type_is_simpleperf(raw.type), 0))
+	return raw;
+}
+
+/* For a record of any type. */
+static inline struct raw_record raw_record_at(const uint8_t *start, bool swap)
+{
+	struct raw_record raw = kernel_record_at(start, swap);
+
+	if (type_is_simpleperf(raw.type))
 		raw.size |= (uint32_t)raw.misc << 16;
 	return raw;
+}
+
+/*
+ * Each header says where the next one is, so a walk waits for memory at every step. Among small
+ * records, this fetches everything that lies distance bytes ahead. Large ones tend to be of one
+ * size, which gives a good guess at a later header. Unless it is inlined early, gcc drops the call.
+ */
+ALWAYS_INLINE void raw_record_prefetch(const struct raw_record *raw, size_t distance)
+{
+	const size_t line = 64, lines = 4, records_ahead = 6;
+	uintptr_t start = (uintptr_t)raw->start;
+
+	if (raw->size > 2 * lines * line) {
+		__builtin_prefetch((const void *)(start + records_ahead * raw->size));
+		return;
+	}
+	for (size_t i = 0; i < lines; i++)
+		__builtin_prefetch((const void *)(start + distance + i * line));
 }
 
 static inline struct cursor raw_record_body(const struct raw_record *raw, bool swap)

@@ -34,6 +34,9 @@ struct event *metadata_add_event(struct metadata *metadata, struct bytes attr_by
 				      (attr.branch_sample_type & BRANCH_CALL_STACK),
 		.leader = event,
 		.group_size = 1,
+		.layout.tid = size_of_fields(&attr, SAMPLE_IDENTIFIER | SAMPLE_IP),
+		.layout.cpu = size_of_fields(&attr, BEFORE_ID | SAMPLE_ID | SAMPLE_STREAM_ID),
+		.layout.period = size_of_fields(&attr, BEFORE_ID | FROM_ID),
 		.layout.time = size_of_fields(&attr, BEFORE_TIME),
 		.layout.fixed_size = size_of_fields(&attr, FIXED_FIELDS),
 	};
@@ -107,6 +110,8 @@ static void complete_event(struct metadata *metadata, struct event *event)
 	event->is_off_cpu = attr->type == EVENT_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT &&
 			    (attr->sample_type & SAMPLE_RAW) &&
 			    string_starts_with(event->name, "offcpu-time");
+	event->has_plain_samples = !event->is_off_cpu && !(attr->sample_type & SAMPLE_READ) &&
+				   !attr_has(attr, ATTR_DEFER_CALLCHAIN);
 }
 
 /* All events keep their id in the same place, or nothing could tell their records apart. */

@@ -1,5 +1,10 @@
 #include "perfdata/order.h"
 
+static inline bool run_precedes(const struct run *a, const struct run *b)
+{
+	return a->key.time != b->key.time ? a->key.time < b->key.time : a->number < b->number;
+}
+
 void order_add(struct order_queue *queue, struct run run, uint64_t last_time)
 {
 	size_t place = queue->heap.count;
@@ -12,6 +17,7 @@ void order_add(struct order_queue *queue, struct run run, uint64_t last_time)
 	     place = (place - 1) / 2)
 		queue->heap.items[place] = queue->heap.items[(place - 1) / 2];
 	queue->heap.items[place] = run;
+	queue->second_time = 0;
 }
 
 void order_end_round(struct order_queue *queue)
@@ -41,6 +47,9 @@ void order_sift_first(struct order_queue *queue)
 		place = child;
 	}
 	runs[place] = moved;
+	queue->second_time = queue->heap.count > 1 ? runs[1].key.time : UINT64_MAX;
+	if (queue->heap.count > 2)
+		queue->second_time = MIN(queue->second_time, runs[2].key.time);
 }
 
 void order_remove_first(struct order_queue *queue, struct chunk_pool *pool)

@@ -8,6 +8,7 @@
 #include "perfdata/decode.h"
 
 #define MAX_WAITING_RUNS (1 << 20)
+#define TAKE_PREFETCH_DISTANCE 1024
 
 /* Neighbouring records whose times do not fall. */
 struct run {
@@ -21,6 +22,7 @@ struct run {
 struct order_queue {
 	VECTOR(struct run) heap;
 	uint64_t run_count;
+	uint64_t second_time; /* Up to this time, the first run stays first. */
 	uint64_t newest_time, newest_time_of_last_round;
 	uint64_t safe_time; /* No record that is still unread is older. */
 };
@@ -35,42 +37,27 @@ void order_sift_first(struct order_queue *queue);
 void order_remove_first(struct order_queue *queue, struct chunk_pool *pool);
 void order_free(struct order_queue *queue, struct chunk_pool *pool);
 
-static inline bool run_precedes(const struct run *a, const struct run *b)
-{
-	return a->key.time != b->key.time ? a->key.time < b->key.time : a->number < b->number;
-}
-
 static inline bool order_has_ready(const struct order_queue *queue)
 {
 	return queue->heap.count && queue->heap.items[0].key.time <= queue->safe_time;
 }
 
-/* Takes the oldest record, which must be ready, and gives its event. */
-static inline const struct event *
-order_take(struct order_queue *queue, const struct metadata *metadata, struct raw_record *raw)
+/* Steps past the oldest record, which has this size. Its chunk may be retired. */
+ALWAYS_INLINE void order_advance(struct order_queue *queue, size_t size,
+				 const struct metadata *metadata, struct chunk_pool *pool,
+				 bool swap)
 {
 	struct run *run = queue->heap.items;
-	const struct event *event = run->key.event;
 	struct raw_record next;
 
-	*raw = raw_record_at(run->pos, metadata->swap);
-	run->pos += raw->size;
-	if (run->pos == run->end)
-		return event;
-	next = raw_record_at(run->pos, metadata->swap);
-	__builtin_prefetch(run->pos + next.size);
-	run->key = decode_key(metadata, &next);
-	return event;
-}
-
-/* Follows each order_take(), once its record's chunk is no longer needed. */
-static inline void order_settle(struct order_queue *queue, struct chunk_pool *pool)
-{
-	const struct run *run = queue->heap.items;
-
-	if (run->pos == run->end)
+	run->pos += size;
+	if (run->pos == run->end) {
 		order_remove_first(queue, pool);
-	else if (queue->heap.count > 1 && (run_precedes(run + 1, run) ||
-					   (queue->heap.count > 2 && run_precedes(run + 2, run))))
+		return;
+	}
+	next = kernel_record_at(run->pos, swap);
+	raw_record_prefetch(&next, TAKE_PREFETCH_DISTANCE);
+	run->key = decode_key(metadata, &next, swap);
+	if (run->key.time >= queue->second_time)
 		order_sift_first(queue);
 }

@@ -104,14 +104,14 @@ static void take_deferred_chain(struct recording *recording, const struct raw_re
 			  cursor_array(&c, cursor_u64(&c), FIELD_SIZE));
 }
 
-static bool take_side_band(struct recording *recording, const struct raw_record *raw,
+static bool take_side_band(struct recording *recording, struct raw_record raw,
 			   const struct event *event, struct record *out)
 {
 	struct event_counts *counts = &recording->scanner.counts.by_event[event->index];
-	enum decode_result result = decode_side_band(raw, event, out);
+	enum decode_result result = decode_side_band(&raw, event, out);
 
-	if (raw->type == TYPE_CALLCHAIN_DEFERRED)
-		take_deferred_chain(recording, raw, event);
+	if (raw.type == TYPE_CALLCHAIN_DEFERRED)
+		take_deferred_chain(recording, &raw, event);
 	if (result == DECODE_MALFORMED)
 		recording->scanner.damage.bad_records++;
 	if (result != DECODE_DONE)
@@ -122,25 +122,24 @@ static bool take_side_band(struct recording *recording, const struct raw_record 
 	return out->kind != RECORD_EXIT || !deferred_precede_exit(&recording->deferred, out);
 }
 
-static inline bool take_ordered(struct recording *recording, struct record *out)
+ALWAYS_INLINE bool take_ordered(struct recording *recording, bool swap, struct record *out)
 {
 	struct scanner *scanner = &recording->scanner;
-	struct chunk *chunk = scanner->queue.heap.items[0].chunk;
-	struct raw_record raw;
-	const struct event *event = order_take(&scanner->queue, &scanner->metadata, &raw);
+	const struct run *run = scanner->queue.heap.items;
+	const struct event *event = run->key.event;
+	struct raw_record raw = kernel_record_at(run->pos, swap);
 	bool is_taken;
 
+	if (raw.type == TYPE_SAMPLE) {
+		decode_sample(&raw, event, swap, out);
+		is_taken =
+			event->has_plain_samples || take_unusual_sample(recording, run->chunk, out);
+	} else {
+		is_taken = take_side_band(recording, raw, event, out);
+	}
 	recording->taken_bytes += raw.size;
 	scanner->pool.touched_bytes += raw.size;
-	if (raw.type == TYPE_SAMPLE) {
-		decode_sample(&raw, event, out);
-		is_taken = !(event->is_off_cpu || event_reads_counters(event) ||
-			     attr_has(&event->attr, ATTR_DEFER_CALLCHAIN)) ||
-			   take_unusual_sample(recording, chunk, out);
-	} else {
-		is_taken = take_side_band(recording, &raw, event, out);
-	}
-	order_settle(&scanner->queue, &scanner->pool);
+	order_advance(&scanner->queue, raw.size, &scanner->metadata, &scanner->pool, swap);
 	return is_taken;
 }
 
@@ -180,7 +179,8 @@ enum read_result recording_next(struct recording *recording, bool may_wait, stru
 		else if (deferred_has_ready(&recording->deferred))
 			is_taken = take_deferred(recording, out);
 		else if (order_has_ready(&scanner->queue))
-			is_taken = take_ordered(recording, out);
+			is_taken = scanner->metadata.swap ? take_ordered(recording, true, out)
+							  : take_ordered(recording, false, out);
 		else if ((result = read_further(recording, may_wait)) != READ_RECORD)
 			return result;
 	}

@@ -13,7 +13,7 @@ static bool kernel_record_is_sound(const struct metadata *metadata, const struct
 
 	if (raw->size % sizeof(uint32_t) || (raw->misc & MISC_MODE_MASK) > CPU_MODE_GUEST_USER)
 		return false;
-	event = decode_key(metadata, raw).event;
+	event = decode_key(metadata, raw, metadata->swap).event;
 	if (!event)
 		return false;
 	if (raw->type == TYPE_SAMPLE)

@@ -4,8 +4,7 @@
 #include "perfdata/resync.h"
 #include "perfdata/tracing_data.h"
 
-/* Samples tend to be of one size, so this many ahead is a good guess at a header. */
-#define PREFETCH_RECORDS 6
+#define SCAN_PREFETCH_DISTANCE 4096
 
 static struct stream *outer_stream(struct scanner *scanner)
 {
@@ -39,7 +38,7 @@ static enum fill_result fill(struct scanner *scanner, size_t size, bool may_wait
 }
 
 /* The hot loop: queues the run of kernel records at hand. False if there is none. */
-static bool scan_run(struct scanner *scanner, struct stream *stream)
+ALWAYS_INLINE bool scan_run_in_byte_order(struct scanner *scanner, struct stream *stream, bool swap)
 {
 	const struct metadata *metadata = &scanner->metadata;
 	struct run run = { .pos = stream->pos, .end = stream->pos, .chunk = stream->chunk };
@@ -47,14 +46,14 @@ static bool scan_run(struct scanner *scanner, struct stream *stream)
 	uint64_t last_time = 0, count = 0;
 
 	while (end - run.end >= RECORD_HEADER_SIZE) {
-		struct raw_record raw = raw_record_at(run.end, metadata->swap);
+		struct raw_record raw = kernel_record_at(run.end, swap);
 		struct record_key key;
 
 		if (!raw.type || raw.type > TYPE_LAST_KERNEL || raw.size < RECORD_HEADER_SIZE ||
 		    raw.size > (size_t)(end - run.end))
 			break;
-		__builtin_prefetch(run.end + (size_t)PREFETCH_RECORDS * raw.size);
-		key = decode_key(metadata, &raw);
+		raw_record_prefetch(&raw, SCAN_PREFETCH_DISTANCE);
+		key = decode_key(metadata, &raw, swap);
 		if (!key.event || key.time < last_time)
 			break;
 		if (!count++)
@@ -72,6 +71,12 @@ static bool scan_run(struct scanner *scanner, struct stream *stream)
 	scanner->last_record = (struct bytes){ last, (size_t)(run.end - last) };
 	stream->pos = run.end;
 	return true;
+}
+
+static bool scan_run(struct scanner *scanner, struct stream *stream)
+{
+	return scanner->metadata.swap ? scan_run_in_byte_order(scanner, stream, true)
+				      : scan_run_in_byte_order(scanner, stream, false);
 }
 
 static void note_stream_end(struct scanner *scanner, const struct stream *stream)
