@@ -65,8 +65,11 @@ struct chunk *chunk_new_buffer(struct chunk_pool *pool, size_t min_size)
 
 struct chunk *chunk_new_copy(struct bytes bytes)
 {
-	return chunk_new(CHUNK_COPY, memcpy(must_alloc(bytes.size), bytes.data, bytes.size),
-			 bytes.size);
+	struct chunk *chunk = chunk_new(CHUNK_COPY, must_alloc(bytes.size), bytes.size);
+
+	memcpy(chunk->data, bytes.data, bytes.size);
+	chunk->is_lent = true;
+	return chunk;
 }
 
 static bool open_spill_file(struct chunk_pool *pool)
@@ -102,23 +105,6 @@ void chunk_seal(struct chunk_pool *pool, struct chunk *chunk)
 	pool->spilled_bytes += chunk->size;
 }
 
-void chunk_retire(struct chunk_pool *pool, struct chunk *chunk)
-{
-	if (chunk->kind == CHUNK_OF_FILE)
-		pool->file_bytes -= chunk->size;
-	else if (chunk->kind == CHUNK_BUFFER)
-		pool->buffer_bytes -= chunk->size;
-	else if (chunk->kind == CHUNK_SPILLED)
-		pool->spilled_bytes -= chunk->size;
-	chunk->mark = pool->last_mark + 1;
-	chunk->next = NULL;
-	if (pool->oldest_retired)
-		pool->newest_retired->next = chunk;
-	else
-		pool->oldest_retired = chunk;
-	pool->newest_retired = chunk;
-}
-
 bool chunk_pool_is_full(const struct chunk_pool *pool)
 {
 	return pool->buffer_bytes > MAX_UNSPILLED || pool->spilled_bytes > MAX_SPILLED;
@@ -147,20 +133,47 @@ static void chunk_free(struct chunk_pool *pool, struct chunk *chunk)
 	free(chunk);
 }
 
+static void chunk_recycle(struct chunk_pool *pool, struct chunk *chunk)
+{
+	if (chunk->kind != CHUNK_BUFFER || chunk->size != CHUNK_SIZE ||
+	    pool->spare_count == MAX_SPARES) {
+		chunk_free(pool, chunk);
+		return;
+	}
+	chunk->is_lent = false;
+	chunk->next = pool->spares;
+	pool->spares = chunk;
+	pool->spare_count++;
+}
+
+void chunk_retire(struct chunk_pool *pool, struct chunk *chunk)
+{
+	if (chunk->kind == CHUNK_OF_FILE)
+		pool->file_bytes -= chunk->size;
+	else if (chunk->kind == CHUNK_BUFFER)
+		pool->buffer_bytes -= chunk->size;
+	else if (chunk->kind == CHUNK_SPILLED)
+		pool->spilled_bytes -= chunk->size;
+	if (!chunk->is_lent) {
+		chunk_recycle(pool, chunk);
+		return;
+	}
+	chunk->mark = pool->last_mark + 1;
+	chunk->next = NULL;
+	if (pool->oldest_retired)
+		pool->newest_retired->next = chunk;
+	else
+		pool->oldest_retired = chunk;
+	pool->newest_retired = chunk;
+}
+
 void chunk_pool_release(struct chunk_pool *pool, uint64_t mark)
 {
 	while (pool->oldest_retired && pool->oldest_retired->mark <= mark) {
 		struct chunk *chunk = pool->oldest_retired;
 
 		pool->oldest_retired = chunk->next;
-		if (chunk->kind == CHUNK_BUFFER && chunk->size == CHUNK_SIZE &&
-		    pool->spare_count < MAX_SPARES) {
-			chunk->next = pool->spares;
-			pool->spares = chunk;
-			pool->spare_count++;
-		} else {
-			chunk_free(pool, chunk);
-		}
+		chunk_recycle(pool, chunk);
 	}
 	sweep_files(pool);
 }

@@ -24,6 +24,7 @@ struct chunk {
 	enum chunk_kind kind;
 	uint8_t *data;
 	size_t size, users;
+	bool is_lent;	   /* A record in it was handed out. Without that, it waits for no mark. */
 	struct bytes file; /* The whole mapping that a CHUNK_OF_FILE is part of. */
 	uint64_t spill_offset;
 	uint64_t mark; /* The first one taken after it was retired. */

@@ -27,7 +27,7 @@ void damage_report(const struct damage *damage, const char *path, struct notes *
 	else if (damage->ends_inside_record && !damage->failure)
 		buffer_add_text(&text, "it is cut off inside a record; ");
 	if (damage->failure)
-		buffer_format(&text, "reading stopped early: %s; ", damage->failure);
+		buffer_format(&text, "a part cannot be read (%s); ", damage->failure);
 	if (damage->places)
 		buffer_format(&text,
 			      "skipped %" PRIu64 " unreadable bytes in %" PRIu64

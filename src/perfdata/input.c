@@ -23,10 +23,11 @@ static bool open_file(struct input *input, const char *path, struct metadata *me
 		records = bytes_slice(file->bytes, PIPE_HEADER_SIZE, UINT64_MAX);
 	else if (!file_header_read(metadata, file->bytes, &records, &input->state, err))
 		return false;
+	add_records(input, file->bytes, records);
+	/* These have no time, so they still come out first. */
 	if (metadata->info.has_feature[FEATURE_SIMPLEPERF_INIT_MAP])
 		add_records(input, file->bytes,
 			    metadata->info.features[FEATURE_SIMPLEPERF_INIT_MAP]);
-	add_records(input, file->bytes, records);
 	return true;
 }
 
@@ -130,7 +131,7 @@ uint64_t input_bytes_read(const struct input *input)
 	uint64_t read = input->size;
 
 	vector_for_each(stream, &input->streams)
-		read -= stream->rest.size + stream_at_hand(stream);
+		read -= stream_unread(stream).size;
 	return read;
 }
 

@@ -39,6 +39,11 @@ static void report_once(struct recording *recording)
 		return;
 	recording->is_reported = true;
 	damage_report(&scanner->damage, path, scanner->notes);
+	if (scanner->counts.by_type[TYPE_ATTR] > scanner->metadata.info.events.count)
+		notes_add(scanner->notes,
+			  "%s declares events after its first records, and those were not read; "
+			  "have perf inject write it to a file",
+			  path);
 	if (scanner->counts.by_type[TYPE_AUXTRACE])
 		notes_add(
 			scanner->notes,
@@ -89,6 +94,7 @@ static bool take_unusual_sample(struct recording *recording, struct chunk *chunk
 	if (event_reads_counters(out->event) && chunk != recording->counters_chunk) {
 		chunk_let_go(&recording->scanner.pool, recording->counters_chunk);
 		recording->counters_chunk = chunk_hold(chunk);
+		chunk->is_lent = true;
 	}
 	return finish_sample(recording, out);
 }
@@ -137,6 +143,7 @@ ALWAYS_INLINE bool take_ordered(struct recording *recording, bool swap, struct r
 	} else {
 		is_taken = take_side_band(recording, raw, event, out);
 	}
+	run->chunk->is_lent |= is_taken;
 	recording->taken_bytes += raw.size;
 	scanner->pool.touched_bytes += raw.size;
 	order_advance(&scanner->queue, raw.size, &scanner->metadata, &scanner->pool, swap);

@@ -4,6 +4,7 @@
 #include "perfdata/resync.h"
 #include "perfdata/tracing_data.h"
 
+#define AUXTRACE_RECORD_SIZE 48
 #define SCAN_PREFETCH_DISTANCE 4096
 
 static struct stream *outer_stream(struct scanner *scanner)
@@ -29,12 +30,10 @@ static struct bytes at_hand(const struct stream *stream)
 static enum fill_result fill(struct scanner *scanner, size_t size, bool may_wait)
 {
 	struct stream *stream = current_stream(scanner);
-	const struct chunk *chunk = stream->chunk;
-	enum fill_result result = stream_fill(stream, &scanner->pool, size, may_wait);
 
-	if (stream->chunk != chunk)
+	if (stream_at_hand(stream) < size)
 		scanner->last_record = (struct bytes){ 0 };
-	return result;
+	return stream_fill(stream, &scanner->pool, size, may_wait);
 }
 
 /* The hot loop: queues the run of kernel records at hand. False if there is none. */
@@ -143,8 +142,11 @@ static enum scan_result handle_overlong(struct scanner *scanner)
 {
 	struct bytes rest = bytes_slice(at_hand(current_stream(scanner)), 1, UINT64_MAX);
 
-	if (!scanner->is_unpacking && !scanner->in_prelude &&
-	    resync_search(&scanner->metadata, rest, rest.size) < rest.size)
+	if (scanner->is_unpacking)
+		return leave_stream(scanner);
+	if (scanner->in_prelude)
+		return SCAN_END;
+	if (resync_search(&scanner->metadata, rest, rest.size) < rest.size)
 		return start_resync(scanner);
 	return leave_stream(scanner);
 }
@@ -199,6 +201,8 @@ static bool is_believable(struct scanner *scanner, const struct raw_record *raw)
 
 	if (raw->type == TYPE_FINISHED_ROUND)
 		return raw->size == RECORD_HEADER_SIZE;
+	if (raw->type == TYPE_AUXTRACE)
+		return raw->size == AUXTRACE_RECORD_SIZE;
 	if (scanner->in_prelude || after.size < RECORD_HEADER_SIZE)
 		return true;
 	if (raw->type >= TYPE_FIRST_TOOL &&
@@ -304,7 +308,6 @@ bool scanner_read_prelude(struct scanner *scanner, struct error *err)
 				err,
 				"%s has more than %u MiB of metadata, the limit; it is probably damaged, so record it again",
 				info->path, (unsigned)(MAX_PRELUDE_SIZE >> 20));
-		chunk_pool_release(&scanner->pool, UINT64_MAX);
 	}
 	scanner->in_prelude = false;
 	if (!info->events.count)
@@ -313,6 +316,9 @@ bool scanner_read_prelude(struct scanner *scanner, struct error *err)
 			"%s describes no events: it is cut off, or the recorder failed; record it again",
 			info->path);
 	metadata_finish(&scanner->metadata);
+	if (scanner->stream_index < scanner->input.streams.count)
+		simpleperf_read_ahead(&scanner->simpleperf, &scanner->metadata,
+				      stream_unread(outer_stream(scanner)));
 	scanner->counts.by_event = must_zalloc(info->events.count, sizeof(struct event_counts));
 	scanner->damage.state = scanner->input.state;
 	return true;

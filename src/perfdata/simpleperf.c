@@ -279,6 +279,25 @@ void simpleperf_read_record(struct simpleperf_reader *reader, struct metadata *m
 	}
 }
 
+void simpleperf_read_ahead(struct simpleperf_reader *reader, struct metadata *metadata,
+			   struct bytes records)
+{
+	const struct recording_info *info = &metadata->info;
+	struct cursor c = cursor_over(records, metadata->swap);
+
+	if (!info->is_simpleperf || info->is_pipe ||
+	    info->has_feature[FEATURE_SIMPLEPERF_META_INFO])
+		return;
+	while (cursor_left(&c) >= RECORD_HEADER_SIZE) {
+		struct raw_record raw = raw_record_at(c.pos, c.swap);
+
+		if (raw.size < RECORD_HEADER_SIZE || !cursor_bytes(&c, raw.size).size)
+			return;
+		if (type_is_simpleperf(raw.type))
+			simpleperf_read_record(reader, metadata, &raw);
+	}
+}
+
 void simpleperf_reader_free(struct simpleperf_reader *reader)
 {
 	buffer_free(&reader->split);

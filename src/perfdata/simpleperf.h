@@ -12,6 +12,9 @@ struct simpleperf_reader {
 
 void simpleperf_read_record(struct simpleperf_reader *reader, struct metadata *metadata,
 			    const struct raw_record *raw);
+/* Early versions strew symbols among the samples. This gathers them before any sample is read. */
+void simpleperf_read_ahead(struct simpleperf_reader *reader, struct metadata *metadata,
+			   struct bytes records);
 void simpleperf_reader_free(struct simpleperf_reader *reader);
 /* Ids may also be added after the metadata is finished. */
 void simpleperf_read_event_ids(struct metadata *metadata, const struct raw_record *raw);

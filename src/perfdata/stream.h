@@ -50,6 +50,12 @@ static inline size_t stream_at_hand(const struct stream *stream)
 	return (size_t)(stream->end - stream->pos);
 }
 
+/* All that can be seen of what follows without reading: for a mapping, the whole rest. */
+static inline struct bytes stream_unread(const struct stream *stream)
+{
+	return (struct bytes){ stream->pos, stream_at_hand(stream) + stream->rest.size };
+}
+
 static inline uint64_t stream_offset(const struct stream *stream)
 {
 	return stream->end_offset - stream_at_hand(stream);
