@@ -16,6 +16,9 @@ add_project_arguments(
   '-Wvla',
   language: 'c',
 )
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+endif
 
 # Each folder adds its files and the libraries that they need.
 sources = []
@@ -45,4 +48,7 @@ reperf = executable('reperf', cli_sources, dependencies: core, install: true)
 
 if get_option('tests')
   subdir('tests')
+endif
+if get_option('fuzzers')
+  subdir('tests/fuzz')
 endif

@@ -1,0 +1,13 @@
+# Each is NAME_fuzzer.c. Inputs that once found a fault are kept in inputs/NAME.
+fuzzers = [
+  'recording',
+]
+
+foreach name : fuzzers
+  executable(
+    name + '_fuzzer',
+    name + '_fuzzer.c',
+    dependencies: core,
+    link_args: '-fsanitize=fuzzer',
+  )
+endforeach
