@@ -72,6 +72,13 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address)
 	return binary->image && elf_offset_to_address(binary->image, offset, address);
 }
 
+struct bytes binary_code(struct binary *binary, uint64_t address)
+{
+	const struct elf_file *image = binary_image(binary);
+
+	return image ? elf_bytes_at(image, address) : (struct bytes){ 0 };
+}
+
 static void read_elf_symbols(struct binary *binary)
 {
 	const struct elf_file *debug_file;

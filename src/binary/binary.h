@@ -86,6 +86,8 @@ const struct elf_file *binary_debug_file(struct binary *binary);
 
 /* False if the binary is missing or does not load that offset. */
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address);
+/* From an address to the end of what is loaded there; empty if there is no code. */
+struct bytes binary_code(struct binary *binary, uint64_t address);
 const struct symtab *binary_symbols(struct binary *binary);
 /* A symbol's or inlined function's name from this binary, demangled as the options ask. */
 const char *binary_display_name(struct binary *binary, const char *mangled);
