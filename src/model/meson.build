@@ -1,3 +1,6 @@
 sources += files(
+  'flame.c',
+  'labels.c',
+  'prefix_tree.c',
   'summary.c',
 )

@@ -1,0 +1,178 @@
+#include "model/flame.h"
+
+#include "base/sort.h"
+#include "model/prefix_tree.h"
+
+struct builder {
+	struct flame *flame;
+	struct prefix_tree tree;
+	struct label_path path;
+	VECTOR(uint64_t) self; /* By node. */
+};
+
+static void add_tally(struct builder *builder, const struct tally *tally)
+{
+	struct labels *labels = &builder->flame->labels;
+	const struct flame_options *options = &builder->flame->options;
+	const char *thread = labels->profile->tasks.items[tally->task]->comm;
+	uint32_t node = PREFIX_ROOT;
+	size_t depth;
+
+	labels_of_stack(labels, tally->stack, &builder->path);
+	depth = builder->path.ids.count;
+	if (options->with_threads && !options->is_reversed)
+		node = prefix_tree_child(&builder->tree, node, labels_add_thread(labels, thread));
+	for (size_t i = 0; i < depth; i++)
+		node = prefix_tree_child(
+			&builder->tree, node,
+			builder->path.ids.items[options->is_reversed ? depth - 1 - i : i]);
+	if (options->with_threads && options->is_reversed)
+		node = prefix_tree_child(&builder->tree, node, labels_add_thread(labels, thread));
+	while (builder->self.count < builder->tree.nodes.count)
+		vector_push(&builder->self, 0);
+	builder->self.items[node] += options->counts_samples ? tally->samples : tally->period;
+}
+
+static void make_nodes(const struct builder *builder)
+{
+	struct flame *flame = builder->flame;
+	uint32_t root_label = labels_add_thread(&flame->labels, "all");
+	size_t count = builder->tree.nodes.count;
+	struct flame_node *nodes = vector_reserve(&flame->nodes, count);
+
+	flame->nodes.count = count;
+	nodes[FLAME_ROOT] = (struct flame_node){ .label = flame->labels.all.items[root_label] };
+	for (size_t i = 1; i < count; i++) {
+		const struct prefix_node *prefix = &builder->tree.nodes.items[i];
+
+		nodes[i] = (struct flame_node){ .label = flame->labels.all.items[prefix->key],
+						.parent = prefix->parent,
+						.depth = nodes[prefix->parent].depth + 1,
+						.total = builder->self.items[i],
+						.self = builder->self.items[i] };
+	}
+	for (size_t i = count; --i;)
+		nodes[nodes[i].parent].total += nodes[i].total;
+}
+
+static int compare_labels(const void *left, const void *right)
+{
+	const struct label *const *a = left, *const *b = right;
+
+	return strcmp((*a)->name, (*b)->name) ?: COMPARE((*a)->id, (*b)->id);
+}
+
+/* Each label's place in the order of names, by id. The caller frees the result. */
+static uint32_t *rank_labels(const struct labels *labels)
+{
+	size_t count = labels->all.count;
+	AUTO_FREE struct label **sorted = must_zalloc(count, sizeof(struct label *));
+	uint32_t *ranks = must_zalloc(count, sizeof(*ranks));
+
+	memcpy(sorted, labels->all.items, count * sizeof(struct label *));
+	qsort(sorted, count, sizeof(struct label *), compare_labels);
+	for (size_t i = 0; i < count; i++)
+		ranks[sorted[i]->id] = (uint32_t)i;
+	return ranks;
+}
+
+static void link_children(struct flame *flame)
+{
+	struct flame_node *nodes = flame->nodes.items;
+	size_t count = flame->nodes.count - 1;
+	AUTO_FREE uint32_t *ranks = rank_labels(&flame->labels);
+	AUTO_FREE uint64_t *order = must_zalloc(count, sizeof(*order)); /* Rank, then node. */
+
+	for (size_t i = 1; i <= count; i++)
+		order[i - 1] = (uint64_t)ranks[nodes[i].label->id] << 32 | i;
+	sort_by_leading_u64(order, count, sizeof(*order));
+	while (count--) {
+		uint32_t child = (uint32_t)order[count];
+		struct flame_node *parent = &nodes[nodes[child].parent];
+
+		nodes[child].next_sibling = parent->first_child;
+		parent->first_child = child;
+	}
+}
+
+static void place_children(struct flame *flame)
+{
+	struct flame_node *nodes = flame->nodes.items;
+
+	vector_for_each(parent, &flame->nodes) {
+		uint64_t start = parent->start;
+
+		for (uint32_t i = parent->first_child; i; i = nodes[i].next_sibling) {
+			nodes[i].start = start;
+			start += nodes[i].total;
+		}
+	}
+}
+
+struct flame *flame_build(const struct profile *profile, const struct flame_options *options)
+{
+	struct flame *flame = NEW(struct flame);
+	struct builder builder = { .flame = flame };
+
+	flame->options = *options;
+	labels_init(&flame->labels, profile, options->by_name);
+	prefix_tree_init(&builder.tree);
+	vector_for_each(tally, &profile->tallies) {
+		if (tally->event == options->event && !tally->is_filtered &&
+		    (!options->accepts || options->accepts(options->context, tally)))
+			add_tally(&builder, tally);
+	}
+	make_nodes(&builder);
+	prefix_tree_free(&builder.tree);
+	vector_free(&builder.path.ids);
+	vector_free(&builder.self);
+	link_children(flame);
+	place_children(flame);
+	return flame;
+}
+
+void flame_free(struct flame *flame)
+{
+	if (!flame)
+		return;
+	labels_free(&flame->labels);
+	vector_free(&flame->nodes);
+	free(flame);
+}
+
+uint32_t flame_next(const struct flame *flame, uint32_t node, bool descends)
+{
+	const struct flame_node *nodes = flame->nodes.items;
+
+	if (descends && nodes[node].first_child)
+		return nodes[node].first_child;
+	while (node != FLAME_ROOT && !nodes[node].next_sibling)
+		node = nodes[node].parent;
+	return nodes[node].next_sibling;
+}
+
+uint64_t *flame_match(const struct flame *flame, const struct flame *other)
+{
+	const struct flame_node *ours = flame->nodes.items, *theirs = other->nodes.items;
+	AUTO_FREE uint32_t *twins = must_zalloc(flame->nodes.count, sizeof(*twins));
+	uint64_t *totals = must_zalloc(flame->nodes.count, sizeof(*totals));
+
+	for (size_t i = 0; i < flame->nodes.count; i++) {
+		uint32_t a = ours[i].first_child, b = theirs[twins[i]].first_child;
+
+		if (i != FLAME_ROOT && !twins[i])
+			continue;
+		totals[i] = theirs[twins[i]].total;
+		while (a && b) {
+			int order = strcmp(ours[a].label->name, theirs[b].label->name);
+
+			if (order == 0)
+				twins[a] = b;
+			if (order <= 0)
+				a = ours[a].next_sibling;
+			if (order >= 0)
+				b = theirs[b].next_sibling;
+		}
+	}
+	return totals;
+}

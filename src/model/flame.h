@@ -1,0 +1,45 @@
+/* The stacks of one event, merged into the tree that a flame graph draws. */
+#pragma once
+
+#include "model/labels.h"
+
+/* The node that holds all samples. As a child or a sibling it means none. */
+#define FLAME_ROOT 0
+
+struct flame_options {
+	uint32_t event;
+	bool counts_samples; /* Rather than adding their periods. */
+	bool with_threads;   /* Each stack starts with its thread's name. */
+	bool is_reversed;    /* Leaves come first, then their callers. */
+	bool by_name;	     /* As in struct labels. */
+	/* Chooses among the event's unfiltered tallies. NULL takes them all. */
+	bool (*accepts)(const void *context, const struct tally *tally);
+	const void *context;
+};
+
+struct flame_node {
+	const struct label *label;
+	uint32_t parent, first_child, next_sibling; /* Siblings are in the order of their names. */
+	uint32_t depth;				    /* 0 at the root. */
+	uint64_t start;				    /* The weight of all that lies to its left. */
+	uint64_t total, self;
+};
+
+struct flame {
+	struct flame_options options;
+	struct labels labels;
+	VECTOR(struct flame_node) nodes; /* A node comes after its parent. */
+};
+
+/* The caller owns the result, which borrows profile. */
+struct flame *flame_build(const struct profile *profile, const struct flame_options *options);
+void flame_free(struct flame *flame); /* Accepts NULL. */
+
+/* The node after this one, depth first, or FLAME_ROOT. Without descends, its subtree is skipped. */
+uint32_t flame_next(const struct flame *flame, uint32_t node, bool descends);
+
+/*
+ * For each node, the total of the path with the same names in other, or 0. Both were built
+ * by_name. The caller frees the result.
+ */
+uint64_t *flame_match(const struct flame *flame, const struct flame *other);

@@ -1,0 +1,126 @@
+#include "model/labels.h"
+
+const char *label_kind_name(enum label_kind kind)
+{
+	static const char *const names[LABEL_KIND_COUNT] = {
+		[LABEL_USER] = "user", [LABEL_INLINED] = "inlined", [LABEL_KERNEL] = "kernel",
+		[LABEL_JIT] = "jit",   [LABEL_UNNAMED] = "unnamed", [LABEL_THREAD] = "thread",
+	};
+
+	return names[kind];
+}
+
+static enum label_kind kind_of(const struct function *function)
+{
+	if (function->is_inlined)
+		return LABEL_INLINED;
+	if (binary_is_kernel(function->binary))
+		return LABEL_KERNEL;
+	if (function->binary->identity.kind == BINARY_JIT)
+		return LABEL_JIT;
+	return function->name ? LABEL_USER : LABEL_UNNAMED;
+}
+
+static const struct binary *binary_of(const struct label *label)
+{
+	return label->function ? label->function->binary : NULL;
+}
+
+static bool has_same_name(const void *item, const void *key)
+{
+	const struct label *a = item, *b = key;
+
+	return string_equals(a->name, b->name);
+}
+
+static bool is_same_label(const void *item, const void *key)
+{
+	const struct label *a = item, *b = key;
+
+	return a->kind == b->kind && binary_of(a) == binary_of(b) && has_same_name(a, b);
+}
+
+static uint32_t intern_label(struct labels *labels, struct label wanted)
+{
+	uint64_t hash = hash_combine(hash_string(wanted.name),
+				     labels->by_name ? 0 : (uintptr_t)binary_of(&wanted));
+	struct label *label = table_find(&labels->table, hash,
+					 labels->by_name ? has_same_name : is_same_label, &wanted);
+
+	if (!label) {
+		wanted.id = (uint32_t)labels->all.count;
+		wanted.name = arena_strdup(&labels->arena, wanted.name);
+		label = arena_copy(&labels->arena, &wanted, sizeof(wanted));
+		table_insert(&labels->table, hash, label);
+		vector_push(&labels->all, label);
+	}
+	return label->id;
+}
+
+static uint32_t label_function(struct labels *labels, const struct function *function)
+{
+	const char *binary = function->binary->name;
+	AUTO_FREE char *stand_in =
+		function->name ? NULL : must_format(binary[0] == '[' ? "%s" : "[%s]", binary);
+
+	return intern_label(labels, (struct label){ .kind = kind_of(function),
+						    .name = function->name ?: stand_in,
+						    .function = function });
+}
+
+static void list_levels(struct labels *labels)
+{
+	const struct profile *profile = labels->profile;
+	uint32_t *first = must_zalloc(profile->locations.count + 1, sizeof(uint32_t));
+	size_t count = 0;
+
+	for (size_t i = 0; i < profile->locations.count; i++)
+		first[i + 1] = first[i] + profile->locations.items[i].level_count;
+	labels->first_level = first;
+	labels->levels = must_zalloc(first[profile->locations.count], sizeof(uint32_t));
+	vector_for_each(location, &profile->locations) {
+		for (uint32_t i = location->level_count; i--;)
+			labels->levels[count++] =
+				labels->of_function[location->levels[i].function->id];
+	}
+}
+
+void labels_init(struct labels *labels, const struct profile *profile, bool by_name)
+{
+	*labels = (struct labels){
+		.profile = profile,
+		.by_name = by_name,
+		.of_function = must_zalloc(profile->functions.count, sizeof(uint32_t)),
+	};
+	vector_for_each(function, &profile->functions)
+		labels->of_function[(*function)->id] = label_function(labels, *function);
+	list_levels(labels);
+}
+
+void labels_free(struct labels *labels)
+{
+	vector_free(&labels->all);
+	free(labels->of_function);
+	free(labels->first_level);
+	free(labels->levels);
+	table_free(&labels->table);
+	arena_free(&labels->arena);
+}
+
+uint32_t labels_add_thread(struct labels *labels, const char *name)
+{
+	return intern_label(labels, (struct label){ .kind = LABEL_THREAD, .name = name });
+}
+
+void labels_of_stack(const struct labels *labels, uint32_t stack, struct label_path *path)
+{
+	const struct stack *frames = labels->profile->stacks.items[stack];
+
+	path->ids.count = 0;
+	for (uint32_t i = frames->depth; i--;) {
+		const uint32_t *first = &labels->first_level[frames->locations[i]];
+
+		for (uint32_t level = first[0]; level < first[1]; level++)
+			vector_push(&path->ids, labels->levels[level]);
+	}
+}
