@@ -2,11 +2,27 @@
 
 #include <libdeflate.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <zstd.h>
 
 /* The most that each format can make of one byte. */
 #define DEFLATE_MAX_RATIO 1032
 #define ZSTD_MAX_RATIO 32768
+
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
+
+/* Every byte is about to be written, and small pages would add a fault for each 4 KiB. */
+static void *allocate_output(size_t size)
+{
+	void *data;
+
+	if (size < HUGE_PAGE_SIZE)
+		return malloc(size);
+	if (posix_memalign(&data, HUGE_PAGE_SIZE, size) != 0)
+		return NULL;
+	madvise(data, size - size % HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+	return data;
+}
 
 static bool inflate_zlib(struct bytes packed, void *data, size_t size)
 {
@@ -29,7 +45,7 @@ bool decompress_sized(enum compression format, struct bytes packed, uint64_t siz
 	    size / (is_zlib ? DEFLATE_MAX_RATIO : ZSTD_MAX_RATIO) > packed.size)
 		return false;
 	/* The size is the file's claim, so a refusal here is bad input, not the end. */
-	data = malloc(size);
+	data = allocate_output(size);
 	if (!data)
 		return false;
 	if (is_zlib ? !inflate_zlib(packed, data, size)
