@@ -2,6 +2,7 @@
 
 #include "base/decompress.h"
 #include "base/strings.h"
+#include "binary/elf_relocation.h"
 
 #define COMPRESS_ZSTD 2 /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks. */
 
@@ -124,6 +125,70 @@ static void find_build_id(struct elf_file *elf)
 	}
 }
 
+static bool is_gnu_compressed(const struct elf_section *section)
+{
+	return string_starts_with(section->name, ".zdebug_");
+}
+
+/* The second test keeps relocating from depending on a section that itself waits for it. */
+static bool is_debug_data(const struct elf_section *section)
+{
+	return (string_starts_with(section->name, ".debug_") || is_gnu_compressed(section)) &&
+	       section->type != SHT_SYMTAB && section->type != SHT_REL && section->type != SHT_RELA;
+}
+
+/* One segment for each loaded section. Those without contents go past the end of the file. */
+static void lay_out_relocatable(struct elf_file *elf)
+{
+	uint64_t free_address = elf->bytes.size;
+
+	elf->segments = must_resize(elf->segments, elf->section_count + 1, sizeof(*elf->segments));
+	elf->segment_count = 0;
+	for (size_t i = 0; i < elf->section_count; i++) {
+		struct elf_section *section = &elf->sections[i];
+
+		if ((section->type == SHT_REL || section->type == SHT_RELA) &&
+		    section->info < elf->section_count &&
+		    is_debug_data(&elf->sections[section->info]))
+			elf->sections[section->info].relocations = section;
+		if (!(section->flags & SHF_ALLOC))
+			continue;
+		if (section->type == SHT_NOBITS) {
+			section->address = free_address + free_address % 2;
+			free_address = section->address + section->size;
+			continue;
+		}
+		section->address = section->offset;
+		elf->segments[elf->segment_count++] = (struct elf_segment){
+			.type = PT_LOAD,
+			.flags = PF_R | (section->flags & SHF_EXECINSTR ? PF_X : 0),
+			.offset = section->offset,
+			.address = section->address,
+			.file_size = section->size,
+			.memory_size = section->size,
+		};
+	}
+}
+
+void elf_adopt_addresses(struct elf_file *debug_file, const struct elf_file *binary)
+{
+	size_t next = 0;
+
+	/* Stripping keeps the loaded sections, and their order. */
+	for (size_t i = 0; debug_file->type == ET_REL && i < debug_file->section_count; i++) {
+		struct elf_section *section = &debug_file->sections[i];
+
+		for (size_t j = next; (section->flags & SHF_ALLOC) && j < binary->section_count;
+		     j++) {
+			if (string_equals(section->name, binary->sections[j].name)) {
+				section->address = binary->sections[j].address;
+				next = j + 1;
+				break;
+			}
+		}
+	}
+}
+
 static bool read_headers(struct elf_file *elf, struct error *err)
 {
 	struct cursor c = cursor_over(elf->bytes, false);
@@ -155,6 +220,8 @@ static bool read_headers(struct elf_file *elf, struct error *err)
 	read_segments(elf, segments);
 	read_sections(elf, sections, names_index);
 	find_build_id(elf);
+	if (elf->type == ET_REL)
+		lay_out_relocatable(elf);
 	return true;
 }
 
@@ -200,11 +267,6 @@ void elf_free(struct elf_file *elf)
 	free(elf);
 }
 
-static bool is_gnu_compressed(const struct elf_section *section)
-{
-	return string_starts_with(section->name, ".zdebug_");
-}
-
 struct elf_section *elf_find_section(const struct elf_file *elf, const char *name)
 {
 	for (size_t i = 0; i < elf->section_count; i++) {
@@ -236,14 +298,18 @@ const struct elf_segment *elf_find_segment(const struct elf_file *elf, uint32_t 
 	return NULL;
 }
 
-static bool needs_unpacking(const struct elf_section *section)
+static bool is_compressed(const struct elf_section *section)
 {
 	return (section->flags & SHF_COMPRESSED) || is_gnu_compressed(section);
 }
 
-static void unpack(const struct elf_file *elf, struct elf_section *section)
+static bool needs_unpacking(const struct elf_section *section)
 {
-	struct bytes stored = stored_bytes(elf, section);
+	return section->relocations || is_compressed(section);
+}
+
+static void decompress(const struct elf_file *elf, struct elf_section *section, struct bytes stored)
+{
 	struct cursor c = cursor_over(stored, elf->swap);
 	uint32_t type = cursor_u32(&c);
 	uint64_t size;
@@ -260,6 +326,21 @@ static void unpack(const struct elf_file *elf, struct elf_section *section)
 	if (type == ELFCOMPRESS_ZLIB || type == COMPRESS_ZSTD)
 		decompress_sized(type == COMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
 				 cursor_bytes(&c, cursor_left(&c)), size, &section->unpacked);
+}
+
+static void unpack(const struct elf_file *elf, struct elf_section *section)
+{
+	struct bytes stored = stored_bytes(elf, section);
+
+	if (is_compressed(section))
+		decompress(elf, section, stored);
+	else if (stored.size)
+		section->unpacked =
+			(struct bytes){ memcpy(must_alloc(stored.size), stored.data, stored.size),
+					stored.size };
+	if (section->relocations)
+		elf_relocate(elf, section->relocations, (uint8_t *)section->unpacked.data,
+			     section->unpacked.size);
 	if (elf->file.bytes.size)
 		file_drop_pages(stored);
 	once_end(&section->unpacking);

@@ -2,6 +2,9 @@
  * An ELF file of any class and byte order. Its headers are decoded when it is opened; everything
  * else is read in place. All functions may be called from any thread, and all results are valid
  * until elf_free().
+ *
+ * A relocatable file has no addresses of its own. Its loaded sections get their offsets in the file
+ * as addresses, and its debug sections are relocated to match.
  */
 #pragma once
 
@@ -15,6 +18,7 @@ struct elf_section {
 	const char *name;
 	uint32_t type, link, info;
 	uint64_t flags, address, offset, size;
+	struct elf_section *relocations; /* Of a debug section that needs them. */
 	struct once unpacking;
 	struct bytes unpacked; /* Owned; only for a section that cannot be read in place. */
 };
@@ -45,6 +49,9 @@ bool elf_open(const char *path, struct elf_file **out, struct error *err);
 bool elf_open_memory(const char *name, struct bytes bytes, struct elf_file **out,
 		     struct error *err);
 void elf_free(struct elf_file *elf); /* Accepts NULL. */
+
+/* Gives the separate debug file of a relocatable binary its addresses. Call before any use. */
+void elf_adopt_addresses(struct elf_file *debug_file, const struct elf_file *binary);
 
 /* NULL unless the section has contents here. ".debug_x" also finds ".zdebug_x". */
 struct elf_section *elf_find_section(const struct elf_file *elf, const char *name);

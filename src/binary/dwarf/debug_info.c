@@ -33,11 +33,16 @@ static void keep_string(struct debug_info *info, const char **text)
 	*text = *text && **text ? arena_strdup(&info->search_strings, *text) : NULL;
 }
 
+bool debug_info_is_in(const struct elf_file *elf)
+{
+	return debug_section_find(elf, DEBUG_INFO, false) != NULL;
+}
+
 struct debug_info *debug_info_open(const struct elf_file *elf, const struct debug_search *search)
 {
 	struct debug_info *info;
 
-	if (!debug_section_find(elf, DEBUG_INFO, false))
+	if (!debug_info_is_in(elf))
 		return NULL;
 	info = NEW(struct debug_info);
 	info->elf = elf;

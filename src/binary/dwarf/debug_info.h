@@ -22,6 +22,7 @@ struct debug_search {
 	struct notes *notes;
 };
 
+bool debug_info_is_in(const struct elf_file *elf);
 /* Cheap. NULL if elf has no DWARF. Borrows elf, and copies search with its strings. */
 struct debug_info *debug_info_open(const struct elf_file *elf, const struct debug_search *search);
 void debug_info_free(struct debug_info *info); /* Accepts NULL. */

@@ -7,26 +7,13 @@ struct entry {
 	struct value fields[FIELD_COUNT];
 };
 
-/* c stands after the entry's code. */
-static inline void entry_read(struct cursor *c, const struct abbreviation *layout,
-			      struct encoding encoding, struct entry *out)
-{
-	for (size_t i = 0; i < FIELD_COUNT; i++)
-		out->fields[i] = (struct value){ 0 };
-	for (size_t i = 0; i < layout->step_count; i++) {
-		const struct step *step = &layout->steps[i];
-
-		cursor_skip(c, step->gap);
-		out->fields[step->field] = form_read(c, step->form, step->size, encoding);
-		if (step->form == DW_FORM_implicit_const)
-			out->fields[step->field].number = step->constant;
-	}
-	cursor_skip(c, layout->last_gap);
-}
+/* c stands after the entry's code. Gives a cursor past the entry. */
+struct cursor entry_read(struct cursor c, const struct abbreviation *layout,
+			 struct encoding encoding, struct entry *out);
 
 /* Gives the entry's sibling reference, if it has one. */
-static inline struct value entry_skip(struct cursor *c, const struct abbreviation *layout,
-				      struct encoding encoding)
+FORM_INLINE struct value entry_skip(struct cursor *c, const struct abbreviation *layout,
+				    struct encoding encoding)
 {
 	struct value sibling = { 0 };
 
@@ -41,7 +28,7 @@ static inline struct value entry_skip(struct cursor *c, const struct abbreviatio
 		if (step->field == FIELD_SIBLING)
 			sibling = form_read(c, step->form, step->size, encoding);
 		else if (step->size == FORM_SIZE_VARIES)
-			form_read_varying(c, step->form, encoding);
+			form_read(c, step->form, FORM_SIZE_VARIES, encoding);
 		else
 			cursor_skip(c, step->size);
 	}

@@ -6,6 +6,8 @@
 #include "base/cursor.h"
 
 #define FORM_SIZE_VARIES UINT8_MAX
+/* For the loops over all entries, whose cursor stays in registers only if no call sees it. */
+#define FORM_INLINE static inline __attribute__((always_inline))
 
 /* What the sizes of forms depend on. */
 struct encoding {
@@ -34,7 +36,7 @@ uint8_t form_size(uint16_t form, struct encoding encoding);
 struct value form_read_varying(struct cursor *c, uint16_t form, struct encoding encoding);
 
 /* Sizes that no number has are skipped and give 0. */
-static inline uint64_t form_read_number(struct cursor *c, uint8_t size)
+FORM_INLINE uint64_t form_read_number(struct cursor *c, uint8_t size)
 {
 	uint32_t first, rest;
 
@@ -58,12 +60,22 @@ static inline uint64_t form_read_number(struct cursor *c, uint8_t size)
 }
 
 /* size is form_size() of the form. */
-static inline struct value form_read(struct cursor *c, uint16_t form, uint8_t size,
-				     struct encoding encoding)
+FORM_INLINE struct value form_read(struct cursor *c, uint16_t form, uint8_t size,
+				   struct encoding encoding)
 {
-	if (size == FORM_SIZE_VARIES)
-		return form_read_varying(c, form, encoding);
-	return (struct value){ .form = form, .number = form_read_number(c, size) };
+	struct value value = { .form = form };
+
+	if (size != FORM_SIZE_VARIES) {
+		value.number = form_read_number(c, size);
+	} else if (form == DW_FORM_exprloc) {
+		cursor_skip(c, cursor_uleb(c));
+	} else {
+		struct cursor copy = *c;
+
+		value = form_read_varying(&copy, form, encoding);
+		*c = copy;
+	}
+	return value;
 }
 
 /* Steps past a unit or table that starts with its length, and gives a cursor over the rest. */

@@ -35,7 +35,7 @@ static struct value add_function(struct function_list *list, const struct unit *
 	size_t ranges_before = list->index.ranges.count;
 	struct entry entry;
 
-	entry_read(c, layout, unit->encoding, &entry);
+	*c = entry_read(*c, layout, unit->encoding, &entry);
 	extent_add_ranges(unit, entry_extent(&entry), &list->index, list->functions.count);
 	if (list->index.ranges.count > ranges_before)
 		vector_add(&list->functions)->entry = offset;
@@ -127,7 +127,7 @@ static void read_calls(struct scopes *scopes, const struct unit *unit, struct cu
 		if (layout->tag == DW_TAG_inlined_subroutine && scope != NO_SCOPE) {
 			struct entry entry;
 
-			entry_read(&c, layout, unit->encoding, &entry);
+			c = entry_read(c, layout, unit->encoding, &entry);
 			scope = add_call(scopes, unit, &entry, offset, scope);
 		} else {
 			struct value sibling = entry_skip(&c, layout, unit->encoding);

@@ -1,9 +1,10 @@
 #include "binary/dwarf/line_table.h"
 
+#include "base/sort.h"
 #include "binary/dwarf/debug_file.h"
 #include "binary/dwarf/line_files.h"
 
-#define ROWS_PER_CHECKPOINT 32
+#define ROWS_PER_CHECKPOINT 16
 
 struct row {
 	uint64_t address;
@@ -95,8 +96,7 @@ static void run_extended_opcode(struct cursor operands, struct row *row)
 }
 
 /* Turns a row into the one after it. False at the end of the program. */
-static inline __attribute__((always_inline)) bool next_row(const struct line_table *table,
-							   struct cursor *c, struct row *row)
+FORM_INLINE bool next_row(const struct line_table *table, struct cursor *c, struct row *row)
 {
 	row->discriminator = 0;
 	while (cursor_left(c)) {
@@ -197,11 +197,8 @@ static const struct checkpoint *checkpoint_before(const struct line_table *table
 {
 	const struct checkpoint *first = &table->checkpoints.items[sequence.first_checkpoint];
 
-	for (size_t count = sequence.checkpoint_count; count > 1; count -= count / 2) {
-		if (first[count / 2].row.address <= address)
-			first += count / 2;
-	}
-	return first;
+	return &first[count_at_or_below(first + 1, sequence.checkpoint_count - 1, sizeof(*first),
+					address)];
 }
 
 bool line_table_find(struct line_table *table, uint64_t address, struct source_frame *frame)

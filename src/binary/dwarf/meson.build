@@ -2,6 +2,7 @@ sources += files(
   'abbreviations.c',
   'debug_file.c',
   'debug_info.c',
+  'entry.c',
   'extent.c',
   'extra_file.c',
   'form.c',

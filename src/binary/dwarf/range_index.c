@@ -1,27 +1,30 @@
 #include "binary/dwarf/range_index.h"
 
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct range *a = left, *b = right;
+#include "base/sort.h"
 
-	return a->low != b->low ? COMPARE(a->low, b->low) : COMPARE(b->high, a->high);
-}
+/* Most functions have few ranges, nearly in order; the radix sort's tables would cost more. */
+#define FEW_RANGES 256
 
-static bool is_sorted(const struct range_index *index)
+static void sort_by_insertion(struct range *ranges, size_t count)
 {
-	for (size_t i = 1; i < index->ranges.count; i++) {
-		if (index->ranges.items[i - 1].low > index->ranges.items[i].low)
-			return false;
+	for (size_t i = 1; i < count; i++) {
+		struct range moving = ranges[i];
+		size_t place = i;
+
+		for (; place && ranges[place - 1].low > moving.low; place--)
+			ranges[place] = ranges[place - 1];
+		ranges[place] = moving;
 	}
-	return true;
 }
 
 void range_index_finish(struct range_index *index)
 {
 	struct range *ranges = index->ranges.items;
 
-	if (!is_sorted(index))
-		vector_sort(&index->ranges, compare_ranges);
+	if (index->ranges.count <= FEW_RANGES)
+		sort_by_insertion(ranges, index->ranges.count);
+	else
+		sort_by_leading_u64(ranges, index->ranges.count, sizeof(*ranges));
 	for (uint32_t i = 0; i < index->ranges.count; i++) {
 		uint32_t outer = i;
 
@@ -34,18 +37,10 @@ void range_index_finish(struct range_index *index)
 bool range_index_find(const struct range_index *index, uint64_t address, uint32_t *value)
 {
 	const struct range *ranges = index->ranges.items;
-	size_t low = 0, high = index->ranges.count;
+	size_t started = count_at_or_below(ranges, index->ranges.count, sizeof(*ranges), address);
 	bool found = false;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (ranges[middle].low <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t i = low; i; i = ranges[i - 1].outer) {
+	for (size_t i = started; i; i = ranges[i - 1].outer) {
 		if (address < ranges[i - 1].high && (!found || ranges[i - 1].value > *value)) {
 			*value = ranges[i - 1].value;
 			found = true;

@@ -38,7 +38,7 @@ static void read_first_entry(struct unit *unit, struct arena *scratch)
 
 	if (!layout)
 		return;
-	entry_read(&c, layout, unit->encoding, &entry);
+	entry_read(c, layout, unit->encoding, &entry);
 	read_bases(unit, entry.fields);
 	unit->extent = entry_extent(&entry);
 	unit_address(unit, unit->extent.low, &unit->base_address);
@@ -158,9 +158,7 @@ static bool read_entry_at(struct unit *unit, uint64_t offset, struct entry *entr
 	abbreviations_load(unit->abbreviations);
 	unit_open(unit);
 	layout = abbreviations_find(unit->abbreviations, cursor_uleb(&c));
-	if (layout)
-		entry_read(&c, layout, unit->encoding, entry);
-	return layout && !c.overrun;
+	return layout && !entry_read(c, layout, unit->encoding, entry).overrun;
 }
 
 const char *unit_function_name(struct unit *unit, uint64_t offset)

@@ -1,0 +1,154 @@
+#include "binary/elf_relocation.h"
+
+#include "binary/symtab.h"
+
+/* Which glibc 2.36 lacks. */
+#define RISCV_SET_ULEB128 60
+#define RISCV_SUB_ULEB128 61
+
+#define BITS_OF_ULEB 0
+
+enum operation {
+	SET,
+	ADD,
+	SUBTRACT,
+};
+
+struct relocation_kind {
+	uint16_t machine, type;
+	uint8_t bits, operation;
+};
+
+static const struct relocation_kind kinds[] = {
+	{ EM_X86_64, R_X86_64_32, 32, SET },
+	{ EM_X86_64, R_X86_64_64, 64, SET },
+	{ EM_386, R_386_32, 32, SET },
+	{ EM_AARCH64, R_AARCH64_ABS32, 32, SET },
+	{ EM_AARCH64, R_AARCH64_ABS64, 64, SET },
+	{ EM_ARM, R_ARM_ABS32, 32, SET },
+	{ EM_S390, R_390_32, 32, SET },
+	{ EM_S390, R_390_64, 64, SET },
+	{ EM_PPC64, R_PPC64_ADDR32, 32, SET },
+	{ EM_PPC64, R_PPC64_ADDR64, 64, SET },
+	{ EM_MIPS, R_MIPS_32, 32, SET },
+	{ EM_MIPS, R_MIPS_64, 64, SET },
+	{ EM_RISCV, R_RISCV_32, 32, SET },
+	{ EM_RISCV, R_RISCV_64, 64, SET },
+	{ EM_RISCV, R_RISCV_SET6, 6, SET },
+	{ EM_RISCV, R_RISCV_SET8, 8, SET },
+	{ EM_RISCV, R_RISCV_SET16, 16, SET },
+	{ EM_RISCV, R_RISCV_SET32, 32, SET },
+	{ EM_RISCV, RISCV_SET_ULEB128, BITS_OF_ULEB, SET },
+	{ EM_RISCV, R_RISCV_ADD8, 8, ADD },
+	{ EM_RISCV, R_RISCV_ADD16, 16, ADD },
+	{ EM_RISCV, R_RISCV_ADD32, 32, ADD },
+	{ EM_RISCV, R_RISCV_ADD64, 64, ADD },
+	{ EM_RISCV, R_RISCV_SUB6, 6, SUBTRACT },
+	{ EM_RISCV, R_RISCV_SUB8, 8, SUBTRACT },
+	{ EM_RISCV, R_RISCV_SUB16, 16, SUBTRACT },
+	{ EM_RISCV, R_RISCV_SUB32, 32, SUBTRACT },
+	{ EM_RISCV, R_RISCV_SUB64, 64, SUBTRACT },
+	{ EM_RISCV, RISCV_SUB_ULEB128, BITS_OF_ULEB, SUBTRACT },
+};
+
+struct relocation {
+	uint64_t offset, addend;
+	uint32_t symbol, type;
+};
+
+static struct relocation read_relocation(const struct elf_file *elf, struct cursor *c,
+					 bool has_addend)
+{
+	struct relocation entry = { .offset = cursor_word(c, elf->is_64) };
+
+	if (elf->is_64 && elf->machine == EM_MIPS) {
+		entry.symbol = cursor_u32(c);
+		cursor_skip(c, 3); /* A second symbol and two more types. */
+		entry.type = cursor_u8(c);
+	} else {
+		uint64_t info = cursor_word(c, elf->is_64);
+
+		entry.symbol = (uint32_t)(elf->is_64 ? ELF64_R_SYM(info) : ELF32_R_SYM(info));
+		entry.type = (uint32_t)(elf->is_64 ? ELF64_R_TYPE(info) : ELF32_R_TYPE(info));
+	}
+	entry.addend = has_addend ? cursor_word(c, elf->is_64) : 0;
+	return entry;
+}
+
+static const struct relocation_kind *find_kind(uint16_t machine, uint32_t type)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (kinds[i].machine == machine && kinds[i].type == type)
+			return &kinds[i];
+	}
+	return NULL;
+}
+
+static uint64_t symbol_address(const struct elf_file *elf, struct bytes symbols, uint64_t number)
+{
+	struct cursor c = cursor_at(
+		symbols, number * (elf->is_64 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)), elf->swap);
+	struct elf_symbol symbol = elf_read_symbol(elf, &c);
+
+	if (symbol.section >= MIN(elf->section_count, SHN_LORESERVE))
+		return symbol.value;
+	return elf->sections[symbol.section].address + symbol.value;
+}
+
+static uint64_t combine(enum operation operation, uint64_t old, uint64_t value)
+{
+	return operation == SET ? value : operation == ADD ? old + value : old - value;
+}
+
+/* The number keeps its length. */
+static void patch_uleb(uint8_t *place, size_t room, enum operation operation, uint64_t value)
+{
+	const size_t longest = 10;
+	struct cursor c = cursor_over((struct bytes){ place, MIN(room, longest) }, false);
+
+	value = combine(operation, cursor_uleb(&c), value);
+	for (; place < c.pos; place++, value >>= 7)
+		*place = (uint8_t)((*place & 0x80) | (value & 0x7f));
+}
+
+static void patch_number(uint8_t *place, size_t room, bool big_endian, struct relocation_kind kind,
+			 uint64_t value)
+{
+	size_t size = (kind.bits + 7U) / 8;
+	uint64_t mask = UINT64_MAX >> (64 - kind.bits), old = 0;
+
+	if (size > room)
+		return;
+	for (size_t i = 0; i < size; i++)
+		old |= (uint64_t)place[big_endian ? size - 1 - i : i] << 8 * i;
+	value = (old & ~mask) | (combine(kind.operation, old, value) & mask);
+	for (size_t i = 0; i < size; i++)
+		place[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+}
+
+void elf_relocate(const struct elf_file *elf, struct elf_section *relocations, uint8_t *contents,
+		  size_t size)
+{
+	struct bytes symbols = elf_section_bytes(elf, elf_find_section_of_type(elf, SHT_SYMTAB));
+	struct cursor c = cursor_over(elf_section_bytes(elf, relocations), elf->swap);
+	bool has_addends = relocations->type == SHT_RELA;
+
+	while (cursor_left(&c)) {
+		struct relocation entry = read_relocation(elf, &c, has_addends);
+		const struct relocation_kind *known = find_kind(elf->machine, entry.type);
+		uint64_t value = symbol_address(elf, symbols, entry.symbol) + entry.addend;
+		struct relocation_kind kind;
+
+		if (!known || c.overrun || entry.offset >= size)
+			continue;
+		kind = *known;
+		if (!has_addends)
+			kind.operation = ADD;
+		if (kind.bits == BITS_OF_ULEB)
+			patch_uleb(contents + entry.offset, size - (size_t)entry.offset,
+				   kind.operation, value);
+		else
+			patch_number(contents + entry.offset, size - (size_t)entry.offset,
+				     elf->big_endian, kind, value);
+	}
+}
