@@ -56,6 +56,8 @@ const struct elf_file *binary_debug_file(struct binary *binary)
 {
 	if (binary_image(binary) && once_begin(&binary->locating_debug_file)) {
 		binary->debug_file = locate_debug_file(binary);
+		if (binary->debug_file)
+			elf_adopt_addresses(binary->debug_file, binary->image);
 		once_end(&binary->locating_debug_file);
 	}
 	return binary->debug_file;

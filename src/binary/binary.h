@@ -11,7 +11,7 @@
 #include "arch/arch.h"
 #include "base/notes.h"
 #include "binary/demangle.h"
-#include "binary/source_frame.h"
+#include "binary/dwarf/debug_info.h"
 #include "binary/symtab.h"
 
 enum binary_kind {
@@ -62,6 +62,7 @@ struct binary {
 
 	struct once opening_lines;
 	struct debug_info *debug_info;
+	struct outside_lines *outside_lines;
 
 	pthread_mutex_t demangled_lock;
 	struct table demangled;
@@ -96,6 +97,9 @@ const char *binary_display_name(struct binary *binary, const char *mangled);
 void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out);
 /* Does what it can of the work behind that, without waiting for another thread. */
 void binary_prepare_lines(struct binary *binary);
+/* The dwz, .dwo and .dwp files that those have used. Neither may run meanwhile. */
+void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *visit,
+			      void *context);
 
 /* For binary/ alone. */
 void binary_close_lines(struct binary *binary);

@@ -1,5 +1,4 @@
 /* Source lines and inline chains of a binary, from the file that was verified. */
-#include "binary/dwarf/debug_info.h"
 #include "binary/locate.h"
 
 static char *find_supplement(void *set, const struct build_id *id)
@@ -11,23 +10,35 @@ static char *find_supplement(void *set, const struct build_id *id)
 	return path;
 }
 
+/* NULL if the binary has no DWARF. */
+static const struct elf_file *file_with_lines(struct binary *binary)
+{
+	const struct elf_file *elf = binary_image(binary);
+
+	if (elf && !debug_info_is_in(elf))
+		elf = binary_debug_file(binary);
+	return elf && debug_info_is_in(elf) ? elf : NULL;
+}
+
 static void open_lines(struct binary *binary)
 {
-	const struct elf_file *image = binary_image(binary);
+	const struct elf_file *elf = file_with_lines(binary);
+	struct binary_set *set = binary->set;
 
-	if (image) {
+	if (elf && set->options.addr2line) {
+		binary->outside_lines =
+			outside_lines_new(&set->outside_tool, set->options.addr2line, elf);
+	} else if (elf) {
 		struct debug_search search = {
-			.symfs = binary->set->options.symfs,
-			.binary_path = image->path,
+			.symfs = set->options.symfs,
+			.binary_path = binary->image->path,
 			.recorded_path = binary->identity.path,
 			.find_by_build_id = find_supplement,
-			.context = binary->set,
-			.notes = binary->set->notes,
+			.context = set,
+			.notes = set->notes,
 		};
 
-		binary->debug_info = debug_info_open(image, &search);
-		if (!binary->debug_info && binary_debug_file(binary))
-			binary->debug_info = debug_info_open(binary->debug_file, &search);
+		binary->debug_info = debug_info_open(elf, &search);
 	}
 	once_end(&binary->opening_lines);
 }
@@ -39,6 +50,8 @@ void binary_source_chain(struct binary *binary, uint64_t address, struct source_
 	out->count = 0;
 	if (binary->debug_info)
 		debug_info_lookup(binary->debug_info, address, out);
+	else if (binary->outside_lines)
+		outside_lines_lookup(binary->outside_lines, address, out);
 }
 
 void binary_prepare_lines(struct binary *binary)
@@ -49,8 +62,15 @@ void binary_prepare_lines(struct binary *binary)
 		debug_info_prepare(binary->debug_info);
 }
 
-void binary_close_lines(struct binary *binary)
+void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *visit,
+			      void *context)
 {
 	if (binary->debug_info)
-		debug_info_free(binary->debug_info);
+		debug_info_extra_files(binary->debug_info, visit, context);
+}
+
+void binary_close_lines(struct binary *binary)
+{
+	debug_info_free(binary->debug_info);
+	outside_lines_free(binary->outside_lines);
 }

@@ -111,3 +111,18 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	table_insert(&set->by_identity, hash, binary);
 	return binary;
 }
+
+struct binary *binary_set_adopt(struct binary_set *set, struct elf_file *image)
+{
+	struct binary *binary = binary_set_get(
+		set, (struct binary_identity){ .kind = BINARY_FILE, .path = image->path });
+
+	if (!once_begin(&binary->locating)) {
+		elf_free(image);
+		return binary;
+	}
+	binary->status = BINARY_FOUND;
+	binary->image = image;
+	once_end(&binary->locating);
+	return binary;
+}

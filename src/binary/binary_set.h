@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/binary.h"
+#include "binary/outside_lines.h"
 #include "perfdata/recording.h"
 
 /* Where to look. The strings are borrowed, and NULL if not given. */
@@ -9,6 +10,7 @@ struct lookup_options {
 	const char *symfs;
 	const char *cache; /* The build-id cache's folder. */
 	const char *kallsyms;
+	const char *addr2line; /* An outside tool for source lines, or "auto". */
 	const char *const *vdsos;
 	size_t vdso_count;
 	enum demangling demangling;
@@ -20,6 +22,7 @@ struct binary_set {
 	const struct arch *arch; /* Of the recording's kernel; NULL if we have none. */
 	struct notes *notes;
 	struct kernel *kernel;
+	struct outside_tool outside_tool;
 	struct binary *unknown; /* Holds the addresses outside every mapping. */
 	VECTOR(struct binary *) binaries;
 	struct table by_identity, recorded_ids;
@@ -36,3 +39,5 @@ void binary_set_free(struct binary_set *set); /* Accepts NULL. */
  * recording's table if it has none. For one thread; the others never read the set's lists.
  */
 struct binary *binary_set_get(struct binary_set *set, struct binary_identity identity);
+/* A binary for a file that is already open, which it takes. */
+struct binary *binary_set_adopt(struct binary_set *set, struct elf_file *image);

@@ -5,11 +5,13 @@ sources += files(
   'cache.c',
   'demangle.c',
   'elf_file.c',
+  'elf_relocation.c',
   'elf_symbols.c',
   'host.c',
   'kallsyms.c',
   'kernel.c',
   'locate.c',
+  'outside_lines.c',
   'plt.c',
   'symtab.c',
 )

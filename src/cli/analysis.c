@@ -47,13 +47,15 @@ static bool read_lookup_options(struct analysis *analysis, const char *symfs,
 		.symfs = symfs ? symfs : arguments_value(args, "symfs", NULL),
 		.cache = analysis->cache,
 		.kallsyms = arguments_value(args, "kallsyms", NULL),
+		.addr2line = arguments_value(args, "addr2line", NULL),
 		.vdsos = analysis->vdsos.items,
 		.vdso_count = analysis->vdsos.count,
 		.demangling = !arguments_flag(args, "demangle", true)  ? DEMANGLE_NEVER
 			      : arguments_flag(args, "verbose", false) ? DEMANGLE_FULL
 								       : DEMANGLE_SHORT,
 	};
-	return check_readable("symfs", lookup->symfs, err) &&
+	return outside_tool_exists(lookup->addr2line, err) &&
+	       check_readable("symfs", lookup->symfs, err) &&
 	       check_readable("kallsyms", lookup->kallsyms, err);
 }
 
@@ -126,10 +128,12 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 	return true;
 }
 
-bool analysis_close(struct analysis *analysis, bool ok, struct error *err __attribute__((unused)))
+bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 {
 	struct session *session = analysis->session;
 
+	if (session && ok)
+		ok = outside_tool_check(&session->binaries->outside_tool, err);
 	if (session)
 		notes_sort(session->notes);
 	if (session && ok)

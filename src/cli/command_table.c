@@ -11,5 +11,8 @@ const struct command command_table[] = {
 	  "unwind-style",
 	  run_script },
 	{ "evlist", FOR_EVLIST, NULL, "list the events of a recording", "", command_evlist },
+	{ "addr2line", FOR_ADDR2LINE, "[ADDRESS...]",
+	  "Turn addresses into source lines and inline chains, as GNU addr2line does", NULL,
+	  run_addr2line },
 	{ 0 },
 };

@@ -7,3 +7,4 @@ typedef bool command_fn(const struct arguments *args, struct notes *notes, struc
 
 command_fn command_evlist;
 command_fn run_script;
+command_fn run_addr2line;

@@ -68,6 +68,9 @@ static bool run(int argc, char **argv, struct notes *notes, struct error *err)
 {
 	const struct command *command = NULL;
 
+	if (argc && string_ends_with(argv[0], "addr2line") &&
+	    (argc != 2 || !string_equals(argv[1], "--version")))
+		return run_command("addr2line", argc - 1, argv + 1, notes, err);
 	if (argc < 2)
 		return print_help(NULL, err) && error_usage(err, "name a command");
 	if (string_equals(argv[1], "--version") || string_equals(argv[1], "version"))

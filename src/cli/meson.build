@@ -1,4 +1,5 @@
 cli_sources = files(
+  'addr2line.c',
   'analysis.c',
   'arguments.c',
   'command_table.c',

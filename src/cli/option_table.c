@@ -18,7 +18,7 @@ const struct option option_table[] = {
 	  "read files that another user owns, as reperf always does" },
 
 	/* Finding binaries */
-	{ "symfs", 0, FOR_ANALYSES, VALUE("DIR"),
+	{ "symfs", 0, FOR_ANALYSES | FOR_ADDR2LINE, VALUE("DIR"),
 	  "the target's files, mirrored or all in one folder" },
 	{ "buildid-dir", 0, FOR_READERS | FOR_BUILDID_CACHE, VALUE("DIR"),
 	  "the build-id cache (default ~/.debug)" },
@@ -30,6 +30,8 @@ const struct option option_table[] = {
 	{ "stitch", 0, FOR_VIEWS, FLAG,
 	  "complete stacks that outgrew their copy from earlier samples" },
 	{ "inline", 0, FOR_VIEWS & ~FOR_DOCTOR, FLAG, "show inlined functions (default)" },
+	{ "addr2line", 0, FOR_VIEWS, VALUE("PATH"),
+	  "get source lines from this program; auto finds the target's" },
 	{ "demangle", 0, FOR_VIEWS, FLAG, "demangle C++, Rust and D names (default)" },
 	{ "full-source-path", 0, FOR_SCRIPT | FOR_REPORT, FLAG,
 	  "show source files with their folders" },
@@ -78,6 +80,14 @@ const struct option option_table[] = {
 	/* archive */
 
 	/* addr2line */
+	{ "exe", 'e', FOR_ADDR2LINE, VALUE("FILE"), "the binary or debug file (default a.out)" },
+	{ "addresses", 'a', FOR_ADDR2LINE, FLAG, "print each address before its answer" },
+	{ "functions", 'f', FOR_ADDR2LINE, FLAG, "print function names" },
+	{ "inlines", 'i', FOR_ADDR2LINE, FLAG, "also print the callers of an inlined function" },
+	{ "demangle", 'C', FOR_ADDR2LINE, FLAG, "demangle function names" },
+	{ "pretty-print", 'p', FOR_ADDR2LINE, FLAG, "print each frame on one line" },
+	{ "basenames", 's', FOR_ADDR2LINE, FLAG, "leave out the directories of source files" },
+	{ "section", 'j', FOR_ADDR2LINE, VALUE("NAME"), "take offsets in this section" },
 
 	/* buildid-cache and buildid-list */
 

@@ -1,4 +1,5 @@
 sources += files(
+  'address_lines.c',
   'attr_fields.c',
   'evlist.c',
   'header.c',

@@ -1,0 +1,15 @@
+/* The text of GNU addr2line. */
+#pragma once
+
+#include "base/buffer.h"
+#include "binary/binary_set.h"
+
+struct address_lines {
+	struct binary *binary;		   /* It has an image. */
+	const struct elf_section *section; /* What addresses are relative to, or NULL. */
+	bool shows_address, shows_functions, shows_inlines, is_pretty, strips_directories;
+};
+
+/* question is a hexadecimal address or SYMBOL[+OFFSET]. Any thread may ask. */
+void address_lines_answer(const struct address_lines *printer, const char *question,
+			  struct buffer *out);
