@@ -1,5 +1,6 @@
 # Each is NAME_fuzzer.c. Inputs that once found a fault are kept in inputs/NAME.
 fuzzers = [
+  'dwarf',
   'recording',
 ]
 

@@ -1,6 +1,8 @@
 # tests/unit/test_units.py runs each of these.
 unit_tests = [
   'base_test',
+  'child_test',
+  'debug_info_test',
 ]
 
 foreach name : unit_tests
