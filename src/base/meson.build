@@ -7,6 +7,7 @@ sources += files(
   'error.c',
   'file.c',
   'hash.c',
+  'json.c',
   'notes.c',
   'output.c',
   'parallel.c',

@@ -106,6 +106,34 @@ const struct symtab *binary_symbols(struct binary *binary)
 	return &binary->symbols;
 }
 
+static bool is_in_code(const struct elf_file *elf, uint64_t address)
+{
+	for (size_t i = 0; i < elf->section_count; i++) {
+		if ((elf->sections[i].flags & SHF_EXECINSTR) &&
+		    address - elf->sections[i].address < elf->sections[i].size)
+			return true;
+	}
+	return false;
+}
+
+const struct symbol *binary_find_variable(struct binary *binary, uint64_t address)
+{
+	const struct elf_file *image = binary_image(binary);
+
+	if (!image || is_in_code(image, address))
+		return NULL;
+	if (once_begin(&binary->reading_variables)) {
+		const struct elf_file *debug_file = binary_debug_file(binary);
+
+		if (!symtab_add_elf_data(&binary->variables, debug_file ? debug_file : image,
+					 SHT_SYMTAB))
+			symtab_add_elf_data(&binary->variables, image, SHT_DYNSYM);
+		symtab_seal(&binary->variables);
+		once_end(&binary->reading_variables);
+	}
+	return symtab_find(&binary->variables, address);
+}
+
 const char *binary_display_name(struct binary *binary, const char *mangled)
 {
 	char *name, *fresh;
@@ -138,6 +166,7 @@ void binary_free(struct binary *binary)
 		free(slot->item);
 	table_free(&binary->demangled);
 	symtab_free(&binary->symbols);
+	symtab_free(&binary->variables);
 	elf_free(binary->debug_file);
 	elf_free(binary->image);
 	free(binary->problem);

@@ -60,6 +60,9 @@ struct binary {
 	struct once reading_symbols;
 	struct symtab symbols;
 
+	struct once reading_variables;
+	struct symtab variables;
+
 	struct once opening_lines;
 	struct debug_info *debug_info;
 	struct outside_lines *outside_lines;
@@ -90,6 +93,8 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address);
 /* From an address to the end of what is loaded there; empty if there is no code. */
 struct bytes binary_code(struct binary *binary, uint64_t address);
 const struct symtab *binary_symbols(struct binary *binary);
+/* The variable at an address outside the code, or NULL. */
+const struct symbol *binary_find_variable(struct binary *binary, uint64_t address);
 /* A symbol's or inlined function's name from this binary, demangled as the options ask. */
 const char *binary_display_name(struct binary *binary, const char *mangled);
 

@@ -33,6 +33,12 @@ static bool is_code(const struct elf_file *elf, const struct elf_symbol *symbol)
 	       (elf->sections[symbol->section].flags & SHF_EXECINSTR);
 }
 
+static bool is_variable(const struct elf_file *elf, const struct elf_symbol *symbol)
+{
+	return symbol->type == STT_OBJECT && symbol->size && symbol->section &&
+	       symbol->section < MIN(elf->section_count, SHN_LORESERVE);
+}
+
 static bool is_function_name(const struct elf_symbol *symbol, const char *name)
 {
 	if (!name[0] || string_starts_with(name, ".L"))
@@ -63,7 +69,8 @@ static void add_symbol(struct symtab *tab, const struct elf_file *elf,
 			   : entry->binding == STB_LOCAL ? SYMBOL_LOCAL
 							 : SYMBOL_GLOBAL,
 		.is_unsized = !entry->size,
-		.is_thumb = elf->machine == EM_ARM && (entry->value & 1),
+		.is_thumb =
+			elf->machine == EM_ARM && entry->type != STT_OBJECT && (entry->value & 1),
 	};
 
 	symbol.start -= symbol.is_thumb;
@@ -72,7 +79,8 @@ static void add_symbol(struct symtab *tab, const struct elf_file *elf,
 		vector_push(&tab->symbols, symbol);
 }
 
-bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t section_type)
+static bool add_symbols(struct symtab *tab, const struct elf_file *elf, uint32_t section_type,
+			bool of_code)
 {
 	struct elf_section *section = elf_find_section_of_type(elf, section_type);
 	size_t before = tab->symbols.count;
@@ -90,7 +98,8 @@ bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t sec
 		struct elf_symbol entry = elf_read_symbol(elf, &c);
 		const char *name;
 
-		if (c.overrun || !is_code(elf, &entry) || entry.name >= names.size)
+		if (c.overrun || !(of_code ? is_code(elf, &entry) : is_variable(elf, &entry)) ||
+		    entry.name >= names.size)
 			continue;
 		name = (const char *)names.data + entry.name;
 		/* A sized function is no label, and reading its name would cost a cache miss. */
@@ -99,4 +108,14 @@ bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t sec
 			add_symbol(tab, elf, &entry, name);
 	}
 	return tab->symbols.count > before;
+}
+
+bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t section_type)
+{
+	return add_symbols(tab, elf, section_type, true);
+}
+
+bool symtab_add_elf_data(struct symtab *tab, const struct elf_file *elf, uint32_t section_type)
+{
+	return add_symbols(tab, elf, section_type, false);
 }

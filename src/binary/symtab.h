@@ -43,5 +43,7 @@ struct elf_symbol elf_read_symbol(const struct elf_file *elf, struct cursor *c);
 
 /* Adds the functions of SHT_SYMTAB or SHT_DYNSYM; false if it has none. The names stay in elf. */
 bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t section_type);
+/* The same for variables. */
+bool symtab_add_elf_data(struct symtab *tab, const struct elf_file *elf, uint32_t section_type);
 /* Adds NAME@plt for each stub. */
 void symtab_add_plt(struct symtab *tab, const struct elf_file *elf);

@@ -1,9 +1,11 @@
 #include "cli/analysis.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "base/parallel.h"
 #include "model/summary.h"
+#include "text/timing.h"
 
 const char *input_path(const struct arguments *args)
 {
@@ -71,7 +73,10 @@ static bool read_session_options(struct analysis *analysis, const char *symfs,
 		.threads = (unsigned)threads,
 		.max_depth = MIN(depth, MAX_STACK_DEPTH),
 		.stitches = arguments_flag(analysis->args, "stitch", false),
+		.progress_context = &analysis->progress,
 	};
+	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
+		options->progress = progress_update;
 	return read_lookup_options(analysis, symfs, &options->lookup, err);
 }
 
@@ -128,6 +133,14 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 	return true;
 }
 
+static void print_timing(const struct session *session)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	timing_print(&text, session);
+	fputs(buffer_string(&text), stderr);
+}
+
 bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 {
 	struct session *session = analysis->session;
@@ -136,7 +149,9 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 		ok = outside_tool_check(&session->binaries->outside_tool, err);
 	if (session)
 		notes_sort(session->notes);
-	if (session && ok)
+	if (session && arguments_flag(analysis->args, "timing", false))
+		print_timing(session);
+	if (session && ok && !analysis->omits_summary)
 		summary_add_notes(session, arguments_flag(analysis->args, "verbose", false),
 				  session->notes);
 	session_free(session);

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "cli/arguments.h"
+#include "cli/progress.h"
 #include "profile/session.h"
 
 struct analysis {
 	const struct arguments *args;
 	struct session *session;
+	bool omits_summary; /* The command has said it all. */
+	struct progress progress;
 	char *cache;
 	VECTOR(const char *) vdsos;
 };

@@ -14,5 +14,13 @@ const struct command command_table[] = {
 	{ "addr2line", FOR_ADDR2LINE, "[ADDRESS...]",
 	  "Turn addresses into source lines and inline chains, as GNU addr2line does", NULL,
 	  run_addr2line },
+	{ "doctor", FOR_DOCTOR, NULL, "Say how whole the stacks are, and what would mend the rest",
+	  NULL, run_doctor },
+	{ "buildid-list", FOR_BUILDID_LIST, NULL,
+	  "List the build ids in a recording, or that of a binary", "kernel-maps/m",
+	  run_buildid_list },
+	{ "buildid-cache", FOR_BUILDID_CACHE, NULL,
+	  "Manage the cache of binaries that perf also uses",
+	  "kcore/k missing/M debuginfod target-ns", run_buildid_cache },
 	{ 0 },
 };

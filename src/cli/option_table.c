@@ -76,6 +76,7 @@ const struct option option_table[] = {
 	/* export */
 
 	/* doctor */
+	{ "json", 0, FOR_DOCTOR, FLAG, "print the findings as JSON" },
 
 	/* archive */
 
@@ -90,6 +91,18 @@ const struct option option_table[] = {
 	{ "section", 'j', FOR_ADDR2LINE, VALUE("NAME"), "take offsets in this section" },
 
 	/* buildid-cache and buildid-list */
+	{ "add", 'a', FOR_BUILDID_CACHE, VALUE("FILE,..."),
+	  "copy binaries or debug files into the cache" },
+	{ "update", 'u', FOR_BUILDID_CACHE, VALUE("FILE,..."),
+	  "replace the cached copies of these files" },
+	{ "remove", 'r', FOR_BUILDID_CACHE, VALUE("FILE,..."), "remove these builds" },
+	{ "purge", 'p', FOR_BUILDID_CACHE, VALUE("FILE,..."),
+	  "remove every build cached from these paths" },
+	{ "purge-all", 'P', FOR_BUILDID_CACHE, FLAG, "remove everything" },
+	{ "list", 'l', FOR_BUILDID_CACHE, FLAG, "list the cache" },
+	{ "with-hits", 'H', FOR_BUILDID_LIST, FLAG,
+	  "only binaries that samples and their stacks hit" },
+	{ "kernel", 'k', FOR_BUILDID_LIST, FLAG, "print the running kernel's build id" },
 
 	/* evlist */
 	{ "verbose", 'v', FOR_EVLIST, FLAG, "show all of each event's attributes" },
@@ -99,6 +112,7 @@ const struct option option_table[] = {
 
 	/* Running */
 	{ "jobs", 'j', FOR_ANALYSES, VALUE("N"), "threads to use (default: one for each CPU)" },
+	{ "timing", 0, FOR_ANALYSES, FLAG, "print on stderr where the time and memory went" },
 	{ "help", 'h', FOR_ALL, FLAG, "print this help" },
 	{ 0 },
 };

@@ -104,8 +104,7 @@ static void note_stacks(const struct session *session, struct notes *notes)
 static void note_losses(const struct session *session, struct notes *notes)
 {
 	const struct census *census = &session->census;
-	/* perf's closing count of lost samples repeats what the kernel reported on the way. */
-	uint64_t lost = MAX(census->lost_records, census->lost_samples);
+	uint64_t lost = census_lost(census);
 
 	if (lost)
 		notes_add(notes,

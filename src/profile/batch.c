@@ -19,6 +19,8 @@ static bool admit_sample(struct batch *batch, struct session *session, const str
 			 struct entry *entry, struct address_view *held)
 {
 	entry->task = machine_locate_sample(session->machine, &entry->record, &entry->view);
+	if (entry->record.mode == CPU_MODE_KERNEL && !session->census.has_kernel_samples)
+		session->census.has_kernel_samples = true;
 	if (!filter_passes_record(&session->filter, &entry->record))
 		return false;
 	entry->is_filtered = !filter_passes_task(&session->filter, entry->task);
@@ -35,6 +37,9 @@ static bool admit_other(struct session *session, const struct demand *demand, st
 	const struct record *record = &entry->record;
 
 	machine_apply(session->machine, record);
+	if (record->kind == RECORD_MMAP && record->mode == CPU_MODE_KERNEL &&
+	    (record->mmap.start || record->mmap.file_offset))
+		session->census.has_kernel_address = true;
 	if (record->kind == RECORD_LOST)
 		session->census.lost_records += record->lost.count;
 	if (record->kind == RECORD_LOST_SAMPLES && !record->lost.is_filtered)
@@ -186,6 +191,8 @@ void batch_count(const struct batch *batch, struct census *census)
 		census_count_sample(census, stack, entry->depth);
 		census_count_end(census, &stack[entry->depth - 1], entry->end,
 				 entry->record.event->attr.sample_type & SAMPLE_STACK_USER);
+		if (entry->end == STACK_COPY_TOO_SMALL)
+			census_measure_cut_stack(census, entry->view.user, stack, entry->depth);
 		census->stitched += entry->is_stitched;
 	}
 }

@@ -35,6 +35,25 @@ void census_count_end(struct census *census, const struct step *last, enum stack
 			      end != STACK_AS_RECORDED;
 }
 
+void census_measure_cut_stack(struct census *census, const struct space *space,
+			      const struct step *steps, size_t depth)
+{
+	const struct mapping *stack;
+	size_t leaf = 0;
+
+	while (leaf + 1 < depth && !steps[leaf].sp)
+		leaf++;
+	stack = space_find(space, steps[depth - 1].sp);
+	if (stack)
+		census->cut_stack_kilobytes[MIN((stack->end - steps[leaf].sp) / 1024,
+						ARRAY_SIZE(census->cut_stack_kilobytes) - 1)]++;
+}
+
+uint64_t census_lost(const struct census *census)
+{
+	return MAX(census->lost_records, census->lost_samples);
+}
+
 void census_merge(struct census *total, const struct census *part)
 {
 	total->samples += part->samples;
@@ -43,6 +62,8 @@ void census_merge(struct census *total, const struct census *part)
 	total->cut_copies += part->cut_copies;
 	total->stitched += part->stitched;
 	total->short_samples += part->short_samples;
+	for (size_t i = 0; i < ARRAY_SIZE(total->cut_stack_kilobytes); i++)
+		total->cut_stack_kilobytes[i] += part->cut_stack_kilobytes[i];
 	for (size_t end = 0; end < STACK_END_COUNT; end++)
 		total->ends[end] += part->ends[end];
 	for (size_t i = 0; i < part->binaries.count; i++) {

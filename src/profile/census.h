@@ -16,6 +16,9 @@ struct census {
 	uint64_t ends[STACK_END_COUNT];
 	uint64_t stitched;
 	uint64_t lost_records, lost_samples, short_samples;
+	bool has_kernel_samples, has_kernel_address;
+	/* How deep the stacks that outgrew their copy were; the last counts all from 64 KB up. */
+	uint64_t cut_stack_kilobytes[65];
 	struct unwind_counts unwinding;
 	VECTOR(struct binary_census) binaries; /* By index; may be shorter than the set. */
 };
@@ -23,5 +26,9 @@ struct census {
 void census_count_sample(struct census *census, const struct step *steps, size_t depth);
 void census_count_end(struct census *census, const struct step *last, enum stack_end end,
 		      bool is_from_copy);
+void census_measure_cut_stack(struct census *census, const struct space *space,
+			      const struct step *steps, size_t depth);
+/* perf's closing count of lost samples repeats what the kernel reported on the way. */
+uint64_t census_lost(const struct census *census);
 void census_merge(struct census *total, const struct census *part);
 void census_free(struct census *census);

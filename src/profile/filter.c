@@ -2,10 +2,10 @@
 
 #include <ctype.h>
 
+#include "base/clock.h"
 #include "base/text_file.h"
 
 #define FILE_PREFIX "file://"
-#define NANOSECONDS 1000000000
 
 static char *trim(char *text)
 {
@@ -101,13 +101,13 @@ bool filter_add_numbers(struct number_ranges *set, const char *option, const cha
 static bool parse_seconds(char *text, uint64_t *time)
 {
 	char *decimals = text, *whole = strsep(&decimals, ".");
-	uint64_t seconds, unit = NANOSECONDS;
+	uint64_t seconds, unit = NANOSECONDS_PER_SECOND;
 
 	if (!*whole && !decimals)
 		return true;
-	if (!string_to_number(whole, &seconds) || seconds >= UINT64_MAX / NANOSECONDS)
+	if (!string_to_number(whole, &seconds) || seconds >= UINT64_MAX / NANOSECONDS_PER_SECOND)
 		return false;
-	*time = seconds * NANOSECONDS;
+	*time = seconds * NANOSECONDS_PER_SECOND;
 	for (; decimals && *decimals; decimals++) {
 		if (!isdigit((unsigned char)*decimals) || !(unit /= 10))
 			return false;

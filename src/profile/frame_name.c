@@ -13,6 +13,37 @@ static uint64_t distance_to_instruction(const struct frame *frame)
 	return frame->kind == FRAME_CALLER ? from_return - 1 : from_return;
 }
 
+/* Signal trampolines and entry code are "returned to" at their start, with no call before. */
+static bool is_returned_into(const struct symbol *symbol, uint64_t address)
+{
+	return symbol && symbol->start == address &&
+	       (symbol->is_unsized || strstr(symbol->name, "sigreturn") ||
+		strstr(symbol->name, "sigtramp") || string_starts_with(symbol->name, "__restore"));
+}
+
+/* Returns the distance from name->address to the frame's own. */
+static uint64_t find_symbol(const struct frame *frame, uint64_t distance, struct frame_name *name)
+{
+	const struct symtab *symbols = binary_symbols(frame->binary);
+	uint64_t own_address = name->address + distance;
+
+	name->symbol = symtab_find(symbols, name->address);
+	if (frame->kind == FRAME_CHAIN_CALLER && !binary_is_kernel(frame->binary) &&
+	    (!name->symbol || name->symbol->end <= own_address)) {
+		const struct symbol *next = symtab_find(symbols, own_address);
+
+		if (next && (!name->symbol || is_returned_into(next, own_address))) {
+			name->symbol = next;
+			name->address = own_address;
+			return 0;
+		}
+	}
+	/* A chain that has gone astray holds pointers to data. */
+	if (!name->symbol && frame->kind == FRAME_CHAIN_CALLER)
+		name->symbol = binary_find_variable(frame->binary, own_address);
+	return distance;
+}
+
 static void find_lines(struct binary *binary, enum name_detail detail, struct frame_name *name)
 {
 	struct source_chain *chain = &name->chain;
@@ -35,7 +66,7 @@ void frame_name_find(const struct frame *frame, enum name_detail detail, struct 
 	chain->count = 0;
 	out->has_address = binary_address(binary, frame->offset - distance, &out->address);
 	if (out->has_address) {
-		out->symbol = symtab_find(binary_symbols(binary), out->address);
+		distance = find_symbol(frame, distance, out);
 		if (detail != NAME_SYMBOL)
 			find_lines(binary, detail, out);
 	}

@@ -8,4 +8,5 @@ sources += files(
   'profile_names.c',
   'session.c',
   'source_files.c',
+  'timing.c',
 )

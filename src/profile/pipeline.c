@@ -1,5 +1,6 @@
 #include "profile/pipeline.h"
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "unwind/stitch.h"
 
@@ -9,6 +10,8 @@
 struct worker {
 	struct unwinder unwinder;
 	struct census census;
+	struct timing timing;
+	uint64_t stage_start;
 	char own_cache_line[64];
 };
 
@@ -32,8 +35,13 @@ struct pipeline {
 	bool is_emitting, is_stopped;
 };
 
+static void end_stage(struct worker *worker, enum stage stage)
+{
+	timing_charge(&worker->timing, stage, &worker->stage_start);
+}
+
 /* Gives the next batch its place in the order. NULL if the consumer wants no more. */
-static struct batch *claim_batch(struct pipeline *pipeline)
+static struct batch *claim_batch(struct pipeline *pipeline, struct worker *worker)
 {
 	struct batch *batch = NULL;
 	uint64_t mark;
@@ -50,23 +58,25 @@ static struct batch *claim_batch(struct pipeline *pipeline)
 	mark = pipeline->emitted_mark;
 	has_mark = pipeline->emitted;
 	pthread_mutex_unlock(&pipeline->order_lock);
+	end_stage(worker, STAGE_WAIT);
 	if (has_mark)
 		recording_release(pipeline->session->recording, mark);
 	return batch;
 }
 
-static struct batch *replay_batch(struct pipeline *pipeline)
+static struct batch *replay_batch(struct pipeline *pipeline, struct worker *worker)
 {
 	struct batch *batch;
 
 	pthread_mutex_lock(&pipeline->replay_lock);
-	batch = pipeline->is_at_end ? NULL : claim_batch(pipeline);
+	batch = pipeline->is_at_end ? NULL : claim_batch(pipeline, worker);
 	if (batch) {
 		batch_empty(batch);
 		pipeline->is_at_end = !batch_fill(batch, pipeline->session,
 						  &pipeline->consumer->demand, &pipeline->replay);
 	}
 	pthread_mutex_unlock(&pipeline->replay_lock);
+	end_stage(worker, batch ? STAGE_REPLAY : STAGE_WAIT);
 	return batch;
 }
 
@@ -103,14 +113,11 @@ static void prepare_batch(struct pipeline *pipeline, struct batch *batch, unsign
 
 static bool emit_batch(struct pipeline *pipeline, struct batch *batch, unsigned worker)
 {
-	const struct session_options *options = &pipeline->session->options;
-
 	if (pipeline->stitcher) {
 		stitch_batch(pipeline, batch);
 		prepare_batch(pipeline, batch, worker);
 	}
-	if (options->progress)
-		options->progress(options->progress_context, batch->progress);
+	session_report_progress(pipeline->session, "Reading samples", batch->progress);
 	return pipeline->consumer->emit(pipeline->consumer->context, batch);
 }
 
@@ -143,12 +150,16 @@ static void run_worker(void *context, size_t index, unsigned thread __attribute_
 	struct pipeline *pipeline = context;
 	struct worker *worker = &pipeline->workers[index];
 
-	for (struct batch *batch; (batch = replay_batch(pipeline));) {
+	worker->stage_start = clock_now();
+	for (struct batch *batch; (batch = replay_batch(pipeline, worker));) {
 		batch_resolve(batch, pipeline->session, &pipeline->consumer->demand,
 			      &worker->unwinder, &worker->census);
+		end_stage(worker, STAGE_RESOLVE);
 		if (!pipeline->stitcher)
 			prepare_batch(pipeline, batch, (unsigned)index);
+		end_stage(worker, STAGE_PREPARE);
 		emit_in_order(pipeline, batch, (unsigned)index);
+		end_stage(worker, STAGE_EMIT);
 	}
 }
 
@@ -157,6 +168,8 @@ static void retire_worker(struct session *session, struct worker *worker)
 	census_merge(&session->census, &worker->census);
 	session->census.unwinding.rules_made += worker->unwinder.counts.rules_made;
 	session->census.unwinding.general_walks += worker->unwinder.counts.general_walks;
+	for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+		session->timing.nanoseconds[stage] += worker->timing.nanoseconds[stage];
 	census_free(&worker->census);
 	unwinder_free(&worker->unwinder);
 }
@@ -182,6 +195,9 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 			.merges_unknown_frames = consumer->demand.merges_unknown_frames,
 		};
 	parallel_for(threads, threads, run_worker, &pipeline);
+	session_report_progress(session, NULL, 1);
+	session->timing.end = clock_now();
+	session->timing.peak_after_pipeline = timing_peak_memory();
 
 	for (unsigned i = 0; i < threads; i++)
 		retire_worker(session, &pipeline.workers[i]);

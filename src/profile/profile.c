@@ -209,6 +209,7 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 		.prepare = hash_stacks,
 		.emit = add_batch,
 	};
+	uint64_t since;
 
 	profile->session = session;
 	profile->options = *options;
@@ -217,7 +218,10 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 	table_free(&collector.stacks);
 	table_free(&collector.tallies);
 	vector_free(&collector.locations);
+	since = session->timing.end;
 	profile_name_locations(profile);
+	timing_charge(&session->timing, STAGE_NAME, &since);
+	session->timing.peak_after_naming = timing_peak_memory();
 	return profile;
 }
 

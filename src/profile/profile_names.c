@@ -51,6 +51,9 @@ static void name_locations(void *context, size_t job, unsigned worker)
 	size_t end = MIN((job + 1) * LOCATIONS_PER_JOB, profile->locations.count);
 	struct frame_name name;
 
+	if (worker == 0)
+		session_report_progress(profile->session, "Naming frames",
+					(double)end / (double)profile->locations.count);
 	for (size_t i = job * LOCATIONS_PER_JOB; i < end; i++) {
 		struct location *location = &profile->locations.items[i];
 		size_t size;
@@ -140,4 +143,5 @@ void profile_name_locations(struct profile *profile)
 	free(namer.arenas);
 	free(namer.found);
 	vector_free(&namer.binaries);
+	session_report_progress(profile->session, NULL, 1);
 }

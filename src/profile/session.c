@@ -1,8 +1,11 @@
 #include "profile/session.h"
 
+#include "base/clock.h"
+
 bool session_open(const char *path, const struct session_options *options, struct notes *notes,
 		  struct session **out, struct error *err)
 {
+	uint64_t since = clock_now();
 	struct recording *recording;
 	struct session *session;
 
@@ -17,6 +20,9 @@ bool session_open(const char *path, const struct session_options *options, struc
 	session->machine = machine_new(session->binaries);
 	frame_table_init(&session->frames);
 	session->rows = row_source_new();
+	session->timing.start = since;
+	timing_charge(&session->timing, STAGE_OPEN, &since);
+	session->timing.peak_after_open = timing_peak_memory();
 	return true;
 }
 
@@ -32,4 +38,10 @@ void session_free(struct session *session)
 	binary_set_free(session->binaries);
 	recording_free(session->recording);
 	free(session);
+}
+
+void session_report_progress(const struct session *session, const char *activity, double share)
+{
+	if (session->options.progress)
+		session->options.progress(session->options.progress_context, activity, share);
 }

@@ -1,6 +1,7 @@
 sources += files(
   'address_lines.c',
   'attr_fields.c',
+  'doctor.c',
   'evlist.c',
   'header.c',
   'script.c',
@@ -8,6 +9,7 @@ sources += files(
   'script_fields.c',
   'script_frames.c',
   'script_records.c',
+  'timing.c',
   'tracepoint.c',
   'tracepoint_guard.c',
 )

@@ -1,5 +1,7 @@
 #include "text/script.h"
 
+#include "base/clock.h"
+#include "binary/kernel.h"
 #include "profile/frame_name.h"
 #include "profile/pipeline.h"
 #include "profile/source_files.h"
@@ -8,7 +10,6 @@
 #include "text/script_records.h"
 #include "text/tracepoint.h"
 
-#define NANOSECONDS 1000000000
 #define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
 
 /* How one event's samples are printed. */
@@ -65,12 +66,12 @@ static void print_time(const struct script *script, const struct entry *entry, s
 	else if (options->time_origin == TIME_FROM_PREVIOUS_SAMPLE)
 		origin = entry->previous_time;
 	time -= MIN(time, origin);
-	buffer_add_unsigned(text, time / NANOSECONDS, 5, ' ');
+	buffer_add_unsigned(text, time / NANOSECONDS_PER_SECOND, 5, ' ');
 	buffer_add_char(text, '.');
 	if (options->nanoseconds)
-		buffer_add_unsigned(text, time % NANOSECONDS, 9, '0');
+		buffer_add_unsigned(text, time % NANOSECONDS_PER_SECOND, 9, '0');
 	else
-		buffer_add_unsigned(text, time % NANOSECONDS / 1000, 6, '0');
+		buffer_add_unsigned(text, time % NANOSECONDS_PER_SECOND / 1000, 6, '0');
 	buffer_add(text, ": ", 2);
 }
 
@@ -203,6 +204,21 @@ static bool write_batch(void *context, struct batch *batch)
 	return !script->out->write_errno;
 }
 
+/* It is called for a sample, so the kernel has its binary by now. */
+static const char *find_kernel_function(void *binaries, uint64_t address, uint64_t *start)
+{
+	struct binary *kernel = kernel_binary(((struct binary_set *)binaries)->kernel);
+	const struct symbol *symbol = NULL;
+	uint64_t in_binary;
+
+	if (binary_address(kernel, address, &in_binary))
+		symbol = symtab_find(binary_symbols(kernel), in_binary);
+	if (!symbol)
+		return NULL;
+	*start = address - (in_binary - symbol->start);
+	return symbol->name;
+}
+
 static void add_layout(struct script *script, const struct event *event, size_t name_width,
 		       struct demand *demand)
 {
@@ -244,9 +260,12 @@ void script_print(struct session *session, const struct script_options *options,
 		name_width = MAX(name_width, strlen((*event)->name));
 	vector_for_each(event, &session->info->events)
 		add_layout(&script, *event, name_width, &consumer.demand);
+	tracepoint_printer_set_resolver(script.tracepoints, find_kernel_function,
+					session->binaries);
 	pipeline_run(session, &consumer);
 
 	for (unsigned i = 0; i < session->options.threads; i++) {
+		session->timing.texts_made += script.workers[i].frames.texts_made;
 		frame_printer_free(&script.workers[i].frames);
 		buffer_free(&script.workers[i].task_text);
 	}

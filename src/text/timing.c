@@ -1,0 +1,50 @@
+#include "text/timing.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+
+static void print_stage(struct buffer *text, const char *name, uint64_t nanoseconds, uint64_t peak)
+{
+	buffer_format(text, "%-36s %9.1f", name, (double)nanoseconds / 1e6);
+	if (peak)
+		buffer_format(text, " %9.1f", (double)peak / (1 << 20));
+	buffer_add_char(text, '\n');
+}
+
+static void print_cache(struct buffer *text, const char *name, uint64_t misses, uint64_t lookups)
+{
+	if (misses && lookups)
+		buffer_format(text, "%-36s %8.2f%% %9" PRIu64 "\n", name,
+			      100.0 * (double)(lookups - MIN(misses, lookups)) / (double)lookups,
+			      misses);
+}
+
+void timing_print(struct buffer *text, const struct session *session)
+{
+	const struct timing *timing = &session->timing;
+	const struct census *census = &session->census;
+	const uint64_t *spent = timing->nanoseconds;
+	uint64_t now = clock_now(), peak = timing_peak_memory();
+
+	buffer_format(text, "%-36s %9s %9s\n", "Stage (* summed over threads)", "ms", "peak MB");
+	print_stage(text, "open", spent[STAGE_OPEN], timing->peak_after_open);
+	print_stage(text, "replay records, serial *", spent[STAGE_REPLAY], 0);
+	print_stage(text, "decode and unwind *", spent[STAGE_RESOLVE], 0);
+	print_stage(text, "name and format, or hash *", spent[STAGE_PREPARE], 0);
+	print_stage(text, "write or collect, serial *", spent[STAGE_EMIT], 0);
+	print_stage(text, "wait for a turn *", spent[STAGE_WAIT], timing->peak_after_pipeline);
+	if (spent[STAGE_NAME])
+		print_stage(text, "name distinct frames", spent[STAGE_NAME],
+			    timing->peak_after_naming);
+	print_stage(text, "compute and print the view", now - timing->end, peak);
+	print_stage(text, "wall time", now - timing->start, peak);
+	buffer_format(text, "\n%" PRIu64 " samples, %" PRIu64 " frames, %u threads\n",
+		      census->samples, census->frames, session->options.threads);
+	buffer_format(text, "%-36s %9s %9s\n", "Cache", "hit rate", "misses");
+	print_cache(text, "frames", session->frames.count, census->frames);
+	print_cache(text, "unwind rules", census->unwinding.rules_made, census->frames);
+	print_cache(text, "stacks walked by short rules alone", census->unwinding.general_walks,
+		    census->copied_stacks);
+	print_cache(text, "frame texts", timing->texts_made, census->frames);
+}
