@@ -1,7 +1,12 @@
 sources += files(
+  'call_tree.c',
+  'diagnosis.c',
   'flame.c',
+  'histogram.c',
+  'key_value.c',
   'labels.c',
   'prefix_tree.c',
-  'diagnosis.c',
+  'sort_key.c',
   'summary.c',
+  'traces.c',
 )
