@@ -217,3 +217,32 @@ def test_a_very_deep_chain_keeps_its_outer_frames(build, tmp_path):
     deepest = max(our_chains(program, code_addresses(program, 4000)), key=len)
     assert [(name, line) for name, _, line in reversed(deepest)] == \
         [("main", 303)] + [(f"f{i}", 303 - i) for i in range(1, 256)]
+
+
+def many_units(entry, abbreviation_offset):
+    """Assembly for DWARF 4 units that have one entry each."""
+    return f"""
+.section .debug_info
+.set number, 0
+.rept 50000
+.long 12; .short 4; .long {abbreviation_offset}; .byte 8; {entry}
+.set number, number + 1
+.endr
+"""
+
+
+@pytest.mark.parametrize("assembly", [
+    many_units(".byte 1; .long 0", 0) + """
+.section .debug_abbrev; .byte 1, 0x11, 0, 0x55, 0x17, 0, 0, 0
+.section .debug_ranges; .rept 100000; .quad main, main + 1; .endr
+""", many_units(".byte 1; .long 0", 0) + """
+.section .debug_abbrev; .byte 1, 0x11, 0, 0x10, 0x17, 0, 0, 0
+.section .debug_line; .long 2000014; .short 4; .long 8; .byte 1, 1, 1, 0, 1, 1, 0, 0; .fill 2000000, 1, 2
+""", many_units(".byte 2; .long 0", "number * 5") + """
+.section .debug_abbrev; .rept 400000; .byte 1, 0x11, 0, 0, 0; .endr
+"""], ids=["ranges", "lines", "abbreviations"])
+def test_units_that_all_refer_to_one_long_table_are_cut_short(build, tmp_path, assembly):
+    (tmp_path / "main.s").write_text(".globl main\nmain: .long 0\n" + assembly)
+    result = run("addr2line", "-f", "-e", build("gcc -z noexecstack main.s -o program"), "main")
+    assert "read only in part" in result.stderr
+    assert result.stdout == "main\n??:?\n"

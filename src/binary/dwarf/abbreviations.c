@@ -99,20 +99,37 @@ static int compare_codes(const void *a, const void *b)
 		       ((const struct abbreviation *)b)->code);
 }
 
+static struct cursor start_reading(const struct abbreviations *table)
+{
+	struct cursor c = table->source;
+
+	if (!budget_left(table->budget))
+		cursor_fail(&c);
+	return c;
+}
+
+static void charge_reading(const struct abbreviations *table, const struct cursor *c)
+{
+	if (budget_left(table->budget))
+		budget_spend(table->budget, cursor_left(&table->source) - cursor_left(c));
+}
+
 void abbreviations_load(struct abbreviations *table)
 {
 	struct step steps[MAX_ATTRIBUTES];
-	struct cursor c = table->source;
 	struct abbreviation next;
 	bool is_in_order = true;
+	struct cursor c;
 
 	if (!once_begin(&table->loading))
 		return;
+	c = start_reading(table);
 	while (read_abbreviation(&c, table->encoding, steps, &next)) {
 		next.steps = arena_copy(&table->arena, steps, next.step_count * sizeof(*steps));
 		vector_push(&table->by_code, next);
 		is_in_order &= next.code == table->by_code.count;
 	}
+	charge_reading(table, &c);
 	if (!is_in_order)
 		vector_sort(&table->by_code, compare_codes);
 	once_end(&table->loading);
@@ -139,18 +156,19 @@ const struct abbreviation *abbreviations_peek(struct abbreviations *table, uint6
 					      struct arena *scratch)
 {
 	struct step steps[MAX_ATTRIBUTES];
-	struct cursor c = table->source;
+	struct cursor c = start_reading(table);
 	struct abbreviation next;
+	bool found = false;
 
 	if (table->is_shared || once_is_done(&table->loading)) {
 		abbreviations_load(table);
 		return abbreviations_find(table, code);
 	}
-	while (read_abbreviation(&c, table->encoding, steps, &next)) {
-		if (next.code == code) {
-			next.steps = arena_copy(scratch, steps, next.step_count * sizeof(*steps));
-			return arena_copy(scratch, &next, sizeof(next));
-		}
-	}
-	return NULL;
+	while (!found && read_abbreviation(&c, table->encoding, steps, &next))
+		found = next.code == code;
+	charge_reading(table, &c);
+	if (!found)
+		return NULL;
+	next.steps = arena_copy(scratch, steps, next.step_count * sizeof(*steps));
+	return arena_copy(scratch, &next, sizeof(next));
 }

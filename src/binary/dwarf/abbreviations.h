@@ -4,6 +4,7 @@
 #include "base/arena.h"
 #include "base/once.h"
 #include "base/vector.h"
+#include "binary/dwarf/budget.h"
 #include "binary/dwarf/form.h"
 
 /* The attributes that are of use here. */
@@ -55,6 +56,7 @@ struct abbreviation {
 struct abbreviations {
 	struct cursor source;
 	struct encoding encoding;
+	struct budget *budget;
 	bool is_shared;
 	struct once loading;
 	VECTOR(struct abbreviation) by_code;

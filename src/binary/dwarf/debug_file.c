@@ -3,6 +3,9 @@
 #include <stdio.h>
 
 #define RESIDENT_WINDOW ((size_t)16 << 20)
+/* Real files spend a fraction of their size. */
+#define BUDGET_PER_BYTE 16
+#define LEAST_BUDGET ((size_t)16 << 20)
 
 static const char *const section_names[DEBUG_SECTION_COUNT] = {
 	[DEBUG_INFO] = ".debug_info",
@@ -44,6 +47,15 @@ static struct code_bounds find_code_bounds(const struct elf_file *elf)
 	return code;
 }
 
+static size_t budget_for(const struct debug_file *file)
+{
+	uint64_t limit = LEAST_BUDGET;
+
+	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
+		limit += (uint64_t)file->sections[which].size * BUDGET_PER_BYTE;
+	return (size_t)MIN(limit, SIZE_MAX / 2);
+}
+
 void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool is_split)
 {
 	const struct elf_section *info = debug_section_find(elf, DEBUG_INFO, is_split);
@@ -54,6 +66,7 @@ void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool i
 	file->swap = elf->swap;
 	file->is_mapped = !is_split && elf->file.bytes.size && info && !info->unpacked.data;
 	file->code = find_code_bounds(elf);
+	file->budget.limit = budget_for(file);
 }
 
 static struct abbreviations *share_abbreviations(struct debug_file *file, uint64_t offset,
@@ -70,6 +83,7 @@ static struct abbreviations *share_abbreviations(struct debug_file *file, uint64
 	table = NEW(struct abbreviations);
 	table->source = debug_file_cursor(file, DEBUG_ABBREV, offset);
 	table->encoding = encoding;
+	table->budget = &file->budget;
 	table_put(&file->abbreviations, key, table);
 	return table;
 }

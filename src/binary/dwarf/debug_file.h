@@ -34,6 +34,7 @@ struct debug_file {
 	struct debug_file *supplement; /* Borrowed; may be NULL. */
 	VECTOR(struct unit) units;     /* By offset. */
 	struct table abbreviations;
+	struct budget budget;
 };
 
 /* NULL if it is absent. Those of a .dwo or .dwp file are split. */

@@ -193,6 +193,11 @@ void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_
 	out->count = 0;
 	if (unit_index_find(&info->unit_index, address, &position))
 		look_in_unit(info, position, address, out);
+	if (!budget_left(&info->file.budget))
+		notes_add(
+			info->search.notes,
+			"%s: its debug data is damaged and was read only in part, so source lines may be missing; fetch the file again",
+			info->elf->path);
 }
 
 void debug_info_extra_files(const struct debug_info *info, debug_extra_file_fn *visit,

@@ -2,9 +2,6 @@
 
 #include "binary/dwarf/debug_file.h"
 
-/* For one index. The largest programs have a few million functions. */
-#define MAX_LIST_ENTRIES ((size_t)1 << 24)
-
 struct list_reader {
 	const struct unit *unit;
 	struct range_index *index;
@@ -103,21 +100,26 @@ static struct cursor find_list(const struct unit *unit, struct value list)
 	return slot.overrun ? slot : debug_file_cursor(unit->file, DEBUG_RNGLISTS, base);
 }
 
+static void add_list(struct list_reader *list, struct cursor c)
+{
+	struct budget *budget = &list->unit->file->budget;
+	size_t count = 0, most = budget_left(budget) / sizeof(struct range);
+	bool is_old = list->unit->encoding.version < 5;
+
+	while (count <= most && (is_old ? read_old_entry(list, &c) : read_entry(list, &c)))
+		count++;
+	budget_spend(budget, count * sizeof(struct range));
+}
+
 void extent_add_ranges(const struct unit *unit, struct extent extent, struct range_index *index,
 		       size_t value)
 {
-	struct list_reader list = { unit, index, value, unit->base_address, false };
+	const struct unit *base_owner = unit->skeleton ? unit->skeleton : unit;
+	struct list_reader list = { unit, index, value, base_owner->base_address, false };
 	uint64_t low, high;
 
 	if (extent.list.form) {
-		struct cursor c = find_list(unit, extent.list);
-
-		if (unit->skeleton)
-			list.base = unit->skeleton->base_address;
-		while (index->list_entries_read < MAX_LIST_ENTRIES &&
-		       (unit->encoding.version < 5 ? read_old_entry(&list, &c)
-						   : read_entry(&list, &c)))
-			index->list_entries_read++;
+		add_list(&list, find_list(unit, extent.list));
 	} else if (extent.high.form && unit_address(unit, extent.low, &low)) {
 		if (!unit_address(unit, extent.high, &high))
 			high = low + extent.high.number;

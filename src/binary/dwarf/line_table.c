@@ -28,6 +28,7 @@ struct advance {
 };
 
 struct line_table {
+	size_t size;
 	struct cursor program;
 	uint8_t instruction_size, opcode_base;
 	struct bytes operand_counts;
@@ -66,6 +67,7 @@ static bool read_header(struct line_table *table, const struct unit *unit)
 	struct encoding encoding = unit->encoding;
 
 	c = form_read_contribution(&c, &encoding.is_64);
+	table->size = cursor_left(&c);
 	encoding.version = cursor_u16(&c);
 	if (encoding.version >= 5)
 		cursor_skip(&c, 2); /* The sizes of addresses and segment selectors. */
@@ -224,6 +226,11 @@ bool line_table_find(struct line_table *table, uint64_t address, struct source_f
 const char *line_table_file(struct line_table *table, uint64_t number)
 {
 	return line_files_path(&table->files, number);
+}
+
+size_t line_table_size(const struct line_table *table)
+{
+	return table->size;
 }
 
 void line_table_add_ranges(const struct line_table *table, struct range_index *index, size_t value)

@@ -17,5 +17,7 @@ void line_table_free(struct line_table *table); /* Accepts NULL. */
 bool line_table_find(struct line_table *table, uint64_t address, struct source_frame *frame);
 /* The path of a file by its number, or NULL. */
 const char *line_table_file(struct line_table *table, uint64_t number);
+/* In .debug_line. */
+size_t line_table_size(const struct line_table *table);
 /* Adds the ranges that have rows, each with this value. */
 void line_table_add_ranges(const struct line_table *table, struct range_index *index, size_t value);

@@ -14,7 +14,6 @@ struct range {
 
 struct range_index {
 	VECTOR(struct range) ranges;
-	size_t list_entries_read; /* To bound the work for entries that share one long list. */
 };
 
 static inline void range_index_add(struct range_index *index, uint64_t low, uint64_t high,

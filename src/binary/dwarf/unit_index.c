@@ -39,10 +39,11 @@ static void add_own_ranges(struct range_index *index, struct unit *unit, size_t 
 	unit_open(unit);
 	if (unit->extent.high.form || unit->extent.list.form) {
 		extent_add_ranges(unit, unit->extent, index, flip(position));
-	} else if (unit->lines.form) {
+	} else if (unit->lines.form && budget_left(&unit->file->budget)) {
 		struct line_table *lines = line_table_read(unit);
 
 		line_table_add_ranges(lines, index, flip(position));
+		budget_spend(&unit->file->budget, line_table_size(lines));
 		line_table_free(lines);
 	}
 }
