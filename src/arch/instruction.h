@@ -1,0 +1,143 @@
+/*
+ * A machine instruction, as far as unwinding cares: where control goes, and how values move
+ * between registers and the stack. A decoder must get every length, every transfer of control and
+ * every change to the stack pointer right. Other arithmetic it may leave out.
+ */
+#pragma once
+
+#include "arch/unwind_row.h"
+
+/* Registers that exist only in operations. */
+enum {
+	REGISTER_SCRATCH = REGISTER_COUNT,
+	REGISTER_ZERO, /* Writes to it are dropped. */
+	REGISTER_HERE, /* The instruction's own address. */
+	OPERAND_COUNT,
+};
+
+enum operation_kind {
+	OPERATION_ADD,	    /* target = source + value */
+	OPERATION_SUM,	    /* target = source + register number value */
+	OPERATION_SUBTRACT, /* target = source - register number value */
+	OPERATION_OR,	    /* target = source | value */
+	OPERATION_SHIFT,    /* target = source << value */
+	OPERATION_LOAD,	    /* target = the word at source + value */
+	OPERATION_STORE,    /* the word at source + value = target */
+	OPERATION_CLOBBER,  /* target = something else */
+};
+
+struct operation {
+	uint8_t kind, target, source;
+	int32_t value;
+};
+
+enum flow {
+	FLOW_NEXT,
+	FLOW_PADDING, /* Does nothing, and often stands between functions. */
+	FLOW_SYSTEM_CALL,
+	FLOW_CALL, /* To destination. It leaves the stack pointer as it was. */
+	FLOW_INDIRECT_CALL,
+	FLOW_JUMP,	    /* To destination. */
+	FLOW_INDIRECT_JUMP, /* To via + destination: a tail call or a switch. */
+	FLOW_SWITCH,	    /* To somewhere in this function. */
+	FLOW_RETURN,	    /* To via. */
+	FLOW_STOP,	    /* A trap, or no instruction. */
+};
+
+/* What a decoder needs besides the bytes. Only ARM has any. */
+struct decoder_mode {
+	bool is_thumb;
+	uint8_t if_then;
+};
+
+#define MAX_OPERATIONS 20
+/* A condition that says nothing about the next instruction's. */
+#define PREDICATE_UNRELATED 0x80
+
+struct instruction {
+	uint64_t address;
+	struct decoder_mode mode; /* The decoder updates it for the next instruction. */
+	uint8_t size;		  /* With its delay slot, which counts as a part of it. */
+	uint8_t flow, via;
+	bool may_fall_through; /* The operations happen, but the flow may not. */
+	/* Not 0: all of it happens only under this condition, whose opposite differs in bit 0. */
+	uint8_t predicate;
+	uint64_t destination;
+	uint64_t literal; /* The address of data among the code that it reads, or 0. */
+	uint8_t operation_count;
+	struct operation operations[MAX_OPERATIONS];
+};
+
+/* Steps c past one instruction. `in` comes zeroed, but for its address and mode. */
+typedef void instruction_decoder(struct cursor *c, struct instruction *in);
+
+/* The rest is for decoders. */
+
+static inline uint32_t bits(uint32_t word, unsigned low, unsigned count)
+{
+	return word >> low & ((UINT32_C(1) << count) - 1);
+}
+
+static inline int32_t sign_extend(uint32_t value, unsigned count)
+{
+	return (int32_t)(value << (32 - count)) >> (32 - count);
+}
+
+static inline int32_t signed_bits(uint32_t word, unsigned low, unsigned count)
+{
+	return sign_extend(word >> low, count);
+}
+
+static inline bool matches(uint32_t word, uint32_t mask, uint32_t value)
+{
+	return (word & mask) == value;
+}
+
+static inline void emit(struct instruction *in, enum operation_kind kind, unsigned target,
+			unsigned source, int64_t value)
+{
+	if (in->operation_count < MAX_OPERATIONS)
+		in->operations[in->operation_count++] = (struct operation){
+			(uint8_t)kind, (uint8_t)target, (uint8_t)source, (int32_t)value
+		};
+}
+
+static inline void emit_add(struct instruction *in, unsigned target, unsigned source, int64_t value)
+{
+	emit(in, OPERATION_ADD, target, source, value);
+}
+
+static inline void emit_constant(struct instruction *in, unsigned target, int64_t value)
+{
+	emit_add(in, target, REGISTER_ZERO, value);
+}
+
+static inline void emit_clobber(struct instruction *in, unsigned target)
+{
+	emit(in, OPERATION_CLOBBER, target, REGISTER_ZERO, 0);
+}
+
+static inline void emit_transfer(struct instruction *in, bool is_load, unsigned target,
+				 unsigned base, int64_t offset)
+{
+	emit(in, is_load ? OPERATION_LOAD : OPERATION_STORE, target, base, offset);
+}
+
+/* A call or a jump, at a distance from this instruction. */
+static inline void flow_to(struct instruction *in, enum flow flow, int64_t distance)
+{
+	in->flow = (uint8_t)flow;
+	in->destination = in->address + (uint64_t)distance;
+}
+
+static inline void flow_branch(struct instruction *in, int64_t distance)
+{
+	flow_to(in, FLOW_JUMP, distance);
+	in->may_fall_through = true;
+}
+
+static inline void flow_via(struct instruction *in, enum flow flow, unsigned via)
+{
+	in->flow = (uint8_t)flow;
+	in->via = (uint8_t)via;
+}

@@ -1,0 +1,71 @@
+#include "unwind/code.h"
+
+#define ARM_ALWAYS 0xe
+#define ARM_WORDS_EXAMINED 8
+
+struct cursor code_cursor(const struct code *code, uint64_t address)
+{
+	return cursor_at(code->bytes, address - code->address,
+			 needs_swap(code->big_endian && !code->arch->code.is_little_endian));
+}
+
+void code_decode(const struct code *code, uint64_t address, struct decoder_mode mode,
+		 struct instruction *in)
+{
+	struct cursor c = code_cursor(code, address);
+	size_t left = cursor_left(&c);
+
+	memset(in, 0, offsetof(struct instruction, operations));
+	in->address = address;
+	in->mode = mode;
+	code->arch->code.decode(&c, in);
+	in->size = (uint8_t)(left - cursor_left(&c));
+	if (c.overrun) {
+		in->flow = FLOW_STOP;
+		in->may_fall_through = false;
+		in->predicate = 0;
+	}
+}
+
+bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
+		      struct instruction *call)
+{
+	if (address % code->arch->code.alignment)
+		return false;
+	for (const uint8_t *size = code->arch->code.call_sizes; *size; size++) {
+		code_decode(code, address - *size, (struct decoder_mode){ .is_thumb = is_thumb }, call);
+		if (call->size == *size && (call->flow == FLOW_CALL || call->flow == FLOW_INDIRECT_CALL))
+			return true;
+	}
+	return false;
+}
+
+/* Of some words, how many start with ARM's condition "always" and are no common Thumb pair. */
+static unsigned count_arm_words(const struct code *code, uint64_t address)
+{
+	struct cursor c = code_cursor(code, address);
+	unsigned count = 0;
+
+	for (unsigned i = 0; i < ARM_WORDS_EXAMINED; i++) {
+		uint32_t word = cursor_u32(&c);
+
+		count += word >> 28 == ARM_ALWAYS && (word & 0xf800) != 0xf000;
+	}
+	return count;
+}
+
+bool code_looks_like_thumb(const struct code *code, uint64_t address)
+{
+	const uint64_t span = ARM_WORDS_EXAMINED * sizeof(uint32_t);
+	struct cursor c = code_cursor(code, address);
+	unsigned before, after;
+
+	if (address % sizeof(uint32_t))
+		return true;
+	before = count_arm_words(code, address - span);
+	after = count_arm_words(code, address);
+	/* Where the two sides differ, the instruction itself decides. */
+	if (cursor_u32(&c) >> 28 == ARM_ALWAYS)
+		return after <= ARM_WORDS_EXAMINED / 2 && before + after < ARM_WORDS_EXAMINED;
+	return before + after < ARM_WORDS_EXAMINED - 1 || after < 2;
+}

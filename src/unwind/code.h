@@ -1,0 +1,22 @@
+/* A stretch of machine code, and the questions that one instruction answers. */
+#pragma once
+
+#include "arch/arch.h"
+
+struct code {
+	const struct arch *arch;
+	struct bytes bytes;
+	uint64_t address; /* Of the first byte. */
+	bool big_endian;  /* The file's byte order. */
+};
+
+/* Reads in the byte order of instructions. */
+struct cursor code_cursor(const struct code *code, uint64_t address);
+/* Outside the code, the flow is FLOW_STOP. */
+void code_decode(const struct code *code, uint64_t address, struct decoder_mode mode,
+		 struct instruction *in);
+/* Finds a call that would return to this address. */
+bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
+		      struct instruction *call);
+/* Tells Thumb from ARM by the look of the code, for want of a symbol. */
+bool code_looks_like_thumb(const struct code *code, uint64_t address);
