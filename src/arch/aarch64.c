@@ -14,6 +14,13 @@ static const struct sampled_register registers[] = {
 	{ "lr", 30 },  { "sp", 31 },  { "pc", REGISTER_SPECIAL_PC },
 };
 
+/* mov x8, #rt_sigreturn; svc #0. The registers follow the fault's address. */
+static const struct signal_trampoline trampolines[] = {
+	{ SIGINFO_SIZE + GENERIC_MCONTEXT_OFFSET + 8, UNITS(4, 0xd2801168, 0xd4000001) },
+};
+
+static const struct saved_registers saved_registers[] = { {0,0,32},{32,REGISTER_SPECIAL_PC,1} };
+
 const struct arch arch_aarch64 = {
 	.name = "aarch64",
 	.elf_machine = EM_AARCH64,
@@ -29,4 +36,15 @@ const struct arch arch_aarch64 = {
 	.call_distance = 1,
 	.code_address_mask = (UINT64_C(1) << 48) - 1, /* Signatures lie above. */
 	.read_plt_stub = aarch64_read_plt_stub,
+	.code = {
+		.decode = aarch64_decode,
+		.preserved_registers = REGISTER_RANGE(19, 29),
+		.alignment = 4,
+		.call_sizes = { 4 },
+		.is_little_endian = true,
+		.system_call_register = 8,
+		.exit_call = 93,
+	},
+	SIGNALS(trampolines, saved_registers, 8),
+	.frame_record = { .base = 29, .link_offset = 0, .return_offset = 8, .cfa_offset = 16 },
 };

@@ -1,6 +1,7 @@
 /* What reperf knows about an architecture: one const table each, picked by the input. */
 #pragma once
 
+#include "arch/instruction.h"
 #include "arch/plt_stub.h"
 #include "arch/unwind_row.h"
 
@@ -8,6 +9,46 @@
 struct sampled_register {
 	const char *name; /* As perf prints it. */
 	uint8_t number;	  /* In an unwind row, or REGISTER_NONE. */
+};
+
+/* What it takes to read a function's code. */
+struct arch_code {
+	instruction_decoder *decode;
+	uint64_t preserved_registers; /* By calls; a bit for each, but none for sp. */
+	uint8_t alignment;
+	uint8_t call_sizes[8]; /* The likeliest first; ends with 0. */
+	bool is_little_endian; /* Even in a big-endian file. */
+	bool has_thumb;
+	uint8_t system_call_register; /* Holds the call's number. */
+	uint16_t exit_call;
+};
+
+/* The code that a signal handler returns to. */
+struct signal_trampoline {
+	uint16_t registers_offset; /* From sp to the first slot of the interrupted registers. */
+	uint8_t unit_size, unit_count;
+	uint32_t units[9];
+	bool moves_sp; /* The offset holds at its first instruction only. */
+};
+
+/* Registers first to first + count - 1 lie in consecutive slots. */
+struct saved_registers {
+	uint8_t slot, first, count;
+};
+
+struct arch_signals {
+	const struct signal_trampoline *trampolines;
+	size_t trampoline_count;
+	const struct saved_registers *runs;
+	size_t run_count;
+	uint8_t slot_size;
+};
+
+/* A frame that is linked to its caller's through a pointer. */
+struct frame_record {
+	uint8_t base; /* The register that points to it, or REGISTER_NONE. */
+	int8_t link_offset, return_offset, cfa_offset; /* From that pointer. */
+	bool is_back_chain; /* The link is the caller's sp, and return_offset counts from that. */
 };
 
 struct arch {
@@ -36,7 +77,27 @@ struct arch {
 	/* Without a reader, stubs of this size follow the header in their relocations' order. */
 	plt_stub_reader *read_plt_stub;
 	uint8_t plt_header_size, plt_entry_size;
+
+	struct arch_code code;
+	struct arch_signals signals;
+	struct frame_record frame_record;
 };
+
+static inline int arch_word_size(const struct arch *arch)
+{
+	return arch->is_64 ? 8 : 4;
+}
+
+/* What a call puts on the stack. */
+static inline int arch_call_push_size(const struct arch *arch)
+{
+	return arch->link == REGISTER_NONE ? arch_word_size(arch) : 0;
+}
+
+static inline uint8_t arch_return_register(const struct arch *arch)
+{
+	return arch->link == REGISTER_NONE ? arch->pc : arch->link;
+}
 
 /* Each gives NULL for an architecture without a table. */
 const struct arch *arch_from_elf(uint16_t machine, bool is_64);

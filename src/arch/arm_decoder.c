@@ -1,5 +1,5 @@
 /* ARM and Thumb-2. A 32-bit Thumb instruction is taken with its first half word on top. */
-#include "arch/decoders.h"
+#include "arch/decoding.h"
 
 enum { SP = 13, LR = 14, PC = 15, ALWAYS = 14, FIRST_PREDICATE = 2 };
 enum { ARM_SUB = 2, ARM_ADD = 4, ARM_TST = 8, ARM_CMN = 11, ARM_MOV = 13, ARM_MVN = 15 };
@@ -119,7 +119,7 @@ static void decode_arm_data(uint32_t word, struct instruction *in)
 	bool is_immediate = bits(word, 25, 1), is_plain = !is_immediate && !bits(word, 4, 8);
 	bool is_sum = (opcode == ARM_ADD || opcode == ARM_SUB) && source != PC;
 
-	if (matches(word, 0x0fb00000, 0x03000000)) { /* movw, movt */
+	if (bits_match(word, 0x0fb00000, 0x03000000)) { /* movw, movt */
 		immediate = source << 12 | bits(word, 0, 12);
 		emit(in, OPERATION_OR, target, bits(word, 22, 1) ? target : REGISTER_ZERO,
 		     immediate << 16 * bits(word, 22, 1));
@@ -152,26 +152,26 @@ static void decode_arm(const struct cursor *c, uint32_t word, struct instruction
 	if (word >> 28 > ALWAYS) {
 		if (group == 5) /* blx */
 			flow_to(in, FLOW_CALL, distance + 2LL * bits(word, 24, 1));
-	} else if (matches(word, 0x0ffffff0, 0x012fff10)) { /* bx */
+	} else if (bits_match(word, 0x0ffffff0, 0x012fff10)) { /* bx */
 		jump_via(in, bits(word, 0, 4));
-	} else if (matches(word, 0x0ffffff0, 0x012fff30)) { /* blx */
+	} else if (bits_match(word, 0x0ffffff0, 0x012fff30)) { /* blx */
 		in->flow = FLOW_INDIRECT_CALL;
 	} else if (word == 0xe1a0e00f) { /* mov lr, pc: with the jump after it, a call on ARMv4 */
 		in->flow = FLOW_INDIRECT_CALL;
 		in->size += 4;
-	} else if (matches(word, 0x0ff000f0, 0x07f000f0)) { /* udf */
+	} else if (bits_match(word, 0x0ff000f0, 0x07f000f0)) { /* udf */
 		in->flow = FLOW_STOP;
-	} else if (matches(word, 0x0e5000d0, 0x004000d0)) { /* ldrd, strd */
+	} else if (bits_match(word, 0x0e5000d0, 0x004000d0)) { /* ldrd, strd */
 		struct access a = access_of(word, 2, bits(word, 8, 4) << 4 | bits(word, 0, 4));
 
 		a.is_load = !bits(word, 5, 1);
 		a.targets[1] = a.targets[0] | 1;
 		transfer(c, in, a);
-	} else if (group == 1 || (group == 0 && !matches(word, 0x90, 0x90))) {
+	} else if (group == 1 || (group == 0 && !bits_match(word, 0x90, 0x90))) {
 		decode_arm_data(word, in);
 	} else if (group == 2) { /* ldr, str; their byte forms move no register of interest */
 		transfer(c, in, access_of(word, !bits(word, 22, 1), bits(word, 0, 12)));
-	} else if (matches(word, 0x0e10f010, 0x0610f000)) { /* ldr pc, [base, index] */
+	} else if (bits_match(word, 0x0e10f010, 0x0610f000)) { /* ldr pc, [base, index] */
 		in->flow = FLOW_SWITCH;
 	} else if (group == 4) {
 		decode_multiple(word, in);
@@ -196,7 +196,7 @@ static void decode_thumb_branch(uint32_t word, struct instruction *in)
 	} else if (bits(word, 22, 4) < ALWAYS) {
 		flow_branch(in, 4 + sign_extend(sign << 20 | j2 << 19 | j1 << 18 |
 						bits(word, 16, 6) << 12 | low, 21));
-	} else if (matches(word, 0xfff0f000, 0xf7f0a000)) { /* udf.w */
+	} else if (bits_match(word, 0xfff0f000, 0xf7f0a000)) { /* udf.w */
 		in->flow = FLOW_STOP;
 	}
 }
@@ -214,8 +214,8 @@ static void decode_thumb_data(uint32_t word, struct instruction *in)
 {
 	unsigned opcode = bits(word, 21, 4), target = bits(word, 8, 4), source = bits(word, 16, 4);
 	uint32_t field = bits(word, 26, 1) << 11 | bits(word, 12, 3) << 8 | bits(word, 0, 8);
-	bool is_modified = matches(word, 0xfa000000, 0xf0000000);
-	bool is_plain = matches(word, 0xfe0070f0, 0xea000000);
+	bool is_modified = bits_match(word, 0xfa000000, 0xf0000000);
+	bool is_plain = bits_match(word, 0xfe0070f0, 0xea000000);
 	bool is_sum = opcode == THUMB_ADD || opcode == THUMB_SUB;
 
 	if (target == PC) /* A comparison. */
@@ -229,9 +229,9 @@ static void decode_thumb_data(uint32_t word, struct instruction *in)
 		     bits(word, 0, 4));
 	else if (is_plain && opcode == THUMB_ORR && source == PC)
 		move(in, target, bits(word, 0, 4));
-	else if (matches(word, 0xfb500000, 0xf2000000) && source != PC) /* addw, subw */
+	else if (bits_match(word, 0xfb500000, 0xf2000000) && source != PC) /* addw, subw */
 		emit_add(in, target, source, with_sign(field, !bits(word, 23, 1)));
-	else if (matches(word, 0xfb700000, 0xf2400000)) /* movw, movt */
+	else if (bits_match(word, 0xfb700000, 0xf2400000)) /* movw, movt */
 		emit(in, OPERATION_OR, target, bits(word, 23, 1) ? target : REGISTER_ZERO,
 		     (source << 12 | field) << 16 * bits(word, 23, 1));
 	else
@@ -263,19 +263,19 @@ static void decode_thumb_32(const struct cursor *c, uint32_t word, struct instru
 {
 	struct cursor table = *c;
 
-	if (matches(word, 0xf8008000, 0xf0008000))
+	if (bits_match(word, 0xf8008000, 0xf0008000))
 		decode_thumb_branch(word, in);
-	else if (matches(word, 0xffffffe0, 0xe8dff000)) /* tbb, tbh: take the first case */
+	else if (bits_match(word, 0xffffffe0, 0xe8dff000)) /* tbb, tbh: take the first case */
 		flow_to(in, FLOW_JUMP, 4 + 2LL * (bits(word, 4, 1) ? cursor_u16(&table) : cursor_u8(&table)));
-	else if (matches(word, 0xfe400000, 0xe8000000))
+	else if (bits_match(word, 0xfe400000, 0xe8000000))
 		decode_multiple(word, in);
-	else if (matches(word, 0xfe400000, 0xe8400000) && (word & 0x01200000)) /* ldrd, strd */
+	else if (bits_match(word, 0xfe400000, 0xe8400000) && (word & 0x01200000)) /* ldrd, strd */
 		transfer(c, in, access_of(word, 2, bits(word, 0, 8) * 4));
-	else if (matches(word, 0xf8000000, 0xf0000000) || matches(word, 0xfe000000, 0xea000000))
+	else if (bits_match(word, 0xf8000000, 0xf0000000) || bits_match(word, 0xfe000000, 0xea000000))
 		decode_thumb_data(word, in);
-	else if (matches(word, 0xff600000, 0xf8400000))
+	else if (bits_match(word, 0xff600000, 0xf8400000))
 		decode_thumb_word_access(c, word, in);
-	else if (matches(word, 0xfe000000, 0xec000000))
+	else if (bits_match(word, 0xfe000000, 0xec000000))
 		decode_coprocessor(word, in);
 }
 
@@ -307,11 +307,11 @@ static void decode_thumb_miscellaneous(uint32_t half, struct instruction *in)
 
 	if (half >> 8 == 0xb0) /* add sp, sub sp */
 		emit_add(in, SP, SP, with_sign(bits(half, 0, 7) * 4, !bits(half, 7, 1)));
-	else if (matches(half, 0xf500, 0xb100)) /* cbz, cbnz */
+	else if (bits_match(half, 0xf500, 0xb100)) /* cbz, cbnz */
 		flow_branch(in, 4 + (bits(half, 9, 1) << 6 | bits(half, 3, 5) << 1));
-	else if (matches(half, 0xfe00, 0xb400)) /* push, as stmdb sp! */
+	else if (bits_match(half, 0xfe00, 0xb400)) /* push, as stmdb sp! */
 		decode_multiple(0xe92d0000 | list | bits(half, 8, 1) << LR, in);
-	else if (matches(half, 0xfe00, 0xbc00)) /* pop, as ldmia sp! */
+	else if (bits_match(half, 0xfe00, 0xbc00)) /* pop, as ldmia sp! */
 		decode_multiple(0xe8bd0000 | list | bits(half, 8, 1) << PC, in);
 	else if (half == 0xbf00) /* nop */
 		in->flow = FLOW_PADDING;
@@ -329,7 +329,7 @@ static void decode_thumb_16(const struct cursor *c, uint32_t half, struct instru
 
 	if (half >> 11 == 0) /* lsls */
 		emit(in, OPERATION_SHIFT, low, middle, bits(half, 6, 5));
-	else if (matches(half, 0xfc00, 0x1c00)) /* adds, subs of 3 bits */
+	else if (bits_match(half, 0xfc00, 0x1c00)) /* adds, subs of 3 bits */
 		emit_add(in, low, middle, with_sign(bits(half, 6, 3), !bits(half, 9, 1)));
 	else if (half >> 13 == 0)
 		emit_clobber(in, low);
@@ -337,9 +337,9 @@ static void decode_thumb_16(const struct cursor *c, uint32_t half, struct instru
 		emit_constant(in, high, byte);
 	else if (half >> 12 == 3) /* adds, subs of 8 bits */
 		emit_add(in, high, high, with_sign(byte, !variant));
-	else if (matches(half, 0xfc00, 0x4400))
+	else if (bits_match(half, 0xfc00, 0x4400))
 		decode_thumb_special(half, in);
-	else if (matches(half, 0xf800, 0x4800))
+	else if (bits_match(half, 0xf800, 0x4800))
 		load_literal(c, in, high, byte * 4LL);
 	else if (half >> 12 == 6) /* ldr, str */
 		emit_transfer(in, variant, low, middle, bits(half, 6, 5) * 4LL);

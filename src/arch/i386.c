@@ -19,6 +19,19 @@ static const struct sampled_register registers[] = {
 	{ "GS", REGISTER_NONE },
 };
 
+#define SEGMENT_REGISTERS_SIZE 16
+#define MCONTEXT_OFFSET 20
+
+static const struct signal_trampoline trampolines[] = {
+	/* pop %eax; mov $sigreturn, %eax; int $0x80. Above the signal's number, a sigcontext. */
+	{ 4 + SEGMENT_REGISTERS_SIZE, UNITS(1, 0x58, 0xb8, 119, 0, 0, 0, 0xcd, 0x80), .moves_sp = true },
+	{ SEGMENT_REGISTERS_SIZE, UNITS(1, 0xb8, 119, 0, 0, 0, 0xcd, 0x80) },
+	/* mov $rt_sigreturn, %eax; int $0x80. Three arguments, a siginfo_t, a ucontext_t. */
+	{ 12 + SIGINFO_SIZE + MCONTEXT_OFFSET + SEGMENT_REGISTERS_SIZE, UNITS(1, 0xb8, 173, 0, 0, 0, 0xcd, 0x80) },
+};
+
+static const struct saved_registers saved_registers[] = { {0,7,1},{1,6,1},{2,5,1},{3,4,1},{4,3,1},{5,2,1},{6,1,1},{7,0,1},{10,8,1} };
+
 const struct arch arch_i386 = {
 	.name = "i386",
 	.elf_machine = EM_386,
@@ -34,4 +47,14 @@ const struct arch arch_i386 = {
 	.call_distance = 1,
 	.code_address_mask = UINT32_MAX,
 	.read_plt_stub = i386_read_plt_stub,
+	.code = {
+		.decode = i386_decode,
+		.preserved_registers = REGISTER_BIT(3) | REGISTER_RANGE(5, 7),
+		.alignment = 1,
+		.call_sizes = { 5, 2, 3, 6, 7, 4 },
+		.system_call_register = 0,
+		.exit_call = 1,
+	},
+	SIGNALS(trampolines, saved_registers, 4),
+	.frame_record = { .base = 5, .link_offset = 0, .return_offset = 4, .cfa_offset = 8 },
 };

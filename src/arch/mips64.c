@@ -35,6 +35,16 @@ static const struct sampled_register registers[] = {
 	{ "$31", 31 },
 };
 
+/* Every signal frame starts with room for arguments and for a trampoline. */
+#define FRAME_HEADER_SIZE 24
+
+/* li v0, rt_sigreturn; syscall */
+static const struct signal_trampoline trampolines[] = {
+	{ FRAME_HEADER_SIZE + SIGINFO_SIZE + 40, UNITS(4, 0x2402145b, 0x0000000c) },
+};
+
+static const struct saved_registers saved_registers[] = { {0,0,32},{72,REGISTER_SPECIAL_PC,1} };
+
 const struct arch arch_mips64 = {
 	.name = "mips64",
 	.elf_machine = EM_MIPS,
@@ -42,6 +52,7 @@ const struct arch arch_mips64 = {
 	.uname_prefixes = NAMES("mips64"),
 	.triplets = NAMES("mips64el-linux-gnuabi64", "mips64-linux-gnuabi64", "mips-linux-gnu",
 			  "mips64el-linux-android", "mipsel-linux-android"),
+	.compat = &arch_mips,
 	SAMPLED_REGISTERS(registers),
 	.pc = REGISTER_SPECIAL_PC,
 	.sp = 29,
@@ -51,4 +62,49 @@ const struct arch arch_mips64 = {
 	.code_address_mask = UINT64_MAX,
 	.plt_header_size = 32,
 	.plt_entry_size = 16,
+	.code = {
+		.decode = mips64_decode,
+		.preserved_registers = REGISTER_RANGE(16, 23) | REGISTER_BIT(28) | REGISTER_BIT(30),
+		.alignment = 4,
+		.call_sizes = { 8 },
+		.system_call_register = 2,
+		.exit_call = 5058,
+	},
+	SIGNALS(trampolines, saved_registers, 8),
+	.frame_record = { .base = REGISTER_NONE },
+};
+
+/* li v0, sigreturn or rt_sigreturn; syscall. The pc follows two words of the sigcontext. */
+static const struct signal_trampoline o32_trampolines[] = {
+	{ FRAME_HEADER_SIZE + 8, UNITS(4, 0x24021017, 0x0000000c) },
+	{ FRAME_HEADER_SIZE + SIGINFO_SIZE + 24 + 8, UNITS(4, 0x24021061, 0x0000000c) },
+};
+
+static const struct saved_registers o32_saved_registers[] = { {0,REGISTER_SPECIAL_PC,1},{1,0,32} };
+
+const struct arch arch_mips = {
+	.name = "mips",
+	.elf_machine = EM_MIPS,
+	.is_64 = false,
+	.uname_prefixes = NAMES("mips"),
+	.triplets = NAMES("mipsel-linux-gnu", "mips-linux-gnu", "mipsel-linux-android"),
+	SAMPLED_REGISTERS(registers),
+	.pc = REGISTER_SPECIAL_PC,
+	.sp = 29,
+	.link = 31,
+	.frame_pointers = { 30, REGISTER_NONE },
+	.call_distance = 5 /* Before the delay slot. */,
+	.code_address_mask = UINT32_MAX,
+	.plt_header_size = 32,
+	.plt_entry_size = 16,
+	.code = {
+		.decode = mips_decode,
+		.preserved_registers = REGISTER_RANGE(16, 23) | REGISTER_BIT(30),
+		.alignment = 4,
+		.call_sizes = { 8 },
+		.system_call_register = 2,
+		.exit_call = 4001,
+	},
+	SIGNALS(o32_trampolines, o32_saved_registers, 8),
+	.frame_record = { .base = REGISTER_NONE },
 };

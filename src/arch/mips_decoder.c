@@ -1,5 +1,5 @@
 /* MIPS32 and MIPS64 up to release 5. */
-#include "arch/decoders.h"
+#include "arch/decoding.h"
 
 enum { T9 = 25, RA = 31 };
 
@@ -68,14 +68,14 @@ static bool decode_branch(uint32_t word, struct instruction *in)
 	if (opcode == J || opcode == JAL) {
 		in->flow = opcode == J ? FLOW_JUMP : FLOW_CALL;
 		in->destination = (in->address + 4) >> 28 << 28 | bits(word, 0, 26) << 2;
-	} else if (matches(word, 0xfc1c0000, 0x04100000)) { /* bal, bltzal */
+	} else if (bits_match(word, 0xfc1c0000, 0x04100000)) { /* bal, bltzal */
 		if (distance == 8 || word >> 16 == 0x0410) /* These only read the pc. */
 			emit_clobber(in, RA);
 		else
 			flow_to(in, FLOW_CALL, distance);
 	} else if (word >> 16 == 0x1000 || word >> 16 == 0x0401) { /* b */
 		flow_to(in, FLOW_JUMP, distance);
-	} else if (matches(opcode, 0x2c, BEQ) || matches(word, 0xfc1c0000, 0x04000000) ||
+	} else if (bits_match(opcode, 0x2c, BEQ) || bits_match(word, 0xfc1c0000, 0x04000000) ||
 		   (opcode == COP1 && bits(word, 21, 5) == 8)) { /* beq to bgtzl, bltz, bc1 */
 		flow_branch(in, distance);
 	} else {

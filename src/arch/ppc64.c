@@ -48,6 +48,17 @@ static const struct sampled_register registers[] = {
 	{ "mmcra", REGISTER_NONE },
 };
 
+#define DUMMY_FRAME_SIZE 128
+#define GP_REGS_OFFSET 232 /* In a ucontext_t. */
+
+/* addi r1, r1, 128; li r0, rt_sigreturn; sc */
+static const struct signal_trampoline trampolines[] = {
+	{ DUMMY_FRAME_SIZE + GP_REGS_OFFSET, UNITS(4, 0x38210080, 0x380000ac, 0x44000002), .moves_sp = true },
+	{ GP_REGS_OFFSET, UNITS(4, 0x380000ac, 0x44000002) },
+};
+
+static const struct saved_registers saved_registers[] = { {0,0,32},{32,REGISTER_SPECIAL_PC,1},{36,REGISTER_SPECIAL_LINK,1} };
+
 const struct arch arch_ppc64 = {
 	.name = "ppc64",
 	.elf_machine = EM_PPC64,
@@ -62,4 +73,14 @@ const struct arch arch_ppc64 = {
 	.dwarf_link = 65,
 	.call_distance = 1,
 	.code_address_mask = UINT64_MAX,
+	.code = {
+		.decode = ppc64_decode,
+		.preserved_registers = REGISTER_RANGE(14, 31),
+		.alignment = 4,
+		.call_sizes = { 4 },
+		.system_call_register = 0,
+		.exit_call = 1,
+	},
+	SIGNALS(trampolines, saved_registers, 8),
+	.frame_record = { .base = 1, .return_offset = 16, .is_back_chain = true },
 };

@@ -1,4 +1,4 @@
-#include "arch/decoders.h"
+#include "arch/decoding.h"
 
 enum opcode {
 	ILLEGAL = 0, PREFIX = 1, ADDI = 14, ADDIS = 15, BC = 16, SC = 17, B = 18, BRANCH_REGISTER = 19,
@@ -17,7 +17,7 @@ enum extended_opcode {
 
 static void decode_branch(uint32_t word, struct instruction *in)
 {
-	bool links = word & 1, is_always = word >> 26 == B || matches(word >> 21, 0x14, 0x14);
+	bool links = word & 1, is_always = word >> 26 == B || bits_match(word >> 21, 0x14, 0x14);
 	int32_t distance = signed_bits(word, 0, word >> 26 == B ? 26 : 16) & ~3;
 	unsigned extended = bits(word, 1, 10);
 
@@ -43,9 +43,9 @@ static void decode_extended(uint32_t word, struct instruction *in)
 
 	if (word == TRAP) {
 		in->flow = FLOW_STOP;
-	} else if (matches(word, WITHOUT_FIRST_REGISTER, MFLR)) {
+	} else if (bits_match(word, WITHOUT_FIRST_REGISTER, MFLR)) {
 		emit_add(in, rt, REGISTER_SPECIAL_LINK, 0);
-	} else if (matches(word, WITHOUT_FIRST_REGISTER, MTLR)) {
+	} else if (bits_match(word, WITHOUT_FIRST_REGISTER, MTLR)) {
 		emit_add(in, REGISTER_SPECIAL_LINK, rt, 0);
 	} else if (extended == OR) {
 		emit(in, rt == rb ? OPERATION_ADD : OPERATION_CLOBBER, ra, rt, 0);

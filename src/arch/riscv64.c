@@ -35,6 +35,13 @@ static const struct sampled_register registers[] = {
 	{ "t6", 31 },
 };
 
+/* li a7, rt_sigreturn; ecall */
+static const struct signal_trampoline trampolines[] = {
+	{ SIGINFO_SIZE + GENERIC_MCONTEXT_OFFSET, UNITS(4, 0x08b00893, 0x00000073) },
+};
+
+static const struct saved_registers saved_registers[] = { {0,REGISTER_SPECIAL_PC,1},{1,1,31} };
+
 const struct arch arch_riscv64 = {
 	.name = "riscv64",
 	.elf_machine = EM_RISCV,
@@ -51,4 +58,14 @@ const struct arch arch_riscv64 = {
 	.code_address_mask = UINT64_MAX,
 	.plt_header_size = 32,
 	.plt_entry_size = 16,
+	.code = {
+		.decode = riscv64_decode,
+		.preserved_registers = REGISTER_RANGE(8, 9) | REGISTER_RANGE(18, 27),
+		.alignment = 2,
+		.call_sizes = { 4, 2 },
+		.system_call_register = 17,
+		.exit_call = 93,
+	},
+	SIGNALS(trampolines, saved_registers, 8),
+	.frame_record = { .base = 8, .link_offset = -16, .return_offset = -8, .cfa_offset = 0 },
 };

@@ -1,4 +1,4 @@
-#include "arch/decoders.h"
+#include "arch/decoding.h"
 
 enum { RA = 1, SP = 2, FIRST_COMPRESSED_REGISTER = 8 };
 
@@ -80,7 +80,7 @@ static void decode_full(uint32_t word, struct instruction *in)
 		break;
 	case REGISTERS:
 	case REGISTERS_32:
-		if (matches(word, 0xbe007000, 0)) /* add, sub */
+		if (bits_match(word, 0xbe007000, 0)) /* add, sub */
 			emit(in, bits(word, 30, 1) ? OPERATION_SUBTRACT : OPERATION_SUM, rd, rs1, rs2);
 		else
 			emit_clobber(in, rd);

@@ -38,6 +38,18 @@ static const struct sampled_register registers[] = {
 	{ "PC", REGISTER_SPECIAL_PC },
 };
 
+#define SAVE_AREA_SIZE 160
+#define MCONTEXT_OFFSET 40
+
+static const struct signal_trampoline trampolines[] = {
+	/* svc sigreturn: the registers follow a sigcontext. */
+	{ SAVE_AREA_SIZE + 16, UNITS(2, 0x0a77) },
+	/* svc rt_sigreturn: room for that instruction, a siginfo_t, a ucontext_t. */
+	{ SAVE_AREA_SIZE + 8 + SIGINFO_SIZE + MCONTEXT_OFFSET, UNITS(2, 0x0aad) },
+};
+
+static const struct saved_registers saved_registers[] = { {1,REGISTER_SPECIAL_PC,1},{2,0,16} };
+
 const struct arch arch_s390x = {
 	.name = "s390x",
 	.elf_machine = EM_S390,
@@ -54,4 +66,14 @@ const struct arch arch_s390x = {
 	.code_address_mask = UINT64_MAX,
 	.plt_header_size = 32,
 	.plt_entry_size = 32,
+	.code = {
+		.decode = s390x_decode,
+		.preserved_registers = REGISTER_RANGE(6, 13) | REGISTER_RANGE(24, 31),
+		.alignment = 2,
+		.call_sizes = { 6, 2, 4 },
+		.system_call_register = 1,
+		.exit_call = 1,
+	},
+	SIGNALS(trampolines, saved_registers, 8),
+	.frame_record = { .base = 15, .return_offset = 112, .is_back_chain = true },
 };

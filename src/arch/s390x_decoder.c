@@ -1,4 +1,4 @@
-#include "arch/decoders.h"
+#include "arch/decoding.h"
 
 enum { LINK = 14, GENERAL_REGISTERS = 16, ALWAYS = 15 };
 

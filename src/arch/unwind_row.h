@@ -22,6 +22,7 @@ enum place_kind {
 	PLACE_AT_CFA,	     /* caller = *(cfa + offset) */
 	PLACE_IS_CFA,	     /* caller = cfa + offset */
 	PLACE_IN_REGISTER,   /* caller = this frame's value of source */
+	PLACE_AT_REGISTER,   /* caller = *(this frame's value of source + offset) */
 	PLACE_AT_EXPRESSION, /* caller = *expression(cfa) */
 	PLACE_IS_EXPRESSION, /* caller = expression(cfa) */
 };

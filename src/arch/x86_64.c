@@ -27,6 +27,17 @@ static const struct sampled_register registers[] = {
 	{ "R15", 15 },
 };
 
+/* The handler's return leaves sp at a ucontext_t. */
+#define MCONTEXT_OFFSET 40
+
+static const struct signal_trampoline trampolines[] = {
+	/* mov $rt_sigreturn, %rax or %eax; syscall */
+	{ MCONTEXT_OFFSET, UNITS(1, 0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05) },
+	{ MCONTEXT_OFFSET, UNITS(1, 0xb8, 15, 0, 0, 0, 0x0f, 0x05) },
+};
+
+static const struct saved_registers saved_registers[] = { {0,8,8},{8,5,1},{9,4,1},{10,6,1},{11,3,1},{12,1,1},{13,0,1},{14,2,1},{15,7,1},{16,16,1} };
+
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
 	.elf_machine = EM_X86_64,
@@ -43,4 +54,14 @@ const struct arch arch_x86_64 = {
 	.call_distance = 1,
 	.code_address_mask = UINT64_MAX,
 	.read_plt_stub = x86_64_read_plt_stub,
+	.code = {
+		.decode = x86_64_decode,
+		.preserved_registers = REGISTER_BIT(3) | REGISTER_BIT(6) | REGISTER_RANGE(12, 15),
+		.alignment = 1,
+		.call_sizes = { 5, 2, 3, 6, 7, 4, 8 },
+		.system_call_register = 0,
+		.exit_call = 60,
+	},
+	SIGNALS(trampolines, saved_registers, 8),
+	.frame_record = { .base = 6, .link_offset = 0, .return_offset = 8, .cfa_offset = 16 },
 };

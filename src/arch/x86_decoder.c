@@ -1,7 +1,7 @@
 /* i386 and x86-64. */
 #include <limits.h>
 
-#include "arch/decoders.h"
+#include "arch/decoding.h"
 
 enum { SP = 4, BP = 5 };
 enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };

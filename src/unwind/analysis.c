@@ -4,6 +4,7 @@
  */
 #include "unwind/analysis.h"
 
+#include "arch/decoding.h"
 #include "unwind/paths.h"
 
 #define MAX_STEPS 20000		  /* Instructions in one search. */

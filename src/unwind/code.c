@@ -3,6 +3,21 @@
 #define ARM_ALWAYS 0xe
 #define ARM_WORDS_EXAMINED 8
 
+bool code_in_elf(const struct elf_file *elf, uint64_t address, struct code *out)
+{
+	const struct arch *arch = arch_from_elf(elf->machine, elf->is_64);
+
+	for (size_t i = 0; arch && i < elf->segment_count; i++) {
+		const struct elf_segment *segment = &elf->segments[i];
+
+		if (segment->type == PT_LOAD && (segment->flags & PF_X) && address - segment->address < segment->file_size) {
+			*out = (struct code){ arch, bytes_slice(elf->bytes, segment->offset, segment->file_size), segment->address, elf->big_endian };
+			return true;
+		}
+	}
+	return false;
+}
+
 struct cursor code_cursor(const struct code *code, uint64_t address)
 {
 	return cursor_at(code->bytes, address - code->address,

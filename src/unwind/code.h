@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "binary/elf_file.h"
 
 struct code {
 	const struct arch *arch;
@@ -10,6 +11,8 @@ struct code {
 	bool big_endian;  /* The file's byte order. */
 };
 
+/* The executable segment that holds an address. False if none does, or the machine is unknown. */
+bool code_in_elf(const struct elf_file *elf, uint64_t address, struct code *out);
 /* Reads in the byte order of instructions. */
 struct cursor code_cursor(const struct code *code, uint64_t address);
 /* Outside the code, the flow is FLOW_STOP. */

@@ -1,7 +1,7 @@
 /* Follows "Exception Handling ABI for the Arm Architecture", sections 6, 7 and 10. */
 #include "unwind/exidx.h"
 
-#include "arch/instruction.h"
+#include "arch/decoding.h"
 
 enum { R4 = 4, SP = 13, LR = 14, PC = 15 };
 

@@ -1,5 +1,7 @@
 #include "unwind/paths.h"
 
+#include "arch/decoding.h"
+
 /* Padding after a call is a sign that it does not return. */
 #define PADDING_COST 8
 #define LITERAL_KEY 0xff

@@ -8,3 +8,5 @@ unit_tests = [
 foreach name : unit_tests
   executable(name, name + '.c', dependencies: test_libraries + oracles)
 endforeach
+
+executable('compare_rows', 'compare_rows.c', dependencies: core)
