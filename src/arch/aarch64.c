@@ -19,7 +19,8 @@ static const struct signal_trampoline trampolines[] = {
 	{ SIGINFO_SIZE + GENERIC_MCONTEXT_OFFSET + 8, UNITS(4, 0xd2801168, 0xd4000001) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,0,32},{32,REGISTER_SPECIAL_PC,1} };
+static const struct saved_registers saved_registers[] = { { 0, 0, 32 },
+							  { 32, REGISTER_SPECIAL_PC, 1 } };
 
 const struct arch arch_aarch64 = {
 	.name = "aarch64",

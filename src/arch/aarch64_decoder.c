@@ -1,6 +1,9 @@
 #include "arch/decoding.h"
 
-enum { LR = 30, SP = 31 };
+enum {
+	LR = 30,
+	SP = 31
+};
 
 /* Number 31 is the stack pointer in some fields and zero in others. */
 static unsigned or_zero(unsigned number)
@@ -91,7 +94,8 @@ static void decode_arithmetic(uint32_t word, struct instruction *in)
 		emit_constant(in, or_zero(target), bits(word, 5, 16) << 16 * bits(word, 21, 1));
 	else if (bits_match(word, 0x7fe00000, 0x72a00000)) /* movk, lsl 16 */
 		emit(in, OPERATION_OR, or_zero(target), or_zero(target), bits(word, 5, 16) << 16);
-	else if (bits_match(word, 0xbfe00000, 0x8b200000) || bits_match(word, 0xff800000, 0x92000000))
+	else if (bits_match(word, 0xbfe00000, 0x8b200000) ||
+		 bits_match(word, 0xff800000, 0x92000000))
 		emit_clobber(in, target); /* add, sub extended; and immediate */
 	else
 		emit_clobber(in, or_zero(target));

@@ -3,8 +3,8 @@
 
 /* A 64-bit architecture comes before the 32-bit one whose names start the same. */
 static const struct arch *const architectures[] = {
-	&arch_x86_64, &arch_i386,  &arch_aarch64, &arch_arm,
-	&arch_s390x,  &arch_ppc64, &arch_riscv64, &arch_mips64, &arch_mips, &arch_loongarch64,
+	&arch_x86_64, &arch_i386,    &arch_aarch64, &arch_arm,	&arch_s390x,
+	&arch_ppc64,  &arch_riscv64, &arch_mips64,  &arch_mips, &arch_loongarch64,
 };
 
 const struct arch *arch_from_elf(uint16_t machine, bool is_64)

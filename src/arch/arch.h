@@ -81,6 +81,7 @@ struct arch {
 	struct arch_code code;
 	struct arch_signals signals;
 	struct frame_record frame_record;
+	bool chain_has_link; /* The kernel's chains list the link register after the leaf. */
 };
 
 static inline int arch_word_size(const struct arch *arch)

@@ -22,7 +22,7 @@ static const struct signal_trampoline trampolines[] = {
 	{ WITH_INFO, UNITS(2, 0xf04f, 0x07ad, 0xdf00) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,0,16} };
+static const struct saved_registers saved_registers[] = { { 0, 0, 16 } };
 
 const struct arch arch_arm = {
 	.name = "arm",

@@ -1,9 +1,27 @@
 /* ARM and Thumb-2. A 32-bit Thumb instruction is taken with its first half word on top. */
 #include "arch/decoding.h"
 
-enum { SP = 13, LR = 14, PC = 15, ALWAYS = 14, FIRST_PREDICATE = 2 };
-enum { ARM_SUB = 2, ARM_ADD = 4, ARM_TST = 8, ARM_CMN = 11, ARM_MOV = 13, ARM_MVN = 15 };
-enum { THUMB_ORR = 2, THUMB_ORN = 3, THUMB_ADD = 8, THUMB_SUB = 13 };
+enum {
+	SP = 13,
+	LR = 14,
+	PC = 15,
+	ALWAYS = 14,
+	FIRST_PREDICATE = 2
+};
+enum {
+	ARM_SUB = 2,
+	ARM_ADD = 4,
+	ARM_TST = 8,
+	ARM_CMN = 11,
+	ARM_MOV = 13,
+	ARM_MVN = 15
+};
+enum {
+	THUMB_ORR = 2,
+	THUMB_ORN = 3,
+	THUMB_ADD = 8,
+	THUMB_SUB = 13
+};
 
 static uint32_t rotate_right(uint32_t value, unsigned count)
 {
@@ -192,10 +210,12 @@ static void decode_thumb_branch(uint32_t word, struct instruction *in)
 	if (word & 0x5000) { /* b.w, bl, blx */
 		flow_to(in, bits(word, 14, 1) ? FLOW_CALL : FLOW_JUMP,
 			4 + sign_extend(sign << 24 | (j1 ^ sign ^ 1) << 23 | (j2 ^ sign ^ 1) << 22 |
-					bits(word, 16, 10) << 12 | low, 25));
+						bits(word, 16, 10) << 12 | low,
+					25));
 	} else if (bits(word, 22, 4) < ALWAYS) {
 		flow_branch(in, 4 + sign_extend(sign << 20 | j2 << 19 | j1 << 18 |
-						bits(word, 16, 6) << 12 | low, 21));
+							bits(word, 16, 6) << 12 | low,
+						21));
 	} else if (bits_match(word, 0xfff0f000, 0xf7f0a000)) { /* udf.w */
 		in->flow = FLOW_STOP;
 	}
@@ -221,7 +241,8 @@ static void decode_thumb_data(uint32_t word, struct instruction *in)
 	if (target == PC) /* A comparison. */
 		return;
 	if (is_modified && is_sum)
-		emit_add(in, target, source, with_sign(thumb_immediate(field), opcode == THUMB_ADD));
+		emit_add(in, target, source,
+			 with_sign(thumb_immediate(field), opcode == THUMB_ADD));
 	else if (is_modified && source == PC && (opcode == THUMB_ORR || opcode == THUMB_ORN))
 		emit_constant(in, target, thumb_immediate(field) ^ (opcode == THUMB_ORN ? ~0U : 0));
 	else if (is_plain && is_sum)
@@ -266,12 +287,14 @@ static void decode_thumb_32(const struct cursor *c, uint32_t word, struct instru
 	if (bits_match(word, 0xf8008000, 0xf0008000))
 		decode_thumb_branch(word, in);
 	else if (bits_match(word, 0xffffffe0, 0xe8dff000)) /* tbb, tbh: take the first case */
-		flow_to(in, FLOW_JUMP, 4 + 2LL * (bits(word, 4, 1) ? cursor_u16(&table) : cursor_u8(&table)));
+		flow_to(in, FLOW_JUMP,
+			4 + 2LL * (bits(word, 4, 1) ? cursor_u16(&table) : cursor_u8(&table)));
 	else if (bits_match(word, 0xfe400000, 0xe8000000))
 		decode_multiple(word, in);
 	else if (bits_match(word, 0xfe400000, 0xe8400000) && (word & 0x01200000)) /* ldrd, strd */
 		transfer(c, in, access_of(word, 2, bits(word, 0, 8) * 4));
-	else if (bits_match(word, 0xf8000000, 0xf0000000) || bits_match(word, 0xfe000000, 0xea000000))
+	else if (bits_match(word, 0xf8000000, 0xf0000000) ||
+		 bits_match(word, 0xfe000000, 0xea000000))
 		decode_thumb_data(word, in);
 	else if (bits_match(word, 0xff600000, 0xf8400000))
 		decode_thumb_word_access(c, word, in);
@@ -363,7 +386,8 @@ static void step_if_then(struct instruction *in)
 
 	if (state)
 		set_condition(in, state >> 4);
-	in->mode.if_then = bits(state, 0, 3) ? (uint8_t)((state & 0xe0) | bits(state, 0, 4) << 1) : 0;
+	in->mode.if_then =
+		bits(state, 0, 3) ? (uint8_t)((state & 0xe0) | bits(state, 0, 4) << 1) : 0;
 }
 
 void arm_decode(struct cursor *c, struct instruction *in)

@@ -27,9 +27,9 @@ static inline void emit(struct instruction *in, enum operation_kind kind, unsign
 			unsigned source, int64_t value)
 {
 	if (in->operation_count < MAX_OPERATIONS)
-		in->operations[in->operation_count++] = (struct operation){
-			(uint8_t)kind, (uint8_t)target, (uint8_t)source, (int32_t)value
-		};
+		in->operations[in->operation_count++] =
+			(struct operation){ (uint8_t)kind, (uint8_t)target, (uint8_t)source,
+					    (int32_t)value };
 }
 
 static inline void emit_add(struct instruction *in, unsigned target, unsigned source, int64_t value)

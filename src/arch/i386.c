@@ -24,13 +24,17 @@ static const struct sampled_register registers[] = {
 
 static const struct signal_trampoline trampolines[] = {
 	/* pop %eax; mov $sigreturn, %eax; int $0x80. Above the signal's number, a sigcontext. */
-	{ 4 + SEGMENT_REGISTERS_SIZE, UNITS(1, 0x58, 0xb8, 119, 0, 0, 0, 0xcd, 0x80), .moves_sp = true },
+	{ 4 + SEGMENT_REGISTERS_SIZE, UNITS(1, 0x58, 0xb8, 119, 0, 0, 0, 0xcd, 0x80),
+	  .moves_sp = true },
 	{ SEGMENT_REGISTERS_SIZE, UNITS(1, 0xb8, 119, 0, 0, 0, 0xcd, 0x80) },
 	/* mov $rt_sigreturn, %eax; int $0x80. Three arguments, a siginfo_t, a ucontext_t. */
-	{ 12 + SIGINFO_SIZE + MCONTEXT_OFFSET + SEGMENT_REGISTERS_SIZE, UNITS(1, 0xb8, 173, 0, 0, 0, 0xcd, 0x80) },
+	{ 12 + SIGINFO_SIZE + MCONTEXT_OFFSET + SEGMENT_REGISTERS_SIZE,
+	  UNITS(1, 0xb8, 173, 0, 0, 0, 0xcd, 0x80) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,7,1},{1,6,1},{2,5,1},{3,4,1},{4,3,1},{5,2,1},{6,1,1},{7,0,1},{10,8,1} };
+static const struct saved_registers saved_registers[] = { { 0, 7, 1 }, { 1, 6, 1 }, { 2, 5, 1 },
+							  { 3, 4, 1 }, { 4, 3, 1 }, { 5, 2, 1 },
+							  { 6, 1, 1 }, { 7, 0, 1 }, { 10, 8, 1 } };
 
 const struct arch arch_i386 = {
 	.name = "i386",

@@ -2,7 +2,40 @@
 
 #define ELF_MACHINE_LOONGARCH 258
 
-static const struct sampled_register registers[] = { { "PC", REGISTER_SPECIAL_PC }, { "%r1", 1 }, { "%r2", 2 }, { "%r3", 3 }, { "%r4", 4 }, { "%r5", 5 }, { "%r6", 6 }, { "%r7", 7 }, { "%r8", 8 }, { "%r9", 9 }, { "%r10", 10 }, { "%r11", 11 }, { "%r12", 12 }, { "%r13", 13 }, { "%r14", 14 }, { "%r15", 15 }, { "%r16", 16 }, { "%r17", 17 }, { "%r18", 18 }, { "%r19", 19 }, { "%r20", 20 }, { "%r21", 21 }, { "%r22", 22 }, { "%r23", 23 }, { "%r24", 24 }, { "%r25", 25 }, { "%r26", 26 }, { "%r27", 27 }, { "%r28", 28 }, { "%r29", 29 }, { "%r30", 30 }, { "%r31", 31 }, };
+static const struct sampled_register registers[] = {
+	{ "PC", REGISTER_SPECIAL_PC },
+	{ "%r1", 1 },
+	{ "%r2", 2 },
+	{ "%r3", 3 },
+	{ "%r4", 4 },
+	{ "%r5", 5 },
+	{ "%r6", 6 },
+	{ "%r7", 7 },
+	{ "%r8", 8 },
+	{ "%r9", 9 },
+	{ "%r10", 10 },
+	{ "%r11", 11 },
+	{ "%r12", 12 },
+	{ "%r13", 13 },
+	{ "%r14", 14 },
+	{ "%r15", 15 },
+	{ "%r16", 16 },
+	{ "%r17", 17 },
+	{ "%r18", 18 },
+	{ "%r19", 19 },
+	{ "%r20", 20 },
+	{ "%r21", 21 },
+	{ "%r22", 22 },
+	{ "%r23", 23 },
+	{ "%r24", 24 },
+	{ "%r25", 25 },
+	{ "%r26", 26 },
+	{ "%r27", 27 },
+	{ "%r28", 28 },
+	{ "%r29", 29 },
+	{ "%r30", 30 },
+	{ "%r31", 31 },
+};
 
 /* li.w $a7, rt_sigreturn, as ori or addi.w; syscall 0 */
 static const struct signal_trampoline trampolines[] = {
@@ -10,7 +43,8 @@ static const struct signal_trampoline trampolines[] = {
 	{ SIGINFO_SIZE + GENERIC_MCONTEXT_OFFSET, UNITS(4, 0x02822c0b, 0x002b0000) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,REGISTER_SPECIAL_PC,1},{1,0,32} };
+static const struct saved_registers saved_registers[] = { { 0, REGISTER_SPECIAL_PC, 1 },
+							  { 1, 0, 32 } };
 
 const struct arch arch_loongarch64 = {
 	.name = "loongarch64",

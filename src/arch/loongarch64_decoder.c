@@ -1,7 +1,17 @@
 #include "arch/decoding.h"
 
-enum { RA = 1 };
-enum { BEQZ = 0x10, BCEQZ = 0x12, JIRL = 0x13, B = 0x14, BL = 0x15, BEQ = 0x16, BGEU = 0x1b };
+enum {
+	RA = 1
+};
+enum {
+	BEQZ = 0x10,
+	BCEQZ = 0x12,
+	JIRL = 0x13,
+	B = 0x14,
+	BL = 0x15,
+	BEQ = 0x16,
+	BGEU = 0x1b
+};
 
 static unsigned register_at(uint32_t word, unsigned low)
 {
@@ -18,12 +28,17 @@ static void decode_control(uint32_t word, struct instruction *in)
 		flow_branch(in, sign_extend(distance, 21) * 4LL);
 		break;
 	case JIRL:
-		flow_via(in, rd == RA ? FLOW_INDIRECT_CALL : rj == RA ? FLOW_RETURN : FLOW_INDIRECT_JUMP, rj);
+		flow_via(in,
+			 rd == RA   ? FLOW_INDIRECT_CALL
+			 : rj == RA ? FLOW_RETURN
+				    : FLOW_INDIRECT_JUMP,
+			 rj);
 		in->destination = (uint64_t)(sign_extend(distance, 16) * 4LL);
 		break;
 	case B:
 	case BL:
-		flow_to(in, word >> 26 == B ? FLOW_JUMP : FLOW_CALL, sign_extend(distance, 26) * 4LL);
+		flow_to(in, word >> 26 == B ? FLOW_JUMP : FLOW_CALL,
+			sign_extend(distance, 26) * 4LL);
 		break;
 	case BEQ ... BGEU:
 		flow_branch(in, sign_extend(distance, 16) * 4LL);
@@ -61,6 +76,7 @@ void loongarch64_decode(struct cursor *c, struct instruction *in)
 		emit_transfer(in, !bits(word, 24, 1), rd, rj, immediate);
 	else if (word >> 25 == 0x13) /* ldptr.d, stptr.d */
 		emit_transfer(in, !bits(word, 24, 1), rd, rj, signed_bits(word, 10, 14) * 4LL);
-	else if ((word >> 24 == 0 && word >> 17 != 0) || word >> 25 == 1 || word >> 28 == 1 || word >> 24 == 0x28)
+	else if ((word >> 24 == 0 && word >> 17 != 0) || word >> 25 == 1 || word >> 28 == 1 ||
+		 word >> 24 == 0x28)
 		emit_clobber(in, rd); /* Other integer arithmetic, and narrow loads. */
 }

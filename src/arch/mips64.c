@@ -43,7 +43,8 @@ static const struct signal_trampoline trampolines[] = {
 	{ FRAME_HEADER_SIZE + SIGINFO_SIZE + 40, UNITS(4, 0x2402145b, 0x0000000c) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,0,32},{72,REGISTER_SPECIAL_PC,1} };
+static const struct saved_registers saved_registers[] = { { 0, 0, 32 },
+							  { 72, REGISTER_SPECIAL_PC, 1 } };
 
 const struct arch arch_mips64 = {
 	.name = "mips64",
@@ -80,7 +81,8 @@ static const struct signal_trampoline o32_trampolines[] = {
 	{ FRAME_HEADER_SIZE + SIGINFO_SIZE + 24 + 8, UNITS(4, 0x24021061, 0x0000000c) },
 };
 
-static const struct saved_registers o32_saved_registers[] = { {0,REGISTER_SPECIAL_PC,1},{1,0,32} };
+static const struct saved_registers o32_saved_registers[] = { { 0, REGISTER_SPECIAL_PC, 1 },
+							      { 1, 0, 32 } };
 
 const struct arch arch_mips = {
 	.name = "mips",

@@ -1,17 +1,52 @@
 /* MIPS32 and MIPS64 up to release 5. */
 #include "arch/decoding.h"
 
-enum { T9 = 25, RA = 31 };
+enum {
+	T9 = 25,
+	RA = 31
+};
 
 enum opcode {
-	SPECIAL = 0, REGIMM = 1, J = 2, JAL = 3, BEQ = 4, BGTZ = 7, ADDI = 8, ADDIU = 9, SLTI = 10,
-	ANDI = 12, ORI = 13, XORI = 14, LUI = 15, COP1 = 17, BEQL = 20, BGTZL = 23, DADDI = 24,
-	DADDIU = 25, LB = 32, LW = 35, LWU = 39, SW = 43, LD = 55, SD = 63,
+	SPECIAL = 0,
+	REGIMM = 1,
+	J = 2,
+	JAL = 3,
+	BEQ = 4,
+	BGTZ = 7,
+	ADDI = 8,
+	ADDIU = 9,
+	SLTI = 10,
+	ANDI = 12,
+	ORI = 13,
+	XORI = 14,
+	LUI = 15,
+	COP1 = 17,
+	BEQL = 20,
+	BGTZL = 23,
+	DADDI = 24,
+	DADDIU = 25,
+	LB = 32,
+	LW = 35,
+	LWU = 39,
+	SW = 43,
+	LD = 55,
+	SD = 63,
 };
 
 enum function {
-	JR = 8, JALR = 9, SYSCALL = 12, BREAK = 13, SYNC = 15, ADDU = 33, SUBU = 35, OR = 37,
-	DADDU = 45, DSUBU = 47, TGE = 48, TNE = 54, DSLL = 56,
+	JR = 8,
+	JALR = 9,
+	SYSCALL = 12,
+	BREAK = 13,
+	SYNC = 15,
+	ADDU = 33,
+	SUBU = 35,
+	OR = 37,
+	DADDU = 45,
+	DSUBU = 47,
+	TGE = 48,
+	TNE = 54,
+	DSLL = 56,
 };
 
 static unsigned register_at(uint32_t word, unsigned low)
@@ -28,8 +63,12 @@ static void decode_special(uint32_t word, struct instruction *in)
 	case JALR:
 		/* The delay slot may change the register. Calls between modules go through t9. */
 		emit_add(in, REGISTER_SCRATCH, rs, 0);
-		flow_via(in, rd == RA ? FLOW_INDIRECT_CALL : rs == RA ? FLOW_RETURN
-			     : rs == T9 ? FLOW_INDIRECT_JUMP : FLOW_SWITCH, REGISTER_SCRATCH);
+		flow_via(in,
+			 rd == RA   ? FLOW_INDIRECT_CALL
+			 : rs == RA ? FLOW_RETURN
+			 : rs == T9 ? FLOW_INDIRECT_JUMP
+				    : FLOW_SWITCH,
+			 REGISTER_SCRATCH);
 		break;
 	case SYSCALL:
 		in->flow = FLOW_SYSTEM_CALL;
@@ -69,7 +108,7 @@ static bool decode_branch(uint32_t word, struct instruction *in)
 		in->flow = opcode == J ? FLOW_JUMP : FLOW_CALL;
 		in->destination = (in->address + 4) >> 28 << 28 | bits(word, 0, 26) << 2;
 	} else if (bits_match(word, 0xfc1c0000, 0x04100000)) { /* bal, bltzal */
-		if (distance == 8 || word >> 16 == 0x0410) /* These only read the pc. */
+		if (distance == 8 || word >> 16 == 0x0410)     /* These only read the pc. */
 			emit_clobber(in, RA);
 		else
 			flow_to(in, FLOW_CALL, distance);

@@ -53,11 +53,14 @@ static const struct sampled_register registers[] = {
 
 /* addi r1, r1, 128; li r0, rt_sigreturn; sc */
 static const struct signal_trampoline trampolines[] = {
-	{ DUMMY_FRAME_SIZE + GP_REGS_OFFSET, UNITS(4, 0x38210080, 0x380000ac, 0x44000002), .moves_sp = true },
+	{ DUMMY_FRAME_SIZE + GP_REGS_OFFSET, UNITS(4, 0x38210080, 0x380000ac, 0x44000002),
+	  .moves_sp = true },
 	{ GP_REGS_OFFSET, UNITS(4, 0x380000ac, 0x44000002) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,0,32},{32,REGISTER_SPECIAL_PC,1},{36,REGISTER_SPECIAL_LINK,1} };
+static const struct saved_registers saved_registers[] = { { 0, 0, 32 },
+							  { 32, REGISTER_SPECIAL_PC, 1 },
+							  { 36, REGISTER_SPECIAL_LINK, 1 } };
 
 const struct arch arch_ppc64 = {
 	.name = "ppc64",
@@ -83,4 +86,5 @@ const struct arch arch_ppc64 = {
 	},
 	SIGNALS(trampolines, saved_registers, 8),
 	.frame_record = { .base = 1, .return_offset = 16, .is_back_chain = true },
+	.chain_has_link = true,
 };

@@ -1,13 +1,33 @@
 #include "arch/decoding.h"
 
 enum opcode {
-	ILLEGAL = 0, PREFIX = 1, ADDI = 14, ADDIS = 15, BC = 16, SC = 17, B = 18, BRANCH_REGISTER = 19,
-	RLWIMI = 20, RLWNM = 23, ORI = 24, ORIS = 25, ROTATE_64 = 30, EXTENDED = 31, LWZ = 32,
-	LBZU = 35, LD = 58, STD = 62,
+	ILLEGAL = 0,
+	PREFIX = 1,
+	ADDI = 14,
+	ADDIS = 15,
+	BC = 16,
+	SC = 17,
+	B = 18,
+	BRANCH_REGISTER = 19,
+	RLWIMI = 20,
+	RLWNM = 23,
+	ORI = 24,
+	ORIS = 25,
+	ROTATE_64 = 30,
+	EXTENDED = 31,
+	LWZ = 32,
+	LBZU = 35,
+	LD = 58,
+	STD = 62,
 };
 
 enum extended_opcode {
-	BCLR = 16, SUBF = 40, STDUX = 181, ADD = 266, OR = 444, BCCTR = 528,
+	BCLR = 16,
+	SUBF = 40,
+	STDUX = 181,
+	ADD = 266,
+	OR = 444,
+	BCCTR = 528,
 };
 
 #define TRAP 0x7fe00008

@@ -40,7 +40,8 @@ static const struct signal_trampoline trampolines[] = {
 	{ SIGINFO_SIZE + GENERIC_MCONTEXT_OFFSET, UNITS(4, 0x08b00893, 0x00000073) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,REGISTER_SPECIAL_PC,1},{1,1,31} };
+static const struct saved_registers saved_registers[] = { { 0, REGISTER_SPECIAL_PC, 1 },
+							  { 1, 1, 31 } };
 
 const struct arch arch_riscv64 = {
 	.name = "riscv64",

@@ -1,6 +1,10 @@
 #include "arch/decoding.h"
 
-enum { RA = 1, SP = 2, FIRST_COMPRESSED_REGISTER = 8 };
+enum {
+	RA = 1,
+	SP = 2,
+	FIRST_COMPRESSED_REGISTER = 8
+};
 
 enum opcode {
 	LOAD = 0x03,
@@ -57,7 +61,8 @@ static void decode_jalr(struct instruction *in, unsigned link, unsigned base, in
 
 static void decode_full(uint32_t word, struct instruction *in)
 {
-	unsigned rd = register_at(word, 7), rs1 = register_at(word, 15), rs2 = register_at(word, 20);
+	unsigned rd = register_at(word, 7), rs1 = register_at(word, 15),
+		 rs2 = register_at(word, 20);
 	unsigned funct3 = bits(word, 12, 3);
 	int32_t immediate = signed_bits(word, 20, 12);
 
@@ -67,7 +72,8 @@ static void decode_full(uint32_t word, struct instruction *in)
 		break;
 	case STORE:
 		if (funct3 == 3)
-			emit(in, OPERATION_STORE, rs2, rs1, (immediate & ~31) | (int)bits(word, 7, 5));
+			emit(in, OPERATION_STORE, rs2, rs1,
+			     (immediate & ~31) | (int)bits(word, 7, 5));
 		break;
 	case IMMEDIATE:
 	case IMMEDIATE_32:
@@ -81,19 +87,22 @@ static void decode_full(uint32_t word, struct instruction *in)
 	case REGISTERS:
 	case REGISTERS_32:
 		if (bits_match(word, 0xbe007000, 0)) /* add, sub */
-			emit(in, bits(word, 30, 1) ? OPERATION_SUBTRACT : OPERATION_SUM, rd, rs1, rs2);
+			emit(in, bits(word, 30, 1) ? OPERATION_SUBTRACT : OPERATION_SUM, rd, rs1,
+			     rs2);
 		else
 			emit_clobber(in, rd);
 		break;
 	case BRANCH:
 		flow_branch(in, sign_extend(bits(word, 31, 1) << 12 | bits(word, 7, 1) << 11 |
-					    bits(word, 25, 6) << 5 | bits(word, 8, 4) << 1, 13));
+						    bits(word, 25, 6) << 5 | bits(word, 8, 4) << 1,
+					    13));
 		break;
 	case JAL:
 		emit_add(in, rd, REGISTER_HERE, 4);
 		flow_to(in, rd == RA ? FLOW_CALL : FLOW_JUMP,
 			sign_extend(bits(word, 31, 1) << 20 | bits(word, 12, 8) << 12 |
-				    bits(word, 20, 1) << 11 | bits(word, 21, 10) << 1, 21));
+					    bits(word, 20, 1) << 11 | bits(word, 21, 10) << 1,
+				    21));
 		break;
 	case JALR:
 		decode_jalr(in, rd, rs1, immediate);
@@ -128,7 +137,8 @@ static uint32_t gather(uint32_t half, const char *order)
 
 	for (unsigned bit = 12; *order; order++, bit--) {
 		if (*order != '-')
-			value |= bits(half, bit, 1) << (*order <= '9' ? *order - '0' : *order - 'a' + 10);
+			value |= bits(half, bit, 1)
+				 << (*order <= '9' ? *order - '0' : *order - 'a' + 10);
 	}
 	return value;
 }

@@ -48,7 +48,8 @@ static const struct signal_trampoline trampolines[] = {
 	{ SAVE_AREA_SIZE + 8 + SIGINFO_SIZE + MCONTEXT_OFFSET, UNITS(2, 0x0aad) },
 };
 
-static const struct saved_registers saved_registers[] = { {1,REGISTER_SPECIAL_PC,1},{2,0,16} };
+static const struct saved_registers saved_registers[] = { { 1, REGISTER_SPECIAL_PC, 1 },
+							  { 2, 0, 16 } };
 
 const struct arch arch_s390x = {
 	.name = "s390x",

@@ -1,16 +1,54 @@
 #include "arch/decoding.h"
 
-enum { LINK = 14, GENERAL_REGISTERS = 16, ALWAYS = 15 };
+enum {
+	LINK = 14,
+	GENERAL_REGISTERS = 16,
+	ALWAYS = 15
+};
 
 /* The first byte, then the byte or half byte that extends it. */
 enum opcode {
-	ILLEGAL = 0x0000, BCR = 0x0700, SVC = 0x0a00, BASR = 0x0d00, LA = 0x4100, BC = 0x4700,
-	BRXH = 0x8400, BRXLE = 0x8500, BRC = 0xa704, BRAS = 0xa705, BRCT = 0xa706, BRCTG = 0xa707,
-	LGHI = 0xa709, AGHI = 0xa70b, LDGR = 0xb3c1, LGDR = 0xb3cd, LGR = 0xb904, AGR = 0xb908,
-	SGR = 0xb909, NGR = 0xb980, SGRK = 0xb9e9, NILL = 0xa507, LARL = 0xc000, LGFI = 0xc001,
-	BRCL = 0xc004, BRASL = 0xc005, AGFI = 0xc208, LG = 0xe304, STG = 0xe324, LAY = 0xe371,
-	LMG = 0xeb04, STMG = 0xeb24, BRXHG = 0xec44, BRXLG = 0xec45, CGRJ = 0xec64, CLGRJ = 0xec65,
-	CRJ = 0xec76, CLRJ = 0xec77, CGIJ = 0xec7c, CLIJ = 0xec7f, AGHIK = 0xecd9,
+	ILLEGAL = 0x0000,
+	BCR = 0x0700,
+	SVC = 0x0a00,
+	BASR = 0x0d00,
+	LA = 0x4100,
+	BC = 0x4700,
+	BRXH = 0x8400,
+	BRXLE = 0x8500,
+	BRC = 0xa704,
+	BRAS = 0xa705,
+	BRCT = 0xa706,
+	BRCTG = 0xa707,
+	LGHI = 0xa709,
+	AGHI = 0xa70b,
+	LDGR = 0xb3c1,
+	LGDR = 0xb3cd,
+	LGR = 0xb904,
+	AGR = 0xb908,
+	SGR = 0xb909,
+	NGR = 0xb980,
+	SGRK = 0xb9e9,
+	NILL = 0xa507,
+	LARL = 0xc000,
+	LGFI = 0xc001,
+	BRCL = 0xc004,
+	BRASL = 0xc005,
+	AGFI = 0xc208,
+	LG = 0xe304,
+	STG = 0xe324,
+	LAY = 0xe371,
+	LMG = 0xeb04,
+	STMG = 0xeb24,
+	BRXHG = 0xec44,
+	BRXLG = 0xec45,
+	CGRJ = 0xec64,
+	CLGRJ = 0xec65,
+	CRJ = 0xec76,
+	CLRJ = 0xec77,
+	CGIJ = 0xec7c,
+	CLIJ = 0xec7f,
+	AGHIK = 0xecd9,
 };
 
 struct fields {
@@ -28,15 +66,21 @@ static struct fields read_fields(struct cursor *c)
 	if (head >> 14 == 3)
 		f.last = cursor_u16(c);
 	switch (head >> 8) {
-	case 0xa5: case 0xa7: case 0xc0: case 0xc2:
+	case 0xa5:
+	case 0xa7:
+	case 0xc0:
+	case 0xc2:
 		f.opcode |= f.second;
 		break;
-	case 0xb3: case 0xb9:
+	case 0xb3:
+	case 0xb9:
 		f.opcode = head;
 		f.first = bits(f.middle, 4, 4);
 		f.second = bits(f.middle, 0, 4);
 		break;
-	case 0xe3: case 0xeb: case 0xec:
+	case 0xe3:
+	case 0xeb:
+	case 0xec:
 		f.opcode |= bits(f.last, 0, 8);
 		break;
 	default:
@@ -54,7 +98,8 @@ static unsigned floating_register(unsigned number)
 static bool decode_control(const struct fields *f, struct instruction *in)
 {
 	bool is_long = f->opcode == BRCL || f->opcode == BRASL;
-	int64_t distance = 2LL * (is_long ? (int32_t)(f->middle << 16 | f->last) : (int16_t)f->middle);
+	int64_t distance =
+		2LL * (is_long ? (int32_t)(f->middle << 16 | f->last) : (int16_t)f->middle);
 
 	switch (f->opcode) {
 	case ILLEGAL:
@@ -67,7 +112,8 @@ static bool decode_control(const struct fields *f, struct instruction *in)
 		if (!f->first)
 			in->flow = FLOW_PADDING;
 		else if (f->second)
-			flow_via(in, f->second == LINK ? FLOW_RETURN : FLOW_INDIRECT_JUMP, f->second);
+			flow_via(in, f->second == LINK ? FLOW_RETURN : FLOW_INDIRECT_JUMP,
+				 f->second);
 		break;
 	case BC:
 		if (f->first)
@@ -88,8 +134,17 @@ static bool decode_control(const struct fields *f, struct instruction *in)
 		if (f->first)
 			flow_to(in, f->first == LINK ? FLOW_CALL : FLOW_JUMP, distance);
 		return true;
-	case BRXH: case BRXLE: case BRCT: case BRCTG: case BRXHG: case BRXLG: case CGRJ: case CLGRJ:
-	case CRJ: case CLRJ: case CGIJ ... CLIJ:
+	case BRXH:
+	case BRXLE:
+	case BRCT:
+	case BRCTG:
+	case BRXHG:
+	case BRXLG:
+	case CGRJ:
+	case CLGRJ:
+	case CRJ:
+	case CLRJ:
+	case CGIJ ... CLIJ:
 		flow_branch(in, distance);
 		return true;
 	default:
@@ -127,12 +182,18 @@ void s390x_decode(struct cursor *c, struct instruction *in)
 	if (decode_control(&f, in))
 		return;
 	switch (f.opcode) {
-	case LA: case LAY: case LG: case STG: case LMG: case STMG:
+	case LA:
+	case LAY:
+	case LG:
+	case STG:
+	case LMG:
+	case STMG:
 		decode_storage(&f, in);
 		break;
 	case LGHI:
 	case AGHI:
-		emit_add(in, f.first, f.opcode == AGHI ? f.first : REGISTER_ZERO, (int16_t)f.middle);
+		emit_add(in, f.first, f.opcode == AGHI ? f.first : REGISTER_ZERO,
+			 (int16_t)f.middle);
 		break;
 	case LGFI:
 	case AGFI:
@@ -144,7 +205,8 @@ void s390x_decode(struct cursor *c, struct instruction *in)
 		break;
 	case AGR:
 	case SGR:
-		emit(in, f.opcode == AGR ? OPERATION_SUM : OPERATION_SUBTRACT, f.first, f.first, f.second);
+		emit(in, f.opcode == AGR ? OPERATION_SUM : OPERATION_SUBTRACT, f.first, f.first,
+		     f.second);
 		break;
 	case LDGR:
 		emit_add(in, floating_register(f.first), f.second, 0);
@@ -152,7 +214,10 @@ void s390x_decode(struct cursor *c, struct instruction *in)
 	case LGDR:
 		emit_add(in, f.first, floating_register(f.second), 0);
 		break;
-	case NGR: case SGRK: case NILL: case LARL:
+	case NGR:
+	case SGRK:
+	case NILL:
+	case LARL:
 		emit_clobber(in, f.first);
 		break;
 	default:

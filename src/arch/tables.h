@@ -13,7 +13,8 @@
 #define SIGNALS(trampolines, runs, slot_size) \
 	.signals = { trampolines, ARRAY_SIZE(trampolines), runs, ARRAY_SIZE(runs), slot_size }
 #define UNITS(size, ...) \
-	.unit_size = (size), .unit_count = sizeof((uint32_t[]){ __VA_ARGS__ }) / sizeof(uint32_t), .units = { __VA_ARGS__ }
+	.unit_size = (size), .unit_count = sizeof((uint32_t[]){ __VA_ARGS__ }) / sizeof(uint32_t), \
+	.units = { __VA_ARGS__ }
 #define REGISTER_RANGE(first, last) ((UINT64_C(2) << (last)) - (UINT64_C(1) << (first)))
 #define REGISTER_BIT(number) (UINT64_C(1) << (number))
 

@@ -36,7 +36,10 @@ static const struct signal_trampoline trampolines[] = {
 	{ MCONTEXT_OFFSET, UNITS(1, 0xb8, 15, 0, 0, 0, 0x0f, 0x05) },
 };
 
-static const struct saved_registers saved_registers[] = { {0,8,8},{8,5,1},{9,4,1},{10,6,1},{11,3,1},{12,1,1},{13,0,1},{14,2,1},{15,7,1},{16,16,1} };
+static const struct saved_registers saved_registers[] = { { 0, 8, 8 },	{ 8, 5, 1 },  { 9, 4, 1 },
+							  { 10, 6, 1 }, { 11, 3, 1 }, { 12, 1, 1 },
+							  { 13, 0, 1 }, { 14, 2, 1 }, { 15, 7, 1 },
+							  { 16, 16, 1 } };
 
 const struct arch arch_x86_64 = {
 	.name = "x86_64",

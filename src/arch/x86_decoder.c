@@ -3,10 +3,26 @@
 
 #include "arch/decoding.h"
 
-enum { SP = 4, BP = 5 };
-enum { REX_B = 1, REX_X = 2, REX_R = 4, REX_W = 8 };
-enum { GROUP_ADD = 0, GROUP_SUB = 5, GROUP_CMP = 7 };
-enum { GROUP_CALL = 2, GROUP_JUMP = 4, GROUP_PUSH = 6 };
+enum {
+	SP = 4,
+	BP = 5
+};
+enum {
+	REX_B = 1,
+	REX_X = 2,
+	REX_R = 4,
+	REX_W = 8
+};
+enum {
+	GROUP_ADD = 0,
+	GROUP_SUB = 5,
+	GROUP_CMP = 7
+};
+enum {
+	GROUP_CALL = 2,
+	GROUP_JUMP = 4,
+	GROUP_PUSH = 6
+};
 
 #define MAX_INSTRUCTION_SIZE 15
 
@@ -15,14 +31,38 @@ enum { GROUP_CALL = 2, GROUP_JUMP = 4, GROUP_PUSH = 6 };
  * and such an immediate; v: a full-size immediate; a: an address; e: 3 bytes; f: a far pointer;
  * t, T: as B and Z for `test`, else as m; p: it is a prefix; x: it is no instruction.
  */
-static const char one_byte_forms[] = "mmmmbz..mmmmbz.." "mmmmbz..mmmmbz.." "mmmmbzp.mmmmbzp." "mmmmbzp.mmmmbzp."
-	"................" "................" "..mmppppzZbB...." "bbbbbbbbbbbbbbbb"
-	"BZBBmmmmmmmmmmmm" "..........f....." "aaaa....bz......" "bbbbbbbbvvvvvvvv"
-	"BBw.mmBZe.w..b.." "mmmmbbx.mmmmmmmm" "bbbbbbbbzzfb...." "p.pp..tT......mm";
-static const char two_byte_forms[] = "mmmmx.....x.xm.B" "mmmmmmmmmmmmmmmm" "mmmmxxxxmmmmmmmm" "......x.mxBxxxxx"
-	"mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "BBBBmmm.mmxxmmmm"
-	"zzzzzzzzzzzzzzzz" "mmmmmmmmmmmmmmmm" "...mBmxx...mBmmm" "mmmmmmmmmmBmmmmm"
-	"mmBmBBBm........" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm";
+static const char one_byte_forms[] = "mmmmbz..mmmmbz.."
+				     "mmmmbz..mmmmbz.."
+				     "mmmmbzp.mmmmbzp."
+				     "mmmmbzp.mmmmbzp."
+				     "................"
+				     "................"
+				     "..mmppppzZbB...."
+				     "bbbbbbbbbbbbbbbb"
+				     "BZBBmmmmmmmmmmmm"
+				     "..........f....."
+				     "aaaa....bz......"
+				     "bbbbbbbbvvvvvvvv"
+				     "BBw.mmBZe.w..b.."
+				     "mmmmbbx.mmmmmmmm"
+				     "bbbbbbbbzzfb...."
+				     "p.pp..tT......mm";
+static const char two_byte_forms[] = "mmmmx.....x.xm.B"
+				     "mmmmmmmmmmmmmmmm"
+				     "mmmmxxxxmmmmmmmm"
+				     "......x.mxBxxxxx"
+				     "mmmmmmmmmmmmmmmm"
+				     "mmmmmmmmmmmmmmmm"
+				     "mmmmmmmmmmmmmmmm"
+				     "BBBBmmm.mmxxmmmm"
+				     "zzzzzzzzzzzzzzzz"
+				     "mmmmmmmmmmmmmmmm"
+				     "...mBmxx...mBmmm"
+				     "mmmmmmmmmmBmmmmm"
+				     "mmBmBBBm........"
+				     "mmmmmmmmmmmmmmmm"
+				     "mmmmmmmmmmmmmmmm"
+				     "mmmmmmmmmmmmmmmm";
 
 struct fields {
 	bool is_64, has_short_operand, has_short_address, has_segment;
@@ -70,7 +110,8 @@ static void read_modrm(struct cursor *c, struct fields *f)
 /* The form of a VEX, EVEX or XOP instruction whose first byte has been read. */
 static char read_vector_opcode(struct cursor *c, unsigned escape)
 {
-	unsigned payload = cursor_u8(c), map = escape == 0xc5 ? 1 : bits(payload, 0, escape == 0x62 ? 3 : 5);
+	unsigned payload = cursor_u8(c),
+		 map = escape == 0xc5 ? 1 : bits(payload, 0, escape == 0x62 ? 3 : 5);
 	unsigned opcode;
 
 	cursor_skip(c, escape == 0xc5 ? 0 : escape == 0x62 ? 2 : 1);
@@ -264,7 +305,8 @@ static void decode_data(const struct fields *f, struct instruction *in)
 			emit(in, is_exact ? OPERATION_ADD : OPERATION_CLOBBER, target, source, 0);
 		break;
 	case 0x8d: /* lea; of a register to itself, i386's long nop */
-		emit(in, is_exact && f->rm != REGISTER_ZERO ? OPERATION_ADD : OPERATION_CLOBBER, f->reg, f->rm, f->displacement);
+		emit(in, is_exact && f->rm != REGISTER_ZERO ? OPERATION_ADD : OPERATION_CLOBBER,
+		     f->reg, f->rm, f->displacement);
 		if (is_exact && f->reg == f->rm && !f->displacement)
 			in->flow = FLOW_PADDING;
 		break;
@@ -273,7 +315,8 @@ static void decode_data(const struct fields *f, struct instruction *in)
 		if (f->is_memory || f->group == GROUP_CMP)
 			break;
 		if (is_word && (f->group == GROUP_ADD || f->group == GROUP_SUB))
-			emit_add(in, f->rm, f->rm, f->group == GROUP_ADD ? f->immediate : -(int64_t)f->immediate);
+			emit_add(in, f->rm, f->rm,
+				 f->group == GROUP_ADD ? f->immediate : -(int64_t)f->immediate);
 		else
 			emit_clobber(in, f->rm);
 		break;

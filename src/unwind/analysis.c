@@ -7,10 +7,11 @@
 #include "arch/decoding.h"
 #include "unwind/paths.h"
 
-#define MAX_STEPS 20000		  /* Instructions in one search. */
-#define MAX_START_DISTANCE 16384  /* Bytes searched back for a prologue. */
+#define MAX_STEPS 20000		 /* Instructions in one search. */
+#define MAX_START_DISTANCE 16384 /* Bytes searched back for a prologue. */
 #define MAX_START_CANDIDATES 8
-#define MAX_PROLOGUE_GAP 32	  /* Bytes between two parts of one prologue. */
+#define MAX_PROLOGUE_GAP 32 /* Bytes between two parts of one prologue. */
+#define MAX_EPILOGUE_STEPS 24
 #define MAX_STEPS_TO_EXIT 5
 
 enum confidence {
@@ -26,12 +27,13 @@ struct answer {
 	struct unwind_row row;
 };
 
-static struct paths paths_for(const struct code *code, const struct code_site *site)
+static struct paths paths_for(const struct code *code, const struct code_site *site,
+			      unsigned max_steps)
 {
 	return (struct paths){
 		.run.code = code,
 		.barriers = { site->function_end, site->entry_point },
-		.steps_left = MAX_STEPS,
+		.steps_left = max_steps,
 	};
 }
 
@@ -40,7 +42,8 @@ static bool had_frame_at_calls(const struct arch *arch, const struct path *path)
 {
 	struct value sp = path->state.registers[arch->sp];
 
-	return sp.symbol != path->sp_at_call.symbol || (int64_t)sp.offset - path->sp_at_call.offset > arch_call_push_size(arch);
+	return sp.symbol != path->sp_at_call.symbol ||
+	       (int64_t)sp.offset - path->sp_at_call.offset > arch_call_push_size(arch);
 }
 
 /* The row for the path's start, if it leaves the function here. */
@@ -62,9 +65,10 @@ static bool leave_function(struct paths *paths, struct path *path, const struct 
 	       symbolic_row_at_start(&paths->run, &path->state, path->state.registers[via], row);
 }
 
-static void look_ahead(const struct code *code, const struct code_site *site, struct answer *best)
+static void look_ahead(const struct code *code, const struct code_site *site, unsigned max_steps,
+		       struct answer *best)
 {
-	struct paths paths = paths_for(code, site);
+	struct paths paths = paths_for(code, site, max_steps);
 	struct instruction last;
 	struct unwind_row row;
 	struct path path;
@@ -72,7 +76,8 @@ static void look_ahead(const struct code *code, const struct code_site *site, st
 
 	best->confidence = NO_ANSWER;
 	paths_start(&paths, site->pc, site->is_thumb, site->follows_call);
-	while (best->confidence < IF_CALLS_RETURN && (end = paths_next(&paths, &path, &last)) != PATH_NONE_LEFT) {
+	while (best->confidence < IF_CALLS_RETURN &&
+	       (end = paths_next(&paths, &path, &last)) != PATH_NONE_LEFT) {
 		enum confidence confidence = path.cost ? IF_CALLS_RETURN : SURE;
 
 		if (end != PATH_AT_RETURN && end != PATH_AT_INDIRECT_JUMP)
@@ -87,14 +92,15 @@ static void look_ahead(const struct code *code, const struct code_site *site, st
 
 static bool is_at_site(const struct code_site *site, enum path_end end, const struct path *path)
 {
-	return end == (site->follows_call ? PATH_AT_CALL : PATH_AT_GOAL) && path->address == site->pc;
+	return end == (site->follows_call ? PATH_AT_CALL : PATH_AT_GOAL) &&
+	       path->address == site->pc;
 }
 
 /* True if a path leads from start to the site, even if the frame there is beyond telling. */
 static bool look_from(const struct code *code, const struct code_site *site, uint64_t start,
 		      struct answer *best)
 {
-	struct paths paths = paths_for(code, site);
+	struct paths paths = paths_for(code, site, MAX_STEPS);
 	bool is_reached = false, has_switch = false;
 	struct instruction last;
 	struct unwind_row row;
@@ -106,19 +112,25 @@ static bool look_from(const struct code *code, const struct code_site *site, uin
 	paths_start(&paths, start, site->is_thumb, false);
 	while (!is_reached && (end = paths_next(&paths, &path, &last)) != PATH_NONE_LEFT) {
 		/* Cases and landing pads, which no path shows, have the frame of the body. */
-		bool is_switch = end == PATH_AT_SWITCH || (end == PATH_AT_INDIRECT_JUMP && !path.has_released_stack);
-		bool is_body = !has_switch && (is_switch || (end == PATH_AT_CALL && !best->confidence));
+		bool is_switch = end == PATH_AT_SWITCH ||
+				 (end == PATH_AT_INDIRECT_JUMP && !path.has_released_stack);
+		bool is_body =
+			!has_switch && (is_switch || (end == PATH_AT_CALL && !best->confidence));
 
 		is_reached = is_at_site(site, end, &path);
 		if (is_reached)
 			best->confidence = NO_ANSWER;
-		else if (!is_body || path.address <= start || path.address > MAX(site->pc, site->function_end))
+		else if (!is_body || path.address <= start ||
+			 path.address > MAX(site->pc, site->function_end))
 			continue;
 		if (end == PATH_AT_CALL || site->follows_call)
 			symbolic_call(code->arch, &path.state);
 		if (!symbolic_row_at_end(&paths.run, &path.state, &row))
 			continue;
-		*best = (struct answer){ !is_reached ? IF_SAME_FRAME : path.cost ? IF_CALLS_RETURN : SURE, row };
+		*best = (struct answer){ !is_reached ? IF_SAME_FRAME
+					 : path.cost ? IF_CALLS_RETURN
+						     : SURE,
+					 row };
 		has_switch = is_switch;
 	}
 	paths_free(&paths);
@@ -132,16 +144,20 @@ static bool opens_frame(const struct code *code, uint64_t address, bool is_thumb
 	struct instruction in;
 
 	code_decode(code, address, (struct decoder_mode){ .is_thumb = is_thumb }, &in);
-	for (const struct operation *op = in.operations; op < in.operations + in.operation_count; op++) {
-		if (op->kind == OPERATION_ADD && op->target == arch->sp && op->source == arch->sp && op->value < 0)
+	for (const struct operation *op = in.operations; op < in.operations + in.operation_count;
+	     op++) {
+		if (op->kind == OPERATION_ADD && op->target == arch->sp && op->source == arch->sp &&
+		    op->value < 0)
 			return in.flow != FLOW_STOP;
-		if (op->source == REGISTER_SPECIAL_LINK || (arch->cfa_bias && op->kind == OPERATION_STORE && op->target == arch->link))
+		if (op->source == REGISTER_SPECIAL_LINK ||
+		    (arch->cfa_bias && op->kind == OPERATION_STORE && op->target == arch->link))
 			return true;
 	}
 	return false;
 }
 
-/* Moves a start back over the earlier parts of its prologue, such as pushes of variadic arguments. */
+/* Moves a start back over the earlier parts of its prologue, such as pushes of variadic arguments.
+ */
 static void widen_prologue(const struct code *code, const struct code_site *site, uint64_t start,
 			   struct answer *best)
 {
@@ -163,7 +179,10 @@ static void widen_prologue(const struct code *code, const struct code_site *site
 
 static void end_stack(const struct arch *arch, struct answer *answer)
 {
-	*answer = (struct answer){ SURE, { .cfa.base = arch->sp, .return_register = arch_return_register(arch), .is_guess = true } };
+	*answer = (struct answer){ SURE,
+				   { .cfa.base = arch->sp,
+				     .return_register = arch_return_register(arch),
+				     .is_guess = true } };
 	answer->row.registers[answer->row.return_register].kind = PLACE_UNDEFINED;
 }
 
@@ -177,23 +196,27 @@ static void look_from_guessed_start(const struct code *code, const struct code_s
 
 	best->confidence = NO_ANSWER;
 	for (uint64_t at = site->pc; site->pc - at <= MAX_START_DISTANCE && at >= code->address &&
-				     candidates < MAX_START_CANDIDATES; at -= arch->code.alignment) {
+				     candidates < MAX_START_CANDIDATES;
+	     at -= arch->code.alignment) {
 		if (at == site->entry_point && at && (at < site->pc || !site->follows_call)) {
 			if (look_from(code, site, at, &answer))
 				end_stack(arch, best);
 			return;
 		}
-		if (arch->link == REGISTER_NONE || (at == site->pc && site->follows_call) || !opens_frame(code, at, site->is_thumb))
+		if (arch->link == REGISTER_NONE || (at == site->pc && site->follows_call) ||
+		    !opens_frame(code, at, site->is_thumb))
 			continue;
 		candidates++;
 		look_from(code, site, at, &answer);
 		/* Intact here may only mean that the true prologue, further back, has saved it. */
-		if (answer.confidence >= IF_CALLS_RETURN && answer.row.registers[arch->link].kind != PLACE_SAME) {
+		if (answer.confidence >= IF_CALLS_RETURN &&
+		    answer.row.registers[arch->link].kind != PLACE_SAME) {
 			*best = answer;
 			widen_prologue(code, site, at, best);
 			return;
 		}
-		if (answer.confidence > best->confidence && (answer.confidence > IF_SAME_FRAME || (site->follows_call && candidates == 1)))
+		if (answer.confidence > best->confidence &&
+		    (answer.confidence > IF_SAME_FRAME || (site->follows_call && candidates == 1)))
 			*best = answer;
 	}
 }
@@ -207,7 +230,8 @@ static bool is_thread_entry(const struct code *code, const struct code_site *sit
 	struct instruction in;
 	struct value number;
 
-	if (!site->follows_call || !code_call_before(code, site->pc, site->is_thumb, &in) || in.flow != FLOW_INDIRECT_CALL)
+	if (!site->follows_call || !code_call_before(code, site->pc, site->is_thumb, &in) ||
+	    in.flow != FLOW_INDIRECT_CALL)
 		return false;
 	symbolic_start(&state);
 	for (unsigned i = 0; i < MAX_STEPS_TO_EXIT && (!i || in.flow == FLOW_NEXT); i++) {
@@ -216,7 +240,8 @@ static bool is_thread_entry(const struct code *code, const struct code_site *sit
 	}
 	vector_free(&run.loads);
 	number = state.registers[traits->system_call_register];
-	return in.flow == FLOW_SYSTEM_CALL && number.symbol == SYMBOL_ZERO && number.offset == traits->exit_call;
+	return in.flow == FLOW_SYSTEM_CALL && number.symbol == SYMBOL_ZERO &&
+	       number.offset == traits->exit_call;
 }
 
 static bool is_based_on_sp(const struct arch *arch, const struct answer *answer)
@@ -224,22 +249,36 @@ static bool is_based_on_sp(const struct arch *arch, const struct answer *answer)
 	return answer->row.cfa.kind == CFA_REGISTER && answer->row.cfa.base == arch->sp;
 }
 
+/* One may count from sp and the other from the frame pointer, and still tell of the same frame. */
+static bool is_confirmed(const struct arch *arch, const struct answer *ahead,
+			 const struct answer *behind)
+{
+	const struct place *a = &ahead->row.registers[arch_return_register(arch)];
+	const struct place *b = &behind->row.registers[arch_return_register(arch)];
+
+	return ahead->confidence == IF_CALLS_RETURN && !is_based_on_sp(arch, behind) &&
+	       arch->link != REGISTER_NONE && a->kind == b->kind && a->offset == b->offset;
+}
+
 static void analyse(const struct code *code, const struct code_site *site, struct answer *best)
 {
 	struct answer other = { NO_ANSWER };
 
-	if (is_thread_entry(code, site) || (site->entry_point && site->function_start == site->entry_point && site->function_end)) {
+	if (is_thread_entry(code, site) ||
+	    (site->entry_point && site->function_start == site->entry_point &&
+	     site->function_end)) {
 		end_stack(code->arch, best);
 		return;
 	}
-	look_ahead(code, site, best);
-	if (best->confidence == SURE || (best->confidence == IF_CALLS_RETURN && !is_based_on_sp(code->arch, best)))
+	look_ahead(code, site, MAX_STEPS, best);
+	if (best->confidence == SURE ||
+	    (best->confidence == IF_CALLS_RETURN && !is_based_on_sp(code->arch, best)))
 		return;
 	if (site->function_start)
 		look_from(code, site, site->function_start, &other);
 	if (!other.confidence && best->confidence < IF_CALLS_RETURN)
 		look_from_guessed_start(code, site, &other);
-	if (other.confidence >= best->confidence)
+	if (other.confidence >= best->confidence && !is_confirmed(code->arch, best, &other))
 		*best = other;
 }
 
@@ -253,12 +292,12 @@ bool analysis_row(const struct code *code, const struct code_site *site, struct 
 	return answer.confidence != NO_ANSWER;
 }
 
-bool analysis_sure_row(const struct code *code, const struct code_site *site,
-		       struct unwind_row *row)
+bool analysis_epilogue_row(const struct code *code, const struct code_site *site,
+			   struct unwind_row *row)
 {
 	struct answer answer;
 
-	look_ahead(code, site, &answer);
+	look_ahead(code, site, MAX_EPILOGUE_STEPS, &answer);
 	if (answer.confidence == SURE)
 		*row = answer.row;
 	return answer.confidence == SURE;

@@ -4,7 +4,7 @@
 
 #define MAX_REMEMBERED_ROWS 16
 
-enum instruction {
+enum cfi_instruction {
 	CFI_NOP,
 	CFI_SET_LOC,
 	CFI_ADVANCE_LOC1,

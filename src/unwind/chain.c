@@ -1,10 +1,13 @@
 #include "unwind/chain.h"
 
+#include "unwind/chain_repair.h"
+
 struct chain_reader {
 	struct unwinder *unwinder;
 	enum cpu_mode mode;
 	enum frame_kind next_kind, caller_kind;
 	bool with_user_frames;
+	size_t user_leaf; /* Its index among the steps, or SIZE_MAX. */
 };
 
 static enum cpu_mode mode_of_marker(uint64_t marker)
@@ -43,6 +46,9 @@ static bool add_entries(struct chain_reader *reader, struct cursor entries)
 		}
 		if (!address || (reader->mode == CPU_MODE_USER && !reader->with_user_frames))
 			continue;
+		if (reader->mode == CPU_MODE_USER)
+			reader->user_leaf =
+				MIN(reader->user_leaf, reader->unwinder->out->all.count);
 		if (!unwinder_push(reader->unwinder,
 				   unwinder_step_at(reader->unwinder, reader->mode, address,
 						    reader->next_kind)))
@@ -82,6 +88,7 @@ bool chain_add_frames(struct unwinder *unwinder, const struct record *record,
 		.caller_kind = unwinder->binaries->recording->is_simpleperf ? FRAME_CALLER
 									    : FRAME_CHAIN_CALLER,
 		.with_user_frames = with_user_frames && !uses_lbr,
+		.user_leaf = SIZE_MAX,
 	};
 
 	if (!add_entries(&reader, cursor_over(sample->chain, record->event->swap)))
@@ -89,5 +96,9 @@ bool chain_add_frames(struct unwinder *unwinder, const struct record *record,
 	if (uses_lbr)
 		return add_lbr_calls(unwinder, record, sample);
 	enter_mode(&reader, CPU_MODE_USER);
-	return add_entries(&reader, cursor_over(sample->deferred_chain, record->event->swap));
+	if (!add_entries(&reader, cursor_over(sample->deferred_chain, record->event->swap)))
+		return false;
+	if (reader.user_leaf != SIZE_MAX && reader.caller_kind == FRAME_CHAIN_CALLER)
+		chain_repair(unwinder, record, sample, reader.user_leaf);
+	return true;
 }

@@ -10,8 +10,12 @@ bool code_in_elf(const struct elf_file *elf, uint64_t address, struct code *out)
 	for (size_t i = 0; arch && i < elf->segment_count; i++) {
 		const struct elf_segment *segment = &elf->segments[i];
 
-		if (segment->type == PT_LOAD && (segment->flags & PF_X) && address - segment->address < segment->file_size) {
-			*out = (struct code){ arch, bytes_slice(elf->bytes, segment->offset, segment->file_size), segment->address, elf->big_endian };
+		if (segment->type == PT_LOAD && (segment->flags & PF_X) &&
+		    address - segment->address < segment->file_size) {
+			*out = (struct code){
+				arch, bytes_slice(elf->bytes, segment->offset, segment->file_size),
+				segment->address, elf->big_endian
+			};
 			return true;
 		}
 	}
@@ -48,8 +52,10 @@ bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
 	if (address % code->arch->code.alignment)
 		return false;
 	for (const uint8_t *size = code->arch->code.call_sizes; *size; size++) {
-		code_decode(code, address - *size, (struct decoder_mode){ .is_thumb = is_thumb }, call);
-		if (call->size == *size && (call->flow == FLOW_CALL || call->flow == FLOW_INDIRECT_CALL))
+		code_decode(code, address - *size, (struct decoder_mode){ .is_thumb = is_thumb },
+			    call);
+		if (call->size == *size &&
+		    (call->flow == FLOW_CALL || call->flow == FLOW_INDIRECT_CALL))
 			return true;
 	}
 	return false;

@@ -3,7 +3,12 @@
 
 #include "arch/decoding.h"
 
-enum { R4 = 4, SP = 13, LR = 14, PC = 15 };
+enum {
+	R4 = 4,
+	SP = 13,
+	LR = 14,
+	PC = 15
+};
 
 #define ENTRY_SIZE 8
 #define CANNOT_UNWIND 1
@@ -35,7 +40,8 @@ static uint32_t find_entry(const struct elf_file *elf, uint64_t address)
 		size_t middle = low + (high - low) / 2;
 		struct cursor c = cursor_at(table, (uint64_t)middle * ENTRY_SIZE, elf->swap);
 
-		if (relative_address((uint32_t)(index->address + middle * ENTRY_SIZE), cursor_u32(&c)) <= address)
+		if (relative_address((uint32_t)(index->address + middle * ENTRY_SIZE),
+				     cursor_u32(&c)) <= address)
 			low = middle + 1;
 		else
 			high = middle;
@@ -50,7 +56,8 @@ static bool open_program(const struct elf_file *elf, uint32_t entry, struct prog
 	if (p->word == CANNOT_UNWIND)
 		return false;
 	if (!(p->word >> 31)) {
-		p->words = cursor_over(elf_bytes_at(elf, relative_address(entry + 4, p->word)), elf->swap);
+		p->words = cursor_over(elf_bytes_at(elf, relative_address(entry + 4, p->word)),
+				       elf->swap);
 		p->word = cursor_u32(&p->words);
 	}
 	if (!(p->word >> 31)) { /* A personality routine: all known ones share this layout. */
@@ -91,8 +98,9 @@ static uint32_t next_uleb(struct program *p)
 static bool pop(struct unwind_row *row, uint32_t registers)
 {
 	for (uint32_t left = registers; left; left &= left - 1, row->cfa.offset += 4)
-		row->registers[__builtin_ctz(left)] = (struct place){
-			.kind = PLACE_AT_REGISTER, .source = row->cfa.base, .offset = row->cfa.offset };
+		row->registers[__builtin_ctz(left)] = (struct place){ .kind = PLACE_AT_REGISTER,
+								      .source = row->cfa.base,
+								      .offset = row->cfa.offset };
 	return registers != 0;
 }
 
@@ -166,7 +174,8 @@ bool exidx_row(const struct elf_file *elf, uint64_t address, struct unwind_row *
 	}
 	for (struct place *place = row->registers; place <= &row->registers[PC]; place++) {
 		if (place->kind == PLACE_AT_REGISTER && place->source == row->cfa.base)
-			*place = (struct place){ .kind = PLACE_AT_CFA, .offset = place->offset - row->cfa.offset };
+			*place = (struct place){ .kind = PLACE_AT_CFA,
+						 .offset = place->offset - row->cfa.offset };
 	}
 	row->return_register = row->registers[PC].kind == PLACE_SAME ? LR : PC;
 	return !p.words.overrun;

@@ -5,7 +5,7 @@
 #define MAX_DEPTH 64
 #define MAX_STEPS 1000
 
-enum operation {
+enum dwarf_operation {
 	OP_ADDR = 0x03,
 	OP_DEREF = 0x06,
 	OP_CONST1U = 0x08,

@@ -21,6 +21,7 @@ struct frame {
 	_Atomic(const void *) rendering;	/* For the command's output; the command owns it. */
 	uint32_t location_number;		/* For profile/, in its serial stage. */
 	uint8_t kind;
+	_Atomic uint8_t call_check; /* See frame_code.h. */
 };
 
 /* Lookups take no lock. Outgrown arrays are kept, as a thread may still be reading one. */

@@ -32,7 +32,8 @@ static bool resume(struct paths *paths, struct path *path)
 {
 	for (size_t cost = 0; cost < PATH_COST_LEVELS; cost++) {
 		while (paths->waiting[cost].count) {
-			const struct path *next = &paths->waiting[cost].items[--paths->waiting[cost].count];
+			const struct path *next =
+				&paths->waiting[cost].items[--paths->waiting[cost].count];
 
 			if (see(paths, key_of(next->address, next->predicate))) {
 				*path = *next;
@@ -66,7 +67,9 @@ static void continue_after_call(struct paths *paths, const struct path *call)
 
 void paths_start(struct paths *paths, uint64_t address, bool is_thumb, bool follows_call)
 {
-	struct path path = { .address = address, .mode.is_thumb = is_thumb, .sp_at_call.symbol = SYMBOL_UNKNOWN };
+	struct path path = { .address = address,
+			     .mode.is_thumb = is_thumb,
+			     .sp_at_call.symbol = SYMBOL_UNKNOWN };
 
 	symbolic_start(&path.state);
 	if (!follows_call)
@@ -114,7 +117,8 @@ static void execute(struct paths *paths, struct path *path, struct instruction *
 	symbolic_execute(&paths->run, &path->state, in);
 	after = path->state.registers[code->arch->sp];
 	if (before.symbol != after.symbol || before.offset != after.offset)
-		path->has_released_stack = before.symbol != after.symbol || before.offset < after.offset;
+		path->has_released_stack =
+			before.symbol != after.symbol || before.offset < after.offset;
 	via = path->state.registers[in->via];
 	if (in->flow == FLOW_INDIRECT_JUMP && via.symbol == SYMBOL_CODE) {
 		in->flow = FLOW_JUMP;
@@ -176,7 +180,8 @@ static enum path_end follow(struct paths *paths, struct path *path, struct instr
 		case FLOW_STOP:
 			return PATH_NONE_LEFT;
 		default:
-			if (!may_run_into(paths, path->address) && (path->follows_call || in->flow == FLOW_PADDING))
+			if (!may_run_into(paths, path->address) &&
+			    (path->follows_call || in->flow == FLOW_PADDING))
 				return PATH_NONE_LEFT;
 		}
 	}

@@ -1,6 +1,9 @@
 #include "unwind/row_source.h"
 
 #include "unwind/cfi.h"
+#include "unwind/exidx.h"
+#include "unwind/frame_code.h"
+#include "unwind/signal_frame.h"
 
 /* A binary's tables. The debug file is opened only for code that the image does not cover. */
 struct tables {
@@ -74,18 +77,59 @@ static bool row_from_cfi(const struct cfi *cfi, const struct arch *arch, uint64_
 	       cfi_function_row(&function, arch, address, row);
 }
 
+/* Many compilers' CFI still describes the body while the epilogue takes the frame down. */
+static void correct_epilogue(const struct frame *frame, const struct code *code,
+			     struct code_site *site, struct unwind_row *row)
+{
+	struct unwind_row actual;
+
+	if (site->follows_call || code->arch->link == REGISTER_NONE ||
+	    row->cfa.kind != CFA_REGISTER || row->is_signal_frame ||
+	    row->registers[row->return_register].kind != PLACE_AT_CFA)
+		return;
+	if (code->arch->code.has_thumb)
+		frame_locate_function(frame, code, site);
+	if (analysis_epilogue_row(code, site, &actual) && actual.cfa.kind == CFA_REGISTER &&
+	    actual.cfa.base == code->arch->sp &&
+	    (actual.cfa.base != row->cfa.base || actual.cfa.offset != row->cfa.offset))
+		*row = actual;
+}
+
+/* EXIDX is exact during calls. Anywhere else it is the last resort. */
+static bool row_without_cfi(const struct frame *frame, const struct code *code,
+			    struct code_site *site, struct unwind_row *row)
+{
+	const struct elf_file *image = binary_image(frame->binary);
+
+	if (site->follows_call && exidx_row(image, site->pc - 1, row))
+		return true;
+	frame_locate_function(frame, code, site);
+	if (analysis_row(code, site, row))
+		return true;
+	if (site->follows_call || !exidx_row(image, site->pc, row))
+		return false;
+	row->is_guess = true;
+	return true;
+}
+
 bool row_source_find(struct row_source *source, const struct arch *arch, const struct frame *frame,
 		     struct unwind_row *row)
 {
 	struct binary *binary = frame->binary;
-	const struct elf_file *image = binary_image(binary);
+	struct code_site site;
 	struct tables *tables;
+	struct code code;
 	uint64_t address;
 
-	if (!image || arch_from_elf(image->machine, image->is_64) != arch ||
-	    !binary_address(binary, frame->offset, &address))
+	if (!frame_code(frame, &code, &site) || code.arch != arch)
 		return false;
+	if (signal_frame_row(&code, site.pc, site.follows_call, row))
+		return true;
+	address = site.pc - site.follows_call;
 	tables = tables_of(source, binary);
-	return row_from_cfi(eh_frame_of(tables, binary), arch, address, row) ||
-	       row_from_cfi(debug_frame_of(tables, binary), arch, address, row);
+	if (!row_from_cfi(eh_frame_of(tables, binary), arch, address, row) &&
+	    !row_from_cfi(debug_frame_of(tables, binary), arch, address, row))
+		return row_without_cfi(frame, &code, &site, row);
+	correct_epilogue(frame, &code, &site, row);
+	return true;
 }

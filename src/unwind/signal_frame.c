@@ -6,7 +6,9 @@ static bool trampoline_is_at(const struct code *code, const struct signal_trampo
 	struct cursor c = code_cursor(code, address);
 
 	for (size_t i = 0; i < trampoline->unit_count; i++) {
-		uint32_t unit = trampoline->unit_size == 4 ? cursor_u32(&c) : trampoline->unit_size == 2 ? cursor_u16(&c) : cursor_u8(&c);
+		uint32_t unit = trampoline->unit_size == 4   ? cursor_u32(&c)
+				: trampoline->unit_size == 2 ? cursor_u16(&c)
+							     : cursor_u8(&c);
 
 		if (unit != trampoline->units[i])
 			return false;
@@ -32,15 +34,19 @@ static void fill_row(const struct code *code, int64_t offset, struct unwind_row 
 	const struct arch *arch = code->arch;
 	const struct arch_signals *signals = &arch->signals;
 
-	*row = (struct unwind_row){ .cfa.base = arch->sp, .return_register = arch->pc, .is_signal_frame = true };
+	*row = (struct unwind_row){ .cfa.base = arch->sp,
+				    .return_register = arch->pc,
+				    .is_signal_frame = true };
 	if (code->big_endian)
 		offset += signals->slot_size - arch_word_size(arch);
 	for (size_t i = 0; i < signals->run_count; i++) {
 		const struct saved_registers *run = &signals->runs[i];
 
 		for (unsigned n = 0; n < run->count; n++)
-			row->registers[run->first + n] = (struct place){
-				.kind = PLACE_AT_CFA, .offset = offset + (int64_t)(run->slot + n) * signals->slot_size };
+			row->registers[run->first + n] =
+				(struct place){ .kind = PLACE_AT_CFA,
+						.offset = offset + (int64_t)(run->slot + n) *
+									   signals->slot_size };
 	}
 }
 

@@ -31,7 +31,9 @@ static struct value new_load(struct symbolic_run *run, struct value address)
 /* The address that a value's symbol was loaded from. */
 static struct value origin(const struct symbolic_run *run, struct value value)
 {
-	return value.symbol < SYMBOL_FIRST_LOAD ? unknown : run->loads.items[value.symbol - SYMBOL_FIRST_LOAD];
+	return value.symbol < SYMBOL_FIRST_LOAD
+		       ? unknown
+		       : run->loads.items[value.symbol - SYMBOL_FIRST_LOAD];
 }
 
 static bool is_preserved(const struct arch *arch, unsigned number)
@@ -69,7 +71,8 @@ static void store(const struct arch *arch, struct symbolic_state *state, struct 
 {
 	struct stack_slot *slot = find_slot(state, address);
 	bool is_wanted = content.symbol == arch->sp ||
-			 (!content.offset && (is_preserved(arch, content.symbol) || content.symbol == arch->link));
+			 (!content.offset &&
+			  (is_preserved(arch, content.symbol) || content.symbol == arch->link));
 
 	if (!slot && is_wanted && value_is_known(address) && state->slot_count < MAX_STACK_SLOTS)
 		slot = &state->slots[state->slot_count++];
@@ -110,9 +113,13 @@ static struct value evaluate(struct symbolic_run *run, struct symbolic_state *st
 	case OPERATION_SUBTRACT:
 		return combine(source, state->registers[operand], op->kind == OPERATION_SUBTRACT);
 	case OPERATION_OR:
-		return source.symbol == SYMBOL_ZERO ? (struct value){ SYMBOL_ZERO, (int32_t)(constant | operand) } : unknown;
+		return source.symbol == SYMBOL_ZERO
+			       ? (struct value){ SYMBOL_ZERO, (int32_t)(constant | operand) }
+			       : unknown;
 	case OPERATION_SHIFT:
-		return source.symbol == SYMBOL_ZERO && operand < 32 ? (struct value){ SYMBOL_ZERO, (int32_t)(constant << operand) } : unknown;
+		return source.symbol == SYMBOL_ZERO && operand < 32
+			       ? (struct value){ SYMBOL_ZERO, (int32_t)(constant << operand) }
+			       : unknown;
 	case OPERATION_LOAD:
 		return load(run, state, value_plus(source, op->value), op->target);
 	default:
@@ -126,11 +133,14 @@ void symbolic_execute(struct symbolic_run *run, struct symbolic_state *state,
 	const struct arch *arch = run->code->arch;
 	struct value *registers = state->registers;
 
-	registers[REGISTER_HERE] = (struct value){ SYMBOL_CODE, (int32_t)(in->address - run->code->address) };
+	registers[REGISTER_HERE] =
+		(struct value){ SYMBOL_CODE, (int32_t)(in->address - run->code->address) };
 	registers[REGISTER_ZERO] = (struct value){ SYMBOL_ZERO, 0 };
-	for (const struct operation *op = in->operations; op < in->operations + in->operation_count; op++) {
+	for (const struct operation *op = in->operations; op < in->operations + in->operation_count;
+	     op++) {
 		if (op->kind == OPERATION_STORE)
-			store(arch, state, value_plus(registers[op->source], op->value), registers[op->target]);
+			store(arch, state, value_plus(registers[op->source], op->value),
+			      registers[op->target]);
 		else if (op->target != REGISTER_ZERO)
 			registers[op->target] = evaluate(run, state, op);
 	}
@@ -153,9 +163,12 @@ static struct place place_of(const struct symbolic_run *run, struct value value,
 	if (value.symbol < REGISTER_COUNT)
 		return (struct place){ .kind = PLACE_IN_REGISTER, .source = (uint8_t)value.symbol };
 	if (address.symbol == cfa.symbol)
-		return (struct place){ .kind = PLACE_AT_CFA, .offset = (int64_t)address.offset - cfa.offset };
+		return (struct place){ .kind = PLACE_AT_CFA,
+				       .offset = (int64_t)address.offset - cfa.offset };
 	if (is_frame_base(run->code->arch, address.symbol))
-		return (struct place){ .kind = PLACE_AT_REGISTER, .source = (uint8_t)address.symbol, .offset = address.offset };
+		return (struct place){ .kind = PLACE_AT_REGISTER,
+				       .source = (uint8_t)address.symbol,
+				       .offset = address.offset };
 	return (struct place){ .kind = PLACE_UNDEFINED };
 }
 
@@ -167,7 +180,8 @@ static void set_place(struct unwind_row *row, unsigned number, struct place plac
 
 static void start_row(const struct arch *arch, struct unwind_row *row)
 {
-	*row = (struct unwind_row){ .return_register = arch_return_register(arch), .is_guess = true };
+	*row = (struct unwind_row){ .return_register = arch_return_register(arch),
+				    .is_guess = true };
 }
 
 /*
@@ -181,7 +195,8 @@ static bool is_saved_under_alias(const struct symbolic_run *run, const struct sy
 	uint32_t base = origin(run, loaded).symbol;
 
 	for (unsigned i = 0; i < state->slot_count && is_preserved(arch, base); i++) {
-		if (value_is_register(state->slots[i].content, number) && state->slots[i].address.symbol == arch->sp)
+		if (value_is_register(state->slots[i].content, number) &&
+		    state->slots[i].address.symbol == arch->sp)
 			return true;
 	}
 	return false;
@@ -191,13 +206,17 @@ bool symbolic_row_at_start(const struct symbolic_run *run, const struct symbolic
 			   struct value return_address, struct unwind_row *row)
 {
 	const struct arch *arch = run->code->arch;
-	struct value cfa = value_plus(state->registers[arch->sp], arch->cfa_bias), saved = origin(run, cfa);
+	struct value cfa = value_plus(state->registers[arch->sp], arch->cfa_bias),
+		     saved = origin(run, cfa);
 
 	start_row(arch, row);
 	if (cfa.symbol < REGISTER_COUNT)
 		row->cfa = (struct cfa_rule){ .base = (uint8_t)cfa.symbol, .offset = cfa.offset };
 	else if (is_frame_base(arch, saved.symbol))
-		row->cfa = (struct cfa_rule){ .kind = CFA_LOADED, .base = (uint8_t)saved.symbol, .offset = saved.offset, .addend = cfa.offset };
+		row->cfa = (struct cfa_rule){ .kind = CFA_LOADED,
+					      .base = (uint8_t)saved.symbol,
+					      .offset = saved.offset,
+					      .addend = cfa.offset };
 	else
 		return false;
 	if (cfa.symbol == arch->sp && cfa.offset < arch->cfa_bias)
@@ -218,10 +237,13 @@ static struct place find_saved(const struct arch *arch, const struct symbolic_st
 	bool seems_intact = value_is_register(state->registers[number], number);
 
 	/* Decoders miss some writes to registers, so a slot is the better witness. */
-	for (const struct stack_slot *slot = state->slots; slot < state->slots + state->slot_count; slot++) {
+	for (const struct stack_slot *slot = state->slots; slot < state->slots + state->slot_count;
+	     slot++) {
 		if (value_is_register(slot->content, number) && slot->address.symbol == arch->sp &&
 		    !(slot->is_restored && seems_intact))
-			return (struct place){ .kind = PLACE_AT_CFA, .offset = (int64_t)slot->address.offset - cfa_offset };
+			return (struct place){ .kind = PLACE_AT_CFA,
+					       .offset =
+						       (int64_t)slot->address.offset - cfa_offset };
 	}
 	if (seems_intact)
 		return (struct place){ .kind = PLACE_SAME };
@@ -244,7 +266,8 @@ static uint8_t choose_base(const struct arch *arch, const struct symbolic_state 
 		if (number == REGISTER_NONE || state->registers[number].symbol != arch->sp)
 			continue;
 		saved = find_saved(arch, state, number, state->registers[number].offset);
-		if (base == REGISTER_NONE || !state->registers[number].offset || (saved.kind == PLACE_AT_CFA && !saved.offset))
+		if (base == REGISTER_NONE || !state->registers[number].offset ||
+		    (saved.kind == PLACE_AT_CFA && !saved.offset))
 			return number;
 	}
 	return base;
@@ -260,12 +283,15 @@ bool symbolic_row_at_end(const struct symbolic_run *run, const struct symbolic_s
 	start_row(arch, row);
 	if (base == REGISTER_NONE || state->registers[base].offset > 0)
 		return false;
-	row->cfa = (struct cfa_rule){ .base = base, .offset = (int64_t)cfa_offset - state->registers[base].offset };
+	row->cfa =
+		(struct cfa_rule){ .base = base,
+				   .offset = (int64_t)cfa_offset - state->registers[base].offset };
 	for (unsigned i = 0; i < REGISTER_COUNT; i++) {
 		if (is_preserved(arch, i) || i == arch->link)
 			row->registers[i] = find_saved(arch, state, i, cfa_offset);
 	}
 	if (arch->link == REGISTER_NONE)
-		row->registers[arch->pc] = (struct place){ .kind = PLACE_AT_CFA, .offset = -cfa_offset };
+		row->registers[arch->pc] =
+			(struct place){ .kind = PLACE_AT_CFA, .offset = -cfa_offset };
 	return row->registers[row->return_register].kind != PLACE_UNDEFINED;
 }

@@ -41,6 +41,20 @@ struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint
 	return step;
 }
 
+/* Threads that race here store the same rule. */
+struct short_rule unwinder_make_rule(struct unwinder *unwinder, const struct arch *arch,
+				     struct frame *frame)
+{
+	struct short_rule rule = { .kind = RULE_ABSENT };
+	struct unwind_row row;
+
+	if (row_source_find(unwinder->rows, arch, frame, &row))
+		rule = short_rule_from_row(arch, &row);
+	atomic_store_explicit(&frame->rule, rule, memory_order_relaxed);
+	unwinder->counts.rules_made++;
+	return rule;
+}
+
 const struct arch *unwinder_process_arch(const struct unwinder *unwinder,
 					 const struct register_block *registers)
 {

@@ -86,6 +86,19 @@ static inline struct frame *unwinder_frame_in(struct unwinder *unwinder,
 			       address - mapping->start + mapping->offset, kind);
 }
 
+struct short_rule unwinder_make_rule(struct unwinder *unwinder, const struct arch *arch,
+				     struct frame *frame);
+
+static inline struct short_rule unwinder_rule(struct unwinder *unwinder, const struct arch *arch,
+					      struct frame *frame)
+{
+	struct short_rule rule = atomic_load_explicit(&frame->rule, memory_order_relaxed);
+
+	return __builtin_expect(rule.kind != RULE_NOT_YET, 1)
+		       ? rule
+		       : unwinder_make_rule(unwinder, arch, frame);
+}
+
 /* False, and nothing is added, at the depth limit. */
 static inline bool unwinder_push(struct unwinder *unwinder, struct step step)
 {

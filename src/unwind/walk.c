@@ -20,19 +20,6 @@ enum stack_end walk_end_without_row(struct frame *frame)
 	}
 }
 
-/* Threads that race here store the same rule. */
-static __attribute__((noinline)) struct short_rule make_rule(struct walk *walk, struct frame *frame)
-{
-	struct short_rule rule = { .kind = RULE_ABSENT };
-	struct unwind_row row;
-
-	if (row_source_find(walk->unwinder->rows, walk->arch, frame, &row))
-		rule = short_rule_from_row(walk->arch, &row);
-	atomic_store_explicit(&frame->rule, rule, memory_order_relaxed);
-	walk->unwinder->counts.rules_made++;
-	return rule;
-}
-
 static uint64_t leaf_value(const struct walk *walk, uint8_t number)
 {
 	const struct registers *registers = &walk->leaf_registers;
@@ -64,14 +51,12 @@ static bool walk_short(struct walk *walk, enum stack_end *end)
 
 	for (bool is_leaf = true;; is_leaf = false) {
 		struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
-		struct short_rule rule = atomic_load_explicit(&frame->rule, memory_order_relaxed);
+		struct short_rule rule = unwinder_rule(walk->unwinder, arch, frame);
 		uint64_t cfa, sp, pc = state.link;
 
-		if (rule.kind == RULE_NOT_YET)
-			rule = make_rule(walk, frame);
 		if (rule.kind != RULE_SHORT) {
-			*end = rule.kind == RULE_ABSENT ? walk_end_without_row(frame) : STACK_WHOLE;
-			return rule.kind != RULE_GENERAL;
+			*end = STACK_WHOLE;
+			return rule.kind == RULE_OUTERMOST;
 		}
 		cfa = state.bases[rule.base] + (uint64_t)rule.cfa_offset;
 		sp = cfa - arch->cfa_bias;
@@ -90,7 +75,9 @@ static bool walk_short(struct walk *walk, enum stack_end *end)
 		state.bases[0] = sp;
 		state.link = 0;
 		if (!walk_push_caller(walk, pc & arch->code_address_mask, sp, FRAME_CALLER, end))
-			return true;
+			return !rule.is_guess || *end == STACK_DEPTH_LIMIT;
+		if (rule.is_guess && !walk_caller_follows_call(walk))
+			return false;
 	}
 }
 

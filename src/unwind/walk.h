@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "unwind/frame_code.h"
 #include "unwind/registers.h"
 #include "unwind/unwinder.h"
 
@@ -29,6 +30,11 @@ enum stack_end walk_end_without_row(struct frame *frame);
 static inline enum stack_end walk_end_past_copy(const struct walk *walk)
 {
 	return walk->stack.is_full ? STACK_COPY_TOO_SMALL : STACK_BAD_FRAME;
+}
+
+static inline bool walk_caller_follows_call(const struct walk *walk)
+{
+	return frame_check_call(vector_last(&walk->unwinder->out->all)->frame) != CALL_ABSENT;
 }
 
 /* Appends the frame that goes on at pc, or says why the stack ends before it. */

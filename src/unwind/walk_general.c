@@ -1,12 +1,13 @@
 #include "unwind/expression.h"
-#include "unwind/walk.h"
+#include "unwind/fallback.h"
 
 static const struct unwind_row *row_of(struct walk *walk, struct frame *frame)
 {
 	const struct unwind_row *kept = atomic_load_explicit(&frame->row, memory_order_acquire);
 	struct unwind_row row;
 
-	if (!kept && row_source_find(walk->unwinder->rows, walk->arch, frame, &row)) {
+	if (!kept && unwinder_rule(walk->unwinder, walk->arch, frame).kind != RULE_ABSENT &&
+	    row_source_find(walk->unwinder->rows, walk->arch, frame, &row)) {
 		kept = arena_copy(&walk->unwinder->kept_rows, &row, sizeof(row));
 		atomic_store_explicit(&frame->row, kept, memory_order_release);
 	}
@@ -52,6 +53,11 @@ static enum evaluation find_value(const struct place *place, uint8_t number,
 	case PLACE_AT_CFA:
 	case PLACE_IS_CFA:
 		*value = cfa + (uint64_t)place->offset;
+		break;
+	case PLACE_AT_REGISTER:
+		if (read_register(state, place->source, value) != EVALUATED)
+			return EVALUATION_FAILED;
+		*value += (uint64_t)place->offset;
 		break;
 	case PLACE_AT_EXPRESSION:
 	case PLACE_IS_EXPRESSION:
@@ -110,37 +116,68 @@ static void undo_step_back(struct walk *walk, struct step *step)
 	step->sp = sp;
 }
 
+/* Appends the caller that a row gives, and moves the registers there. Else says why not. */
+static bool step_by_row(struct walk *walk, const struct unwind_row *row, bool is_guess,
+			struct registers *registers, enum stack_end *end)
+{
+	const struct arch *arch = walk->arch;
+	struct step *step = vector_last(&walk->unwinder->out->all);
+	struct registers caller = *registers;
+	enum evaluation result;
+	uint64_t pc, sp;
+
+	if (row->is_signal_frame && step->frame->kind == FRAME_CALLER)
+		undo_step_back(walk, step);
+	result = apply_row(walk, row, &caller);
+	*end = result == EVALUATION_PAST_COPY ? walk_end_past_copy(walk) : STACK_BAD_FRAME;
+	if (result != EVALUATED)
+		return false;
+	pc = caller.values[arch->pc];
+	sp = caller.values[arch->sp];
+	/* A handler may run on a stack of its own, anywhere. */
+	if ((sp < step->sp && !row->is_signal_frame) ||
+	    (sp == step->sp && pc == registers->values[arch->pc]))
+		return false;
+	/* A zero ends a stack only where the ABI puts one. */
+	if ((!pc && is_guess && !arch->frame_record.is_back_chain) ||
+	    !walk_push_caller(walk, pc, sp, row->is_signal_frame ? FRAME_EXACT : FRAME_CALLER, end))
+		return false;
+	if (is_guess && !row->is_signal_frame && !walk_caller_follows_call(walk)) {
+		walk->unwinder->out->all.count--;
+		*end = STACK_BAD_FRAME;
+		return false;
+	}
+	*registers = caller;
+	*end = STACK_COPY_TOO_SMALL;
+	return sp >= walk->stack.start;
+}
+
 enum stack_end walk_general(struct walk *walk)
 {
 	const struct arch *arch = walk->arch;
 	struct registers registers = walk->leaf_registers;
+	enum stack_end end, first_gap = STACK_WHOLE; /* Why a fallback was first needed. */
 
 	for (;;) {
-		struct step *step = vector_last(&walk->unwinder->out->all);
-		const struct unwind_row *row = row_of(walk, step->frame);
-		uint64_t pc = registers.values[arch->pc], sp;
-		enum evaluation result;
-		enum stack_end end;
+		struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
+		const struct unwind_row *row = row_of(walk, frame);
+		bool has_gap = first_gap != STACK_WHOLE;
 
-		if (!row)
-			return walk_end_without_row(step->frame);
-		if (row->registers[row->return_register].kind == PLACE_UNDEFINED)
+		if (row && row->registers[row->return_register].kind == PLACE_UNDEFINED)
 			return STACK_WHOLE;
-		if (row->is_signal_frame && step->frame->kind == FRAME_CALLER)
-			undo_step_back(walk, step);
-		result = apply_row(walk, row, &registers);
-		if (result != EVALUATED)
-			return result == EVALUATION_PAST_COPY ? walk_end_past_copy(walk)
-							      : STACK_BAD_FRAME;
-		sp = registers.values[arch->sp];
-		/* A handler may run on a stack of its own, anywhere. */
-		if ((sp < step->sp && !row->is_signal_frame) ||
-		    (sp == step->sp && registers.values[arch->pc] == pc))
-			return STACK_BAD_FRAME;
-		if (!walk_push_caller(walk, registers.values[arch->pc], sp,
-				      row->is_signal_frame ? FRAME_EXACT : FRAME_CALLER, &end))
+		if (row && (register_is_known(&registers, arch->sp) ||
+			    fallback_recover_sp(arch, row, &registers))) {
+			if (step_by_row(walk, row, row->is_guess || has_gap, &registers, &end))
+				continue;
+			if (end != STACK_BAD_FRAME || !(row->is_guess || has_gap))
+				return end;
+		}
+		if (!has_gap)
+			first_gap = walk_end_without_row(frame);
+		if (!fallback_unwind(walk, &registers))
+			return first_gap;
+		if (!walk_push_caller(walk, registers.values[arch->pc], registers.values[arch->sp],
+				      FRAME_CALLER, &end))
 			return end;
-		if (sp < walk->stack.start)
-			return STACK_COPY_TOO_SMALL;
 	}
 }

@@ -18,11 +18,26 @@
 
 #define LONGEST_CFI_LAG 64 /* Instructions. */
 
-enum verdict { RIGHT, REFUSED, WRONG, OTHER_BASE, VERDICT_COUNT };
-enum trial { NAMED_LEAF, NAMED_CALLER, STRIPPED_LEAF, STRIPPED_CALLER, EXIDX, THUMB, TRIAL_COUNT };
+enum verdict {
+	RIGHT,
+	REFUSED,
+	WRONG,
+	OTHER_BASE,
+	VERDICT_COUNT
+};
+enum trial {
+	NAMED_LEAF,
+	NAMED_CALLER,
+	STRIPPED_LEAF,
+	STRIPPED_CALLER,
+	EXIDX,
+	THUMB,
+	TRIAL_COUNT
+};
 
 static const char *const verdict_names[] = { "right", "refused", "wrong", "other-base" };
-static const char *const trial_names[] = { "named-leaf", "named-caller", "stripped-leaf", "stripped-caller", "exidx", "thumb" };
+static const char *const trial_names[] = { "named-leaf",      "named-caller", "stripped-leaf",
+					   "stripped-caller", "exidx",	      "thumb" };
 
 /* ARM's $a, $t and $d. */
 struct mark {
@@ -53,7 +68,8 @@ static void read_marks(struct comparison *c)
 
 	while (c->code.arch->code.has_thumb && cursor_left(&symbols)) {
 		struct elf_symbol symbol = elf_read_symbol(c->debug, &symbols);
-		const char *name = bytes_string(elf_section_bytes(c->debug, &c->debug->sections[table->link]), symbol.name);
+		const char *name = bytes_string(
+			elf_section_bytes(c->debug, &c->debug->sections[table->link]), symbol.name);
 
 		if (name[0] == '$' && (c->debug->sections[symbol.section].flags & SHF_EXECINSTR))
 			vector_push(&c->marks, (struct mark){ symbol.value, name[1] });
@@ -91,13 +107,16 @@ static bool cfi_catches_up(const struct comparison *c, struct instruction in, un
 
 	for (unsigned i = 0; i < LONGEST_CFI_LAG; i++) {
 		bool is_sure = !in.may_fall_through && !in.predicate;
-		uint64_t next = in.flow == FLOW_JUMP && is_sure ? in.destination : in.address + in.size;
+		uint64_t next =
+			in.flow == FLOW_JUMP && is_sure ? in.destination : in.address + in.size;
 
 		if (in.flow == FLOW_CALL || in.flow == FLOW_INDIRECT_CALL)
 			return false;
-		if (in.flow == FLOW_RETURN || in.flow == FLOW_INDIRECT_JUMP || next < c->function.start || next >= c->function.end)
+		if (in.flow == FLOW_RETURN || in.flow == FLOW_INDIRECT_JUMP ||
+		    next < c->function.start || next >= c->function.end)
 			return true;
-		if (cfi_function_row(&c->function, c->code.arch, next, &later) && same_place(&later.registers[number], ours))
+		if (cfi_function_row(&c->function, c->code.arch, next, &later) &&
+		    same_place(&later.registers[number], ours))
 			return true;
 		code_decode(&c->code, next, in.mode, &in);
 	}
@@ -105,16 +124,19 @@ static bool cfi_catches_up(const struct comparison *c, struct instruction in, un
 }
 
 /* The analyser may follow a saved sp where CFI counts from a register. */
-static void rebase_on_cfa(const struct arch *arch, const struct unwind_row *cfi, struct unwind_row *ours)
+static void rebase_on_cfa(const struct arch *arch, const struct unwind_row *cfi,
+			  struct unwind_row *ours)
 {
 	const struct place *sp = &cfi->registers[arch->sp];
 	struct place *link = &ours->registers[ours->return_register];
 
-	if (ours->cfa.kind == CFA_LOADED && ours->cfa.base == cfi->cfa.base && sp->kind == PLACE_AT_CFA &&
-	    ours->cfa.offset == cfi->cfa.offset + sp->offset && ours->cfa.addend == arch->cfa_bias)
+	if (ours->cfa.kind == CFA_LOADED && ours->cfa.base == cfi->cfa.base &&
+	    sp->kind == PLACE_AT_CFA && ours->cfa.offset == cfi->cfa.offset + sp->offset &&
+	    ours->cfa.addend == arch->cfa_bias)
 		ours->cfa = cfi->cfa;
 	if (link->kind == PLACE_AT_REGISTER && link->source == cfi->cfa.base)
-		*link = (struct place){ .kind = PLACE_AT_CFA, .offset = link->offset - cfi->cfa.offset };
+		*link = (struct place){ .kind = PLACE_AT_CFA,
+					.offset = link->offset - cfi->cfa.offset };
 }
 
 /* leaf is the instruction about to run, or NULL during a call. */
@@ -131,7 +153,8 @@ static enum verdict judge(const struct comparison *c, const struct instruction *
 		return WRONG;
 	if (mine->kind == PLACE_AT_REGISTER)
 		return OTHER_BASE;
-	if (!same_place(mine, theirs) && !(leaf && (is_in_register(mine) || is_in_register(theirs)) &&
+	if (!same_place(mine, theirs) &&
+	    !(leaf && (is_in_register(mine) || is_in_register(theirs)) &&
 	      cfi_catches_up(c, *leaf, ours->return_register, mine)))
 		return WRONG;
 	return same_base ? RIGHT : OTHER_BASE;
@@ -141,8 +164,8 @@ static void print_row(const char *name, const struct unwind_row *row)
 {
 	const struct place *link = &row->registers[row->return_register];
 
-	printf("  %s: cfa %u r%u%+" PRId64 " return %u r%u%+" PRId64, name, row->cfa.kind, row->cfa.base,
-	       row->cfa.offset, link->kind, link->source, link->offset);
+	printf("  %s: cfa %u r%u%+" PRId64 " return %u r%u%+" PRId64, name, row->cfa.kind,
+	       row->cfa.base, row->cfa.offset, link->kind, link->source, link->offset);
 }
 
 static void count(struct comparison *c, enum trial trial, const struct instruction *in,
@@ -154,7 +177,8 @@ static void count(struct comparison *c, enum trial trial, const struct instructi
 	c->counts[trial][verdict]++;
 	if (!c->is_verbose || verdict == RIGHT)
 		return;
-	printf("%s %s %" PRIx64 " in %" PRIx64, verdict_names[verdict], trial_names[trial], in->address, c->function.start);
+	printf("%s %s %" PRIx64 " in %" PRIx64, verdict_names[verdict], trial_names[trial],
+	       in->address, c->function.start);
 	print_row("CFI", cfi);
 	if (ours)
 		print_row("ours", ours);
@@ -167,23 +191,28 @@ static bool is_cold_part(const struct comparison *c)
 	const struct arch *arch = c->code.arch;
 	struct unwind_row row;
 
-	return !cfi_function_row(&c->function, arch, c->function.start, &row) || row.cfa.base != arch->sp ||
+	return !cfi_function_row(&c->function, arch, c->function.start, &row) ||
+	       row.cfa.base != arch->sp ||
 	       row.cfa.offset != arch->cfa_bias + arch_call_push_size(arch);
 }
 
-static void compare_at(struct comparison *c, const struct instruction *in, bool is_thumb, bool follows_call)
+static void compare_at(struct comparison *c, const struct instruction *in, bool is_thumb,
+		       bool follows_call)
 {
-	struct code_site site = { in->address + (follows_call ? in->size : 0), follows_call, is_thumb, .entry_point = c->elf->entry };
+	struct code_site site = { in->address + (follows_call ? in->size : 0), follows_call,
+				  is_thumb, .entry_point = c->elf->entry };
 	struct unwind_row cfi, ours;
 
 	if (!cfi_function_row(&c->function, c->code.arch, site.pc - follows_call, &cfi) ||
 	    cfi.cfa.kind != CFA_REGISTER || cfi.is_signal_frame ||
 	    cfi.registers[cfi.return_register].kind == PLACE_UNDEFINED)
 		return;
-	count(c, STRIPPED_LEAF + follows_call, in, &cfi, analysis_row(&c->code, &site, &ours) ? &ours : NULL);
+	count(c, STRIPPED_LEAF + follows_call, in, &cfi,
+	      analysis_row(&c->code, &site, &ours) ? &ours : NULL);
 	site.function_start = is_cold_part(c) ? 0 : c->function.start;
 	site.function_end = c->function.end;
-	count(c, NAMED_LEAF + follows_call, in, &cfi, analysis_row(&c->code, &site, &ours) ? &ours : NULL);
+	count(c, NAMED_LEAF + follows_call, in, &cfi,
+	      analysis_row(&c->code, &site, &ours) ? &ours : NULL);
 	if (follows_call && exidx_row(c->elf, in->address, &ours))
 		count(c, EXIDX, in, &cfi, &ours);
 }
@@ -207,7 +236,9 @@ static void compare_function(struct comparison *c)
 			continue;
 		is_dead = false;
 		if (c->marks.count)
-			c->counts[THUMB][code_looks_like_thumb(&c->code, at) == (mark == 't') ? RIGHT : WRONG]++;
+			c->counts[THUMB][code_looks_like_thumb(&c->code, at) == (mark == 't')
+						 ? RIGHT
+						 : WRONG]++;
 		compare_at(c, &in, mark == 't', false);
 		if (in.flow == FLOW_CALL || in.flow == FLOW_INDIRECT_CALL)
 			compare_at(c, &in, mark == 't', true);
@@ -253,7 +284,8 @@ int main(int argc, char **argv)
 			c.one_in = strtoull(optarg, NULL, 10);
 		c.is_verbose |= option == 'v';
 	}
-	if (optind >= argc || !c.one_in || !elf_open(argv[optind], &c.elf, &err) || !elf_open(argv[argc - 1], &c.debug, &err)) {
+	if (optind >= argc || !c.one_in || !elf_open(argv[optind], &c.elf, &err) ||
+	    !elf_open(argv[argc - 1], &c.debug, &err)) {
 		fputs("usage: compare_rows [-s ONE_IN] [-v] FILE [DEBUG_FILE]\n", stderr);
 		return 2;
 	}

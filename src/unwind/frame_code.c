@@ -1,0 +1,91 @@
+#include "unwind/frame_code.h"
+
+#include "unwind/signal_frame.h"
+
+#define LONGEST_STUB 8 /* Instructions. */
+
+bool frame_code(const struct frame *frame, struct code *code, struct code_site *site)
+{
+	const struct elf_file *image = binary_image(frame->binary);
+	uint64_t address;
+
+	if (!image || !binary_address(frame->binary, frame->offset, &address) ||
+	    !code_in_elf(image, address, code))
+		return false;
+	*site = (struct code_site){
+		.pc = address + (frame->kind == FRAME_CALLER),
+		.follows_call = frame->kind != FRAME_EXACT,
+		.entry_point = image->entry & code->arch->code_address_mask,
+	};
+	return true;
+}
+
+static bool guess_thumb(const struct code *code, const struct code_site *site)
+{
+	struct instruction call;
+	bool fits_thumb = site->follows_call && code_call_before(code, site->pc, true, &call);
+	bool fits_arm = site->follows_call && site->pc % 4 == 0 &&
+			code_call_before(code, site->pc, false, &call);
+
+	return fits_thumb != fits_arm ? fits_thumb : code_looks_like_thumb(code, site->pc);
+}
+
+void frame_locate_function(const struct frame *frame, const struct code *code,
+			   struct code_site *site)
+{
+	const struct symbol *symbol =
+		symtab_find(binary_symbols(frame->binary), site->pc - site->follows_call);
+
+	/* A stub may start with Thumb code and go on in ARM; a label may be anywhere. */
+	if (!symbol || symbol->is_unsized || strstr(symbol->name, "@plt")) {
+		site->is_thumb = code->arch->code.has_thumb && guess_thumb(code, site);
+		return;
+	}
+	site->is_thumb = symbol->is_thumb;
+	site->function_end = symbol->end;
+	/* A part that the compiler split off starts inside its function's frame. */
+	if (!strstr(symbol->name, ".cold"))
+		site->function_start = symbol->start;
+}
+
+/* Whether the code at an address soon jumps on, as stubs do. Those are never Thumb. */
+static bool passes_call_on(const struct code *code, uint64_t address)
+{
+	struct instruction in = { .address = address };
+
+	for (unsigned i = 0; i < LONGEST_STUB && in.flow <= FLOW_PADDING; i++)
+		code_decode(code, in.address + in.size, in.mode, &in);
+	return in.flow >= FLOW_JUMP && in.flow <= FLOW_SWITCH && !in.may_fall_through;
+}
+
+static enum call_check examine_call(const struct frame *caller)
+{
+	struct instruction call;
+	struct unwind_row row;
+	struct code_site site;
+	struct code code;
+	bool has_thumb;
+
+	if (!frame_code(caller, &code, &site))
+		return binary_image(caller->binary) && caller->binary->identity.kind != BINARY_JIT
+			       ? CALL_ABSENT
+			       : CALL_UNSEEN;
+	has_thumb = code.arch->code.has_thumb;
+	site.pc &= code.arch->code_address_mask;
+	if (!code_call_before(&code, site.pc, has_thumb, &call) &&
+	    !(has_thumb && code_call_before(&code, site.pc, false, &call)))
+		return signal_frame_row(&code, site.pc, true, &row) ? CALL_ANYWHERE : CALL_ABSENT;
+	if (call.flow == FLOW_INDIRECT_CALL ||
+	    passes_call_on(&code, call.destination & -(uint64_t)(has_thumb ? 4 : 1)))
+		return CALL_ANYWHERE;
+	return CALL_WITHIN_BINARY;
+}
+
+/* Threads that race here store the same answer. */
+enum call_check frame_examine_call(struct frame *caller)
+{
+	enum call_check check = examine_call(caller);
+
+	atomic_store_explicit(&caller->call_check, check, memory_order_relaxed);
+	return check;
+}

@@ -1,0 +1,29 @@
+/* The code behind a frame. Any thread may ask. */
+#pragma once
+
+#include "unwind/analysis.h"
+#include "unwind/frame.h"
+
+/* What precedes a caller's address. */
+enum call_check {
+	CALL_NOT_CHECKED_YET,
+	CALL_ABSENT,
+	CALL_UNSEEN,	    /* The code is missing. */
+	CALL_WITHIN_BINARY, /* A direct call of a function that is no PLT stub. */
+	CALL_ANYWHERE,	    /* Any other call, or it is a signal handler's return address. */
+};
+
+/* False if the code is missing. Fills in only the site's pc, follows_call and entry_point. */
+bool frame_code(const struct frame *frame, struct code *code, struct code_site *site);
+/* Fills in the rest, which takes reading the binary's symbols. */
+void frame_locate_function(const struct frame *frame, const struct code *code,
+			   struct code_site *site);
+
+enum call_check frame_examine_call(struct frame *caller);
+
+static inline enum call_check frame_check_call(struct frame *caller)
+{
+	enum call_check check = atomic_load_explicit(&caller->call_check, memory_order_relaxed);
+
+	return check ? check : frame_examine_call(caller);
+}
