@@ -113,11 +113,11 @@ def simpleperf(symbols_in):
         recording.raw(SIMPLEPERF_DSO, recording.words([2, 5, 0]) + c_string("/lib.so"))
         recording.raw(SIMPLEPERF_SYMBOL, recording.words([0x10, 8, 5]) + c_string("work"))
         return recording
+    symbol = protobuf((1, 0x10), (2, 8), (3, b"work"))
     number, entry = {
         "file": (SIMPLEPERF_FILE,
                  b"/lib.so\0" + recording.pack("IQIQI", 2, 0, 1, 0x10, 8) + b"work\0" + bytes(8)),
-        "file2": (SIMPLEPERF_FILE2,
-                  protobuf((1, b"/lib.so"), (2, 2), (4, protobuf((1, 0x10), (2, 8), (3, b"work"))), (6, b""))),
+        "file2": (SIMPLEPERF_FILE2, protobuf((1, b"/lib.so"), (2, 2), (4, symbol), (6, b""))),
     }[symbols_in]
     recording.features[number] = recording.pack("I", len(entry)) + entry
     return recording
