@@ -8,15 +8,15 @@ struct record_key decode_trailer_key(const struct metadata *metadata, const uint
 {
 	struct raw_record raw = kernel_record_at(start, metadata->swap);
 	size_t id_offset = metadata->trailer_id_offset;
-	const struct event *event = NULL;
+	const struct event *event = metadata->info.events.items[0], *named = NULL;
 	struct record record;
 
 	if (id_offset && raw.size >= RECORD_HEADER_SIZE + id_offset)
-		event = metadata_event(metadata,
+		named = metadata_event(metadata,
 				       u64_at(start + raw.size - id_offset, metadata->swap));
 	/* A mapping is too valuable to drop for an odd id. */
-	if (!event)
-		event = metadata->info.events.items[0];
+	if (named)
+		event = named;
 	decode_trailer(&raw, event, &record);
 	return (struct record_key){ event, metadata->is_ordered ? record.time : 0 };
 }

@@ -9,6 +9,7 @@ sources += files(
   'file_header.c',
   'format.c',
   'input.c',
+  'machine_guess.c',
   'metadata.c',
   'order.c',
   'recording.c',

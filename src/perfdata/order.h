@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <assert.h>
+
 #include "perfdata/chunks.h"
 #include "perfdata/decode.h"
 
@@ -58,6 +60,7 @@ ALWAYS_INLINE void order_advance(struct order_queue *queue, size_t size,
 	next = kernel_record_at(run->pos, swap);
 	raw_record_prefetch(&next, TAKE_PREFETCH_DISTANCE);
 	run->key = decode_key(metadata, &next, swap);
+	assert(run->key.event); /* The scan found it. */
 	if (run->key.time >= queue->second_time)
 		order_sift_first(queue);
 }

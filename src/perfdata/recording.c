@@ -2,6 +2,7 @@
 
 #include "perfdata/counters.h"
 #include "perfdata/deferred.h"
+#include "perfdata/machine_guess.h"
 #include "perfdata/scanner.h"
 
 struct recording {
@@ -25,6 +26,8 @@ bool recording_open(const char *path, struct notes *notes, struct recording **ou
 		return false;
 	}
 	scanner->notes = notes;
+	if (!scanner->metadata.info.machine)
+		scanner->metadata.info.machine = machine_guess(scanner);
 	*out = recording;
 	return true;
 }

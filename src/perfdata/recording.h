@@ -39,8 +39,8 @@ struct recording_info {
 	const char *path;
 	bool big_endian;
 	bool is_pipe, is_simpleperf;
-	const char *machine; /* `uname -m`; NULL if not recorded, as are the next two. */
-	const char *hostname;
+	const char *machine;  /* `uname -m`, or what the registers show; NULL if unknown. */
+	const char *hostname; /* NULL if not recorded, as is the next. */
 	const char *os_release;
 	const char *kcore_directory;		      /* Of a --kcore recording, or NULL. */
 	uint64_t first_sample_time, last_sample_time; /* 0 if not recorded. */

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from support import specimens
-from support.program import FIXTURES, run, tiny
+from support.program import ARCHITECTURES, FIXTURES, run, tiny
 from support.synthetic import DEFAULT_FIELDS, USER, Field, Recording, Type
 
 DATA_SECTION_OFFSET = 40
@@ -38,7 +38,7 @@ def test_cut_off(tmp_path, pipe, into_record):
     assert salvage(tmp_path, data[:data.index(recording.records[BAD]) + into_record], pipe) == [*range(BAD)]
 
 
-@pytest.mark.parametrize("arch", ["i686", "s390x"])
+@pytest.mark.parametrize("arch", ARCHITECTURES)
 @pytest.mark.parametrize("is_killed", [False, True])
 def test_stacks_are_the_same_without_the_trailer(tmp_path, arch, is_killed):
     data = bytearray((FIXTURES / arch / "tiny-dwarf/perf.data").read_bytes())
