@@ -12,8 +12,8 @@ struct record_key decode_trailer_key(const struct metadata *metadata, const uint
 	struct record record;
 
 	if (id_offset && raw.size >= RECORD_HEADER_SIZE + id_offset)
-		named = metadata_event(metadata,
-				       u64_at(start + raw.size - id_offset, metadata->swap));
+		named = table_get(&metadata->events_by_id,
+				  u64_at(start + raw.size - id_offset, metadata->swap));
 	/* A mapping is too valuable to drop for an odd id. */
 	if (named)
 		event = named;

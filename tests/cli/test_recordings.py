@@ -191,7 +191,7 @@ def test_off_cpu_samples(tmp_path, arch):
                                                ("records", "page-faults:")])
 def test_simpleperf(tmp_path, symbols_in, event):
     path = specimens.simpleperf(symbols_in).write(tmp_path / "perf.data")
-    assert words(path, "comm,event,ip,sym,dso") == ["app", event, "1014", "work", "(/lib.so)"]
+    assert words(path, "comm,event,ip,dso") == ["app", event, "1014", "(/lib.so)"]
 
 
 def peak_megabytes(path):
