@@ -112,6 +112,8 @@ static bool add_symbols(struct symtab *tab, const struct elf_file *elf, uint32_t
 
 bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t section_type)
 {
+	/* `perf script` shows them on ARM alone. */
+	tab->keeps_labels = elf->machine == EM_ARM;
 	return add_symbols(tab, elf, section_type, true);
 }
 

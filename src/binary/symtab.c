@@ -54,6 +54,8 @@ static void settle_overlaps(struct symtab *tab)
 		/* A label inside a function is no function. */
 		if (!symbol.is_unsized || !symbol.enclosing)
 			symbols[kept++] = symbol;
+		else if (tab->keeps_labels)
+			vector_push(&tab->labels, symbol);
 	}
 	tab->symbols.count = kept;
 }
@@ -74,8 +76,17 @@ const struct symbol *symtab_find(const struct symtab *tab, uint64_t address)
 	return found ? &symbols[found - 1] : NULL;
 }
 
+const struct symbol *symtab_find_label(const struct symtab *tab, uint64_t address)
+{
+	const struct symbol *labels = tab->labels.items;
+	size_t count = count_at_or_below(labels, tab->labels.count, sizeof(*labels), address);
+
+	return count && labels[count - 1].start == address ? &labels[count - 1] : NULL;
+}
+
 void symtab_free(struct symtab *tab)
 {
+	vector_free(&tab->labels);
 	vector_free(&tab->symbols);
 	arena_free(&tab->names);
 }

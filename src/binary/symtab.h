@@ -23,12 +23,16 @@ struct symbol {
 /* Zeroed means empty. */
 struct symtab {
 	VECTOR(struct symbol) symbols; /* Once sealed: by address, one name for each. */
-	struct arena names;	       /* For names that no file holds. */
+	VECTOR(struct symbol) labels;  /* Names inside functions, set aside by sealing if wanted. */
+	bool keeps_labels;
+	struct arena names; /* For names that no file holds. */
 };
 
 void symtab_seal(struct symtab *tab);
 /* NULL if no symbol covers the address. */
 const struct symbol *symtab_find(const struct symtab *tab, uint64_t address);
+/* The label at exactly this address, or NULL. */
+const struct symbol *symtab_find_label(const struct symtab *tab, uint64_t address);
 void symtab_free(struct symtab *tab);
 
 /* One entry of an ELF symbol table. */

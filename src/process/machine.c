@@ -215,7 +215,8 @@ const struct task *machine_locate_sample(struct machine *machine, const struct r
 		process->before_exec = NULL;
 	}
 	*view = (struct address_view){ process->space, process->before_exec, machine->kernel_space,
-				       kernel_binary(machine->binaries->kernel) };
+				       kernel_binary(machine->binaries->kernel),
+				       thread->exit_number != 0 };
 	return thread->task;
 }
 

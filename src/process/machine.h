@@ -17,6 +17,7 @@ struct address_view {
 		*before_exec; /* Inside execve the user registers are still the old program's. */
 	struct space *kernel; /* Modules and BPF programs. */
 	struct binary *core_kernel;
+	bool has_exited; /* The thread is on its way out of the kernel. */
 };
 
 struct machine;

@@ -38,14 +38,17 @@ struct script {
 	struct tracepoint_printer *tracepoints;
 };
 
-static void format_task(const struct layout *layout, const struct task *task, struct buffer *text)
+static void format_task(const struct layout *layout, const struct task *task, bool has_exited,
+			struct buffer *text)
 {
 	unsigned ids = layout->fields & (FIELD_PID | FIELD_TID);
 
 	if (layout->fields & FIELD_COMM) {
 		bool is_stacked = layout->style.is_in_stack && (layout->fields & FIELD_IP);
+		/* As in perf's text. The views that add up keep the name. */
+		AUTO_FREE char *nameless = has_exited ? must_format(":%d", task->tid) : NULL;
 
-		buffer_add_padded_name(text, task->comm, is_stacked ? 0 : 16);
+		buffer_add_padded_name(text, nameless ? nameless : task->comm, is_stacked ? 0 : 16);
 		buffer_add_char(text, ' ');
 	}
 	if (ids == (FIELD_PID | FIELD_TID)) {
@@ -80,13 +83,14 @@ static void print_line_start(const struct script *script, struct script_worker *
 {
 	static const char *const mode_letters[] = { "", "K", "U", "H", "G", "g", "", "" };
 	const struct layout *layout = &script->layouts.items[entry->record.event->index];
+	bool has_exited = entry->record.kind == RECORD_SAMPLE && entry->view.has_exited;
 	struct buffer *text = &batch->output;
 
-	if (worker->task != entry->task || worker->layout != layout) {
-		worker->task = entry->task;
+	if (worker->task != entry->task || worker->layout != layout || has_exited) {
+		worker->task = has_exited ? NULL : entry->task;
 		worker->layout = layout;
 		worker->task_text.size = 0;
-		format_task(layout, entry->task, &worker->task_text);
+		format_task(layout, entry->task, has_exited, &worker->task_text);
 	}
 	buffer_add(text, worker->task_text.data, worker->task_text.size);
 	if (layout->fields & FIELD_CPU) {

@@ -86,13 +86,22 @@ static void add_level(struct buffer *text, const struct frame_style *style,
 static void find_name(const struct frame_style *style, const struct frame *frame,
 		      struct frame_name *name)
 {
+	const struct symbol *label;
+
 	if (style->inlines && style->is_in_stack)
 		frame_name_find(frame, NAME_INLINES, name);
 	else if (style->fields & (FIELD_SYM | FIELD_SRCLINE))
 		frame_name_find(frame, style->fields & FIELD_SRCLINE ? NAME_LINE : NAME_SYMBOL,
 				name);
 	else
-		name->chain.count = 1;
+		*name = (struct frame_name){ .chain.count = 1 };
+	label = name->symbol && frame->kind == FRAME_EXACT
+			? symtab_find_label(binary_symbols(frame->binary), name->address)
+			: NULL;
+	if (label) {
+		name->chain.frames[name->chain.count - 1].function = label->name;
+		name->symbol_offset = 0;
+	}
 }
 
 static uint32_t style_key(const struct frame_style *style)
