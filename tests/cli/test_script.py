@@ -1,0 +1,152 @@
+"""`script` on real recordings of src/tiny.c, whose every stack is known."""
+import re
+import subprocess
+
+import pytest
+
+from support import stacks
+from support.program import ARCHITECTURES, FIXTURES, REPERF, run, tiny
+
+EXPECTED = FIXTURES / "x86_64/tiny-dwarf/expected"
+POSSIBLE_STACK = re.compile(
+    r"_start( main( outer( middle| tail_caller| tail_target)?|( recurse){1,3})?)?"
+    r"((?<=middle)|(?<=recurse))?( leaf(\.cold)?( step( scramble)?| rare)?)?")
+
+
+def script(*args, arch="x86_64"):
+    return run("script", *tiny(arch), *args).stdout
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_every_stack_is_one_that_the_program_has(arch):
+    result = run("script", *tiny(arch))
+    found = {" ".join(reversed(names)) for names in stacks.names(result.stdout)}
+    assert [stack for stack in found if not POSSIBLE_STACK.fullmatch(stack)] == []
+    for path in "outer middle", "recurse recurse recurse":
+        assert any(stack.startswith(f"_start main {path} leaf step") for stack in found)
+    assert result.stderr == ""
+
+
+def test_text_is_perfs():
+    assert script("--no-inline") == (EXPECTED / "script.txt").read_text()
+
+
+@pytest.mark.parametrize("name, args", [
+    ("script-inline.txt", []), ("script-srcline.txt", ["-F", "+srcline"]),
+])
+def test_inlined_text_is_perfs(name, args):
+    pairs = zip(script(*args).split("\n\n"), (EXPECTED / name).read_text().split("\n\n"), strict=True)
+    # perf takes the real frame leaf.cold for an inlined one.
+    comparable = [(ours, theirs) for ours, theirs in pairs if "leaf.cold" not in ours]
+    assert len(comparable) > 200 and all(ours == theirs for ours, theirs in comparable)
+
+
+@pytest.mark.parametrize("arch", ["i686", "s390x"])
+def test_foreign_frames_are_those_of_the_targets_perf(arch):
+    def frames(text):
+        return [[frame[1:] for frame in sample.frames] for sample in stacks.parse(text)]
+
+    expected = (FIXTURES / arch / "tiny-dwarf/expected/script.txt").read_text()
+    assert frames(script("--no-inline", arch=arch)) == frames(expected)
+
+
+@pytest.mark.parametrize("args, start", [
+    ("-G", "            tiny     142    13.314394:    1001001 cpu-clock:            400229 leaf+0x19 (/opt"),
+    ("-G -F pid,ip,sym,dsoff", "    142            400229 leaf (/opt/demo/tiny+0x229)\n"),
+    ("-F comm,pid,tid,ip,sym", "tiny     142/142     \n\t          400229 scramble (inlined)\n"),
+    ("-F period", "   1001001 \n   1001001 \n"),
+    ("-F -period,-event -F -symoff --no-inline", "tiny     142    13.314394: \n\t          400229 leaf (/"),
+    ("-F time --ns", "   13.314394972: \n"),
+    ("-F time --reltime", "    0.000000: \n    0.001000: \n    0.002001: \n"),
+    ("-F time --deltatime", "    0.000000: \n    0.001000: \n    0.001001: \n"),
+    ("-G -F ip,addr", "               0           400229\n"),
+    ("-F ip,uregs --max-stack 1 --no-inline", "\n\t          400229\n ABI:2    AX:0xd9c50008    BX:0x179 "),
+    ("-G -F ip,srcline --full-source-path", "           400229\n  /src/tiny.c:18\n"),
+    ("-G -F ip,srccode", "           400229\n|18               x ^= x >> 17;\n"),
+    ("-F tid,unwind", "    142 unwind:whole \n"),
+    ("-F tid,unwind --max-stack 2", "    142 unwind:depth-limit \n"),
+    ("-F sw:tid -F trace:time", "    142 \n"),
+])
+def test_fields(args, start):
+    assert script(*args.split())[:len(start)] == start
+
+
+@pytest.mark.parametrize("args, count", [
+    ("", 242), ("--symbols leaf", 165), ("-S rare,middle", 11), ("--dsos tiny", 242),
+    ("--dsos /opt/demo/tiny", 242), ("--dsos libc.so.6", 0), ("--comms tiny", 242), ("-c other", 0),
+    ("--pid 142", 242), ("--tid 1,143", 0), ("--time 13.315,13.3175", 3), ("--time ,13.315", 1),
+    ("--time 13.555,", 1), ("--time 0%-100%", 242),
+])
+def test_filters(args, count):
+    assert len(script("-F", "tid", *args.split()).splitlines()) == count
+
+
+def test_shares_of_time_split_the_samples():
+    quarters = [script("-F", "time", "--time", f"25%/{n}") for n in (1, 2, 3, 4)]
+    assert "".join(quarters) == script("-F", "time")
+    assert all(58 <= len(quarter.splitlines()) <= 63 for quarter in quarters)
+
+
+@pytest.mark.parametrize("content", [b"rare\nmiddle\n", b"\xef\xbb\xbfrare \r\n\r\nmiddle"])
+def test_symbols_from_a_file(tmp_path, content):
+    (tmp_path / "list").write_bytes(content)
+    assert len(script("-F", "tid", "-S", f"file://{tmp_path}/list").splitlines()) == 11
+
+
+def test_header():
+    def lasting(text):
+        return [line for line in text.splitlines() if not line.startswith("# captured on")]
+
+    assert lasting(script("--header-only")) == lasting((EXPECTED / "header.txt").read_text())
+    assert script("--header") == script("--header-only") + script()
+
+
+@pytest.mark.parametrize("args, status, message", [
+    ("script --itrace=i", 2, "--itrace is an option of perf that reperf script does not support"),
+    ("script -D", 2, "-D is an option of perf"),
+    ("script --simfs x", 2, "did you mean --symfs?"),
+    ("script --no-inlin=1", 2, "--no-inline takes no value"),
+    ("script --show", 2, "could be --show-"),
+    ("script --max-stack", 2, "--max-stack needs a value"),
+    ("script -j 0", 2, "--jobs takes a number from 1"),
+    ("script -F sim", 2, "did you mean sym?"),
+    ("script -F insn", 2, "does not support"),
+    ("script -F tid,+time", 2, "not both"),
+    ("script --time 2,1", 2, "--time takes"),
+    ("script --pid x", 2, "--pid takes numbers"),
+    ("script perf.data", 2, "-i FILE"),
+    ("scrpt", 2, "did you mean script?"),
+    ("script -F cpu", 1, "no cpu field; record with `perf record --sample-cpu`"),
+    ("script --cpu 0", 1, "--sample-cpu"),
+    ("script --kallsyms absent", 1, "cannot open --kallsyms absent"),
+    ("script -i absent.data", 1, "absent.data"),
+])
+def test_refusals(args, status, message):
+    command, *rest = args.split()
+    result = run(command, *tiny("x86_64"), *rest, status=status)
+    assert message in result.stderr and result.stdout == ""
+
+
+def test_help_and_version():
+    assert re.fullmatch(r"reperf \d+\.\d+\.\d+\n", run("--version").stdout)
+    assert "buildid-cache" in run("--help").stdout
+    assert "--symfs DIR" in run("script", "-h").stdout
+
+
+def test_closed_pipe_ends_quietly():
+    with subprocess.Popen([REPERF, "script", *tiny("x86_64"), "-F", "+uregs"], stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+def test_full_disk_is_an_error():
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([REPERF, "script", *tiny("x86_64")], stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1 and b"No space left" in result.stderr
+
+
+def test_timing_goes_to_stderr():
+    result = run("script", *tiny("x86_64"), "--timing")
+    assert result.stdout == script()
+    assert "242 samples" in result.stderr and "hit rate" in result.stderr

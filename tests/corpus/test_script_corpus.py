@@ -1,0 +1,28 @@
+import pytest
+
+from support import stacks
+from support.program import CORPUS, corpus, run
+
+
+def test_hello_probe_needs_its_vdso():
+    bundle = CORPUS / "i686"
+    args = ["script", "-i", bundle / "hello-probe/perf.data", "--symfs", bundle / "symfs",
+            "--kallsyms", bundle / "kallsyms"]
+    assert "[vdso]" in run(*args).stderr
+    run("buildid-cache", "-a", bundle / "vdso/vdso.so")
+    result = run(*args)
+    wanted = ["sys_close", "__kernel_vsyscall", "close", "fib", "main", "_start"]
+
+    def runs_through(names):
+        rest = iter(names)
+        return all(any(name.endswith(word) for name in rest) for word in wanted)
+
+    assert sum(map(runs_through, stacks.names(result.stdout))) == 10
+    assert result.stderr == ""
+
+
+@pytest.mark.parametrize("command", ["script", "script --stitch -F +srcline", "doctor", "report --stdio"])
+@pytest.mark.parametrize("arch, recording", [("x86_64", "system-wide"), ("aarch64", "compat")])
+def test_output_does_not_depend_on_threads(command, arch, recording):
+    results = [run(*command.split(), *corpus(arch, recording), "-j", jobs) for jobs in (1, 2, 9)]
+    assert len({(result.stdout, result.stderr) for result in results}) == 1
