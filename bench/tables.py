@@ -1,0 +1,175 @@
+"""The benchmark's tables. bench/run prepares the folder and starts this."""
+import argparse
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from measure import Bench, Command, drop_from_cache, print_table, read_into_cache
+
+RECORDINGS = ["python", "cxx", "build", "fp"]
+FIXTURE = Path(__file__).resolve().parents[1] / "tests/fixtures/x86_64"
+FLAT_REPORT = "report --stdio --no-children -g none"
+Rows = Iterator[list[str]]
+
+
+def command(program: str | Path, words: str, data: Path) -> Command:
+    return [program, *words.split(), "-f", "-i", data]
+
+
+def ratio_row(label: str, against: str, pairs: list[tuple[float, float]]) -> list[str]:
+    mean = statistics.geometric_mean(theirs / ours for ours, theirs in pairs)
+    return [label, against, *(f"{theirs / ours:.1f}x ({ours:.3f} / {theirs:.2f})" for ours, theirs in pairs),
+            f"**{mean:.1f}x**"]
+
+
+def compare(bench: Bench, words: str, peers: Callable[[Path], list[Command]]) -> list[tuple[float, float]]:
+    pairs = []
+    for data in map(bench.data, RECORDINGS):
+        read_into_cache(data)
+        pairs.append((bench.seconds(command(bench.reperf, words, data)), min(map(bench.seconds, peers(data)))))
+    return pairs
+
+
+def ratio_rows(bench: Bench) -> Rows:
+    for words, against, perfs in [("script --no-inline", "the faster perf", [Path("perf"), bench.new_perf]),
+                                  ("script", "the newest perf", [bench.new_perf]),
+                                  ("report --stdio", "the newest perf", [bench.new_perf])]:
+        yield ratio_row(f"`{words}`", against,
+                        compare(bench, words, lambda data: [command(perf, words, data) for perf in perfs]))
+    yield ratio_row(f"`{FLAT_REPORT}`", "`cat`", compare(bench, FLAT_REPORT, lambda data: [["cat", data]]))
+
+
+def ratios(bench: Bench) -> None:
+    print_table(["reperf", "Against", *RECORDINGS, "Mean"], ratio_rows(bench))
+
+
+def export(bench: Bench) -> None:
+    samply, home = bench.folder / "bin/samply", bench.home
+    rows = []
+    if samply.exists():
+        rows.append(ratio_row("`export --format firefox --no-inline`", "`samply import`", compare(
+            bench, f"export --format firefox --no-inline -o {home}/ours.json.gz",
+            lambda data: [[samply, "import", "--save-only", "-o", f"{home}/theirs.json.gz", data]])))
+    for kind in "svg", "html":
+        times = [bench.seconds(command(bench.reperf, f"export -o {home}/ours.{kind}", bench.data(name)))
+                 for name in RECORDINGS]
+        rows.append([f"`export --format {kind}`", "", *(f"{seconds:.3f}" for seconds in times), ""])
+    print_table(["reperf", "Against", *RECORDINGS, "Mean"], rows)
+
+
+def completeness(bench: Bench) -> None:
+    """Fails unless reperf printed the same samples as perf, and no fewer frames."""
+    rows, is_short = [], False
+    for words in "script --no-inline", "script":
+        for name in RECORDINGS:
+            ours, theirs = (bench.count_samples_and_frames(command(program, words, bench.data(name)))
+                            for program in (bench.reperf, bench.new_perf))
+            is_short |= ours[0] != theirs[0] or ours[1] < theirs[1]
+            rows.append([f"`{words}`", name, *(f"{a:,} / {b:,}" for a, b in zip(ours, theirs))])
+    print_table(["", "", "Samples: reperf / perf", "Frames: reperf / perf"], rows)
+    if is_short:
+        sys.exit("reperf did less than perf")
+
+
+def serial_share(bench: Bench, words: str, data: Path) -> float:
+    table = subprocess.run(command(bench.reperf, f"{words} -j 1 --timing", data), stdout=subprocess.DEVNULL,
+                           stderr=subprocess.PIPE, text=True, env=bench.environment, check=True).stderr
+    spent = {name: float(ms) for name, ms in re.findall(r"^(\D+?) +([\d.]+)", table, re.MULTILINE)}
+    return sum(ms for name, ms in spent.items() if "serial" in name or name == "open") / spent["wall time"]
+
+
+def resource_rows(bench: Bench) -> Rows:
+    files = list(map(bench.data, RECORDINGS))
+    for words in "script", "report --stdio", f"export --format firefox -o {bench.home}/ours.json.gz":
+        yield [f"Peak MB, `{words.split(' -o')[0]}`",
+               *(f"{bench.megabytes(command(bench.reperf, words, data)):.0f}" for data in files)]
+    for words in "script --no-inline", "script", "report --stdio":
+        times = [[bench.seconds(command(bench.reperf, f"{words} -j {jobs}", data)) for jobs in (1, 2)]
+                 for data in files]
+        yield [f"Two threads against one, `{words}`", *(f"{one / two:.2f}x" for one, two in times)]
+    yield ["Serial share of `script`", *(f"{serial_share(bench, 'script', data):.0%}" for data in files)]
+
+
+def resources(bench: Bench) -> None:
+    print_table(["", *RECORDINGS], resource_rows(bench))
+
+
+def make_shapes(bench: Bench) -> None:
+    if not bench.data("pipe").exists():
+        subprocess.run([Path(__file__).with_name("make-shapes"), bench.folder], stdout=sys.stderr, check=True)
+
+
+def shape_rows(bench: Bench) -> Rows:
+    for name in "python", "tenfold/python", "processes", "mappings", "huge", "compressed", "pipe":
+        data = bench.data(name)
+        script = command(bench.reperf, "script", data)
+        if name == "pipe":
+            script = ["sh", "-c", 'cat "$1" | "$0" script -i -', bench.reperf, data]
+        read_into_cache(data)
+        yield [name, f"{data.stat().st_size / 2**20:.0f}", f"{bench.seconds(script):.3f}",
+               f"{bench.megabytes(script):.0f}"]
+    data = bench.data("python")
+    for label, cold in [("python, cold page cache", command(bench.reperf, "script", data)),
+                        ("the same with `cat`", ["cat", data])]:
+        yield [label, "", f"{bench.seconds(cold, before=lambda: drop_from_cache(data)):.3f}", ""]
+    head: Command = ["sh", "-c", '"$0" script -i "$1" | head -1', bench.reperf, bench.data("tenfold/python")]
+    yield ["tenfold/python into `head`", "", f"{bench.seconds(head):.3f}", ""]
+    tiny = [*command(bench.reperf, "script", FIXTURE / "tiny-dwarf/perf.data"), "--symfs", FIXTURE / "symfs"]
+    yield ["tiny", "0.3", f"{bench.seconds(tiny):.3f}", f"{bench.megabytes(tiny):.0f}"]
+
+
+def shapes(bench: Bench) -> None:
+    make_shapes(bench)
+    print_table(["`script` on", "File MB", "Seconds", "Peak MB"], shape_rows(bench))
+
+
+def write_addresses(bench: Bench, binary: Path, path: Path) -> None:
+    text = re.search(r"\.text +(\w+) +(\w+)", bench.output(["objdump", "-h", binary]).stdout)
+    assert text
+    size, start, generator = int(text[1], 16), int(text[2], 16), random.Random(1)
+    path.write_text("".join(f"{start + generator.randrange(size):#x}\n" for _ in range(20000)))
+
+
+def addr2line(bench: Bench) -> None:
+    make_shapes(bench)
+    addresses, rows = Path(bench.home) / "addresses", []
+    for label, binary in ("python3 (C)", Path("/usr/bin/python3")), ("huge (C++)", bench.folder / "work/huge"):
+        write_addresses(bench, binary, addresses)
+        ours = bench.seconds([bench.reperf, "addr2line", "-f", "-i", "-e", binary], addresses)
+        theirs = bench.seconds(["llvm-symbolizer-19", "--no-demangle", "-f", "-i", "-e", binary], addresses)
+        rows.append([label, f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"])
+    print_table(["`addr2line -f -i`, 20,000 addresses", "reperf", "llvm-symbolizer", "Ratio"], rows)
+
+
+def annotate(bench: Bench) -> None:
+    make_shapes(bench)
+    rows = []
+    for name in "cxx", "huge":
+        times = [bench.seconds(command(program, "annotate --stdio -s analyse", bench.data(name)))
+                 for program in (bench.reperf, "perf", bench.new_perf)]
+        rows.append([name, f"{(bench.folder / 'work' / name).stat().st_size / 2**20:.0f}",
+                     *(f"{seconds:.3f}" for seconds in times)])
+    print_table(["`annotate`, one function", "Binary MB", "reperf", "Debian 12's perf", "The newest perf"], rows)
+
+
+def main() -> None:
+    tables = {table.__name__: table
+              for table in (ratios, export, resources, addr2line, annotate, shapes, completeness)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reperf", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        for name in args.only:
+            tables[name](Bench(args.reperf, args.folder, args.runs, home))
+
+
+if __name__ == "__main__":
+    main()
