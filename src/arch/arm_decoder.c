@@ -216,6 +216,8 @@ static void decode_thumb_branch(uint32_t word, struct instruction *in)
 		flow_branch(in, 4 + sign_extend(sign << 20 | j2 << 19 | j1 << 18 |
 							bits(word, 16, 6) << 12 | low,
 						21));
+	} else if (word == 0xf3af8000) { /* nop.w */
+		in->flow = FLOW_PADDING;
 	} else if (bits_match(word, 0xfff0f000, 0xf7f0a000)) { /* udf.w */
 		in->flow = FLOW_STOP;
 	}

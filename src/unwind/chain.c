@@ -7,7 +7,7 @@ struct chain_reader {
 	enum cpu_mode mode;
 	enum frame_kind next_kind, caller_kind;
 	bool with_user_frames;
-	size_t user_leaf; /* Its index among the steps, or SIZE_MAX. */
+	struct user_chain user;
 };
 
 static enum cpu_mode mode_of_marker(uint64_t marker)
@@ -39,16 +39,18 @@ static bool add_entries(struct chain_reader *reader, struct cursor entries)
 {
 	while (cursor_left(&entries)) {
 		uint64_t address = cursor_u64(&entries);
+		size_t count = reader->unwinder->out->all.count;
 
 		if (address >= CHAIN_FIRST_MARKER) {
 			enter_mode(reader, mode_of_marker(address));
 			continue;
 		}
+		reader->user.third_is_zero |=
+			!address && count > reader->user.leaf && count - reader->user.leaf == 2;
 		if (!address || (reader->mode == CPU_MODE_USER && !reader->with_user_frames))
 			continue;
 		if (reader->mode == CPU_MODE_USER)
-			reader->user_leaf =
-				MIN(reader->user_leaf, reader->unwinder->out->all.count);
+			reader->user.leaf = MIN(reader->user.leaf, count);
 		if (!unwinder_push(reader->unwinder,
 				   unwinder_step_at(reader->unwinder, reader->mode, address,
 						    reader->next_kind)))
@@ -88,7 +90,7 @@ bool chain_add_frames(struct unwinder *unwinder, const struct record *record,
 		.caller_kind = unwinder->binaries->recording->is_simpleperf ? FRAME_CALLER
 									    : FRAME_CHAIN_CALLER,
 		.with_user_frames = with_user_frames && !uses_lbr,
-		.user_leaf = SIZE_MAX,
+		.user.leaf = SIZE_MAX,
 	};
 
 	if (!add_entries(&reader, cursor_over(sample->chain, record->event->swap)))
@@ -98,7 +100,7 @@ bool chain_add_frames(struct unwinder *unwinder, const struct record *record,
 	enter_mode(&reader, CPU_MODE_USER);
 	if (!add_entries(&reader, cursor_over(sample->deferred_chain, record->event->swap)))
 		return false;
-	if (reader.user_leaf != SIZE_MAX && reader.caller_kind == FRAME_CHAIN_CALLER)
-		chain_repair(unwinder, record, sample, reader.user_leaf);
+	if (reader.user.leaf != SIZE_MAX && reader.caller_kind == FRAME_CHAIN_CALLER)
+		chain_repair(unwinder, record, sample, reader.user);
 	return true;
 }

@@ -23,59 +23,82 @@ static void insert_step(struct unwinder *unwinder, size_t index, struct step ste
 	steps->all.count = MIN(steps->all.count, unwinder->depth_limit);
 }
 
-static bool is_false(const struct unwinder *unwinder, struct frame *frame)
+static bool is_false(const struct unwinder *unwinder, struct frame *frame, bool checks_calls)
 {
 	return frame->binary == unwinder->binaries->unknown ||
-	       (frame->kind == FRAME_CHAIN_CALLER && frame_check_call(frame) == CALL_ABSENT);
+	       (checks_calls && frame->kind == FRAME_CHAIN_CALLER &&
+		frame_check_call(frame) == CALL_ABSENT);
 }
 
 /*
  * ppc64's kernel records both the link register and the slot in the caller's frame. Once the leaf
  * has a frame, these are two candidates for one return address.
  */
-static void drop_spare_candidate(struct unwinder *unwinder, size_t leaf, struct short_rule rule)
+static void drop_spare_candidate(struct unwinder *unwinder, const struct arch *arch,
+				 struct user_chain chain)
 {
-	if (rule.base || rule.cfa_offset)
-		remove_step(unwinder->out, leaf + (rule.return_slot == SLOT_NOT_SAVED ? 2 : 1));
+	struct frame *leaf = unwinder->out->all.items[chain.leaf].frame;
+	const struct unwind_row *row = unwinder_row(unwinder, arch, leaf);
+
+	/* The vdso's CFI announces its frame too early. */
+	if (!row || (row->cfa.base == arch->sp && !row->cfa.offset) ||
+	    leaf->binary->identity.kind == BINARY_VDSO)
+		return;
+	if (row->registers[row->return_register].kind == PLACE_AT_CFA)
+		remove_step(unwinder->out, chain.leaf + 1);
+	else if (!chain.third_is_zero)
+		remove_step(unwinder->out, chain.leaf + 2);
 }
 
-static void add_linked_caller(struct unwinder *unwinder, size_t leaf, struct short_rule rule,
+/* Whether the leaf's frame record is not, or no longer, the head of the chain. */
+static bool lacks_record(const struct steps *steps, size_t leaf, struct short_rule rule,
+			 struct step link)
+{
+	const struct step *next = steps->all.count > leaf + 1 ? &steps->all.items[leaf + 1] : NULL;
+
+	if (rule.kind != RULE_SHORT)
+		return false;
+	/* Without a record of its own, a listed link is the same call site one level up. */
+	if (rule.return_slot == SLOT_NOT_SAVED && rule.first_fp_slot == SLOT_NOT_SAVED)
+		return true;
+	return rule.return_slot == SLOT_NOT_SAVED && !(next && next->address == link.address);
+}
+
+static void add_linked_caller(struct unwinder *unwinder, const struct arch *arch, size_t leaf,
 			      uint64_t link)
 {
-	const struct steps *steps = unwinder->out;
-	struct step caller = unwinder_step_at(unwinder, CPU_MODE_USER, link, FRAME_CHAIN_CALLER);
-	bool is_listed = steps->all.count > leaf + 1 && steps->all.items[leaf + 1].address == link;
-	bool has_record = rule.first_fp_slot != SLOT_NOT_SAVED;
+	struct step caller = unwinder_step_at(unwinder, CPU_MODE_USER,
+					      link & arch->code_address_mask, FRAME_CHAIN_CALLER);
+	struct short_rule rule =
+		unwinder_rule(unwinder, arch, unwinder->out->all.items[leaf].frame);
 
-	/* Without a record of its own, a listed link is the same call site one level up. */
-	if (rule.return_slot == SLOT_NOT_SAVED && !(is_listed && has_record) &&
-	    !is_false(unwinder, caller.frame))
+	if (!is_false(unwinder, caller.frame, true) &&
+	    lacks_record(unwinder->out, leaf, rule, caller))
 		insert_step(unwinder, leaf + 1, caller);
 }
 
 void chain_repair(struct unwinder *unwinder, const struct record *record,
-		  const struct sample *sample, size_t first)
+		  const struct sample *sample, struct user_chain chain)
 {
-	struct steps *steps = unwinder->out;
-	struct frame *leaf = steps->all.items[first].frame;
 	const struct arch *arch = unwinder_process_arch(unwinder, &sample->user_registers);
-	struct registers registers = { .known = 0 };
-	struct short_rule rule = { .kind = RULE_ABSENT };
+	struct steps *steps = unwinder->out;
+	struct registers registers;
+	bool has_link;
 
-	if (!arch || arch->link == REGISTER_NONE || leaf->binary == unwinder->binaries->unknown)
+	if (!arch || arch->link == REGISTER_NONE ||
+	    steps->all.items[chain.leaf].frame->binary == unwinder->binaries->unknown)
 		return;
+	registers.known = 0;
 	if (sample->user_registers.abi != REGISTER_ABI_NONE)
 		registers_from_sample(arch, &sample->user_registers, record->event->swap,
 				      &registers);
-	if (arch->chain_has_link || register_is_known(&registers, arch->link))
-		rule = unwinder_rule(unwinder, arch, leaf);
-	if (rule.kind == RULE_SHORT && arch->chain_has_link)
-		drop_spare_candidate(unwinder, first, rule);
-	else if (rule.kind == RULE_SHORT)
-		add_linked_caller(unwinder, first, rule,
-				  registers.values[arch->link] & arch->code_address_mask);
-	for (size_t i = steps->all.count - 1; i > first; i--) {
-		if (is_false(unwinder, steps->all.items[i].frame))
+	has_link = register_is_known(&registers, arch->link);
+	if (arch->chain_has_link && record->mode == CPU_MODE_USER)
+		drop_spare_candidate(unwinder, arch, chain);
+	else if (!arch->chain_has_link && has_link)
+		add_linked_caller(unwinder, arch, chain.leaf, registers.values[arch->link]);
+	for (size_t i = steps->all.count - 1; i > chain.leaf; i--) {
+		if (is_false(unwinder, steps->all.items[i].frame, has_link))
 			remove_step(steps, i);
 	}
 }

@@ -6,6 +6,10 @@
 
 #include "unwind/unwinder.h"
 
-/* Mends the user frames from index first of the unwinder's steps, whose first is the leaf. */
+struct user_chain {
+	size_t leaf;	    /* Its index among the unwinder's steps; the user frames end them. */
+	bool third_is_zero; /* That entry has no step. */
+};
+
 void chain_repair(struct unwinder *unwinder, const struct record *record,
-		  const struct sample *sample, size_t first);
+		  const struct sample *sample, struct user_chain chain);

@@ -1,5 +1,7 @@
 #include "unwind/code.h"
 
+#include "arch/decoding.h"
+
 #define ARM_ALWAYS 0xe
 #define ARM_WORDS_EXAMINED 8
 
@@ -59,6 +61,25 @@ bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
 			return true;
 	}
 	return false;
+}
+
+bool code_inline_pc_thunk(const struct code *code, struct instruction *call)
+{
+	struct instruction first, second;
+	const struct operation *load = &first.operations[0];
+
+	if (call->flow != FLOW_CALL || code->arch->link != REGISTER_NONE)
+		return false;
+	code_decode(code, call->destination, call->mode, &first);
+	if (first.operation_count != 1 || load->kind != OPERATION_LOAD ||
+	    load->source != code->arch->sp || load->value)
+		return false;
+	code_decode(code, first.address + first.size, call->mode, &second);
+	if (second.flow != FLOW_RETURN)
+		return false;
+	call->flow = FLOW_NEXT;
+	emit_clobber(call, load->target);
+	return true;
 }
 
 /* Of some words, how many start with ARM's condition "always" and are no common Thumb pair. */

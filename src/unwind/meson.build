@@ -11,6 +11,7 @@ sources += files(
   'frame.c',
   'frame_code.c',
   'paths.c',
+  'prologue.c',
   'registers.c',
   'row_source.c',
   'short_rule.c',
@@ -21,4 +22,5 @@ sources += files(
   'unwinder.c',
   'walk.c',
   'walk_general.c',
+  'witness.c',
 )

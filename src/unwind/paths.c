@@ -1,7 +1,5 @@
 #include "unwind/paths.h"
 
-#include "arch/decoding.h"
-
 /* Padding after a call is a sign that it does not return. */
 #define PADDING_COST 8
 #define LITERAL_KEY 0xff
@@ -78,22 +76,6 @@ void paths_start(struct paths *paths, uint64_t address, bool is_thumb, bool foll
 		continue_after_call(paths, &path);
 }
 
-/* i386 code calls a function of two instructions to learn its own address. */
-static void inline_pc_thunk(const struct code *code, struct instruction *call)
-{
-	struct instruction first, second;
-
-	code_decode(code, call->destination, call->mode, &first);
-	if (first.operation_count != 1 || first.operations[0].kind != OPERATION_LOAD ||
-	    first.operations[0].source != code->arch->sp || first.operations[0].value)
-		return;
-	code_decode(code, first.address + first.size, call->mode, &second);
-	if (second.flow != FLOW_RETURN)
-		return;
-	call->flow = FLOW_NEXT;
-	emit_clobber(call, first.operations[0].target);
-}
-
 /* Splits the path at a conditional instruction. False if this path skips it. */
 static bool meets_predicate(struct paths *paths, struct path *path, const struct instruction *in)
 {
@@ -110,8 +92,7 @@ static void execute(struct paths *paths, struct path *path, struct instruction *
 	const struct code *code = paths->run.code;
 	struct value before = path->state.registers[code->arch->sp], after, via;
 
-	if (in->flow == FLOW_CALL && code->arch->link == REGISTER_NONE)
-		inline_pc_thunk(code, in);
+	code_inline_pc_thunk(code, in);
 	if (in->literal)
 		see(paths, key_of(in->literal, LITERAL_KEY));
 	symbolic_execute(&paths->run, &path->state, in);

@@ -130,6 +130,10 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	if (!row_from_cfi(eh_frame_of(tables, binary), arch, address, row) &&
 	    !row_from_cfi(debug_frame_of(tables, binary), arch, address, row))
 		return row_without_cfi(frame, &code, &site, row);
+	/* Some assembly has an entry without rules, by which a call would have lost the link. */
+	if (site.follows_call && row->return_register == arch->link &&
+	    row->registers[arch->link].kind == PLACE_SAME && !row->is_signal_frame)
+		return row_without_cfi(frame, &code, &site, row);
 	correct_epilogue(frame, &code, &site, row);
 	return true;
 }

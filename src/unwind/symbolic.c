@@ -178,6 +178,17 @@ static void set_place(struct unwind_row *row, unsigned number, struct place plac
 		row->registers[number] = place;
 }
 
+/* The return address is in the frame, or in the slot that the ABI keeps in the caller's. */
+static bool has_sane_return_place(const struct arch *arch, const struct unwind_row *row)
+{
+	const struct place *place = &row->registers[row->return_register];
+
+	if (place->kind == PLACE_AT_CFA)
+		return place->offset < 0 || (arch->frame_record.is_back_chain &&
+					     place->offset == arch->frame_record.return_offset);
+	return place->kind != PLACE_UNDEFINED;
+}
+
 static void start_row(const struct arch *arch, struct unwind_row *row)
 {
 	*row = (struct unwind_row){ .return_register = arch_return_register(arch),
@@ -227,7 +238,7 @@ bool symbolic_row_at_start(const struct symbolic_run *run, const struct symbolic
 	}
 	if (!is_saved_under_alias(run, state, arch->link, return_address))
 		set_place(row, row->return_register, place_of(run, return_address, cfa));
-	return row->registers[row->return_register].kind != PLACE_UNDEFINED;
+	return has_sane_return_place(arch, row);
 }
 
 /* Where the value that a register had at the function's start is now. */
@@ -240,7 +251,8 @@ static struct place find_saved(const struct arch *arch, const struct symbolic_st
 	for (const struct stack_slot *slot = state->slots; slot < state->slots + state->slot_count;
 	     slot++) {
 		if (value_is_register(slot->content, number) && slot->address.symbol == arch->sp &&
-		    !(slot->is_restored && seems_intact))
+		    !(slot->is_restored && seems_intact &&
+		      slot->address.offset < state->registers[arch->sp].offset))
 			return (struct place){ .kind = PLACE_AT_CFA,
 					       .offset =
 						       (int64_t)slot->address.offset - cfa_offset };
@@ -293,5 +305,5 @@ bool symbolic_row_at_end(const struct symbolic_run *run, const struct symbolic_s
 	if (arch->link == REGISTER_NONE)
 		row->registers[arch->pc] =
 			(struct place){ .kind = PLACE_AT_CFA, .offset = -cfa_offset };
-	return row->registers[row->return_register].kind != PLACE_UNDEFINED;
+	return has_sane_return_place(arch, row);
 }

@@ -55,6 +55,20 @@ struct short_rule unwinder_make_rule(struct unwinder *unwinder, const struct arc
 	return rule;
 }
 
+const struct unwind_row *unwinder_row(struct unwinder *unwinder, const struct arch *arch,
+				      struct frame *frame)
+{
+	const struct unwind_row *kept = atomic_load_explicit(&frame->row, memory_order_acquire);
+	struct unwind_row row;
+
+	if (!kept && unwinder_rule(unwinder, arch, frame).kind != RULE_ABSENT &&
+	    row_source_find(unwinder->rows, arch, frame, &row)) {
+		kept = arena_copy(&unwinder->kept_rows, &row, sizeof(row));
+		atomic_store_explicit(&frame->row, kept, memory_order_release);
+	}
+	return kept;
+}
+
 const struct arch *unwinder_process_arch(const struct unwinder *unwinder,
 					 const struct register_block *registers)
 {

@@ -86,6 +86,9 @@ static inline struct frame *unwinder_frame_in(struct unwinder *unwinder,
 			       address - mapping->start + mapping->offset, kind);
 }
 
+/* Each is worked out once for a frame. The row is NULL if no method knows. */
+const struct unwind_row *unwinder_row(struct unwinder *unwinder, const struct arch *arch,
+				      struct frame *frame);
 struct short_rule unwinder_make_rule(struct unwinder *unwinder, const struct arch *arch,
 				     struct frame *frame);
 

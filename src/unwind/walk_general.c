@@ -1,19 +1,6 @@
 #include "unwind/expression.h"
 #include "unwind/fallback.h"
 
-static const struct unwind_row *row_of(struct walk *walk, struct frame *frame)
-{
-	const struct unwind_row *kept = atomic_load_explicit(&frame->row, memory_order_acquire);
-	struct unwind_row row;
-
-	if (!kept && unwinder_rule(walk->unwinder, walk->arch, frame).kind != RULE_ABSENT &&
-	    row_source_find(walk->unwinder->rows, walk->arch, frame, &row)) {
-		kept = arena_copy(&walk->unwinder->kept_rows, &row, sizeof(row));
-		atomic_store_explicit(&frame->row, kept, memory_order_release);
-	}
-	return kept;
-}
-
 static enum evaluation read_register(const struct frame_state *state, uint8_t number,
 				     uint64_t *value)
 {
@@ -160,7 +147,7 @@ enum stack_end walk_general(struct walk *walk)
 
 	for (;;) {
 		struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
-		const struct unwind_row *row = row_of(walk, frame);
+		const struct unwind_row *row = unwinder_row(walk->unwinder, arch, frame);
 		bool has_gap = first_gap != STACK_WHOLE;
 
 		if (row && row->registers[row->return_register].kind == PLACE_UNDEFINED)

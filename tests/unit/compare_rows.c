@@ -151,6 +151,10 @@ static enum verdict judge(const struct comparison *c, const struct instruction *
 	same_base = ours->cfa.kind == CFA_REGISTER && ours->cfa.base == cfi->cfa.base;
 	if (same_base && ours->cfa.offset != cfi->cfa.offset)
 		return WRONG;
+	/* ppc64 CFI follows the copy that mflr makes, and the original is as good. */
+	if (leaf && mine->kind == PLACE_SAME && theirs->kind == PLACE_IN_REGISTER &&
+	    c->elf->machine == EM_PPC64)
+		theirs = mine;
 	if (mine->kind == PLACE_AT_REGISTER)
 		return OTHER_BASE;
 	if (!same_place(mine, theirs) &&

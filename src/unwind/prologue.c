@@ -1,0 +1,122 @@
+/* Finds where a function starts, for want of a symbol. */
+#include "base/alloc.h"
+#include "unwind/witness.h"
+
+#define MAX_START_DISTANCE 32768 /* Bytes searched back. */
+#define MAX_START_CANDIDATES 24
+#define MAX_PROLOGUE_GAP 32 /* Bytes between two parts of one prologue. */
+#define X86_ALIGNMENT 16    /* Of functions, and of the stack at a call. */
+#define X86_LONGEST_PADDING 11
+
+/* Whether an instruction takes stack space, or starts to save the return address without any. */
+static bool opens_frame(const struct code *code, uint64_t address, bool is_thumb)
+{
+	const struct arch *arch = code->arch;
+	struct instruction in;
+
+	code_decode(code, address, (struct decoder_mode){ .is_thumb = is_thumb }, &in);
+	for (size_t i = 0; i < in.operation_count && in.flow != FLOW_STOP; i++) {
+		const struct operation *op = &in.operations[i];
+
+		if (op->kind == OPERATION_ADD && op->target == arch->sp && op->source == arch->sp &&
+		    op->value < 0)
+			return true;
+		if (op->source == REGISTER_SPECIAL_LINK ||
+		    (arch->cfa_bias && op->kind == OPERATION_STORE && op->target == arch->link))
+			return true;
+	}
+	return false;
+}
+
+static bool can_follow_function(const struct code *code, uint64_t address)
+{
+	struct instruction in;
+
+	for (unsigned size = 1; size <= X86_LONGEST_PADDING; size++) {
+		code_decode(code, address - size, (struct decoder_mode){ 0 }, &in);
+		if (in.size == size && !in.may_fall_through && in.flow != FLOW_NEXT &&
+		    in.flow != FLOW_SYSTEM_CALL && in.flow != FLOW_INDIRECT_CALL)
+			return true;
+	}
+	return false;
+}
+
+/* On x86 any byte may look like a push, and i386 pushes arguments anywhere. */
+static bool is_candidate(const struct code *code, const struct code_site *site, uint64_t address)
+{
+	if (address == site->pc && site->follows_call)
+		return false;
+	if (code->arch->link != REGISTER_NONE)
+		return opens_frame(code, address, site->is_thumb);
+	if (!site->follows_call && !code->arch->is_64)
+		return false;
+	return ((site->follows_call && address % X86_ALIGNMENT == 0) ||
+		opens_frame(code, address, false)) &&
+	       can_follow_function(code, address);
+}
+
+/* Moves a start back over earlier parts of its prologue, such as pushes of variadic arguments. */
+static void widen_prologue(const struct code *code, const struct code_site *site, uint64_t start,
+			   struct answer *best)
+{
+	const struct code_site inner = { .pc = start, .is_thumb = site->is_thumb };
+	uint8_t step = code->arch->code.alignment;
+	struct answer wider;
+
+	for (uint64_t at = start - step; start - at <= MAX_PROLOGUE_GAP; at -= step) {
+		if (!is_candidate(code, &inner, at) || !witness_from(code, &inner, at, &wider) ||
+		    wider.confidence != SURE)
+			continue;
+		witness_from(code, site, at, &wider);
+		if (wider.confidence >= best->confidence)
+			*best = wider;
+	}
+}
+
+/* Whether a run from a guessed start has seen the frame that a call or a return would need. */
+static bool has_whole_frame(const struct arch *arch, const struct code_site *site,
+			    const struct unwind_row *row)
+{
+	if (arch->link != REGISTER_NONE)
+		return row->registers[arch->link].kind != PLACE_SAME;
+	return !site->follows_call || row->cfa.offset % X86_ALIGNMENT == 0 ||
+	       row->cfa.base != arch->sp;
+}
+
+void witness_from_guessed_start(const struct code *code, const struct code_site *site,
+				struct answer *best)
+{
+	const struct arch *arch = code->arch;
+	uint64_t range = MIN(site->pc - code->address, MAX_START_DISTANCE);
+	unsigned candidates = 0;
+	struct answer answer;
+
+	best->confidence = NO_ANSWER;
+	for (uint64_t back = 0; back <= range && candidates < MAX_START_CANDIDATES;
+	     back += arch->code.alignment) {
+		uint64_t at = site->pc - back;
+
+		if (at && at == site->entry_point && (back || !site->follows_call)) {
+			if (witness_from(code, site, at, &answer) &&
+			    best->confidence < IF_CALLS_RETURN)
+				answer_outermost(arch, best);
+			return;
+		}
+		if (!is_candidate(code, site, at))
+			continue;
+		candidates++;
+		witness_from(code, site, at, &answer);
+		/* A nearer start that leads straight here outweighs a call that may not return. */
+		if (answer.confidence < best->confidence || !answer.confidence)
+			continue;
+		if (answer.confidence >= IF_CALLS_RETURN &&
+		    has_whole_frame(arch, site, &answer.row)) {
+			*best = answer;
+			widen_prologue(code, site, at, best);
+			return;
+		}
+		if (arch->link != REGISTER_NONE && answer.confidence > best->confidence &&
+		    (answer.confidence > IF_SAME_FRAME || (site->follows_call && candidates == 1)))
+			*best = answer;
+	}
+}
