@@ -10,6 +10,8 @@ const struct command command_table[] = {
 	  "show-on-off-events show-round-events show-text-poke-events switch-off switch-on "
 	  "unwind-style",
 	  run_script },
+	{ "export", FOR_EXPORT, NULL,
+	  "Write a flame graph, a web report or another viewer's format", "", run_export },
 	{ "evlist", FOR_EVLIST, NULL, "list the events of a recording", "", command_evlist },
 	{ "addr2line", FOR_ADDR2LINE, "[ADDRESS...]",
 	  "Turn addresses into source lines and inline chains, as GNU addr2line does", NULL,

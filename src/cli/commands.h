@@ -6,6 +6,7 @@
 typedef bool command_fn(const struct arguments *args, struct notes *notes, struct error *err);
 
 command_fn command_evlist;
+command_fn run_export;
 command_fn run_script;
 command_fn run_addr2line;
 command_fn run_doctor;

@@ -7,6 +7,7 @@ cli_sources = files(
   'command_table.c',
   'doctor.c',
   'evlist.c',
+  'export.c',
   'help.c',
   'main.c',
   'option_table.c',

@@ -74,6 +74,19 @@ const struct option option_table[] = {
 	/* diff */
 
 	/* export */
+	{ "format", 0, FOR_EXPORT, VALUE("FORMAT"),
+	  "folded, svg, pprof, firefox, speedscope, jsonl or html (default: by -o)" },
+	{ "output", 'o', FOR_EXPORT, VALUE("FILE"),
+	  "where to write (default -, standard output); .gz compresses" },
+	{ "event", 'e', FOR_EXPORT, VALUE("NAME"), "the event to export" },
+	{ "weight", 0, FOR_EXPORT, VALUE("period|samples"), "what a sample counts for" },
+	{ "reverse", 0, FOR_EXPORT, FLAG, "start stacks at their leaves (folded, svg)" },
+	{ "mark-kinds", 0, FOR_EXPORT, FLAG,
+	  "end kernel, inlined and JIT frames with _[k], _[i] and _[j] (folded)" },
+	{ "title", 0, FOR_EXPORT, VALUE("TEXT"), "the heading (default: the recording's name)" },
+	{ "baseline", 0, FOR_EXPORT, VALUE("FILE"),
+	  "colour the flame graph by the change since this recording (svg)" },
+	{ "baseline-symfs", 0, FOR_EXPORT, VALUE("DIR"), "--symfs for the baseline alone" },
 
 	/* doctor */
 	{ "json", 0, FOR_DOCTOR, FLAG, "print the findings as JSON" },

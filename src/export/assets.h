@@ -1,0 +1,4 @@
+/* The files of web/, which the build turns into strings. */
+#pragma once
+
+extern const char asset_svg_style[], asset_svg_script[];

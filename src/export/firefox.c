@@ -1,0 +1,186 @@
+/* The Firefox Profiler's processed format. The profiler upgrades older versions as it loads them.
+ */
+#include "base/sort.h"
+#include "export/firefox_tables.h"
+#include "export/format.h"
+#include "export/threads.h"
+
+/* The first version in which threads share their tables. */
+#define PROCESSED_VERSION 60
+#define GECKO_VERSION 32
+#define DEFAULT_INTERVAL 1000000 /* In nanoseconds. */
+#define INTERVAL_GAPS 1001	 /* How many gaps the interval is estimated from. */
+
+static const char *const categories[LABEL_KIND_COUNT][2] = {
+	[LABEL_USER] = { "User", "yellow" },	  [LABEL_INLINED] = { "Inlined", "lightblue" },
+	[LABEL_KERNEL] = { "Kernel", "orange" },  [LABEL_JIT] = { "JIT", "green" },
+	[LABEL_UNNAMED] = { "Unnamed", "brown" }, [LABEL_THREAD] = { "Other", "grey" },
+};
+
+struct firefox {
+	const struct export_job *job;
+	const struct profile *profile;
+	struct json json;
+	struct thread_timelines threads;
+	struct table main_threads; /* By pid. */
+	struct firefox_tables tables;
+};
+
+/* The median gap between a thread's samples. */
+static uint64_t find_interval(const struct thread_timelines *threads)
+{
+	uint64_t gaps[INTERVAL_GAPS];
+	size_t count = 0;
+
+	vector_for_each(thread, &threads->all) {
+		const struct moment **moments = (*thread)->moments.items;
+
+		for (size_t i = 1; i < (*thread)->moments.count && count < INTERVAL_GAPS; i++) {
+			if (moments[i]->time > moments[i - 1]->time)
+				gaps[count++] = moments[i]->time - moments[i - 1]->time;
+		}
+	}
+	sort_by_leading_u64(gaps, count, sizeof(gaps[0]));
+	return count ? gaps[count / 2] : DEFAULT_INTERVAL;
+}
+
+static void write_categories(struct json *json)
+{
+	json_open(json_key(json, "categories"), '[');
+	for (size_t i = 0; i < LABEL_KIND_COUNT; i++) {
+		json_open(json, '{');
+		json_string(json_key(json, "name"), categories[i][0]);
+		json_string(json_key(json, "color"), categories[i][1]);
+		json_raw(json, "\"subcategories\":[\"Other\"]");
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+}
+
+static void write_meta(struct firefox *firefox)
+{
+	const struct export_job *job = firefox->job;
+	const struct recording_info *info = job->source.session->info;
+	AUTO_FREE char *product = must_format("%s (%s)", job->title, job->source.event->name);
+	AUTO_FREE char *system = must_format("Linux %s", info->os_release ?: "");
+	struct json *json = &firefox->json;
+
+	json_open(json_key(json, "meta"), '{');
+	json_unsigned(json_key(json, "version"), GECKO_VERSION);
+	json_unsigned(json_key(json, "preprocessedProfileVersion"), PROCESSED_VERSION);
+	json_string(json_key(json, "product"), product);
+	json_string(json_key(json, "oscpu"), system);
+	json_string(json_key(json, "abi"), info->machine ?: "");
+	json_milliseconds(json_key(json, "interval"), find_interval(&firefox->threads));
+	json_raw(json,
+		 "\"importedFrom\":\"reperf " REPERF_VERSION "\",\"startTime\":0,"
+		 "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,\"markerSchema\":[],"
+		 "\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true");
+	if (event_counts_time(job->source.event))
+		json_raw(json, "\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\","
+			       "\"threadCPUDelta\":\"ns\"}");
+	write_categories(json);
+	json_close(json, '}');
+}
+
+static void write_periods(struct json *json, const struct thread_timeline *thread,
+			  void (*write)(struct json *json, uint64_t period))
+{
+	json_open(json, '[');
+	vector_for_each(moment, &thread->moments)
+		write(json, (*moment)->period);
+	json_close(json, ']');
+}
+
+static void write_weights(struct firefox *firefox, const struct thread_timeline *thread)
+{
+	bool is_time = event_counts_time(firefox->job->source.event);
+	struct json *json = &firefox->json;
+
+	if (is_time)
+		write_periods(json_key(json, "threadCPUDelta"), thread, json_unsigned);
+	if (firefox->job->counts_samples) {
+		json_raw(json, "\"weightType\":\"samples\",\"weight\":null");
+		return;
+	}
+	json_string(json_key(json, "weightType"), is_time ? "tracing-ms" : "samples");
+	write_periods(json_key(json, "weight"), thread,
+		      is_time ? json_milliseconds : json_unsigned);
+}
+
+static void write_samples(struct firefox *firefox, const struct thread_timeline *thread)
+{
+	const struct profile *profile = firefox->profile;
+	uint64_t time = profile->first_time;
+	struct json *json = &firefox->json;
+
+	json_open(json_key(json, "samples"), '{');
+	json_unsigned(json_key(json, "length"), thread->moments.count);
+	json_open(json_key(json, "stack"), '[');
+	vector_for_each(moment, &thread->moments)
+		json_unsigned(json,
+			      firefox_tables_stack(&firefox->tables,
+						   profile->tallies.items[(*moment)->tally].stack));
+	json_close(json, ']');
+	json_open(json_key(json, "timeDeltas"), '[');
+	vector_for_each(moment, &thread->moments) {
+		uint64_t next = MAX(time, (*moment)->time); /* The profiler searches by time. */
+
+		json_milliseconds(json, next - time);
+		time = next;
+	}
+	json_close(json, ']');
+	write_weights(firefox, thread);
+	json_close(json, '}');
+}
+
+static void write_thread(struct firefox *firefox, const struct thread_timeline *thread)
+{
+	const struct task *task = thread->task;
+	const struct task *leader = table_get(&firefox->main_threads, (uint32_t)task->pid) ?: task;
+	struct json *json = &firefox->json;
+
+	json_open(json, '{');
+	json_string(json_key(json, "name"), task->comm);
+	json_string(json_key(json, "processName"), leader->comm);
+	buffer_format(json_value(json_key(json, "pid")), "\"%d\"", task->pid);
+	json_signed(json_key(json, "tid"), task->tid);
+	json_bool(json_key(json, "isMainThread"), task->pid == task->tid);
+	json_raw(json, "\"processType\":\"default\",\"processStartupTime\":0,"
+		       "\"processShutdownTime\":null,\"registerTime\":0,\"unregisterTime\":null,"
+		       "\"pausedRanges\":[],\"markers\":{\"length\":0,\"category\":[],\"data\":[],"
+		       "\"name\":[],\"phase\":[],\"startTime\":[],\"endTime\":[]}");
+	write_samples(firefox, thread);
+	json_close(json, '}');
+}
+
+void firefox_write(const struct export_job *job)
+{
+	const struct profile *profile = job->source.profile;
+	struct firefox firefox = { .job = job,
+				   .profile = profile,
+				   .json = json_to_sink(job->sink),
+				   .threads = thread_timelines_split(profile, job->source.event) };
+	struct json *json = &firefox.json;
+
+	firefox_tables_init(&firefox.tables, profile);
+	vector_for_each(thread, &firefox.threads.all) {
+		const struct task *task = (*thread)->task;
+
+		if (task->pid == task->tid)
+			table_put(&firefox.main_threads, (uint32_t)task->pid, (void *)task);
+	}
+	json_open(json, '{');
+	write_meta(&firefox);
+	json_open(json_key(json, "threads"), '[');
+	vector_for_each(thread, &firefox.threads.all)
+		write_thread(&firefox, *thread);
+	json_close(json, ']');
+	firefox_tables_write(&firefox.tables, json);
+	json_close(json, '}');
+	buffer_add_char(json->text, '\n');
+
+	firefox_tables_free(&firefox.tables);
+	table_free(&firefox.main_threads);
+	thread_timelines_free(&firefox.threads);
+}

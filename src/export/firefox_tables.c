@@ -1,0 +1,331 @@
+#include "export/firefox_tables.h"
+
+#include "binary/binary_set.h"
+#include "export/string_table.h"
+
+#define NONE UINT64_MAX
+#define RESOURCE_LIBRARY "1"
+#define GUID_SIZE 16
+
+/* A column of indexes or other numbers, with NONE for null. */
+struct column {
+	VECTOR(uint64_t) cells;
+};
+
+struct table_writer {
+	const struct firefox_tables *tables;
+	struct json *json;
+	struct string_table strings, sources;
+	VECTOR(struct binary *) libraries; /* Each is also the resource of the same index. */
+	struct table library_numbers;
+	uint64_t *function_sources; /* By label. */
+	uint64_t *native_symbols;   /* By function. */
+};
+
+void firefox_tables_init(struct firefox_tables *tables, const struct profile *profile)
+{
+	tables->profile = profile;
+	tables->stack_nodes = must_zalloc(profile->stacks.count, sizeof(uint32_t));
+	labels_init(&tables->labels, profile, false);
+	prefix_tree_init(&tables->stacks);
+}
+
+void firefox_tables_free(struct firefox_tables *tables)
+{
+	labels_free(&tables->labels);
+	prefix_tree_free(&tables->stacks);
+	free(tables->stack_nodes);
+}
+
+uint32_t firefox_tables_stack(struct firefox_tables *tables, uint32_t stack)
+{
+	uint32_t node = tables->stack_nodes[stack];
+
+	if (node == PREFIX_ROOT) {
+		const struct stack *frames = tables->profile->stacks.items[stack];
+
+		for (uint32_t i = frames->depth; i--;) {
+			const uint32_t *first = &tables->labels.first_level[frames->locations[i]];
+
+			for (uint32_t frame = first[0]; frame < first[1]; frame++)
+				node = prefix_tree_child(&tables->stacks, node, frame);
+		}
+		tables->stack_nodes[stack] = node;
+	}
+	return node - 1; /* The table has no row for the root. */
+}
+
+static void column_add(struct column *column, uint64_t cell)
+{
+	vector_push(&column->cells, cell);
+}
+
+/* Also frees the column. */
+static void write_column(struct json *json, const char *key, struct column *column,
+			 const char *none)
+{
+	json_open(json_key(json, key), '[');
+	vector_for_each(cell, &column->cells) {
+		if (*cell == NONE)
+			json_raw(json, none);
+		else
+			json_unsigned(json, *cell);
+	}
+	json_close(json, ']');
+	vector_free(&column->cells);
+}
+
+static void open_table(struct json *json, const char *key, size_t length)
+{
+	json_open(json_key(json, key), '{');
+	json_unsigned(json_key(json, "length"), length);
+}
+
+static uint64_t library_of(struct table_writer *writer, struct binary *binary)
+{
+	uintptr_t number = (uintptr_t)table_get(&writer->library_numbers, binary->index);
+
+	if (!number) {
+		vector_push(&writer->libraries, binary);
+		number = writer->libraries.count;
+		table_put(&writer->library_numbers, binary->index, (void *)number);
+	}
+	return number - 1;
+}
+
+/* The profiler keeps addresses in 32 signed bits, which leaves out the kernel's and a JIT's. */
+static uint64_t library_address(uint64_t address)
+{
+	return address <= INT32_MAX ? address : NONE;
+}
+
+static void write_stack_table(const struct prefix_tree *tree, struct json *json)
+{
+	open_table(json, "stackTable", tree->nodes.count - 1);
+	json_open(json_key(json, "prefix"), '[');
+	for (size_t i = 1; i < tree->nodes.count; i++) {
+		if (tree->nodes.items[i].parent == PREFIX_ROOT)
+			json_raw(json, "null");
+		else
+			json_unsigned(json, tree->nodes.items[i].parent - 1);
+	}
+	json_close(json, ']');
+	json_open(json_key(json, "frame"), '[');
+	for (size_t i = 1; i < tree->nodes.count; i++)
+		json_unsigned(json, tree->nodes.items[i].key);
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void write_native_symbols(struct table_writer *writer)
+{
+	struct column libraries = { 0 }, addresses = { 0 }, names = { 0 }, sizes = { 0 };
+
+	vector_for_each(item, &writer->tables->profile->functions) {
+		const struct function *function = *item;
+		const struct symbol *symbol = function->symbol;
+		bool is_listed = symbol && library_address(symbol->end) != NONE;
+
+		writer->native_symbols[function->id] = is_listed ? names.cells.count : NONE;
+		if (!is_listed)
+			continue;
+		column_add(&libraries, library_of(writer, function->binary));
+		column_add(&addresses, symbol->start);
+		column_add(&names, string_table_add(&writer->strings, function->name));
+		column_add(&sizes, symbol->end - symbol->start);
+	}
+	open_table(writer->json, "nativeSymbols", names.cells.count);
+	write_column(writer->json, "libIndex", &libraries, "null");
+	write_column(writer->json, "address", &addresses, "null");
+	write_column(writer->json, "name", &names, "null");
+	write_column(writer->json, "functionSize", &sizes, "null");
+	json_close(writer->json, '}');
+}
+
+/* A function has one file, that of its first line; a line in another would be misread. */
+static uint64_t line_of(struct table_writer *writer, const struct level *level, uint32_t label)
+{
+	uint64_t source;
+
+	if (!level->file || !level->line)
+		return NONE;
+	source = string_table_add(&writer->sources, level->file);
+	if (writer->function_sources[label] == NONE)
+		writer->function_sources[label] = source;
+	return writer->function_sources[label] == source ? level->line : NONE;
+}
+
+struct frame_columns {
+	struct column addresses, depths, categories, functions, symbols, lines;
+};
+
+static void add_frames(struct table_writer *writer, const struct location *location,
+		       struct frame_columns *columns)
+{
+	const struct labels *labels = &writer->tables->labels;
+	uint64_t address = location->has_address ? location->address : location->frame->offset;
+	const struct level *real = location_real_level(location);
+
+	for (uint32_t depth = 0; depth < location->level_count; depth++) {
+		const struct level *level = real - depth;
+		uint32_t label = labels->of_function[level->function->id];
+
+		column_add(&columns->addresses, library_address(address));
+		column_add(&columns->depths, depth);
+		/* The profiler has a badge of its own for inlined frames. */
+		column_add(&columns->categories,
+			   labels->all.items[labels->of_function[real->function->id]]->kind);
+		column_add(&columns->functions, label);
+		column_add(&columns->symbols, writer->native_symbols[real->function->id]);
+		column_add(&columns->lines, line_of(writer, level, label));
+	}
+}
+
+static void write_frame_table(struct table_writer *writer)
+{
+	struct frame_columns columns = { 0 };
+	struct json *json = writer->json;
+	size_t count;
+
+	vector_for_each(location, &writer->tables->profile->locations)
+		add_frames(writer, location, &columns);
+	count = columns.functions.cells.count;
+	open_table(json, "frameTable", count);
+	write_column(json, "address", &columns.addresses, "-1");
+	write_column(json, "inlineDepth", &columns.depths, "null");
+	write_column(json, "category", &columns.categories, "null");
+	write_column(json, "func", &columns.functions, "null");
+	write_column(json, "nativeSymbol", &columns.symbols, "null");
+	write_column(json, "line", &columns.lines, "null");
+	json_repeat(json_key(json, "subcategory"), "0", count);
+	json_repeat(json_key(json, "innerWindowID"), "0", count);
+	json_repeat(json_key(json, "column"), "null", count);
+	json_close(json, '}');
+}
+
+static void write_function_table(struct table_writer *writer)
+{
+	const struct labels *labels = &writer->tables->labels;
+	struct column names = { 0 }, resources = { 0 }, sources = { 0 };
+	struct json *json = writer->json;
+	size_t count = labels->all.count;
+
+	vector_for_each(label, &labels->all) {
+		column_add(&names, string_table_add(&writer->strings, (*label)->name));
+		column_add(&resources, library_of(writer, (*label)->function->binary));
+		column_add(&sources, writer->function_sources[(*label)->id]);
+	}
+	open_table(json, "funcTable", count);
+	write_column(json, "name", &names, "null");
+	write_column(json, "resource", &resources, "-1");
+	write_column(json, "source", &sources, "null");
+	json_repeat(json_key(json, "isJS"), "false", count);
+	json_repeat(json_key(json, "relevantForJS"), "false", count);
+	json_repeat(json_key(json, "lineNumber"), "null", count);
+	json_repeat(json_key(json, "columnNumber"), "null", count);
+	json_close(json, '}');
+}
+
+static void write_resources(struct table_writer *writer)
+{
+	struct column names = { 0 }, libraries = { 0 };
+	struct json *json = writer->json;
+	size_t count = writer->libraries.count;
+
+	for (size_t i = 0; i < count; i++) {
+		column_add(&names,
+			   string_table_add(&writer->strings, writer->libraries.items[i]->name));
+		column_add(&libraries, i);
+	}
+	open_table(json, "resourceTable", count);
+	write_column(json, "name", &names, "null");
+	write_column(json, "lib", &libraries, "null");
+	json_repeat(json_key(json, "host"), "null", count);
+	json_repeat(json_key(json, "type"), RESOURCE_LIBRARY, count);
+	json_close(json, '}');
+}
+
+static void write_sources(struct table_writer *writer)
+{
+	struct column names = { 0 };
+
+	vector_for_each(path, &writer->sources.strings)
+		column_add(&names, string_table_add(&writer->strings, *path));
+	open_table(writer->json, "sources", names.cells.count);
+	json_repeat(json_key(writer->json, "id"), "null", names.cells.count);
+	write_column(writer->json, "filename", &names, "null");
+	json_close(writer->json, '}');
+}
+
+/* Breakpad reads a build id's first 16 bytes as a GUID in the file's byte order, then adds age 0.
+ */
+static void write_breakpad_id(struct json *json, const struct build_id *id, bool big_endian)
+{
+	static const uint8_t swapped[GUID_SIZE] = { 3, 2, 1,  0,  5,  4,  7,  6,
+						    8, 9, 10, 11, 12, 13, 14, 15 };
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	for (size_t i = 0; i < GUID_SIZE; i++)
+		buffer_format(&text, "%02X", id->bytes[big_endian ? i : swapped[i]]);
+	buffer_add_char(&text, '0');
+	json_string(json, buffer_string(&text));
+}
+
+static void write_library(struct json *json, const struct binary *binary)
+{
+	const struct build_id *id = &binary->identity.build_id;
+	const struct recording_info *info = binary->set->recording;
+
+	json_open(json, '{');
+	json_string(json_key(json, "name"), binary->name);
+	json_string(json_key(json, "debugName"), binary->name);
+	json_string(json_key(json, "path"), binary->identity.path);
+	json_string(json_key(json, "debugPath"), binary->identity.path);
+	write_breakpad_id(json_key(json, "breakpadId"), id, info->big_endian);
+	json_string(json_key(json, "codeId"), id->size ? build_id_format(id).hex : NULL);
+	json_string(json_key(json, "arch"), info->machine ?: "");
+	json_close(json, '}');
+}
+
+/* Each table adds to those that are written after it. */
+static void write_shared(struct table_writer *writer)
+{
+	struct json *json = writer->json;
+
+	json_open(json_key(json, "shared"), '{');
+	write_stack_table(&writer->tables->stacks, json);
+	write_native_symbols(writer);
+	write_frame_table(writer);
+	write_function_table(writer);
+	write_resources(writer);
+	write_sources(writer);
+	json_open(json_key(json, "stringArray"), '[');
+	vector_for_each(string, &writer->strings.strings)
+		json_string(json, *string);
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+void firefox_tables_write(const struct firefox_tables *tables, struct json *json)
+{
+	AUTO_FREE uint64_t *sources = must_zalloc(tables->labels.all.count, sizeof(uint64_t));
+	AUTO_FREE uint64_t *symbols =
+		must_zalloc(tables->profile->functions.count, sizeof(uint64_t));
+	struct table_writer writer = { .tables = tables,
+				       .json = json,
+				       .function_sources = sources,
+				       .native_symbols = symbols };
+
+	for (size_t i = 0; i < tables->labels.all.count; i++)
+		sources[i] = NONE;
+	write_shared(&writer);
+	json_open(json_key(json, "libs"), '[');
+	vector_for_each(binary, &writer.libraries)
+		write_library(json, *binary);
+	json_close(json, ']');
+
+	string_table_free(&writer.strings);
+	string_table_free(&writer.sources);
+	vector_free(&writer.libraries);
+	table_free(&writer.library_numbers);
+}

@@ -1,0 +1,62 @@
+#include "export/format.h"
+
+#define GZIP_SUFFIX ".gz"
+
+enum software_event {
+	SOFTWARE_CPU_CLOCK,
+	SOFTWARE_TASK_CLOCK,
+};
+
+/* clang-format off */
+const struct export_format export_formats[] = {
+	{ "folded", { ".folded", ".collapsed" }, FORMAT_HOLDS_ONE_EVENT,
+	  { "weight", "reverse", "mark-kinds" }, folded_write },
+	{ "svg", { ".svg", ".svgz" }, FORMAT_HOLDS_ONE_EVENT,
+	  { "weight", "reverse", "title", "baseline" }, svg_write },
+	{ "pprof", { ".pprof", ".pb", ".prof" }, FORMAT_IS_COMPRESSED, { 0 }, pprof_write },
+	{ "speedscope", { ".speedscope.json", ".speedscope" },
+	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE, { "weight", "title" }, speedscope_write },
+	{ "firefox", { ".json" },
+	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE | FORMAT_COUNTS_SAMPLES,
+	  { "weight", "title" }, firefox_write },
+	{ "jsonl", { ".jsonl", ".ndjson" }, FORMAT_STREAMS, { 0 }, jsonl_write },
+	{ 0 },
+};
+/* clang-format on */
+
+const struct export_format *export_format_named(const char *name)
+{
+	for (const struct export_format *format = export_formats; format->name; format++) {
+		if (string_equals(format->name, name))
+			return format;
+	}
+	return NULL;
+}
+
+const struct export_format *export_format_of_path(const char *path)
+{
+	size_t cut = string_ends_with(path, GZIP_SUFFIX) ? strlen(GZIP_SUFFIX) : 0;
+	AUTO_FREE char *plain = must_strndup(path, strlen(path) - cut);
+
+	for (const struct export_format *format = export_formats; format->name; format++) {
+		for (size_t i = 0; i < ARRAY_SIZE(format->suffixes) && format->suffixes[i]; i++) {
+			if (string_ends_with(plain, format->suffixes[i]))
+				return format;
+		}
+	}
+	return NULL;
+}
+
+bool export_path_is_compressed(const char *path)
+{
+	return string_ends_with(path, GZIP_SUFFIX) || string_ends_with(path, ".svgz");
+}
+
+bool event_counts_time(const struct event *event)
+{
+	const struct event_attr *attr = &event->attr;
+
+	return event->is_off_cpu ||
+	       (attr->type == EVENT_SOFTWARE &&
+		(attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK));
+}

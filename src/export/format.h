@@ -1,0 +1,57 @@
+/* The formats that a recording can be exported to. Each writer is in the file of its name. */
+#pragma once
+
+#include "export/sink.h"
+#include "profile/profile.h"
+
+struct export_source {
+	struct session *session;
+	struct profile *profile;   /* NULL for a format that streams. */
+	const struct event *event; /* NULL for all, which only some formats can hold. */
+};
+
+struct export_job {
+	struct export_source source;
+	struct export_source baseline; /* Zeroed if there is none. */
+	const char *title;
+	enum name_detail detail;
+	bool counts_samples; /* Rather than adding their periods. */
+	bool is_reversed, marks_kinds;
+	const char *objdump; /* NULL to search for one. */
+	struct sink *sink;
+};
+
+enum format_trait {
+	FORMAT_HOLDS_ONE_EVENT = 1 << 0,
+	FORMAT_IS_COMPRESSED = 1 << 1,
+	FORMAT_NEEDS_TIMELINE = 1 << 2,
+	FORMAT_STREAMS = 1 << 3,	/* It runs the session's pipeline itself. */
+	FORMAT_COUNTS_SAMPLES = 1 << 4, /* Unless told otherwise. */
+};
+
+struct export_format {
+	const char *name;
+	const char *suffixes[3]; /* Of file names, without ".gz". The first format to match wins. */
+	unsigned traits;
+	const char *options[4]; /* Those that it takes and some other format does not. */
+	void (*write)(const struct export_job *job);
+};
+
+/* Ends with an entry whose name is NULL. */
+extern const struct export_format export_formats[];
+
+/* Each gives NULL if there is none. */
+const struct export_format *export_format_named(const char *name);
+const struct export_format *export_format_of_path(const char *path);
+bool export_path_is_compressed(const char *path);
+
+/* Whether the event's period is a time in nanoseconds. */
+bool event_counts_time(const struct event *event);
+
+void folded_write(const struct export_job *job);
+void svg_write(const struct export_job *job);
+void pprof_write(const struct export_job *job);
+void firefox_write(const struct export_job *job);
+void speedscope_write(const struct export_job *job);
+void jsonl_write(const struct export_job *job);
+void html_write(const struct export_job *job);

@@ -1,0 +1,141 @@
+/* A JSON object for each sample, written as the pipeline goes. docs/export.md has the fields. */
+#include "binary/binary_set.h"
+#include "export/format.h"
+#include "export/json.h"
+#include "profile/pipeline.h"
+
+/*
+ * A frame's rendering: for each of its functions, the members that follow the address, which
+ * differs by process.
+ */
+struct rendering {
+	size_t count;
+	struct bytes levels[];
+};
+
+struct jsonl {
+	const struct export_job *job;
+	struct arena *renderings; /* By worker. */
+};
+
+static void add_level(struct json *json, const struct frame *frame, const struct frame_name *name,
+		      size_t level)
+{
+	const struct source_frame *source = &name->chain.frames[level];
+	const struct binary *binary = frame->binary;
+
+	json_string(json_key(json, "function"), source->function);
+	if (binary != binary->set->unknown) {
+		json_string(json_key(json, "binary"), binary->identity.path);
+		json_address(json_key(json, "offset"), frame->offset);
+	}
+	if (source->file)
+		json_string(json_key(json, "file"), source->file);
+	if (source->line)
+		json_unsigned(json_key(json, "line"), source->line);
+	if (level + 1 < name->chain.count)
+		json_bool(json_key(json, "inlined"), true);
+	if (binary_is_kernel(binary))
+		json_bool(json_key(json, "kernel"), true);
+}
+
+/* Threads that race here make the same text. */
+static const struct rendering *render(struct frame *frame, enum name_detail detail,
+				      struct arena *arena)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	struct rendering *made;
+	struct frame_name name;
+
+	frame_name_find(frame, detail, &name);
+	made = arena_alloc(arena, sizeof(*made) + name.chain.count * sizeof(struct bytes));
+	made->count = name.chain.count;
+	for (size_t level = 0; level < made->count; level++) {
+		text.size = 0;
+		add_level(&(struct json){ .text = &text }, frame, &name, level);
+		made->levels[level] =
+			(struct bytes){ arena_copy(arena, text.data, text.size), text.size };
+	}
+	atomic_store_explicit(&frame->rendering, made, memory_order_release);
+	return made;
+}
+
+static void add_step(const struct jsonl *jsonl, struct json *json, const struct step *step,
+		     unsigned worker)
+{
+	const struct rendering *made =
+		atomic_load_explicit(&step->frame->rendering, memory_order_acquire);
+
+	if (!made)
+		made = render(step->frame, jsonl->job->detail, &jsonl->renderings[worker]);
+	for (size_t level = 0; level < made->count; level++) {
+		json_open(json, '{');
+		json_address(json_key(json, "address"), step->address);
+		buffer_add(json_value(json), made->levels[level].data, made->levels[level].size);
+		json_close(json, '}');
+	}
+}
+
+static void add_sample(const struct jsonl *jsonl, struct batch *batch, const struct entry *entry,
+		       unsigned worker)
+{
+	const struct record *record = &entry->record;
+	const struct step *steps = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+	struct json json = { .text = &batch->output };
+
+	json_open(&json, '{');
+	json_string(json_key(&json, "event"), record->event->name);
+	json_unsigned(json_key(&json, "period"), record->sample.period);
+	json_string(json_key(&json, "comm"), entry->task->comm);
+	json_signed(json_key(&json, "pid"), entry->task->pid);
+	json_signed(json_key(&json, "tid"), entry->task->tid);
+	if (record->event->attr.sample_type & SAMPLE_TIME)
+		json_unsigned(json_key(&json, "time"), record->time);
+	if (record->cpu != NO_CPU)
+		json_unsigned(json_key(&json, "cpu"), record->cpu);
+	json_string(json_key(&json, "stack_end"), stack_end_name(entry->end));
+	if (entry->is_stitched)
+		json_bool(json_key(&json, "stitched"), true);
+	json_open(json_key(&json, "frames"), '[');
+	for (size_t i = 0; i < MAX(entry->depth, 1); i++)
+		add_step(jsonl, &json, &steps[i], worker);
+	json_close(&json, ']');
+	json_close(&json, '}');
+	buffer_add_char(json.text, '\n');
+}
+
+static void format_batch(void *context, struct batch *batch, unsigned worker)
+{
+	const struct jsonl *jsonl = context;
+	const struct event *only = jsonl->job->source.event;
+
+	vector_for_each(entry, &batch->entries) {
+		if (!entry->is_filtered && (!only || entry->record.event == only))
+			add_sample(jsonl, batch, entry, worker);
+	}
+}
+
+static bool write_batch(void *context, struct batch *batch)
+{
+	struct sink *sink = ((const struct jsonl *)context)->job->sink;
+
+	sink_write(sink, batch->output.data, batch->output.size);
+	return !sink->out.write_errno;
+}
+
+void jsonl_write(const struct export_job *job)
+{
+	unsigned threads = job->source.session->options.threads;
+	struct jsonl jsonl = { job, must_zalloc(threads, sizeof(struct arena)) };
+	struct consumer consumer = {
+		.demand = { .stacks = true, .merges_unknown_frames = true },
+		.context = &jsonl,
+		.prepare = format_batch,
+		.emit = write_batch,
+	};
+
+	pipeline_run(job->source.session, &consumer);
+	for (unsigned i = 0; i < threads; i++)
+		arena_free(&jsonl.renderings[i]);
+	free(jsonl.renderings);
+}

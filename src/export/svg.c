@@ -1,0 +1,276 @@
+/* A flame graph that is whole without its script, which adds zoom and search. */
+#include <inttypes.h>
+
+#include "export/assets.h"
+#include "export/format.h"
+#include "model/flame.h"
+
+/* In pixels. The script reads what it needs of the layout from the elements. */
+#define WIDTH 1200
+#define MARGIN 12
+#define HEADER_HEIGHT 76
+#define FOOTER_HEIGHT 34
+#define ROW_HEIGHT 17
+#define TEXT_BASELINE 12
+#define TEXT_INDENT 3
+#define CHARACTER_WIDTH 6.7
+#define LEGEND_STEP 84
+
+#define GRAPH_WIDTH (WIDTH - 2 * MARGIN)
+#define SHORTEST_TEXT 3
+#define SHADE_COUNT 4
+/* Frames below this share of the whole are left out: browsers crawl with too many elements. */
+#define SMALLEST_SHARE 0.0001
+
+struct graph {
+	const struct export_job *job;
+	struct buffer *text;
+	struct flame *flame;
+	uint64_t total;
+	uint32_t max_depth;
+	bool omits_frames;
+
+	/* Of a differential graph. */
+	uint64_t *old_totals; /* By node. */
+	double largest_change;
+};
+
+/* At most limit characters, the last of which is an ellipsis if the name is cut. */
+static void add_xml_name(struct buffer *text, const char *name, size_t limit)
+{
+	AUTO_BUFFER struct buffer spelled = { 0 };
+	size_t length = 0, last_start = 0;
+
+	buffer_add_name(&spelled, name);
+	for (const char *c = buffer_string(&spelled); *c; c++) {
+		bool starts_character = (*c & 0xc0) != 0x80;
+
+		if (starts_character && length++ == limit) {
+			text->size = last_start;
+			buffer_add_text(text, "…");
+			return;
+		}
+		if (starts_character)
+			last_start = text->size;
+		if (string_starts_with(c, "\xef\xbf\xbe") ||
+		    string_starts_with(c, "\xef\xbf\xbf")) {
+			buffer_add_text(text, "\xef\xbf\xbd"); /* XML forbids U+FFFE and U+FFFF. */
+			c += 2;
+		} else if (strchr("<>&\"", *c)) {
+			buffer_add_text(text, *c == '<'	  ? "&lt;"
+					      : *c == '>' ? "&gt;"
+					      : *c == '&' ? "&amp;"
+							  : "&quot;");
+		} else {
+			buffer_add_char(text, *c);
+		}
+	}
+}
+
+static double share_of(uint64_t part, uint64_t whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+static bool is_drawn(const struct graph *graph, uint32_t node)
+{
+	return node == FLAME_ROOT ||
+	       share_of(graph->flame->nodes.items[node].total, graph->total) >= SMALLEST_SHARE;
+}
+
+/* Shares are compared, not weights, as two runs seldom have the same length. */
+static double change_of(const struct graph *graph, uint32_t node)
+{
+	return share_of(graph->flame->nodes.items[node].total, graph->total) -
+	       share_of(graph->old_totals[node], graph->old_totals[FLAME_ROOT]);
+}
+
+static void measure(struct graph *graph)
+{
+	for (uint32_t i = 0; i < graph->flame->nodes.count; i++) {
+		if (!is_drawn(graph, i)) {
+			graph->omits_frames = true;
+			continue;
+		}
+		graph->max_depth = MAX(graph->max_depth, graph->flame->nodes.items[i].depth);
+		if (graph->old_totals)
+			graph->largest_change =
+				MAX(graph->largest_change, __builtin_fabs(change_of(graph, i)));
+	}
+}
+
+static void add_class(const struct graph *graph, uint32_t node)
+{
+	const struct label *label = graph->flame->nodes.items[node].label;
+	double change = graph->old_totals ? change_of(graph, node) : 0;
+
+	if (!graph->old_totals)
+		buffer_format(graph->text, "%s shade%u", label_kind_name(label->kind),
+			      (unsigned)(hash_string(label->name) % SHADE_COUNT));
+	else if (__builtin_fabs(change) < SMALLEST_SHARE)
+		buffer_add_text(graph->text, "same");
+	else
+		buffer_format(graph->text, "%s shade%u", change > 0 ? "grew" : "shrank",
+			      MIN((unsigned)(__builtin_fabs(change) / graph->largest_change *
+					     SHADE_COUNT),
+				  SHADE_COUNT - 1));
+}
+
+static const char *unit_of(const struct export_job *job)
+{
+	if (job->counts_samples)
+		return "samples";
+	return event_counts_time(job->source.event) ? "ns" : "events";
+}
+
+/* The name on one line, and what is known of the frame on the next. */
+static void add_tooltip(const struct graph *graph, uint32_t index)
+{
+	const struct flame_node *node = &graph->flame->nodes.items[index];
+	const struct function *function = node->label->function;
+	struct buffer *text = graph->text;
+
+	buffer_add_text(text, "<title>");
+	add_xml_name(text, node->label->name, SIZE_MAX);
+	buffer_format(text, "\n%" PRIu64 " %s, %.2f%%", node->total, unit_of(graph->job),
+		      100 * share_of(node->total, graph->total));
+	if (graph->old_totals) {
+		buffer_format(text, " (%+.2f%%; was %" PRIu64 ")", 100 * change_of(graph, index),
+			      graph->old_totals[index]);
+	} else if (function) {
+		buffer_add_text(text, function->is_inlined ? ", inlined in " : ", in ");
+		add_xml_name(text, function->binary->name, SIZE_MAX);
+	}
+	buffer_add_text(text, "</title>");
+}
+
+static void add_frame(const struct graph *graph, uint32_t index)
+{
+	const struct flame_node *node = &graph->flame->nodes.items[index];
+	uint32_t row = graph->job->is_reversed ? node->depth : graph->max_depth - node->depth;
+	double x = MARGIN + GRAPH_WIDTH * share_of(node->start, graph->total);
+	double width = GRAPH_WIDTH * (index ? share_of(node->total, graph->total) : 1);
+	double room = (width - 2 * TEXT_INDENT) / CHARACTER_WIDTH;
+	unsigned y = HEADER_HEIGHT + row * ROW_HEIGHT;
+	struct buffer *text = graph->text;
+
+	buffer_add_text(text, "<g class=\"");
+	add_class(graph, index);
+	buffer_format(text,
+		      "\" data-depth=\"%u\" data-start=\"%" PRIu64 "\" data-weight=\"%" PRIu64
+		      "\">",
+		      node->depth, node->start, node->total);
+	add_tooltip(graph, index);
+	buffer_format(text, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%u\"/>", x, y, width,
+		      ROW_HEIGHT - 1);
+	if (room >= SHORTEST_TEXT) {
+		buffer_format(text, "<text x=\"%.2f\" y=\"%u\">", x + TEXT_INDENT,
+			      y + TEXT_BASELINE);
+		add_xml_name(text, node->label->name, (size_t)room);
+		buffer_add_text(text, "</text>");
+	}
+	buffer_add_text(text, "</g>\n");
+}
+
+static void add_legend_entry(struct buffer *text, const char *name, unsigned place)
+{
+	buffer_format(text,
+		      "<g class=\"%s shade2\" transform=\"translate(%u 54)\">"
+		      "<rect width=\"11\" height=\"11\"/><text x=\"16\" y=\"10\">%s</text></g>\n",
+		      name, MARGIN + place * LEGEND_STEP, name);
+}
+
+static void add_legend(const struct graph *graph)
+{
+	bool is_used[LABEL_KIND_COUNT] = { 0 };
+	unsigned place = 0;
+
+	buffer_add_text(graph->text, "<g id=\"legend\">\n");
+	vector_for_each(node, &graph->flame->nodes)
+		is_used[node->label->kind] = true;
+	if (graph->old_totals) {
+		add_legend_entry(graph->text, "grew", place++);
+		add_legend_entry(graph->text, "shrank", place++);
+	}
+	for (enum label_kind kind = 0; !graph->old_totals && kind < LABEL_THREAD; kind++) {
+		if (is_used[kind])
+			add_legend_entry(graph->text, label_kind_name(kind), place++);
+	}
+	buffer_add_text(graph->text, "</g>\n");
+}
+
+static void add_heading(const struct graph *graph)
+{
+	const struct export_job *job = graph->job;
+	struct buffer *text = graph->text;
+
+	buffer_format(text, "<text id=\"heading\" x=\"%u\" y=\"24\">", MARGIN);
+	add_xml_name(text, job->title, SIZE_MAX);
+	buffer_format(text, "</text>\n<text id=\"summary\" x=\"%u\" y=\"43\">", MARGIN);
+	add_xml_name(text, job->source.event->name, SIZE_MAX);
+	buffer_format(text, ": %" PRIu64 " %s%s", graph->total, unit_of(job),
+		      job->is_reversed ? "; each function is above its callers" : "");
+	if (graph->old_totals) {
+		buffer_add_text(text, "; coloured by the change in share since ");
+		add_xml_name(text, job->baseline.session->info->path, SIZE_MAX);
+	}
+	buffer_add_text(text, "</text>\n");
+}
+
+static void add_document(const struct graph *graph)
+{
+	unsigned height = HEADER_HEIGHT + (graph->max_depth + 1) * ROW_HEIGHT + FOOTER_HEIGHT;
+	struct buffer *text = graph->text;
+	uint32_t node = FLAME_ROOT;
+
+	buffer_format(text,
+		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%u\" height=\"%u\">\n"
+		      "<style><![CDATA[\n%s]]></style>\n"
+		      "<rect id=\"background\" width=\"100%%\" height=\"100%%\"/>\n",
+		      WIDTH, height, asset_svg_style);
+	add_heading(graph);
+	add_legend(graph);
+	buffer_format(text, "<g id=\"frames\" data-omits-frames=\"%s\">\n",
+		      graph->omits_frames ? "true" : "false");
+	do {
+		if (is_drawn(graph, node))
+			add_frame(graph, node);
+		sink_drain(graph->job->sink);
+	} while ((node = flame_next(graph->flame, node, is_drawn(graph, node))));
+	buffer_format(text,
+		      "</g>\n<text id=\"details\" x=\"%u\" y=\"%u\"/>\n"
+		      "<script><![CDATA[\n%s]]></script>\n</svg>\n",
+		      MARGIN, height - MARGIN, asset_svg_script);
+}
+
+static struct flame *build_flame(const struct export_job *job, const struct export_source *source)
+{
+	struct flame_options options = { .event = (uint32_t)source->event->index,
+					 .counts_samples = job->counts_samples,
+					 .is_reversed = job->is_reversed,
+					 .by_name = job->baseline.profile != NULL };
+
+	/* A rebuilt program often has another name, and then no path would match. */
+	options.with_threads = !job->baseline.profile;
+	return flame_build(source->profile, &options);
+}
+
+void svg_write(const struct export_job *job)
+{
+	struct graph graph = { .job = job,
+			       .text = &job->sink->text,
+			       .flame = build_flame(job, &job->source) };
+
+	graph.total = graph.flame->nodes.items[FLAME_ROOT].total;
+	if (job->baseline.profile) {
+		struct flame *old = build_flame(job, &job->baseline);
+
+		graph.old_totals = flame_match(graph.flame, old);
+		flame_free(old);
+	}
+	measure(&graph);
+	add_document(&graph);
+	free(graph.old_totals);
+	flame_free(graph.flame);
+}

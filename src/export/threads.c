@@ -1,0 +1,36 @@
+#include "export/threads.h"
+
+struct thread_timelines thread_timelines_split(const struct profile *profile,
+					       const struct event *event)
+{
+	struct thread_timelines threads = { 0 };
+	struct table by_ids = { 0 };
+
+	vector_for_each(moment, &profile->timeline) {
+		const struct tally *tally = &profile->tallies.items[moment->tally];
+		const struct task *task = profile->tasks.items[tally->task];
+		uint64_t ids = (uint64_t)(uint32_t)task->pid << 32 | (uint32_t)task->tid;
+		struct thread_timeline *thread = table_get(&by_ids, ids);
+
+		if (tally->event != event->index)
+			continue;
+		if (!thread) {
+			thread = NEW(struct thread_timeline);
+			table_put(&by_ids, ids, thread);
+			vector_push(&threads.all, thread);
+		}
+		thread->task = task;
+		vector_push(&thread->moments, moment);
+	}
+	table_free(&by_ids);
+	return threads;
+}
+
+void thread_timelines_free(struct thread_timelines *threads)
+{
+	vector_for_each(thread, &threads->all) {
+		vector_free(&(*thread)->moments);
+		free(*thread);
+	}
+	vector_free(&threads->all);
+}

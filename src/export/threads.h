@@ -1,0 +1,18 @@
+/* One event's timeline, split by thread. */
+#pragma once
+
+#include "profile/profile.h"
+
+struct thread_timeline {
+	const struct task *task; /* As of its last sample, since exec renames a thread. */
+	VECTOR(const struct moment *) moments;
+};
+
+struct thread_timelines {
+	VECTOR(struct thread_timeline *) all; /* In the order of their first samples. */
+};
+
+/* The result borrows profile. */
+struct thread_timelines thread_timelines_split(const struct profile *profile,
+					       const struct event *event);
+void thread_timelines_free(struct thread_timelines *threads);

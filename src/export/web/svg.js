@@ -1,0 +1,134 @@
+// Zoom and search for the flame graph that svg.c draws.
+"use strict";
+
+const SVG = "http://www.w3.org/2000/svg";
+const CHARACTER_WIDTH = 6.7;
+const TEXT_INDENT = 3;
+const TEXT_BASELINE = 12;
+const SHORTEST_TEXT = 3;
+
+const picture = document.documentElement;
+const container = document.getElementById("frames");
+const details = document.getElementById("details");
+const frames = new Map(Array.from(container.children, (element) => {
+  const [name, facts] = element.firstChild.textContent.split("\n");
+  const { depth, start, weight } = element.dataset;
+  return [element, { element, name, facts, depth: Number(depth), start: Number(start), weight: Number(weight) }];
+}));
+const root = frames.get(container.firstElementChild);
+const margin = Number(root.element.querySelector("rect").getAttribute("x"));
+const controls = [];
+let zoomed = root;
+let query = "";
+
+function addElement(parent, tag, attributes) {
+  const element = parent.appendChild(document.createElementNS(SVG, tag));
+  Object.entries(attributes).forEach(([name, value]) => element.setAttribute(name, value));
+  return element;
+}
+
+function addControl(y, text, action) {
+  const control = addElement(picture, "text", { class: "control", y });
+  control.textContent = text;
+  if (action) {
+    control.setAttribute("role", "button");
+    control.setAttribute("tabindex", "0");
+    control.addEventListener("click", action);
+    control.addEventListener("keydown", (event) => event.key === "Enter" && action());
+  }
+  controls.push(control);
+  return control;
+}
+
+function place(frame, x, width) {
+  const rect = frame.element.querySelector("rect");
+  const room = Math.floor((width - 2 * TEXT_INDENT) / CHARACTER_WIDTH);
+  rect.setAttribute("x", x);
+  rect.setAttribute("width", width);
+  frame.element.querySelector("text")?.remove();
+  if (room >= SHORTEST_TEXT) {
+    const y = Number(rect.getAttribute("y")) + TEXT_BASELINE;
+    addElement(frame.element, "text", { x: x + TEXT_INDENT, y }).textContent =
+      frame.name.length > room ? `${frame.name.slice(0, room - 1)}…` : frame.name;
+  }
+}
+
+function contains(outer, inner) {
+  return outer.depth <= inner.depth && outer.start <= inner.start &&
+    inner.start + inner.weight <= outer.start + outer.weight;
+}
+
+function zoom(target) {
+  const width = picture.getBoundingClientRect().width - 2 * margin;
+  const scale = width / target.weight;
+  zoomed = target;
+  for (const frame of frames.values()) {
+    const spans = contains(frame, target);
+    const isInside = contains(target, frame);
+    frame.element.classList.toggle("hidden", !spans && !isInside);
+    frame.element.classList.toggle("ancestor", spans && !isInside);
+    if (spans) {
+      place(frame, margin, width);
+    } else if (isInside) {
+      place(frame, margin + (frame.start - target.start) * scale, frame.weight * scale);
+    }
+  }
+  controls.forEach((control) => control.setAttribute("x", margin + width));
+  resetControl.style.display = target === root ? "none" : "";
+}
+
+// A name matches as plain text, so that "operator[]" can be found, or as a regular expression.
+function matcher(text) {
+  let pattern = null;
+  try {
+    pattern = new RegExp(text, "i");
+  } catch {
+    // Plain text, then.
+  }
+  return (name) => name.toLowerCase().includes(text.toLowerCase()) || Boolean(pattern?.test(name));
+}
+
+function search(text) {
+  const matches = matcher(text);
+  let weight = 0;
+  let countedUpTo = 0;
+  query = text;
+  for (const frame of frames.values()) {
+    const isMatch = text !== "" && frame !== root && matches(frame.name);
+    frame.element.classList.toggle("match", isMatch);
+    if (isMatch && frame.start >= countedUpTo) {
+      weight += frame.weight;
+      countedUpTo = frame.start + frame.weight;
+    }
+  }
+  const bound = container.dataset.omitsFrames === "true" ? "at least " : "";
+  matchedControl.textContent = text && `${text}: ${bound}${(100 * weight / (root.weight || 1)).toFixed(2)}%`;
+}
+
+function askForSearch() {
+  search(window.prompt("Find functions (text or a regular expression)", query) ?? query);
+}
+
+addControl(24, "Search (/)", askForSearch).id = "search";
+const matchedControl = addControl(43, "");
+const resetControl = addControl(64, "Reset zoom (Esc)", () => zoom(root));
+matchedControl.id = "matched";
+
+container.addEventListener("click", (event) => zoom(frames.get(event.target.closest("g")) ?? zoomed));
+container.addEventListener("mouseover", (event) => {
+  const frame = frames.get(event.target.closest("g"));
+  details.textContent = frame ? `${frame.name}: ${frame.facts}` : "";
+});
+window.addEventListener("resize", () => zoom(zoomed));
+window.addEventListener("keydown", (event) => {
+  if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
+    event.preventDefault();
+    askForSearch();
+  } else if (event.key === "Escape") {
+    search("");
+    zoom(root);
+  }
+});
+
+picture.setAttribute("width", "100%");
+zoom(root);
