@@ -10,6 +10,13 @@ const struct command command_table[] = {
 	  "show-on-off-events show-round-events show-text-poke-events switch-off switch-on "
 	  "unwind-style",
 	  run_script },
+	{ "report", FOR_REPORT, NULL, "Show where the time went, with call graphs",
+	  "dump-raw-trace/D show-info/I disassembler-style/M modules/m threads/T addr2line-style "
+	  "asm-raw branch-history demangle-kernel disable-order gtk ignore-callees ignore-vmlinux "
+	  "itrace latency mem-mode mmaps parallelism percent-type prefix prefix-strip pretty "
+	  "raw-trace samples show-on-off-events show-ref-call-graph skip-empty socket-filter source "
+	  "stitch-lbr switch-off switch-on total-cycles unwind-style",
+	  run_report },
 	{ "export", FOR_EXPORT, NULL,
 	  "Write a flame graph, a web report or another viewer's format", "", run_export },
 	{ "evlist", FOR_EVLIST, NULL, "list the events of a recording", "", command_evlist },

@@ -12,5 +12,8 @@ cli_sources = files(
   'main.c',
   'option_table.c',
   'progress.c',
+  'report.c',
+  'report_call_graph.c',
+  'report_options.c',
   'script.c',
 )

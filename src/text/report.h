@@ -1,0 +1,20 @@
+/* What `perf report --stdio` prints. */
+#pragma once
+
+#include "base/output.h"
+#include "model/sections.h"
+#include "text/report_graph.h"
+#include "text/report_table.h"
+
+struct report_options {
+	struct histogram_settings histogram; /* Each section puts in its events. */
+	struct key_list columns;
+	enum grouping grouping;
+	bool is_nested;
+	double percent_limit;
+	struct table_style table;
+	struct graph_format graph;
+};
+
+void report_print(const struct profile *profile, const struct report_options *options,
+		  struct output *out);
