@@ -11,6 +11,7 @@
 #define LEAST_SECONDS 10
 #define BYTES_PER_EXTRA_SECOND ((size_t)1 << 20)
 #define MAX_ANSWER_SIZE ((size_t)16 << 20)
+#define MAX_ANSWER_FRAMES 4096
 
 #define AUTOMATIC "auto"
 #define UNKNOWN "??"
@@ -141,11 +142,15 @@ static bool read_frames(struct outside_lines *lines, uint64_t address, struct so
 {
 	char *line;
 
-	for (out->count = 0; child_read_line(lines->child, &line, err);) {
+	out->count = 0;
+	for (size_t count = 0; child_read_line(lines->child, &line, err); count++) {
 		struct source_frame frame = { 0 };
 
 		if (is_echo_of(line, address))
 			return true;
+		if (count == MAX_ANSWER_FRAMES)
+			return error_set(err, "%s printed more than %d frames for one address",
+					 lines->child_name, MAX_ANSWER_FRAMES);
 		frame.function = keep_if_known(lines, line);
 		if (!read_location(lines, &frame, err))
 			break;

@@ -138,7 +138,8 @@ def test_auto_prefers_cross_compile_and_passes_over_a_broken_tool(tmp_path, monk
     ("kill -TERM $$", "died"),
     ("exec yes", "printed 'y'"),
     ("read address; echo $address; exec yes", "FILE:LINE"),
-    ("read address; echo $address; exec yes a:1", "printed more than"),
+    ("read address; echo $address; exec yes a:1", "more than 4096 frames"),
+    ("exec cat /dev/zero", "more than 16777216 bytes"),
     ('head -n 2 | addr2line "$@"', "exited"),
     ("exec sleep 600", "did not answer")])
 def test_broken_outside_tool(tmp_path, script, message):
