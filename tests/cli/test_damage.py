@@ -142,7 +142,10 @@ def test_random_corruption_of_a_real_recording(tmp_path, arch):
         check_survives(tmp_path / "perf.data", "--symfs", FIXTURES / arch / "symfs")
 
 
-def test_random_corruption_of_the_rarer_forms(tmp_path):
+def test_random_corruption_of_the_rarer_forms(tmp_path, monkeypatch):
+    # libtraceevent leaks a few bytes of a format that it fails to parse.
+    (tmp_path / "leaks").write_text("leak:libtraceevent\n")
+    monkeypatch.setenv("LSAN_OPTIONS", f"suppressions={tmp_path}/leaks:print_suppressions=0")
     generator = random.Random(3)
     for data in specimens.all_specimens().values():
         for _ in range(15):
