@@ -17,6 +17,9 @@ const struct command command_table[] = {
 	  "raw-trace samples show-on-off-events show-ref-call-graph skip-empty socket-filter source "
 	  "stitch-lbr switch-off switch-on total-cycles unwind-style",
 	  run_report },
+	{ "diff", FOR_DIFF, "[OLD [NEW...]]",
+	  "Compare recordings (default perf.data.old and perf.data)",
+	  "dump-raw-trace/D formula/F modules/m cycles-hist stream", run_diff },
 	{ "export", FOR_EXPORT, NULL,
 	  "Write a flame graph, a web report or another viewer's format", "", run_export },
 	{ "evlist", FOR_EVLIST, NULL, "list the events of a recording", "", command_evlist },

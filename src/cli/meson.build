@@ -5,6 +5,7 @@ cli_sources = files(
   'buildid_cache.c',
   'buildid_list.c',
   'command_table.c',
+  'diff.c',
   'doctor.c',
   'evlist.c',
   'export.c',

@@ -105,6 +105,13 @@ const struct option option_table[] = {
 	/* annotate */
 
 	/* diff */
+	{ "compute", 'c', FOR_DIFF, VALUE("METHOD"),
+	  "delta, delta-abs (default), ratio or wdiff:WEIGHT,WEIGHT" },
+	{ "baseline-only", 'b', FOR_DIFF, FLAG,
+	  "only rows that the baseline and another recording have" },
+	{ "period", 'p', FOR_DIFF, FLAG, "add columns of period sums" },
+	{ "order", 'o', FOR_DIFF, VALUE("N"),
+	  "order rows by the Nth change (default 1), or by the baseline if 0" },
 
 	/* export */
 	{ "format", 0, FOR_EXPORT, VALUE("FORMAT"),

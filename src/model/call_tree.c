@@ -114,6 +114,7 @@ void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 
 	arena_free(&tree->arena);
 	tree->histogram = histogram;
+	tree->row = row;
 	tree->root = (struct call_node){ .walker_count = row->occurrence_count };
 	while (tree->child_by_site.count < traces->sites.count)
 		vector_push(&tree->child_by_site, 0);

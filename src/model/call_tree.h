@@ -23,6 +23,7 @@ struct call_node {
 /* Zeroed means empty. */
 struct call_tree {
 	const struct histogram *histogram;
+	const struct row *row;
 	struct call_node root; /* Always open. */
 	VECTOR(struct walker) walkers, spare_walkers;
 	VECTOR(struct call_node) new_children;

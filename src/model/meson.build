@@ -1,5 +1,6 @@
 sources += files(
   'call_tree.c',
+  'comparison.c',
   'diagnosis.c',
   'flame.c',
   'hierarchy.c',

@@ -115,6 +115,8 @@ static const char *make_site_label(struct builder *builder, const struct spot *s
 		buffer_add_char(label, ' ');
 		if (spot->inner->file)
 			spot_add_source_line(label, spot, builder->settings->full_source_path);
+		else if (builder->settings->site_key == SITE_SOURCE_LINE)
+			buffer_add_text(label, "??:0");
 		else
 			buffer_format(label, "+%" PRIu64, spot->location->symbol_offset);
 	}

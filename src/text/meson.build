@@ -1,6 +1,7 @@
 sources += files(
   'address_lines.c',
   'attr_fields.c',
+  'diff.c',
   'doctor.c',
   'evlist.c',
   'header.c',

@@ -65,9 +65,10 @@ static void start_line(struct printer *printer)
 }
 
 /* The first goes on the line that has been started. */
-static void add_sites(struct printer *printer, const struct call_node *node, size_t first)
+static void add_sites(struct printer *printer, const struct call_node *node, size_t first,
+		      size_t end)
 {
-	for (size_t i = first; i < node->site_count; i++) {
+	for (size_t i = first; i < end; i++) {
 		if (i > first)
 			start_line(printer);
 		add_site(printer, node->sites[i]);
@@ -101,6 +102,11 @@ static size_t count_heavy_children(const struct printer *printer, const struct c
 	return count;
 }
 
+static size_t up_to_limit(const struct printer *printer, size_t count)
+{
+	return printer->format->limit ? (size_t)MIN(count, printer->format->limit) : count;
+}
+
 static void print_branches(struct printer *printer, const struct call_node *node, uint64_t whole)
 {
 	size_t count = count_heavy_children(printer, node), prefix_size = printer->prefix.size;
@@ -109,9 +115,7 @@ static void print_branches(struct printer *printer, const struct call_node *node
 
 	if (whole != node->period)
 		rest.samples -= node->own_samples;
-	if (printer->format->limit)
-		count = (size_t)MIN(count, printer->format->limit);
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < up_to_limit(printer, count); i++) {
 		struct call_node *child = &node->children[i];
 		bool is_last;
 
@@ -123,7 +127,7 @@ static void print_branches(struct printer *printer, const struct call_node *node
 		buffer_add_text(printer->text, "|" BRANCH_INDENT "\n");
 		start_branch(printer, child, whole, is_last);
 		buffer_add_text(&printer->prefix, is_last ? " " BRANCH_INDENT : "|" BRANCH_INDENT);
-		add_sites(printer, child, 0);
+		add_sites(printer, child, 0, child->site_count);
 		print_branches(printer, child, whole_below(printer, child));
 		printer->prefix.size = prefix_size;
 	}
@@ -136,14 +140,17 @@ static void print_branches(struct printer *printer, const struct call_node *node
 /* The frames that all of the row's stacks start with need no share. */
 static void print_trunk(struct printer *printer, struct call_node *trunk)
 {
-	const struct histogram_settings *settings = &printer->tree->histogram->settings;
-	size_t first = printer->format->skips_own_name && !settings->callers_first;
+	const struct call_tree *tree = printer->tree;
+	size_t first = printer->format->skips_own_name &&
+		       call_tree_site(tree, trunk, 0)->spot.level->function ==
+			       tree->row->spot.level->function;
 
 	call_tree_open(printer->tree, trunk);
 	if (first < trunk->site_count) {
 		buffer_add_text(printer->text, MARGIN "|\n" MARGIN "---");
 		buffer_add_text(&printer->prefix, TRUNK_INDENT);
-		add_sites(printer, trunk, first);
+		add_sites(printer, trunk, first,
+			  first + up_to_limit(printer, trunk->site_count - first));
 	}
 	print_branches(printer, trunk,
 		       printer->format->style == GRAPH_FRACTAL ? trunk->period : printer->total);
@@ -205,11 +212,9 @@ static void print_chain(struct printer *printer, const struct chain *chain)
 
 static void print_chains(struct printer *printer)
 {
-	uint64_t limit = printer->format->limit;
-
 	find_chains(printer, &printer->tree->root, 0);
 	vector_sort(&printer->chains, compare_chains);
-	for (size_t i = 0; i < printer->chains.count && (!limit || i < limit); i++)
+	for (size_t i = 0; i < up_to_limit(printer, printer->chains.count); i++)
 		print_chain(printer, &printer->chains.items[i]);
 }
 

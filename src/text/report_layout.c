@@ -12,15 +12,7 @@ static bool is_percentage(enum sort_key key)
 bool report_omits_column(const struct report_options *options, const struct filter *filter,
 			 enum sort_key key)
 {
-	if (options->is_nested || !column_is_implied(filter, key))
-		return false;
-	for (size_t i = 0; i < options->columns.count; i++) {
-		enum sort_key other = options->columns.items[i];
-
-		if (!key_is_sum(other) && !column_is_implied(filter, other))
-			return true;
-	}
-	return false;
+	return !options->is_nested && column_is_omitted(&options->columns, filter, key);
 }
 
 static struct column column_for_sum(const struct histogram *histogram, enum sort_key key,
@@ -195,6 +187,11 @@ void report_layout_add_row(const struct report_layout *layout, const struct nest
 
 void report_layout_add_gap(const struct report_layout *layout, size_t depth, struct buffer *text)
 {
-	buffer_add_repeated(text, ' ', depth * NESTING_INDENT + 4);
+	const size_t gap = strlen("  ");
+	size_t indent = depth * NESTING_INDENT + nesting_room(layout) + gap;
+
+	for (size_t i = 0; i < layout->sum_count; i++)
+		indent += gap + layout->columns[i].width;
+	buffer_add_repeated(text, ' ', indent);
 	buffer_format(text, "no entry >= %.2f%%\n", layout->options->percent_limit);
 }

@@ -78,9 +78,13 @@ static const char *implied_value(const struct filter *filter, enum sort_key key)
 	return names && names->table.count == 1 ? table_next(&names->table, 0)->item : NULL;
 }
 
-bool column_is_implied(const struct filter *filter, enum sort_key key)
+bool column_is_omitted(const struct key_list *keys, const struct filter *filter, enum sort_key key)
 {
-	return implied_value(filter, key) != NULL;
+	for (size_t i = 0; implied_value(filter, key) && i < keys->count; i++) {
+		if (!key_is_sum(keys->items[i]) && !implied_value(filter, keys->items[i]))
+			return true;
+	}
+	return false;
 }
 
 void column_add_implied(struct buffer *text, const struct filter *filter, enum sort_key key)

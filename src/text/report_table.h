@@ -28,8 +28,8 @@ void report_end_heat(struct buffer *text, double percent, bool has_colour);
 struct column column_for_key(enum sort_key key);
 /* Widens it for the rows of a histogram. */
 void column_fit(struct column *column, const struct histogram *histogram, bool is_last);
-/* Whether the filter leaves the key one value, which then needs no column. */
-bool column_is_implied(const struct filter *filter, enum sort_key key);
+/* Whether the filter leaves one of the keys a single value, and another key to name the rows. */
+bool column_is_omitted(const struct key_list *keys, const struct filter *filter, enum sort_key key);
 /* The line that says what that value is. */
 void column_add_implied(struct buffer *text, const struct filter *filter, enum sort_key key);
 

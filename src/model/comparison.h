@@ -1,0 +1,51 @@
+/* The rows of several recordings side by side, matched by their names. The first is the baseline.
+ */
+#pragma once
+
+#include "model/histogram.h"
+
+enum comparison_method {
+	COMPARE_DELTA,
+	COMPARE_ABSOLUTE_DELTA, /* The same numbers, ordered by their size. */
+	COMPARE_RATIO,
+	COMPARE_WEIGHTED,
+};
+
+struct comparison_settings {
+	struct histogram_settings histogram; /* Each recording puts in its event. */
+	enum comparison_method method;
+	uint64_t baseline_weight, other_weight;
+	size_t ordering_side; /* Whose change orders the rows; 0 for the baseline's share. */
+	bool needs_pair;      /* Only rows that the baseline shares with another recording. */
+};
+
+struct compared_side {
+	bool is_present;
+	uint64_t period;
+	double percent;
+	double change; /* From the baseline, by the method. */
+};
+
+struct compared_row {
+	const struct key_value *const *values;
+	size_t number;
+	struct compared_side sides[]; /* By recording. */
+};
+
+struct comparison {
+	struct comparison_settings settings;
+	VECTOR(struct histogram *) histograms; /* By recording; NULL if it lacks the event. */
+	VECTOR(struct compared_row *) rows;    /* In order. */
+	struct arena arena;
+};
+
+/* The event of the same name, or else of the same kind; NULL if there is none. */
+const struct event *comparison_match_event(const struct event *event,
+					   const struct recording_info *other);
+/* event is one of the first profile's. *out borrows the profiles. */
+void comparison_build(struct profile *const *profiles, size_t count, const struct event *event,
+		      const struct comparison_settings *settings, struct comparison *out);
+void comparison_free(struct comparison *comparison);
+/* Exact, unlike a side's change. */
+int64_t comparison_weigh(const struct comparison *comparison, const struct compared_row *row,
+			 size_t side);

@@ -1,0 +1,16 @@
+/* What `perf diff` prints. */
+#pragma once
+
+#include "base/output.h"
+#include "model/comparison.h"
+#include "text/report_table.h"
+
+struct diff_options {
+	struct comparison_settings comparison;
+	struct table_style table;
+	bool shows_periods;
+};
+
+/* One table for each event of the first profile. */
+void diff_print(struct profile *const *profiles, size_t count, const struct diff_options *options,
+		struct output *out);
