@@ -3,7 +3,7 @@
 #include "unwind/symbolic.h"
 #include "unwind/witness.h"
 
-#define MAX_EPILOGUE_STEPS 24
+#define MAX_EPILOGUE_STEPS 32
 #define MAX_STEPS_TO_EXIT 5
 #define MAX_ENTRY_SIZE 256 /* Bytes of the code at a file's entry point. */
 
@@ -44,15 +44,18 @@ static bool saves_link(const struct arch *arch, const struct instruction *in)
 static bool is_program_entry(const struct code *code, const struct code_site *site)
 {
 	struct instruction in = { .address = site->entry_point, .mode.is_thumb = site->is_thumb };
+	/* A leaf past a call may be in the next function. */
+	enum flow last_flow = site->follows_call ? FLOW_INDIRECT_CALL : FLOW_SYSTEM_CALL;
 
 	if (!site->entry_point || site->function_end)
 		return site->entry_point && site->function_start == site->entry_point;
-	if (!site->follows_call || site->pc - site->entry_point - 1 >= MAX_ENTRY_SIZE)
+	if (site->pc - site->entry_point >= MAX_ENTRY_SIZE ||
+	    (site->pc == site->entry_point && site->follows_call))
 		return false;
-	while (in.address + in.size < site->pc && in.flow <= FLOW_INDIRECT_CALL &&
+	while (in.address + in.size < site->pc && in.flow <= last_flow &&
 	       !saves_link(code->arch, &in))
 		code_decode(code, in.address + in.size, in.mode, &in);
-	return in.address + in.size == site->pc;
+	return in.address + in.size == site->pc && in.flow <= last_flow;
 }
 
 static bool is_based_on_sp(const struct arch *arch, const struct answer *answer)
@@ -86,8 +89,14 @@ static void analyse(const struct code *code, const struct code_site *site, struc
 		return;
 	if (site->function_start)
 		witness_from(code, site, site->function_start, &other);
-	if (!other.confidence && best->confidence < IF_CALLS_RETURN)
+	/* Entry code may run on into a function of another name. */
+	if (!other.confidence && best->confidence < IF_CALLS_RETURN &&
+	    (!site->function_end || site->pc - site->entry_point < MAX_ENTRY_SIZE)) {
 		witness_from_guessed_start(code, site, &other);
+		/* A stub after a function with a switch is no case of it. */
+		if (other.confidence < IF_CALLS_RETURN && best->confidence)
+			return;
+	}
 	if (other.confidence >= best->confidence && other.confidence &&
 	    !is_confirmed(code->arch, best, &other))
 		*best = other;

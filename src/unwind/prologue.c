@@ -28,6 +28,16 @@ static bool opens_frame(const struct code *code, uint64_t address, bool is_thumb
 	return false;
 }
 
+static bool pushes_preserved_register(const struct code *code, uint64_t address)
+{
+	struct instruction in;
+
+	code_decode(code, address, (struct decoder_mode){ 0 }, &in);
+	return code->arch->is_64 && in.operation_count > 1 &&
+	       in.operations[0].kind == OPERATION_STORE &&
+	       (code->arch->code.preserved_registers >> in.operations[0].target & 1);
+}
+
 static bool can_follow_function(const struct code *code, uint64_t address)
 {
 	struct instruction in;
@@ -50,8 +60,10 @@ static bool is_candidate(const struct code *code, const struct code_site *site, 
 		return opens_frame(code, address, site->is_thumb);
 	if (!site->follows_call && !code->arch->is_64)
 		return false;
-	return ((site->follows_call && address % X86_ALIGNMENT == 0) ||
-		opens_frame(code, address, false)) &&
+	if (address % X86_ALIGNMENT)
+		return pushes_preserved_register(code, address) &&
+		       can_follow_function(code, address);
+	return (site->follows_call || opens_frame(code, address, false)) &&
 	       can_follow_function(code, address);
 }
 
@@ -116,7 +128,8 @@ void witness_from_guessed_start(const struct code *code, const struct code_site 
 			return;
 		}
 		if (arch->link != REGISTER_NONE && answer.confidence > best->confidence &&
-		    (answer.confidence > IF_SAME_FRAME || (site->follows_call && candidates == 1)))
+		    (answer.confidence >= IF_CALLS_RETURN ||
+		     (candidates == 1 && (site->follows_call || answer.confidence == IF_CASE))))
 			*best = answer;
 	}
 }

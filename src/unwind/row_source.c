@@ -106,10 +106,15 @@ static bool row_without_cfi(const struct frame *frame, const struct code *code,
 	frame_locate_function(frame, code, site);
 	if (analysis_row(code, site, row))
 		return true;
-	if (site->follows_call || !exidx_row(image, site->pc, row))
+	if (site->follows_call || !code->arch->code.has_thumb)
 		return false;
-	row->is_guess = true;
-	return true;
+	if (exidx_row(image, site->pc, row)) {
+		row->is_guess = true;
+		return true;
+	}
+	/* Without a symbol, the instruction set was only a guess. */
+	site->is_thumb = !site->is_thumb;
+	return !site->function_end && site->pc % 4 == 0 && analysis_row(code, site, row);
 }
 
 bool row_source_find(struct row_source *source, const struct arch *arch, const struct frame *frame,
@@ -136,4 +141,16 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 		return row_without_cfi(frame, &code, &site, row);
 	correct_epilogue(frame, &code, &site, row);
 	return true;
+}
+
+bool row_source_second_opinion(const struct arch *arch, const struct frame *leaf,
+			       struct unwind_row *row)
+{
+	struct code_site site;
+	struct code code;
+
+	if (!frame_code(leaf, &code, &site) || code.arch != arch || site.follows_call)
+		return false;
+	frame_locate_function(leaf, &code, &site);
+	return analysis_epilogue_row(&code, &site, row);
 }

@@ -46,6 +46,7 @@ void symbolic_start(struct symbolic_state *state)
 	for (uint32_t i = 0; i < OPERAND_COUNT; i++)
 		state->registers[i] = i < REGISTER_COUNT ? (struct value){ i, 0 } : unknown;
 	state->slot_count = 0;
+	state->has_unwound = false;
 }
 
 void symbolic_call(const struct arch *arch, struct symbolic_state *state)
@@ -73,6 +74,9 @@ static void store(const struct arch *arch, struct symbolic_state *state, struct 
 	bool is_wanted = content.symbol == arch->sp ||
 			 (!content.offset &&
 			  (is_preserved(arch, content.symbol) || content.symbol == arch->link));
+
+	/* After a tail call, the next function saves again what this one has restored. */
+	is_wanted |= state->has_unwound && content.symbol >= SYMBOL_FIRST_LOAD && !content.offset;
 
 	if (!slot && is_wanted && value_is_known(address) && state->slot_count < MAX_STACK_SLOTS)
 		slot = &state->slots[state->slot_count++];
@@ -144,6 +148,8 @@ void symbolic_execute(struct symbolic_run *run, struct symbolic_state *state,
 		else if (op->target != REGISTER_ZERO)
 			registers[op->target] = evaluate(run, state, op);
 	}
+	state->has_unwound |=
+		registers[arch->sp].symbol != arch->sp || registers[arch->sp].offset > 0;
 	/* A symbol of its own lets pushes and pops pair up after an alignment or an alloca. */
 	if (!value_is_known(registers[arch->sp]))
 		registers[arch->sp] = new_load(run, unknown);

@@ -31,6 +31,7 @@ struct stack_slot {
 struct symbolic_state {
 	struct value registers[OPERAND_COUNT];
 	unsigned slot_count;
+	bool has_unwound; /* Some of the frame that the run started in is gone. */
 	struct stack_slot slots[MAX_STACK_SLOTS];
 };
 

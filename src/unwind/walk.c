@@ -75,7 +75,8 @@ static bool walk_short(struct walk *walk, enum stack_end *end)
 		state.bases[0] = sp;
 		state.link = 0;
 		if (!walk_push_caller(walk, pc & arch->code_address_mask, sp, FRAME_CALLER, end))
-			return !rule.is_guess || *end == STACK_DEPTH_LIMIT;
+			return *end == STACK_DEPTH_LIMIT ||
+			       (*end == STACK_WHOLE && !rule.is_guess && !is_leaf);
 		if (rule.is_guess && !walk_caller_follows_call(walk))
 			return false;
 	}

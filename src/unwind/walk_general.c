@@ -139,6 +139,20 @@ static bool step_by_row(struct walk *walk, const struct unwind_row *row, bool is
 	return sp >= walk->stack.start;
 }
 
+/* As step_by_row(), with another try where a table proves wrong. */
+static bool step_by_any_row(struct walk *walk, const struct unwind_row *row, bool has_gap,
+			    struct registers *registers, enum stack_end *end)
+{
+	const struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
+	struct unwind_row other;
+
+	if (step_by_row(walk, row, row->is_guess || has_gap, registers, end))
+		return true;
+	return (*end == STACK_BAD_FRAME || *end == STACK_WHOLE) && !row->is_guess &&
+	       !row->is_signal_frame && row_source_second_opinion(walk->arch, frame, &other) &&
+	       step_by_row(walk, &other, true, registers, end);
+}
+
 enum stack_end walk_general(struct walk *walk)
 {
 	const struct arch *arch = walk->arch;
@@ -154,13 +168,16 @@ enum stack_end walk_general(struct walk *walk)
 			return STACK_WHOLE;
 		if (row && (register_is_known(&registers, arch->sp) ||
 			    fallback_recover_sp(arch, row, &registers))) {
-			if (step_by_row(walk, row, row->is_guess || has_gap, &registers, &end))
+			if (step_by_any_row(walk, row, has_gap, &registers, &end))
 				continue;
-			if (end != STACK_BAD_FRAME || !(row->is_guess || has_gap))
+			/* A back chain outlasts a frame pointer that was saved below the copy. */
+			if (end != STACK_BAD_FRAME ||
+			    !(row->is_guess || has_gap || arch->frame_record.is_back_chain))
 				return end;
 		}
 		if (!has_gap)
-			first_gap = walk_end_without_row(frame);
+			first_gap = row && !row->is_guess ? STACK_BAD_FRAME
+							  : walk_end_without_row(frame);
 		if (!fallback_unwind(walk, &registers))
 			return first_gap;
 		if (!walk_push_caller(walk, registers.values[arch->pc], registers.values[arch->sp],

@@ -41,6 +41,16 @@ static bool leave_function(struct paths *paths, struct path *path, const struct 
 	       symbolic_row_at_start(&paths->run, &path->state, path->state.registers[via], row);
 }
 
+/* A tail call leaves the caller's registers as they were. A computed goto seldom does. */
+static bool keeps_registers(const struct unwind_row *row)
+{
+	for (unsigned i = 0; i < REGISTER_COUNT; i++) {
+		if (row->registers[i].kind == PLACE_UNDEFINED)
+			return false;
+	}
+	return true;
+}
+
 void witness_ahead(const struct code *code, const struct code_site *site, unsigned max_steps,
 		   struct answer *best)
 {
@@ -60,7 +70,8 @@ void witness_ahead(const struct code *code, const struct code_site *site, unsign
 			continue;
 		if (end == PATH_AT_INDIRECT_JUMP && !path.has_released_stack)
 			confidence = path.cost ? NO_ANSWER : IF_TAIL_CALL;
-		if (confidence > best->confidence && leave_function(&paths, &path, &last, &row))
+		if (confidence > best->confidence && leave_function(&paths, &path, &last, &row) &&
+		    (confidence != IF_TAIL_CALL || keeps_registers(&row)))
 			*best = (struct answer){ confidence, row };
 	}
 	paths_free(&paths);
@@ -102,7 +113,7 @@ bool witness_from(const struct code *code, const struct code_site *site, uint64_
 			symbolic_call(code->arch, &path.state);
 		if (!symbolic_row_at_end(&paths.run, &path.state, &row))
 			continue;
-		*best = (struct answer){ !is_reached ? IF_SAME_FRAME
+		*best = (struct answer){ !is_reached ? (is_switch ? IF_CASE : IF_SAME_FRAME)
 					 : path.cost ? IF_CALLS_RETURN
 						     : SURE,
 					 row };

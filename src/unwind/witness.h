@@ -12,6 +12,7 @@ enum confidence {
 	NO_ANSWER,
 	IF_TAIL_CALL,	 /* An indirect jump with no epilogue before it. */
 	IF_SAME_FRAME,	 /* Taken from another place in the function's body. */
+	IF_CASE,	 /* Taken from a switch whose cases are not known. */
 	IF_CALLS_RETURN, /* The path crosses calls. */
 	SURE,
 };

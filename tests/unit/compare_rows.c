@@ -221,6 +221,15 @@ static void compare_at(struct comparison *c, const struct instruction *in, bool 
 		count(c, EXIDX, in, &cfi, &ours);
 }
 
+static bool does_nothing(const struct instruction *in)
+{
+	const struct operation *op = &in->operations[0];
+
+	return in->flow == FLOW_PADDING ||
+	       (in->flow == FLOW_NEXT && in->operation_count == 1 && op->kind == OPERATION_ADD &&
+		op->target == op->source && !op->value);
+}
+
 static void compare_function(struct comparison *c)
 {
 	struct instruction in = { .flow = FLOW_NEXT };
@@ -236,7 +245,7 @@ static void compare_function(struct comparison *c)
 			in = (struct instruction){ .size = 2, .flow = FLOW_STOP };
 		if (in.flow == FLOW_STOP && c->elf->machine == EM_PPC64) /* A traceback table. */
 			break;
-		if (in.flow == FLOW_STOP || (is_dead && in.flow == FLOW_PADDING))
+		if (in.flow == FLOW_STOP || (is_dead && does_nothing(&in)))
 			continue;
 		is_dead = false;
 		if (c->marks.count)
