@@ -30,6 +30,7 @@ const struct arch arch_aarch64 = {
 	.triplets = NAMES("aarch64-linux-gnu", "aarch64-none-linux-gnu", "aarch64-linux-android"),
 	.compat = &arch_arm,
 	SAMPLED_REGISTERS(registers),
+	.instructions = &aarch64_instructions,
 	.pc = REGISTER_SPECIAL_PC,
 	.sp = 31,
 	.link = 30,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/instruction.h"
+#include "arch/instruction_set.h"
 #include "arch/plt_stub.h"
 #include "arch/unwind_row.h"
 
@@ -58,6 +59,8 @@ struct arch {
 	const char *const *uname_prefixes; /* Of `uname -m`; ends with NULL. */
 	const char *const *triplets;	   /* Of GNU and Android toolchains; ends with NULL. */
 	const struct arch *compat;	   /* What a 32-bit process on this kernel is, or NULL. */
+
+	const struct instruction_set *instructions;
 
 	/* By bit of the sample's register mask. */
 	const struct sampled_register *sampled_registers;

@@ -32,6 +32,7 @@ const struct arch arch_arm = {
 	.triplets = NAMES("arm-linux-gnueabihf", "arm-linux-gnueabi", "arm-none-linux-gnueabihf",
 			  "arm-none-eabi", "arm-linux-androideabi"),
 	SAMPLED_REGISTERS(registers),
+	.instructions = &arm_instructions,
 	.pc = 15,
 	.sp = 13,
 	.link = 14,

@@ -44,6 +44,7 @@ const struct arch arch_i386 = {
 	.triplets = NAMES("i686-linux-gnu", "i386-linux-gnu", "i686-pc-linux-gnu",
 			  "i686-linux-android", "x86_64-linux-gnu"),
 	SAMPLED_REGISTERS(registers),
+	.instructions = &x86_instructions,
 	.pc = 8,
 	.sp = 4,
 	.link = REGISTER_NONE,

@@ -53,6 +53,7 @@ const struct arch arch_loongarch64 = {
 	.uname_prefixes = NAMES("loongarch64"),
 	.triplets = NAMES("loongarch64-linux-gnu", "loongarch64-unknown-linux-gnu"),
 	SAMPLED_REGISTERS(registers),
+	.instructions = &loongarch_instructions,
 	.pc = REGISTER_SPECIAL_PC,
 	.sp = 3,
 	.link = 1,

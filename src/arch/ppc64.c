@@ -69,6 +69,7 @@ const struct arch arch_ppc64 = {
 	.uname_prefixes = NAMES("ppc64"),
 	.triplets = NAMES("powerpc64le-linux-gnu", "powerpc64-linux-gnu"),
 	SAMPLED_REGISTERS(registers),
+	.instructions = &ppc64_instructions,
 	.pc = REGISTER_SPECIAL_PC,
 	.sp = 1,
 	.link = REGISTER_SPECIAL_LINK,

@@ -51,6 +51,7 @@ const struct arch arch_riscv64 = {
 	.triplets =
 		NAMES("riscv64-linux-gnu", "riscv64-unknown-linux-gnu", "riscv64-linux-android"),
 	SAMPLED_REGISTERS(registers),
+	.instructions = &riscv_instructions,
 	.pc = REGISTER_SPECIAL_PC,
 	.sp = 2,
 	.link = 1,

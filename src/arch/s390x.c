@@ -58,6 +58,7 @@ const struct arch arch_s390x = {
 	.uname_prefixes = NAMES("s390x"),
 	.triplets = NAMES("s390x-linux-gnu", "s390x-ibm-linux-gnu"),
 	SAMPLED_REGISTERS(registers),
+	.instructions = &s390x_instructions,
 	.pc = REGISTER_SPECIAL_PC,
 	.sp = 15,
 	.link = 14,

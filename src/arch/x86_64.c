@@ -50,6 +50,7 @@ const struct arch arch_x86_64 = {
 			  "x86_64-linux-android"),
 	.compat = &arch_i386,
 	SAMPLED_REGISTERS(registers),
+	.instructions = &x86_instructions,
 	.pc = 16,
 	.sp = 7,
 	.link = REGISTER_NONE,

@@ -1,4 +1,5 @@
 sources += files(
+  'annotator.c',
   'call_tree.c',
   'comparison.c',
   'diagnosis.c',
@@ -7,6 +8,11 @@ sources += files(
   'histogram.c',
   'key_value.c',
   'labels.c',
+  'landmarks.c',
+  'line_view.c',
+  'listing.c',
+  'listing_build.c',
+  'listing_instructions.c',
   'prefix_tree.c',
   'sections.c',
   'sort_key.c',

@@ -1,0 +1,50 @@
+/* How an architecture's instructions look in the text of GNU's and LLVM's objdump. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum instruction_kind {
+	INSTRUCTION_OTHER,
+	INSTRUCTION_JUMP,
+	INSTRUCTION_CALL,
+	INSTRUCTION_RETURN,
+};
+
+/* Both are shell patterns. */
+struct mnemonic_rule {
+	enum instruction_kind kind;
+	const char *mnemonics; /* Several, between spaces. */
+	const char *operands;  /* NULL for any. */
+};
+
+struct instruction_words {
+	uint64_t address;
+	const char *mnemonic; /* Without prefixes. */
+	const char *operands; /* Without the comment. */
+};
+
+/* For a jump or call whose target is partly in the instruction before it. */
+typedef bool pair_reader(const struct instruction_words *first,
+			 const struct instruction_words *second, uint64_t *target);
+
+struct instruction_set {
+	const struct mnemonic_rule *rules; /* The first match counts. Ends with a zeroed one. */
+	const char *prefixes;		   /* Patterns, as for mnemonics; or NULL. */
+	const char *comment_starts;	   /* Each character starts a comment; or NULL. */
+	bool has_targets_in_comments;
+	pair_reader *read_pair;
+	uint8_t word_size;	 /* Of the numbers that raw instructions are shown as. */
+	uint32_t elf_flags;	 /* For code that comes from no ELF file. */
+	const char *llvm_option; /* Without it, llvm-objdump knows only the oldest instructions. */
+};
+
+bool instruction_is_prefix(const struct instruction_set *set, const char *word);
+enum instruction_kind instruction_classify(const struct instruction_set *set,
+					   const struct instruction_words *words);
+
+/* For arch/ alone. */
+extern const struct instruction_set aarch64_instructions, arm_instructions, loongarch_instructions,
+	mips_instructions, ppc64_instructions, riscv_instructions, s390x_instructions,
+	x86_instructions;

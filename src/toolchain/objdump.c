@@ -1,0 +1,180 @@
+#include "toolchain/objdump.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/strings.h"
+#include "toolchain/child.h"
+#include "toolchain/tool_search.h"
+
+#define TIME_LIMIT_SECONDS 60
+#define OUTPUT_LIMIT ((size_t)1 << 30)
+#define MAX_ARGUMENTS 10
+
+struct objdump {
+	struct objdump_options options;
+	pthread_mutex_t lock;
+	struct table chosen; /* By ELF machine, the path of the program that has worked. */
+};
+
+struct job {
+	const struct objdump_options *options;
+	const struct code_target *target;
+	const struct code_piece *pieces;
+	size_t count;
+	const char *elf_path;
+	struct disassembly *out;
+};
+
+struct objdump *objdump_new(const struct objdump_options *options)
+{
+	struct objdump *objdump = NEW(struct objdump);
+
+	objdump->options = *options;
+	return objdump;
+}
+
+void objdump_free(struct objdump *objdump)
+{
+	if (!objdump)
+		return;
+	table_for_each(slot, &objdump->chosen)
+		free(slot->item);
+	table_free(&objdump->chosen);
+	free(objdump);
+}
+
+void disassembly_free(struct disassembly *disassembly)
+{
+	vector_free(&disassembly->lines);
+	buffer_free(&disassembly->output);
+}
+
+/* An instruction's line is "ADDRESS:", perhaps raw bytes, a tab, and the instruction. */
+static void parse_line(const struct job *job, size_t index, char *line)
+{
+	const struct code_piece *piece = &job->pieces[index];
+	struct disassembly *out = job->out;
+	char *end;
+	uint64_t address = strtoull(line, &end, 16);
+	const char *tab = strchr(end, '\t');
+
+	if (end == line || *end != ':' || !tab || address - piece->address >= piece->bytes.size)
+		return;
+	if (out->lines.count && vector_last(&out->lines)->piece == index &&
+	    vector_last(&out->lines)->address >= address)
+		return;
+	vector_push(&out->lines, (struct objdump_line){ address, index, tab + strspn(tab, " \t") });
+}
+
+static void parse_output(const struct job *job)
+{
+	size_t sections = 0;
+
+	buffer_string(&job->out->output);
+	for (char *rest = job->out->output.data; rest;) {
+		char *line = strsep(&rest, "\n");
+
+		if (string_starts_with(line, "Disassembly of section"))
+			sections++;
+		else if (sections && sections <= job->count)
+			parse_line(job, sections - 1, line);
+	}
+}
+
+static bool is_llvm(const char *program)
+{
+	AUTO_FREE char *found = tool_locate(program);
+	AUTO_FREE char *real = found ? realpath(found, NULL) : NULL;
+
+	return strstr(path_base_name(program), "llvm") ||
+	       (real && strstr(path_base_name(real), "llvm"));
+}
+
+static bool run_program(const struct job *job, const char *program, struct error *err)
+{
+	const struct arch *arch = job->target->arch;
+	const char *argv[MAX_ARGUMENTS] = { program, "-d", "-z", "--no-show-raw-insn" };
+	size_t count = 0;
+
+	while (argv[count])
+		count++;
+	if (job->options->style) {
+		argv[count++] = "-M";
+		argv[count++] = job->options->style;
+	}
+	if (arch && arch->instructions->llvm_option && is_llvm(program))
+		argv[count++] = arch->instructions->llvm_option;
+	argv[count] = job->elf_path;
+
+	job->out->output.size = 0;
+	if (!child_run(argv, (struct child_limits){ TIME_LIMIT_SECONDS, OUTPUT_LIMIT },
+		       &job->out->output, err))
+		return false;
+	parse_output(job);
+	return job->out->lines.count || error_set(err, "%s printed no instructions", program);
+}
+
+/* With a path, makes that the choice unless there is one. */
+static const char *chosen_program(struct objdump *objdump, uint16_t machine, const char *path)
+{
+	const char *chosen;
+
+	pthread_mutex_lock(&objdump->lock);
+	chosen = table_get(&objdump->chosen, machine);
+	if (!chosen && path)
+		table_put(&objdump->chosen, machine, must_strdup(path));
+	pthread_mutex_unlock(&objdump->lock);
+	return chosen;
+}
+
+static bool try_installed(struct objdump *objdump, const struct job *job, struct error *err)
+{
+	const struct arch *arch = job->target->arch;
+	struct tool_list tools = tool_search("objdump", arch);
+	bool ok = error_set(err, "no objdump is on PATH");
+
+	for (size_t i = 0; !ok && i < tools.paths.count; i++) {
+		ok = run_program(job, tools.paths.items[i], err);
+		if (ok)
+			chosen_program(objdump, job->target->machine, tools.paths.items[i]);
+	}
+	tool_list_free(&tools);
+	return ok || error_set(err,
+			       "cannot disassemble %s code (%s); install the package "
+			       "binutils-multiarch or llvm, or give --objdump=PATH",
+			       arch ? arch->name : "this machine's", err->message);
+}
+
+static bool run_best(struct objdump *objdump, const struct job *job, struct error *err)
+{
+	const char *chosen = chosen_program(objdump, job->target->machine, NULL);
+
+	if (objdump->options.program)
+		return run_program(job, objdump->options.program, err) ||
+		       error_set(err,
+				 "%s; give --objdump a program that knows the target, or omit it",
+				 err->message);
+	return chosen ? run_program(job, chosen, err) : try_installed(objdump, job, err);
+}
+
+bool objdump_run(struct objdump *objdump, const struct code_target *target,
+		 const struct code_piece *pieces, size_t count, struct disassembly *out,
+		 struct error *err)
+{
+	AUTO_BUFFER struct buffer elf = { 0 };
+	int fd = memfd_create("code", 0); /* The child inherits it. */
+	AUTO_FREE char *path = must_format("/proc/self/fd/%d", fd);
+	struct job job = { &objdump->options, target, pieces, count, path, out };
+	bool ok;
+
+	code_elf_write(target, pieces, count, &elf);
+	if (fd < 0 || write(fd, elf.data, elf.size) != (ssize_t)elf.size)
+		ok = error_set(err, "cannot make a file in memory for objdump: %m");
+	else
+		ok = run_best(objdump, &job, err);
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
