@@ -11,12 +11,17 @@ const struct command command_table[] = {
 	  "unwind-style",
 	  run_script },
 	{ "report", FOR_REPORT, NULL, "Show where the time went, with call graphs",
-	  "dump-raw-trace/D show-info/I disassembler-style/M modules/m threads/T addr2line-style "
-	  "asm-raw branch-history demangle-kernel disable-order gtk ignore-callees ignore-vmlinux "
-	  "itrace latency mem-mode mmaps parallelism percent-type prefix prefix-strip pretty "
-	  "raw-trace samples show-on-off-events show-ref-call-graph skip-empty socket-filter source "
+	  "dump-raw-trace/D show-info/I modules/m threads/T addr2line-style "
+	  "branch-history demangle-kernel disable-order gtk ignore-callees ignore-vmlinux "
+	  "itrace latency mem-mode mmaps parallelism pretty "
+	  "raw-trace samples show-on-off-events show-ref-call-graph skip-empty socket-filter "
 	  "stitch-lbr switch-off switch-on total-cycles unwind-style",
 	  run_report },
+	{ "annotate", FOR_ANNOTATE, "[FUNCTION]",
+	  "Show functions' source and instructions, with what each costs",
+	  "dump-raw-trace/D modules/m code-with-type data-type demangle-kernel gtk ignore-vmlinux "
+	  "insn-stat itrace skip-empty skip-missing type-stat",
+	  run_annotate },
 	{ "diff", FOR_DIFF, "[OLD [NEW...]]",
 	  "Compare recordings (default perf.data.old and perf.data)",
 	  "dump-raw-trace/D formula/F modules/m cycles-hist stream", run_diff },

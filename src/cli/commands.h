@@ -9,6 +9,7 @@ command_fn command_evlist;
 command_fn run_export;
 command_fn run_script;
 command_fn run_report;
+command_fn run_annotate;
 command_fn run_diff;
 command_fn run_addr2line;
 command_fn run_doctor;

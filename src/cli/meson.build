@@ -1,6 +1,8 @@
 cli_sources = files(
   'addr2line.c',
   'analysis.c',
+  'annotate.c',
+  'annotate_options.c',
   'arguments.c',
   'buildid_cache.c',
   'buildid_list.c',

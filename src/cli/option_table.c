@@ -7,6 +7,7 @@
 #define FOR_ALL (~0U)
 /* The commands that look at samples, and so find binaries, unwind and filter. */
 #define FOR_VIEWS (FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_EXPORT | FOR_DOCTOR)
+#define FOR_LISTINGS (FOR_ANNOTATE | FOR_REPORT | FOR_EXPORT)
 #define FOR_ANALYSES (FOR_VIEWS | FOR_ARCHIVE)
 #define FOR_READERS (FOR_ANALYSES | FOR_BUILDID_LIST | FOR_EVLIST)
 
@@ -68,8 +69,8 @@ const struct option option_table[] = {
 	{ "show-lost-events", 0, FOR_SCRIPT, FLAG, "print where records were lost" },
 
 	/* report */
-	{ "stdio", 0, FOR_REPORT, FLAG, "print text" },
-	{ "stdio-color", 0, FOR_REPORT | FOR_DIFF, OPTIONAL("WHEN"),
+	{ "stdio", 0, FOR_REPORT | FOR_ANNOTATE, FLAG, "print text" },
+	{ "stdio-color", 0, FOR_REPORT | FOR_ANNOTATE | FOR_DIFF, OPTIONAL("WHEN"),
 	  "colour percentages: always, never or auto (default)" },
 	{ "sort", 's', FOR_REPORT | FOR_DIFF, VALUE("KEY,..."),
 	  "split rows by comm, pid, tid, dso, sym, inline, srcline, cpu, time, unwind, ..." },
@@ -80,7 +81,7 @@ const struct option option_table[] = {
 	{ "inverted", 'G', FOR_REPORT, FLAG, "start call graphs at the outermost caller" },
 	{ "children", 0, FOR_REPORT, FLAG, "charge callers with their callees' time (default)" },
 	{ "hierarchy", 'H', FOR_REPORT, FLAG, "nest the rows, one level for each sort key" },
-	{ "group", 0, FOR_REPORT, FLAG, "show the events side by side" },
+	{ "group", 0, FOR_REPORT | FOR_ANNOTATE, FLAG, "show the events side by side" },
 	{ "group-sort-idx", 0, FOR_REPORT, VALUE("N"), "order a group's rows by its Nth event" },
 	{ "branch-stack", 'b', FOR_REPORT, FLAG, "count branches (default if they were recorded)" },
 	{ "parent", 'p', FOR_REPORT, VALUE("REGEX"), "split rows by the nearest matching caller" },
@@ -103,6 +104,29 @@ const struct option option_table[] = {
 	{ "tasks", 0, FOR_REPORT, FLAG, "list the threads as a tree" },
 
 	/* annotate */
+	{ "symbol", 's', FOR_ANNOTATE, VALUE("NAME"),
+	  "the function (default: all that have samples)" },
+	{ "stdio2", 0, FOR_ANNOTATE, FLAG, "print text with labels and arrows" },
+	{ "by-line", 0, FOR_ANNOTATE, FLAG,
+	  "list the source, with each line's own cost and its calls'" },
+	{ "print-line", 'l', FOR_ANNOTATE, FLAG, "first sum up the hottest source lines" },
+	{ "full-paths", 'P', FOR_ANNOTATE, FLAG, "show files with their folders" },
+	{ "show-nr-samples", 'n', FOR_ANNOTATE, FLAG, "show sample counts, not percentages" },
+	{ "show-total-period", 0, FOR_ANNOTATE, FLAG, "show period sums, not percentages" },
+	{ "percent-limit", 0, FOR_ANNOTATE, VALUE("PERCENT"), "leave out functions below this" },
+	{ "quiet", 'q', FOR_ANNOTATE, FLAG, "print no summary of what is missing" },
+	{ "percent-type", 0, FOR_ANNOTATE | FOR_REPORT, VALUE("TYPE"),
+	  "local-period (default), local-hits, global-period or global-hits" },
+	{ "source", 0, FOR_ANNOTATE | FOR_REPORT, FLAG,
+	  "show source among the instructions (default)" },
+	{ "asm-raw", 0, FOR_ANNOTATE | FOR_REPORT, FLAG, "show the instructions' bytes" },
+	{ "objdump", 0, FOR_LISTINGS, VALUE("PATH"),
+	  "the disassembler (default: the first found that knows the target)" },
+	{ "disassembler-style", 'M', FOR_LISTINGS, VALUE("STYLE"),
+	  "options for the disassembler, such as intel" },
+	{ "prefix", 0, FOR_LISTINGS, VALUE("DIR"), "look for source files under this folder" },
+	{ "prefix-strip", 0, FOR_LISTINGS, VALUE("N"),
+	  "first take this many folders off their paths" },
 
 	/* diff */
 	{ "compute", 'c', FOR_DIFF, VALUE("METHOD"),

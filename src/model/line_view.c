@@ -86,7 +86,11 @@ static void add_calls(struct line_view *view, const struct listing *listing,
 	for (size_t i = 0; sampled && i < sampled->calling.count; i++) {
 		const struct tally *tally = sampled->calling.items[i];
 		const struct stack *stack = profile->stacks.items[tally->stack];
+		struct cost cost = { tally->samples, tally->period };
 
+		if (location_real_level(&profile->locations.items[tally->leaf])->function !=
+		    sampled->function)
+			cost_add(&view->totals[tally->event], cost);
 		for (uint32_t depth = 1; depth < stack->depth; depth++) {
 			const struct location *at =
 				&profile->locations.items[stack->locations[depth]];
@@ -98,8 +102,7 @@ static void add_calls(struct line_view *view, const struct listing *listing,
 			if (index == NO_INSTRUCTION || counted_up_to[line_indexes[index]] > i)
 				continue;
 			counted_up_to[line_indexes[index]] = i + 1;
-			cost_add(&view->lines.items[line_indexes[index]].calls[tally->event],
-				 (struct cost){ tally->samples, tally->period });
+			cost_add(&view->lines.items[line_indexes[index]].calls[tally->event], cost);
 		}
 	}
 }
@@ -118,6 +121,8 @@ bool line_view_build(const struct listing *listing, struct line_view *out, struc
 	AUTO_FREE size_t *line_indexes = must_zalloc(listing->instructions.count, sizeof(size_t));
 
 	*out = (struct line_view){ .has_stacks = has_stacks(listing->annotator->profile) };
+	out->totals = arena_copy(&out->arena, listing->totals,
+				 listing->annotator->event_count * sizeof(struct cost));
 	add_lines(out, listing);
 	if (!out->lines.count || !out->lines.items[0].file)
 		return error_set(err,
@@ -137,6 +142,14 @@ bool line_view_build(const struct listing *listing, struct line_view *out, struc
 	if (out->has_stacks)
 		add_calls(out, listing, line_indexes);
 	return true;
+}
+
+struct listing line_view_whole(const struct line_view *view, const struct listing *listing)
+{
+	struct listing whole = *listing;
+
+	whole.totals = view->totals;
+	return whole;
 }
 
 void line_view_free(struct line_view *view)

@@ -14,12 +14,15 @@ struct costed_line {
 
 struct line_view {
 	VECTOR(struct costed_line) lines;
-	bool has_stacks; /* Without, nothing is known about calls. */
+	bool has_stacks;     /* Without, nothing is known about calls. */
+	struct cost *totals; /* By event: the samples in the function or in its calls. */
 	struct arena arena;
 };
 
 /* Fails without debug data. Free *out either way; it borrows listing. */
 bool line_view_build(const struct listing *listing, struct line_view *out, struct error *err);
 void line_view_free(struct line_view *view);
+/* A shallow copy of the listing, whose local percentages are shares of the view's totals. */
+struct listing line_view_whole(const struct line_view *view, const struct listing *listing);
 /* The index of the line that an instruction is charged to. */
 size_t line_view_find(const struct line_view *view, const struct listed_instruction *instruction);

@@ -1,5 +1,8 @@
 sources += files(
   'address_lines.c',
+  'annotate.c',
+  'annotate_lines.c',
+  'annotate_listing.c',
   'attr_fields.c',
   'diff.c',
   'doctor.c',

@@ -1,0 +1,47 @@
+#include "cli/annotate_options.h"
+
+bool annotate_read_tools(const struct arguments *args, const struct session *session,
+			 struct annotator_options *out, struct error *err)
+{
+	uint64_t strip = 0;
+
+	if (!arguments_number(args, "prefix-strip", 0, UINT16_MAX, &strip, err))
+		return false;
+	*out = (struct annotator_options){
+		.objdump = { .program = arguments_value(args, "objdump", NULL),
+			     .style = arguments_value(args, "disassembler-style", NULL) },
+		.sources = { .symfs = session->options.lookup.symfs,
+			     .prefix = arguments_value(args, "prefix", NULL),
+			     .prefix_strip = (unsigned)strip },
+	};
+	return !strip || out->sources.prefix || error_usage(err, "--prefix-strip needs --prefix");
+}
+
+static bool read_percent_type(const char *text, struct percent_type *out, struct error *err)
+{
+	const char *dash = strchr(text, '-');
+
+	out->is_global = string_starts_with(text, "global-");
+	out->counts_samples = dash && string_equals(dash, "-hits");
+	if (dash && (out->is_global || string_starts_with(text, "local-")) &&
+	    (out->counts_samples || string_equals(dash, "-period")))
+		return true;
+	return error_usage(err,
+			   "--percent-type takes local-period, global-period, local-hits or "
+			   "global-hits, not '%s'",
+			   text);
+}
+
+bool annotate_read_style(const struct arguments *args, struct listing_style *out, struct error *err)
+{
+	*out = (struct listing_style){
+		.unit = arguments_flag(args, "show-total-period", false) ? COST_PERIOD
+			: arguments_flag(args, "show-nr-samples", false) ? COST_SAMPLES
+									 : COST_PERCENT,
+		.shows_source = arguments_flag(args, "source", true),
+		.shows_bytes = arguments_flag(args, "asm-raw", false),
+		.full_paths = arguments_flag(args, "full-paths", false),
+	};
+	return read_percent_type(arguments_value(args, "percent-type", "local-period"),
+				 &out->percent_type, err);
+}

@@ -1,0 +1,164 @@
+#include "model/function_choice.h"
+
+#include "binary/binary_set.h"
+
+#define SUGGESTION_COUNT 3
+/* Only the start of a name is compared, as that takes the square of its length. */
+#define MAX_COMPARED_LENGTH 128
+
+struct suggestion {
+	uint64_t distance;
+	size_t rank;
+	const char *name;
+};
+
+static void choose(struct function_choice *choice, struct binary *binary,
+		   const struct symbol *symbol)
+{
+	vector_push(&choice->requests,
+		    (struct listing_request){ .binary = binary, .symbol = symbol });
+}
+
+/* Whether one is the other with a parameter list. */
+static bool adds_parameters(const char *longer, const char *shorter)
+{
+	return string_starts_with(longer, shorter) && longer[strlen(shorter)] == '(';
+}
+
+static bool is_called(const struct function *function, const char *name)
+{
+	return string_equals(function->name, name) || string_equals(function->symbol->name, name) ||
+	       adds_parameters(function->name, name) || adds_parameters(name, function->name);
+}
+
+/* By binary: the samples in it, or only those without a name. The caller frees the result. */
+static uint64_t *count_samples(const struct annotator *annotator, bool only_unnamed)
+{
+	const struct profile *profile = annotator->profile;
+	uint64_t *counts = must_zalloc(annotator->binary_count, sizeof(*counts));
+
+	vector_for_each(tally, &profile->tallies) {
+		const struct function *function =
+			location_real_level(&profile->locations.items[tally->leaf])->function;
+
+		if (!tally->is_filtered && !(only_unnamed && function->symbol))
+			counts[function->binary->index] += tally->samples;
+	}
+	return counts;
+}
+
+static struct binary *binary_at(const struct annotator *annotator, size_t index)
+{
+	return annotator->profile->session->binaries->binaries.items[index];
+}
+
+/* Demangling every symbol would be slow, so only those that contain the name's last word are. */
+static void choose_unsampled(const struct annotator *annotator, const char *name,
+			     struct function_choice *choice)
+{
+	AUTO_FREE uint64_t *counts = count_samples(annotator, false);
+	AUTO_FREE char *plain = must_strndup(name, strcspn(name, "<("));
+	const char *colon = strrchr(plain, ':'), *last_word = colon ? colon + 1 : plain;
+
+	for (size_t i = 0; i < annotator->binary_count; i++) {
+		struct binary *binary = binary_at(annotator, i);
+
+		if (!counts[i])
+			continue;
+		vector_for_each(symbol, &binary_symbols(binary)->symbols) {
+			struct function function = { .symbol = symbol };
+
+			if (!strstr(symbol->name, last_word))
+				continue;
+			function.name = binary_display_name(binary, symbol->name);
+			if (is_called(&function, name))
+				choose(choice, binary, symbol);
+		}
+	}
+}
+
+static int compare_suggestions(const void *left, const void *right)
+{
+	const struct suggestion *a = left, *b = right;
+
+	return a->distance != b->distance ? COMPARE(a->distance, b->distance)
+					  : COMPARE(a->rank, b->rank);
+}
+
+static void add_nearest_names(struct buffer *out, const struct annotator *annotator,
+			      const char *name)
+{
+	AUTO_FREE char *wanted = must_strndup(name, MAX_COMPARED_LENGTH);
+	VECTOR(struct suggestion) all = { 0 };
+
+	vector_for_each(sampled, &annotator->hottest) {
+		const char *other = (*sampled)->function->name;
+		AUTO_FREE char *start = must_strndup(other, MAX_COMPARED_LENGTH);
+		struct suggestion next = { strstr(other, name) ? 0 : string_distance(wanted, start),
+					   all.count, other };
+
+		vector_push(&all, next);
+	}
+	vector_sort(&all, compare_suggestions);
+	for (size_t i = 0; i < MIN(all.count, SUGGESTION_COUNT); i++)
+		buffer_format(out, "%s%.*s",
+			      i ? ", " : "; the nearest with samples: ", MAX_COMPARED_LENGTH,
+			      all.items[i].name);
+	vector_free(&all);
+}
+
+/* Of the file with the most samples that have no name. */
+static void add_unnamed_remedy(struct buffer *out, const struct annotator *annotator)
+{
+	AUTO_FREE uint64_t *counts = count_samples(annotator, true);
+	struct binary *worst = NULL;
+
+	for (size_t i = 0; i < annotator->binary_count; i++) {
+		struct binary *binary = binary_at(annotator, i);
+
+		if (counts[i] && binary->identity.kind == BINARY_FILE &&
+		    (!worst || counts[i] > counts[worst->index]))
+			worst = binary;
+	}
+	if (worst && binary_status(worst) == BINARY_FOUND)
+		buffer_format(out,
+			      "; %s is stripped: put its debug file or an unstripped copy under "
+			      "--symfs",
+			      worst->identity.path);
+	else if (worst)
+		buffer_format(out, "; %s is missing: put the build that was recorded under --symfs",
+			      worst->identity.path);
+}
+
+static bool explain_absence(const struct annotator *annotator, const char *name, struct error *err)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	if (name) {
+		buffer_format(&text, "no function is called '%.*s'", MAX_COMPARED_LENGTH, name);
+		add_nearest_names(&text, annotator, name);
+	} else {
+		buffer_add_text(&text, "no named function has samples");
+	}
+	add_unnamed_remedy(&text, annotator);
+	return error_set(err, "%s: %s", annotator->profile->session->info->path,
+			 buffer_string(&text));
+}
+
+bool function_choice_make(const struct annotator *annotator, const char *name, double least_percent,
+			  struct function_choice *out, struct error *err)
+{
+	*out = (struct function_choice){ 0 };
+	vector_for_each(sampled, &annotator->hottest) {
+		const struct function *function = (*sampled)->function;
+
+		if (name ? is_called(function, name) : 100 * (*sampled)->share >= least_percent)
+			choose(out, function->binary, function->symbol);
+	}
+	if (!out->requests.count && name)
+		choose_unsampled(annotator, name, out);
+	if (!out->requests.count && !name && annotator->hottest.count)
+		return error_set(err, "no function has %g%% of the samples; lower --percent-limit",
+				 least_percent);
+	return out->requests.count || explain_absence(annotator, name, err);
+}
