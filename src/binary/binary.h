@@ -67,6 +67,8 @@ struct binary {
 	struct debug_info *debug_info;
 	struct outside_lines *outside_lines;
 
+	struct once warming_symbols, warming_lines;
+
 	pthread_mutex_t demangled_lock;
 	struct table demangled;
 };
@@ -105,6 +107,10 @@ void binary_prepare_lines(struct binary *binary);
 /* The dwz, .dwo and .dwp files that those have used. Neither may run meanwhile. */
 void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *visit,
 			      void *context);
+
+/* Reads symbols, and debug data, ahead of need. It skips what another thread is reading. */
+void binary_warm_up(struct binary *binary, bool with_lines);
+bool binary_is_warm(struct binary *binary, bool with_lines);
 
 /* For binary/ alone. */
 void binary_close_lines(struct binary *binary);

@@ -14,6 +14,7 @@ sources += files(
   'outside_lines.c',
   'plt.c',
   'symtab.c',
+  'warm_up.c',
 )
 libraries += cc.find_library('iberty')
 subdir('dwarf')

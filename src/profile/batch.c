@@ -2,8 +2,6 @@
 
 #include "profile/frame_name.h"
 
-/* Small enough that a batch and its text stay in a core's cache. */
-#define MAX_ENTRIES 256
 #define MAX_INPUT_BYTES ((size_t)1 << 20)
 #define MAX_RECORDS 8192
 #define CACHE_LINE 64
@@ -63,14 +61,14 @@ static void note_time(struct entry *entry, struct replay *replay)
 	}
 }
 
-bool batch_fill(struct batch *batch, struct session *session, const struct demand *demand,
-		struct replay *replay)
+bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
+		const struct demand *demand, struct replay *replay)
 {
 	enum read_result result = READ_RECORD;
 	struct address_view held = { 0 };
 	size_t input_bytes = 0;
 
-	for (size_t records = 0; records < MAX_RECORDS && batch->entries.count < MAX_ENTRIES &&
+	for (size_t records = 0; records < MAX_RECORDS && batch->entries.count < most_entries &&
 				 input_bytes < MAX_INPUT_BYTES;
 	     records++) {
 		struct entry *entry;
@@ -176,8 +174,18 @@ void batch_resolve(struct batch *batch, const struct session *session, const str
 	}
 }
 
-void batch_count(const struct batch *batch, struct census *census)
+static void list_cold_binaries(struct batch *batch, const struct demand *demand,
+			       const struct census *census)
 {
+	vector_for_each(binary, &census->binaries_of_batch) {
+		if (demand->symbols && !binary_is_warm(*binary, demand->lines))
+			vector_push(&batch->cold_binaries, *binary);
+	}
+}
+
+void batch_count(struct batch *batch, const struct demand *demand, struct census *census)
+{
+	census_start_batch(census);
 	vector_for_each(entry, &batch->entries) {
 		const struct step *stack;
 
@@ -195,6 +203,7 @@ void batch_count(const struct batch *batch, struct census *census)
 			census_measure_cut_stack(census, entry->view.user, stack, entry->depth);
 		census->stitched += entry->is_stitched;
 	}
+	list_cold_binaries(batch, demand, census);
 }
 
 void batch_empty(struct batch *batch)
@@ -203,7 +212,7 @@ void batch_empty(struct batch *batch)
 		space_release(*space);
 	batch->held.count = batch->entries.count = 0;
 	batch->steps.all.count = batch->branch_steps.all.count = 0;
-	batch->output.size = 0;
+	batch->cold_binaries.count = 0;
 }
 
 void batch_free(struct batch *batch)
@@ -213,6 +222,6 @@ void batch_free(struct batch *batch)
 	vector_free(&batch->entries);
 	vector_free(&batch->steps.all);
 	vector_free(&batch->branch_steps.all);
-	buffer_free(&batch->output);
+	vector_free(&batch->cold_binaries);
 	free(batch);
 }

@@ -23,6 +23,12 @@ struct entry {
 	uint64_t hash;	     /* For the consumer. */
 };
 
+enum batch_state {
+	BATCH_IN_WORK,
+	BATCH_PARKED,
+	BATCH_READY,
+};
+
 struct batch {
 	VECTOR(struct entry) entries;
 	struct steps steps, branch_steps;
@@ -31,13 +37,15 @@ struct batch {
 	VECTOR(struct space *) held;
 	uint64_t mark;
 	double progress;
-	bool is_ready;
+	VECTOR(struct binary *) cold_binaries; /* Whose names are not read yet. */
+	enum batch_state state;
 };
 
 /* What is wanted of the pipeline. Work that is not asked for is not done. */
 struct demand {
 	unsigned record_kinds; /* A bit for each kind to pass on besides samples. */
 	bool stacks, branches;
+	bool symbols, lines;   /* Frames will be named: read ahead what that takes. */
 	bool filtered_samples; /* Resolved like the others, for totals. */
 	bool merges_unknown_frames;
 };
@@ -49,12 +57,13 @@ struct replay {
 };
 
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */
-bool batch_fill(struct batch *batch, struct session *session, const struct demand *demand,
-		struct replay *replay);
+bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
+		const struct demand *demand, struct replay *replay);
 /* Decodes, filters and unwinds. Any thread, with its own unwinder. */
 void batch_resolve(struct batch *batch, const struct session *session, const struct demand *demand,
 		   struct unwinder *unwinder, struct census *census);
-void batch_count(const struct batch *batch, struct census *census);
+/* Adds its samples to a census, and lists its cold binaries. */
+void batch_count(struct batch *batch, const struct demand *demand, struct census *census);
 /* Both are for the thread that replays. */
 void batch_empty(struct batch *batch);
 void batch_free(struct batch *batch);

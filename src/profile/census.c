@@ -7,9 +7,15 @@ static struct binary_census *binary_census(struct census *census, size_t index)
 	return &census->binaries.items[index];
 }
 
+void census_start_batch(struct census *census)
+{
+	census->samples_before_batch = census->samples;
+	census->binaries_of_batch.count = 0;
+}
+
 void census_count_sample(struct census *census, const struct step *steps, size_t depth)
 {
-	const struct binary *previous = NULL;
+	struct binary *previous = NULL;
 
 	census->samples++;
 	census->frames += depth;
@@ -20,6 +26,8 @@ void census_count_sample(struct census *census, const struct step *steps, size_t
 			continue;
 		previous = steps[i].frame->binary;
 		counts = binary_census(census, previous->index);
+		if (counts->last_sample <= census->samples_before_batch)
+			vector_push(&census->binaries_of_batch, previous);
 		counts->samples += counts->last_sample != census->samples;
 		counts->last_sample = census->samples;
 	}
@@ -78,4 +86,5 @@ void census_merge(struct census *total, const struct census *part)
 void census_free(struct census *census)
 {
 	vector_free(&census->binaries);
+	vector_free(&census->binaries_of_batch);
 }

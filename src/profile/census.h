@@ -21,8 +21,11 @@ struct census {
 	uint64_t cut_stack_kilobytes[65];
 	struct unwind_counts unwinding;
 	VECTOR(struct binary_census) binaries; /* By index; may be shorter than the set. */
+	uint64_t samples_before_batch;
+	VECTOR(struct binary *) binaries_of_batch;
 };
 
+void census_start_batch(struct census *census);
 void census_count_sample(struct census *census, const struct step *steps, size_t depth);
 void census_count_end(struct census *census, const struct step *last, enum stack_end end,
 		      bool is_from_copy);

@@ -1,5 +1,6 @@
 sources += files(
   'batch.c',
+  'batch_queue.c',
   'census.c',
   'filter.c',
   'frame_name.c',

@@ -2,37 +2,40 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "profile/batch_queue.h"
 #include "unwind/stitch.h"
 
 /* How far the workers may run ahead of the oldest batch that is not out yet. */
-#define SPARE_BATCHES 8
-
-struct worker {
-	struct unwinder unwinder;
-	struct census census;
-	struct timing timing;
-	uint64_t stage_start;
-	char own_cache_line[64];
-};
+#define SPARE_BATCHES 48
+/* A batch's text should stay in a core's own cache until it is written. */
+#define BEST_OUTPUT_SIZE ((size_t)160 << 10)
+#define FEWEST_ENTRIES 16
+#define MOST_ENTRIES 256
+#define NO_MARK UINT64_MAX
 
 struct pipeline {
 	struct session *session;
 	const struct consumer *consumer;
 	struct worker *workers;
-	struct stitcher *stitcher;
-	struct steps stitched;
+	struct batch_queue queue;
+	atomic_size_t entries_per_batch;
 
 	pthread_mutex_t replay_lock;
 	struct replay replay;
 	bool is_at_end;
 
-	pthread_mutex_t order_lock; /* Taken after replay_lock. It guards the rest. */
-	pthread_cond_t has_room;
-	struct batch **in_flight; /* A ring, by the batch's number. */
-	size_t ring_size, filled, emitted;
-	VECTOR(struct batch *) idle;
-	uint64_t emitted_mark;
-	bool is_emitting, is_stopped;
+	struct stitcher *stitcher; /* This and the next are used while emitting. */
+	struct steps stitched;
+};
+
+struct worker {
+	struct pipeline *pipeline;
+	struct unwinder unwinder;
+	struct census census;
+	VECTOR(struct binary *) to_warm;
+	struct timing timing;
+	uint64_t stage_start;
+	char own_cache_line[64];
 };
 
 static void end_stage(struct worker *worker, enum stage stage)
@@ -40,43 +43,25 @@ static void end_stage(struct worker *worker, enum stage stage)
 	timing_charge(&worker->timing, stage, &worker->stage_start);
 }
 
-/* Gives the next batch its place in the order. NULL if the consumer wants no more. */
-static struct batch *claim_batch(struct pipeline *pipeline, struct worker *worker)
+static struct batch *replay_batch(struct worker *worker)
 {
-	struct batch *batch = NULL;
-	uint64_t mark;
-	bool has_mark;
-
-	pthread_mutex_lock(&pipeline->order_lock);
-	while (pipeline->filled - pipeline->emitted == pipeline->ring_size)
-		pthread_cond_wait(&pipeline->has_room, &pipeline->order_lock);
-	if (!pipeline->is_stopped) {
-		batch = pipeline->idle.count ? pipeline->idle.items[--pipeline->idle.count]
-					     : NEW(struct batch);
-		pipeline->in_flight[pipeline->filled++ % pipeline->ring_size] = batch;
-	}
-	mark = pipeline->emitted_mark;
-	has_mark = pipeline->emitted;
-	pthread_mutex_unlock(&pipeline->order_lock);
-	end_stage(worker, STAGE_WAIT);
-	if (has_mark)
-		recording_release(pipeline->session->recording, mark);
-	return batch;
-}
-
-static struct batch *replay_batch(struct pipeline *pipeline, struct worker *worker)
-{
+	struct pipeline *pipeline = worker->pipeline;
+	uint64_t mark = NO_MARK;
 	struct batch *batch;
 
 	pthread_mutex_lock(&pipeline->replay_lock);
-	batch = pipeline->is_at_end ? NULL : claim_batch(pipeline, worker);
+	batch = pipeline->is_at_end ? NULL : batch_queue_claim(&pipeline->queue, &mark);
+	end_stage(worker, STAGE_WAIT);
+	if (mark != NO_MARK)
+		recording_release(pipeline->session->recording, mark);
 	if (batch) {
 		batch_empty(batch);
-		pipeline->is_at_end = !batch_fill(batch, pipeline->session,
-						  &pipeline->consumer->demand, &pipeline->replay);
+		pipeline->is_at_end =
+			!batch_fill(batch, pipeline->entries_per_batch, pipeline->session,
+				    &pipeline->consumer->demand, &pipeline->replay);
 	}
 	pthread_mutex_unlock(&pipeline->replay_lock);
-	end_stage(worker, batch ? STAGE_REPLAY : STAGE_WAIT);
+	end_stage(worker, STAGE_REPLAY);
 	return batch;
 }
 
@@ -104,63 +89,97 @@ static void stitch_batch(struct pipeline *pipeline, struct batch *batch)
 	*out = unstitched;
 }
 
-static void prepare_batch(struct pipeline *pipeline, struct batch *batch, unsigned worker)
+static void prepare_batch(struct worker *worker, struct batch *batch)
 {
-	batch_count(batch, &pipeline->workers[worker].census);
-	if (pipeline->consumer->prepare)
-		pipeline->consumer->prepare(pipeline->consumer->context, batch, worker);
+	struct pipeline *pipeline = worker->pipeline;
+	const struct consumer *consumer = pipeline->consumer;
+
+	if (!consumer->prepare)
+		return;
+	batch_queue_lend_output(&pipeline->queue, batch);
+	consumer->prepare(consumer->context, batch, (unsigned)(worker - pipeline->workers));
+	if (batch->output.size) {
+		size_t fitting = batch->entries.count * BEST_OUTPUT_SIZE / batch->output.size;
+
+		pipeline->entries_per_batch = MIN(MAX(fitting, FEWEST_ENTRIES), MOST_ENTRIES);
+	}
 }
 
-static bool emit_batch(struct pipeline *pipeline, struct batch *batch, unsigned worker)
+static bool emit_batch(void *context, struct batch *batch)
 {
+	struct worker *worker = context;
+	struct pipeline *pipeline = worker->pipeline;
+
 	if (pipeline->stitcher) {
 		stitch_batch(pipeline, batch);
-		prepare_batch(pipeline, batch, worker);
+		batch_count(batch, &pipeline->consumer->demand, &worker->census);
+		prepare_batch(worker, batch);
 	}
 	session_report_progress(pipeline->session, "Reading samples", batch->progress);
 	return pipeline->consumer->emit(pipeline->consumer->context, batch);
 }
 
-static void emit_in_order(struct pipeline *pipeline, struct batch *finished, unsigned worker)
+static void finish_batch(struct worker *worker, struct batch *batch)
 {
-	pthread_mutex_lock(&pipeline->order_lock);
-	finished->is_ready = true;
-	while (!pipeline->is_emitting && pipeline->emitted < pipeline->filled) {
-		struct batch *oldest = pipeline->in_flight[pipeline->emitted % pipeline->ring_size];
-		bool goes_on = !pipeline->is_stopped;
-
-		if (!oldest->is_ready)
-			break;
-		pipeline->is_emitting = true;
-		pthread_mutex_unlock(&pipeline->order_lock);
-		goes_on = goes_on && emit_batch(pipeline, oldest, worker);
-		pthread_mutex_lock(&pipeline->order_lock);
-		pipeline->is_emitting = oldest->is_ready = false;
-		pipeline->is_stopped = !goes_on;
-		pipeline->emitted++;
-		pipeline->emitted_mark = oldest->mark;
-		vector_push(&pipeline->idle, oldest);
-		pthread_cond_signal(&pipeline->has_room);
-	}
-	pthread_mutex_unlock(&pipeline->order_lock);
+	if (!worker->pipeline->stitcher)
+		prepare_batch(worker, batch);
+	end_stage(worker, STAGE_PREPARE);
+	batch_queue_finish(&worker->pipeline->queue, batch, emit_batch, worker);
+	end_stage(worker, STAGE_EMIT);
 }
 
+/* The batch is given up before the warming starts, so that it does not hold the others back. */
+static void start_batch(struct worker *worker, struct batch *batch)
+{
+	struct pipeline *pipeline = worker->pipeline;
+	const struct demand *demand = &pipeline->consumer->demand;
+
+	batch_resolve(batch, pipeline->session, demand, &worker->unwinder, &worker->census);
+	if (!pipeline->stitcher)
+		batch_count(batch, demand, &worker->census);
+	end_stage(worker, STAGE_RESOLVE);
+	worker->to_warm.count = 0;
+	vector_for_each(binary, &batch->cold_binaries)
+		vector_push(&worker->to_warm, *binary);
+	if (worker->to_warm.count && pipeline->consumer->names_frames)
+		batch_queue_park(&pipeline->queue, batch);
+	else
+		finish_batch(worker, batch);
+	vector_for_each(binary, &worker->to_warm)
+		binary_warm_up(*binary, demand->lines);
+	end_stage(worker, STAGE_LOAD);
+}
+
+/* Whoever warms the last of a parked batch's binaries comes by here next, so none is left. */
 static void run_worker(void *context, size_t index, unsigned thread __attribute__((unused)))
 {
 	struct pipeline *pipeline = context;
 	struct worker *worker = &pipeline->workers[index];
+	bool with_lines = pipeline->consumer->demand.lines;
+	struct batch *batch;
 
 	worker->stage_start = clock_now();
-	for (struct batch *batch; (batch = replay_batch(pipeline, worker));) {
-		batch_resolve(batch, pipeline->session, &pipeline->consumer->demand,
-			      &worker->unwinder, &worker->census);
-		end_stage(worker, STAGE_RESOLVE);
-		if (!pipeline->stitcher)
-			prepare_batch(pipeline, batch, (unsigned)index);
-		end_stage(worker, STAGE_PREPARE);
-		emit_in_order(pipeline, batch, (unsigned)index);
-		end_stage(worker, STAGE_EMIT);
+	while ((batch = replay_batch(worker))) {
+		start_batch(worker, batch);
+		while ((batch = batch_queue_unpark(&pipeline->queue, with_lines, false)))
+			finish_batch(worker, batch);
 	}
+	while ((batch = batch_queue_unpark(&pipeline->queue, with_lines, true)))
+		finish_batch(worker, batch);
+}
+
+static void hire_worker(struct pipeline *pipeline, struct worker *worker)
+{
+	struct session *session = pipeline->session;
+
+	worker->pipeline = pipeline;
+	worker->unwinder = (struct unwinder){
+		.frames = &session->frames,
+		.rows = session->rows,
+		.binaries = session->binaries,
+		.max_depth = session->options.max_depth,
+		.merges_unknown_frames = pipeline->consumer->demand.merges_unknown_frames,
+	};
 }
 
 static void retire_worker(struct session *session, struct worker *worker)
@@ -170,6 +189,7 @@ static void retire_worker(struct session *session, struct worker *worker)
 	session->census.unwinding.general_walks += worker->unwinder.counts.general_walks;
 	for (size_t stage = 0; stage < STAGE_COUNT; stage++)
 		session->timing.nanoseconds[stage] += worker->timing.nanoseconds[stage];
+	vector_free(&worker->to_warm);
 	census_free(&worker->census);
 	unwinder_free(&worker->unwinder);
 }
@@ -181,19 +201,13 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 		.session = session,
 		.consumer = consumer,
 		.workers = must_zalloc(threads, sizeof(struct worker)),
+		.entries_per_batch = MOST_ENTRIES,
 		.stitcher = session->options.stitches ? stitcher_new() : NULL,
-		.ring_size = (size_t)2 * threads + SPARE_BATCHES,
 	};
 
-	pipeline.in_flight = must_zalloc(pipeline.ring_size, sizeof(struct batch *));
+	batch_queue_init(&pipeline.queue, (size_t)threads + SPARE_BATCHES);
 	for (unsigned i = 0; i < threads; i++)
-		pipeline.workers[i].unwinder = (struct unwinder){
-			.frames = &session->frames,
-			.rows = session->rows,
-			.binaries = session->binaries,
-			.max_depth = session->options.max_depth,
-			.merges_unknown_frames = consumer->demand.merges_unknown_frames,
-		};
+		hire_worker(&pipeline, &pipeline.workers[i]);
 	parallel_for(threads, threads, run_worker, &pipeline);
 	session_report_progress(session, NULL, 1);
 	session->timing.end = clock_now();
@@ -201,11 +215,8 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 
 	for (unsigned i = 0; i < threads; i++)
 		retire_worker(session, &pipeline.workers[i]);
-	vector_for_each(batch, &pipeline.idle)
-		batch_free(*batch);
-	vector_free(&pipeline.idle);
+	batch_queue_free(&pipeline.queue);
 	vector_free(&pipeline.stitched.all);
 	stitcher_free(pipeline.stitcher);
-	free(pipeline.in_flight);
 	free(pipeline.workers);
 }

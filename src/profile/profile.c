@@ -204,6 +204,8 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 	struct consumer consumer = {
 		.demand = { .stacks = options->stacks && !options->branches,
 			    .branches = options->branches,
+			    .symbols = true,
+			    .lines = options->detail != NAME_SYMBOL,
 			    .filtered_samples = options->filtered_samples },
 		.context = &collector,
 		.prepare = hash_stacks,

@@ -7,6 +7,7 @@ enum stage {
 	STAGE_OPEN,
 	STAGE_REPLAY,  /* On one thread at a time. */
 	STAGE_RESOLVE, /* Decoding and unwinding. */
+	STAGE_LOAD,    /* Symbols and debug data. */
 	STAGE_PREPARE,
 	STAGE_EMIT, /* On one thread at a time. */
 	STAGE_WAIT,

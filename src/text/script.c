@@ -238,6 +238,11 @@ static void add_layout(struct script *script, const struct event *event, size_t 
 	buffer_add_text(&layout->label, ": ");
 	demand->stacks |=
 		(has_stack && (layout->fields & FIELD_IP)) || (layout->fields & FIELD_UNWIND);
+	if (layout->fields & FIELD_IP) {
+		demand->lines |=
+			(has_stack && options->inlines) || (layout->fields & FIELD_SRCLINE);
+		demand->symbols |= demand->lines || (layout->fields & FIELD_SYM);
+	}
 	demand->branches |= (layout->fields & BRANCH_FIELDS) != 0;
 }
 
@@ -254,6 +259,7 @@ void script_print(struct session *session, const struct script_options *options,
 	};
 	struct consumer consumer = {
 		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
+		.names_frames = true,
 		.context = &script,
 		.prepare = format_batch,
 		.emit = write_batch,

@@ -31,6 +31,7 @@ void timing_print(struct buffer *text, const struct session *session)
 	print_stage(text, "open", spent[STAGE_OPEN], timing->peak_after_open);
 	print_stage(text, "replay records, serial *", spent[STAGE_REPLAY], 0);
 	print_stage(text, "decode and unwind *", spent[STAGE_RESOLVE], 0);
+	print_stage(text, "read symbols and debug data *", spent[STAGE_LOAD], 0);
 	print_stage(text, "name and format, or hash *", spent[STAGE_PREPARE], 0);
 	print_stage(text, "write or collect, serial *", spent[STAGE_EMIT], 0);
 	print_stage(text, "wait for a turn *", spent[STAGE_WAIT], timing->peak_after_pipeline);
