@@ -144,8 +144,8 @@ static bool parse_letters(struct parser *parser, const char *letters)
 			return error_usage(parser->err, "unknown option -%s; see reperf %s --help",
 					   name, parser->args->command->name);
 		if (option->form != OPTION_FLAG && letters[1])
-			return add_option(parser,
-					  (struct given_option){ option, letters + 1, false });
+			return add_option(parser, (struct given_option){ .option = option,
+									 .value = letters + 1 });
 		if (!add_option(parser, (struct given_option){ .option = option }))
 			return false;
 	}
@@ -181,6 +181,7 @@ void arguments_free(struct arguments *args)
 {
 	vector_free(&args->options);
 	vector_free(&args->operands);
+	arena_free(&args->default_values);
 }
 
 const struct given_option *arguments_find(const struct arguments *args, const char *name)

@@ -7,6 +7,7 @@ struct given_option {
 	const struct option *option;
 	const char *value; /* NULL if it has none. */
 	bool is_negated;
+	bool is_default; /* It comes from a configuration file. */
 };
 
 /* The strings are borrowed from argv. */
@@ -14,6 +15,7 @@ struct arguments {
 	const struct command *command;
 	VECTOR(struct given_option) options; /* In the order given. */
 	VECTOR(const char *) operands;
+	struct arena default_values;
 };
 
 /* argv holds what follows the command's name. Free *out also after a failure. */

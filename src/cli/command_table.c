@@ -27,7 +27,7 @@ const struct command command_table[] = {
 	  "dump-raw-trace/D formula/F modules/m cycles-hist stream", run_diff },
 	{ "export", FOR_EXPORT, NULL,
 	  "Write a flame graph, a web report or another viewer's format", "", run_export },
-	{ "evlist", FOR_EVLIST, NULL, "list the events of a recording", "", command_evlist },
+	{ "evlist", FOR_EVLIST, NULL, "List the events of a recording", "", command_evlist },
 	{ "addr2line", FOR_ADDR2LINE, "[ADDRESS...]",
 	  "Turn addresses into source lines and inline chains, as GNU addr2line does", NULL,
 	  run_addr2line },
@@ -39,5 +39,7 @@ const struct command command_table[] = {
 	{ "buildid-cache", FOR_BUILDID_CACHE, NULL,
 	  "Manage the cache of binaries that perf also uses",
 	  "kcore/k missing/M debuginfod target-ns", run_buildid_cache },
+	{ "generate", FOR_GENERATE, "man [COMMAND] | bash | zsh | fish | commands",
+	  "Print a man page or a shell's completion script", NULL, run_generate },
 	{ 0 },
 };

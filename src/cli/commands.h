@@ -3,6 +3,9 @@
 
 #include "cli/arguments.h"
 
+/* The error suggests what may have been meant. */
+bool command_find(const char *name, const struct command **out, struct error *err);
+
 typedef bool command_fn(const struct arguments *args, struct notes *notes, struct error *err);
 
 command_fn command_evlist;
@@ -15,3 +18,4 @@ command_fn run_addr2line;
 command_fn run_doctor;
 command_fn run_buildid_cache;
 command_fn run_buildid_list;
+command_fn run_generate;

@@ -2,8 +2,9 @@
 #include <stdio.h>
 
 #include "base/output.h"
-#include "cli/arguments.h"
+#include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/settings.h"
 
 enum exit_status {
 	EXIT_BAD_INPUT = 1,
@@ -32,22 +33,6 @@ static bool print_help(const struct command *command, struct error *err)
 	return output_finish(&out, err);
 }
 
-static bool find_command(const char *name, const struct command **out, struct error *err)
-{
-	const struct command *nearest = command_table;
-
-	for (const struct command *command = command_table; command->name; command++) {
-		if (string_equals(command->name, name)) {
-			*out = command;
-			return true;
-		}
-		if (string_distance(name, command->name) < string_distance(name, nearest->name))
-			nearest = command;
-	}
-	return error_usage(err, "unknown command '%s'; did you mean %s? --help lists them all",
-			   name, nearest->name);
-}
-
 static bool run_command(const char *name, int argc, char **argv, struct notes *notes,
 			struct error *err)
 {
@@ -55,11 +40,12 @@ static bool run_command(const char *name, int argc, char **argv, struct notes *n
 	struct arguments args;
 	bool ok;
 
-	if (!find_command(name, &command, err))
+	if (!command_find(name, &command, err))
 		return false;
 	ok = arguments_parse(command, argc, argv, &args, err) &&
-	     (arguments_flag(&args, "help", false) ? print_help(command, err)
-						   : command->run(&args, notes, err));
+	     (arguments_flag(&args, "help", false)
+		      ? print_help(command, err)
+		      : settings_apply(&args, err) && command->run(&args, notes, err));
 	arguments_free(&args);
 	return ok;
 }
@@ -77,7 +63,7 @@ static bool run(int argc, char **argv, struct notes *notes, struct error *err)
 		return puts("reperf " REPERF_VERSION) >= 0;
 	if (string_equals(argv[1], "--help") || string_equals(argv[1], "-h") ||
 	    string_equals(argv[1], "help"))
-		return (argc == 2 || find_command(argv[2], &command, err)) &&
+		return (argc == 2 || command_find(argv[2], &command, err)) &&
 		       print_help(command, err);
 	return run_command(argv[1], argc - 2, argv + 2, notes, err);
 }

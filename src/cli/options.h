@@ -17,6 +17,7 @@ enum command_bit {
 	FOR_BUILDID_CACHE = 1 << 8,
 	FOR_BUILDID_LIST = 1 << 9,
 	FOR_EVLIST = 1 << 10,
+	FOR_GENERATE = 1 << 11,
 };
 
 enum option_form {

@@ -1,0 +1,146 @@
+#include "cli/settings.h"
+
+#include <ctype.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/text_file.h"
+
+const struct setting setting_table[] = {
+	{ "buildid.dir", ~0U, "buildid-dir", false },
+	{ "report.children", FOR_REPORT, "children", false },
+	{ "report.group", FOR_REPORT, "group", false },
+	{ "report.percent-limit", FOR_REPORT, "percent-limit", false },
+	{ "report.sort_order", FOR_REPORT, "sort", false },
+	{ "hist.percentage", FOR_REPORT | FOR_DIFF, "percentage", false },
+	{ "call-graph.print-type", FOR_REPORT, "call-graph", false },
+	{ "call-graph.order", FOR_REPORT, "call-graph", false },
+	{ "call-graph.sort-key", FOR_REPORT, "call-graph", false },
+	{ "call-graph.threshold", FOR_REPORT, "call-graph", false },
+	{ "annotate.objdump", ~0U, "objdump", false },
+	{ "annotate.addr2line", ~0U, "addr2line", false },
+	{ "annotate.disassembler_style", ~0U, "disassembler-style", false },
+	{ "annotate.demangle", FOR_ANNOTATE, "demangle", false },
+	{ "annotate.hide_src_code", FOR_ANNOTATE | FOR_REPORT, "source", true },
+	{ "annotate.show_nr_samples", FOR_ANNOTATE, "show-nr-samples", false },
+	{ "annotate.show_total_period", FOR_ANNOTATE, "show-total-period", false },
+	{ "diff.compute", FOR_DIFF, "compute", false },
+	{ "diff.order", FOR_DIFF, "order", false },
+	{ 0 },
+};
+
+struct settings_reader {
+	struct arguments *args;
+	const char *path;
+	unsigned line_number;
+	const char *section;
+	size_t added;
+};
+
+static char *trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, " \t");
+	for (length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
+		text[--length] = '\0';
+	return text;
+}
+
+/* Takes out the quotes, and a comment outside them. */
+static char *unquote(char *line)
+{
+	bool is_quoted = false;
+	char *out = line;
+
+	for (const char *in = line; *in && (is_quoted || !strchr("#;", *in)); in++) {
+		if (*in == '"')
+			is_quoted = !is_quoted;
+		else
+			*out++ = *in;
+	}
+	*out = '\0';
+	return line;
+}
+
+static bool is_one_of(const char *word, const char *const *words)
+{
+	while (*words && strcasecmp(word, *words) != 0)
+		words++;
+	return *words != NULL;
+}
+
+static bool add_default(struct settings_reader *reader, const struct setting *setting,
+			const char *value, struct error *err)
+{
+	struct arguments *args = reader->args;
+	struct given_option given = { .option = option_table, .is_default = true };
+	bool is_true = is_one_of(value, (const char *const[]){ "true", "yes", "on", "1", NULL });
+	bool is_false = is_one_of(value, (const char *const[]){ "false", "no", "off", "0", NULL });
+
+	while (given.option->name && !(string_equals(given.option->name, setting->option) &&
+				       (given.option->commands & args->command->bit)))
+		given.option++;
+	if (!given.option->name)
+		return true;
+	if (given.option->form != OPTION_FLAG)
+		given.value = arena_strdup(&args->default_values, value);
+	else if (is_true || is_false)
+		given.is_negated = is_true == setting->is_opposite;
+	else
+		return error_set(err, "%s:%u: %s takes true or false, not '%s'", reader->path,
+				 reader->line_number, setting->key, value);
+	vector_add(&args->options);
+	memmove(&args->options.items[reader->added + 1], &args->options.items[reader->added],
+		(args->options.count - 1 - reader->added) * sizeof(given));
+	args->options.items[reader->added++] = given;
+	return true;
+}
+
+static bool read_line(struct settings_reader *reader, char *line, struct error *err)
+{
+	AUTO_FREE char *key = NULL;
+	char *value = trim(unquote(line));
+
+	if (value[0] == '[') {
+		value[strcspn(value, "]")] = '\0';
+		reader->section = trim(value + 1);
+		return true;
+	}
+	key = must_format("%s.%s", reader->section, trim(strsep(&value, "=")));
+	for (const struct setting *setting = setting_table; setting->key; setting++) {
+		if (strcasecmp(key, setting->key) == 0 &&
+		    (setting->commands & reader->args->command->bit))
+			return add_default(reader, setting, value ? trim(value) : "true", err);
+	}
+	return true;
+}
+
+static bool read_file(struct settings_reader *reader, const char *path, struct error *err)
+{
+	struct text_file file;
+	bool ok = true;
+
+	if (!path || access(path, R_OK) != 0)
+		return true;
+	if (!text_file_read(path, &file, err))
+		return false;
+	*reader = (struct settings_reader){ reader->args, path, 0, "", reader->added };
+	for (char *line; ok && (line = text_file_line(&file));) {
+		reader->line_number++;
+		ok = read_line(reader, line, err);
+	}
+	text_file_free(&file);
+	return ok;
+}
+
+bool settings_apply(struct arguments *args, struct error *err)
+{
+	const char *only = getenv("PERF_CONFIG"), *home = getenv("HOME");
+	AUTO_FREE char *own = home ? must_format("%s/.perfconfig", home) : NULL;
+	struct settings_reader reader = { .args = args };
+
+	if (only)
+		return read_file(&reader, only, err);
+	return read_file(&reader, "/etc/perfconfig", err) && read_file(&reader, own, err);
+}

@@ -1,0 +1,87 @@
+"""perf's settings, advice for commands that we lack, and what is generated from the option table."""
+import re
+import subprocess
+
+import pytest
+
+from support.program import BUILD, FIXTURES, run, tiny
+from support.synthetic import Recording
+
+
+def report(*args, **options):
+    return run("report", "--stdio", *tiny("x86_64"), *args, **options)
+
+
+def shell(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("name", ["record", "stat", "top"])
+def test_perfs_jobs(name):
+    assert re.search(f"perf's job.*try: perf {name}", run(name, "-g", status=2).stderr)
+
+
+def test_settings_are_defaults(home):
+    plain = report().stdout
+    expected = report("--no-children", "--sort", "sym,dso", "-g", "flat,caller,5").stdout
+    (home / ".perfconfig").write_bytes(
+        b'\xef\xbb\xbf# mine\r\n[Report]\r\n\tchildren = no ; why\r\n\tsort_order = "sym,dso"\r\n[top]\r\n'
+        b"\tchildren = maybe\r\n[call-graph]\r\n\tprint-type = flat\r\n\torder=caller\r\n\tthreshold = 5")
+    assert report().stdout == expected != plain
+    assert report("--children", "--sort", "comm,dso,sym", "-g", "graph,0.5").stdout == plain
+
+
+def test_call_graph_settings_suit_a_recording_without_stacks(home, tmp_path):
+    recording = Recording()
+    recording.sample(7, 0x1000)
+    args = ["report", "--stdio", "-i", recording.write(tmp_path / "perf.data")]
+    plain = run(*args).stdout
+    (home / ".perfconfig").write_text("[call-graph]\norder = caller\n")
+    assert run(*args).stdout == plain
+
+
+def test_cache_setting_and_a_bad_value(home, tmp_path):
+    (home / ".perfconfig").write_text(f"[buildid]\ndir = {tmp_path}\n[report]\nchildren = maybe\n")
+    run("buildid-cache", "-a", FIXTURES / "x86_64/symfs/opt/demo/tiny")
+    assert (tmp_path / ".build-id").is_dir()
+    assert ".perfconfig:4: report.children takes true or false" in report(status=1).stderr
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    root = tmp_path_factory.mktemp("installed")
+    shell("meson", "install", "--no-rebuild", "-C", BUILD, "--destdir", root)
+    return root / "usr/local"
+
+
+def test_man_pages_have_every_option(prefix):
+    for name in shell(prefix / "bin/reperf", "generate", "commands").split():
+        page = subprocess.run(["groff", "-man", "-Tascii", "-P-cbou", "-ww", "-rLL=200n",
+                               prefix / f"share/man/man1/reperf-{name}.1"], capture_output=True, text=True)
+        options = re.findall(r"^  (?:-., |    )(--\S+)", run(name, "--help").stdout, re.MULTILINE)
+        assert options and all(option in page.stdout for option in options) and page.stderr == ""
+
+
+def test_bash_completion(prefix):
+    def complete(*words):
+        program = 'source "$0"; COMP_WORDS=(reperf "$@"); COMP_CWORD=$#; _reperf; echo "${COMPREPLY[@]}"'
+        return shell("bash", "-c", program, prefix / "share/bash-completion/completions/reperf", *words).split()
+
+    assert complete("ann") == ["annotate"]
+    assert complete("script", "--no-i") == ["--no-inline"]
+    assert complete("evlist", "--symf") == []
+
+
+def test_fish_completion(prefix):
+    program = "source $argv[1]; complete -C 'reperf ann'; complete -C 'reperf script --symf'"
+    lines = shell("fish", "--no-config", "-c", program, prefix / "share/fish/vendor_completions.d/reperf.fish")
+    assert [line.split("\t")[0] for line in lines.splitlines()] == ["annotate", "--symfs"]
+
+
+def test_zsh_completion(prefix):
+    program = """zmodload zsh/zpty; zpty inner zsh -f
+        zpty -w inner "fpath=($1 \\$fpath); autoload compinit; compinit -u -D; reperf() { echo got-\\$1:\\$2; }"
+        zpty -w inner $'reperf scr\\t--stit\\t'
+        zpty -w inner exit; zpty -r inner"""
+    assert "got-script:--stitch" in shell("timeout", "60", "zsh", "-fc", program, "zsh",
+                                          prefix / "share/zsh/site-functions")
