@@ -17,7 +17,7 @@ struct call_node {
 	struct call_node *children;	  /* Heaviest first, and not yet open. */
 	uint32_t child_count;
 
-	uint32_t first_walker, walker_count; /* For call_tree.c. */
+	uint32_t first_walker, walker_count, guided_sites; /* For call_tree.c. */
 };
 
 /* Zeroed means empty. */
@@ -27,7 +27,7 @@ struct call_tree {
 	struct call_node root; /* Always open. */
 	VECTOR(struct walker) walkers, spare_walkers;
 	VECTOR(struct call_node) new_children;
-	VECTOR(uint32_t) child_by_site;
+	VECTOR(uint32_t) child_by_site, bucket_starts;
 	struct arena arena;
 };
 
