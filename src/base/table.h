@@ -33,6 +33,12 @@ static inline void *table_find(const struct table *table, uint64_t hash, table_m
 	return NULL;
 }
 
+static inline void table_prefetch(const struct table *table, uint64_t hash)
+{
+	if (table->count)
+		__builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+}
+
 /* The item's key must not be in the table yet. */
 void table_insert(struct table *table, uint64_t hash, void *item);
 void table_remove(struct table *table, uint64_t hash, const void *item);

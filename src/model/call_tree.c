@@ -14,20 +14,37 @@ struct walker {
 	uint32_t agreement; /* How many sites from at on are the guide's too. */
 };
 
-static uint32_t count_agreement(const uint32_t *guide, const uint32_t *other)
+static uint32_t count_agreement(const uint32_t *guide, uint32_t length, const uint32_t *other)
 {
 	uint32_t count = 0;
 
-	while (guide[count] == other[count] && guide[count] != PATH_END)
+	while (count + PATH_BLOCK <= length &&
+	       memcmp(guide + count, other + count, PATH_BLOCK * sizeof(*guide)) == 0)
+		count += PATH_BLOCK;
+	while (count < length && guide[count] == other[count])
 		count++;
 	return count;
+}
+
+/* The heaviest is the likeliest to keep the others with it. */
+static void choose_guide(struct walker *walkers, size_t count)
+{
+	struct walker first = walkers[0];
+	size_t heaviest = 0;
+
+	for (size_t i = 1; i < count; i++) {
+		if (walkers[i].period > walkers[heaviest].period)
+			heaviest = i;
+	}
+	walkers[0] = walkers[heaviest];
+	walkers[heaviest] = first;
 }
 
 /* A stable counting sort, longest first, so the guide stays in front. */
 static void order_by_agreement(struct call_tree *tree, struct walker *walkers, size_t count)
 {
 	const uint32_t *guide = walkers[0].at;
-	uint32_t length = count_agreement(guide, guide), next = 0, *starts;
+	uint32_t length = path_length(guide), next = 0, *starts;
 	struct walker *spare = tree->spare_walkers.items;
 
 	vector_reserve(&tree->bucket_starts, (size_t)length + 1);
@@ -36,7 +53,7 @@ static void order_by_agreement(struct call_tree *tree, struct walker *walkers, s
 		if (i + PREFETCH_DISTANCE < count)
 			__builtin_prefetch(walkers[i + PREFETCH_DISTANCE].at);
 		spare[i] = walkers[i];
-		spare[i].agreement = count_agreement(guide, walkers[i].at);
+		spare[i].agreement = count_agreement(guide, length, walkers[i].at);
 		starts[length - spare[i].agreement]++;
 	}
 	for (size_t i = 0; i <= length; i++) {
@@ -139,8 +156,10 @@ void call_tree_open(struct call_tree *tree, struct call_node *node)
 	if (!node->walker_count)
 		return;
 	walkers = tree->walkers.items + node->first_walker;
-	if (!is_root && !node->guided_sites)
+	if (!is_root && !node->guided_sites) {
+		choose_guide(walkers, node->walker_count);
 		order_by_agreement(tree, walkers, node->walker_count);
+	}
 	fork = walkers[staying - 1].agreement;
 	node->site_count = fork - node->guided_sites;
 	while (staying && walkers[staying - 1].agreement == fork)

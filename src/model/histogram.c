@@ -93,11 +93,9 @@ static void sum_trace(struct builder *builder, const struct trace *trace)
 {
 	const struct traces *traces = &builder->histogram->traces;
 	const uint32_t *places = traces->path_places.items + trace->path;
-	uint32_t length = 0;
+	uint32_t length = path_length(traces->path_sites.items + trace->path);
 	struct row *row;
 
-	while (traces->path_sites.items[trace->path + length] != PATH_END)
-		length++;
 	builder->visit++;
 	row = visit_row(builder, trace->context, trace->leaf_place);
 	if (row) {

@@ -392,6 +392,8 @@ void traces_build(struct traces *traces, const struct profile *profile,
 		if (counts(&builder, tally))
 			add_tally(&builder, tally);
 	}
+	for (size_t i = 1; i < PATH_BLOCK; i++)
+		append_steps(traces, &(struct path_step){ .site = PATH_END }, 1);
 	free(builder.expansions);
 	free(builder.paths_by_stack);
 	free(builder.parent_verdicts);

@@ -8,6 +8,7 @@
 
 #define PATH_END 0	   /* No site has this number. */
 #define PLACE_UNSELECTED 0 /* No place has this one. */
+#define PATH_BLOCK 4	   /* This many sites may be read at once from anywhere in a path. */
 
 /* The values of some of the keys: a place has those of the code, and a context the others. */
 struct facet {
@@ -55,3 +56,12 @@ struct traces {
 void traces_build(struct traces *traces, const struct profile *profile,
 		  const struct histogram_settings *settings);
 void traces_free(struct traces *traces);
+
+static inline uint32_t path_length(const uint32_t *sites)
+{
+	uint32_t length = 0;
+
+	while (sites[length] != PATH_END)
+		length++;
+	return length;
+}

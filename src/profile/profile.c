@@ -107,14 +107,25 @@ static bool is_same_tally(const void *item, const void *wanted)
 	       a->cycles == b->cycles;
 }
 
+/* It needs no ids, so that a tally can be prefetched before its stack is found. */
+static uint64_t hash_tally(const struct profile_options *options, const struct entry *entry,
+			   uint64_t stack_hash)
+{
+	const struct record *record = &entry->record;
+	uint64_t hash = hash_combine(stack_hash + record->event->index, (uintptr_t)entry->task);
+
+	if (options->by_cpu)
+		hash = hash_combine(hash, record->cpu);
+	return options->time_quantum ? hash_combine(hash, record->time / options->time_quantum)
+				     : hash;
+}
+
 static void add_to_tally(struct collector *collector, const struct entry *entry,
-			 const struct tally *wanted, uint64_t period)
+			 const struct tally *wanted, uint64_t stack_hash, uint64_t period)
 {
 	struct profile *profile = collector->profile;
 	struct tally_key key = { profile->tallies.items, wanted };
-	uint64_t hash = hash_combine(
-		hash_combine((uint64_t)wanted->stack << 32 | wanted->task, wanted->time),
-		((uint64_t)wanted->event << 48 | (uint64_t)wanted->cycles << 32) ^ wanted->cpu);
+	uint64_t hash = hash_tally(&profile->options, entry, stack_hash);
 	void *item = table_find(&collector->tallies, hash, is_same_tally, &key);
 
 	if (!item) {
@@ -142,7 +153,7 @@ static void add_branches(struct collector *collector, const struct batch *batch,
 		tally.stack = intern_stack(collector, entry, ends, 2, hash_steps(ends, 2));
 		tally.is_mispredicted = branch.is_mispredicted;
 		tally.cycles = branch.cycles;
-		add_to_tally(collector, entry, &tally, 1);
+		add_to_tally(collector, entry, &tally, hash_steps(ends, 2) + branch.cycles, 1);
 	}
 }
 
@@ -176,7 +187,7 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 	tally.leaf = intern_location(profile, &entry->leaf);
 	tally.stack = intern_stack(collector, entry, steps_of(batch, entry), MAX(entry->depth, 1),
 				   entry->hash);
-	add_to_tally(collector, entry, &tally, record->sample.period);
+	add_to_tally(collector, entry, &tally, entry->hash, record->sample.period);
 }
 
 static void hash_stacks(void *context __attribute__((unused)), struct batch *batch,
@@ -186,9 +197,38 @@ static void hash_stacks(void *context __attribute__((unused)), struct batch *bat
 		entry->hash = hash_steps(steps_of(batch, entry), MAX(entry->depth, 1));
 }
 
+/* A sample's stack and tally cost four cache misses in a row. Across a batch they overlap. */
+static void prefetch_batch(const struct collector *collector, const struct batch *batch)
+{
+	const struct profile *profile = collector->profile;
+
+	vector_for_each(entry, &batch->entries) {
+		table_prefetch(&collector->stacks, entry->hash);
+		table_prefetch(&collector->tallies,
+			       hash_tally(&profile->options, entry, entry->hash));
+	}
+	vector_for_each(entry, &batch->entries) {
+		const struct stack *stack = table_find(&collector->stacks, entry->hash, NULL, NULL);
+		const void *tally =
+			table_find(&collector->tallies,
+				   hash_tally(&profile->options, entry, entry->hash), NULL, NULL);
+
+		if (stack) {
+			__builtin_prefetch(stack);
+			__builtin_prefetch(stack->locations + entry->depth);
+		}
+		if (tally) {
+			__builtin_prefetch(&profile->tallies.items[item_as_index(tally)]);
+			__builtin_prefetch(&profile->tallies.items[item_as_index(tally)].period);
+		}
+	}
+}
+
 static bool add_batch(void *context, struct batch *batch)
 {
 	struct collector *collector = context;
+
+	prefetch_batch(collector, batch);
 
 	vector_for_each(entry, &batch->entries) {
 		if (!entry->is_filtered || collector->profile->options.filtered_samples)
