@@ -158,6 +158,7 @@ void call_tree_open(struct call_tree *tree, struct call_node *node)
 	walkers = tree->walkers.items + node->first_walker;
 	if (!is_root && !node->guided_sites) {
 		choose_guide(walkers, node->walker_count);
+		node->sites = walkers[0].at;
 		order_by_agreement(tree, walkers, node->walker_count);
 	}
 	fork = walkers[staying - 1].agreement;
