@@ -3,7 +3,7 @@
 #include "unwind/symbolic.h"
 #include "unwind/witness.h"
 
-#define MAX_EPILOGUE_STEPS 32
+#define MAX_NEARBY_STEPS 40
 #define MAX_STEPS_TO_EXIT 5
 #define MAX_ENTRY_SIZE 256 /* Bytes of the code at a file's entry point. */
 
@@ -88,7 +88,7 @@ static void analyse(const struct code *code, const struct code_site *site, struc
 	    (best->confidence == IF_CALLS_RETURN && !is_based_on_sp(code->arch, best)))
 		return;
 	if (site->function_start)
-		witness_from(code, site, site->function_start, &other);
+		witness_from(code, site, site->function_start, MAX_STEPS, &other);
 	/* Entry code may run on into a function of another name. */
 	if (!other.confidence && best->confidence < IF_CALLS_RETURN &&
 	    (!site->function_end || site->pc - site->entry_point < MAX_ENTRY_SIZE)) {
@@ -117,12 +117,15 @@ bool analysis_row(const struct code *code, const struct code_site *site, struct 
 	return answer.confidence != NO_ANSWER;
 }
 
-bool analysis_epilogue_row(const struct code *code, const struct code_site *site,
-			   struct unwind_row *row)
+bool analysis_nearby_row(const struct code *code, const struct code_site *site,
+			 struct unwind_row *row)
 {
 	struct answer answer;
 
-	witness_ahead(code, site, MAX_EPILOGUE_STEPS, &answer);
+	witness_ahead(code, site, MAX_NEARBY_STEPS, &answer);
+	if (answer.confidence != SURE && site->function_start &&
+	    site->pc - site->function_start < MAX_NEARBY_STEPS * sizeof(uint32_t))
+		witness_from(code, site, site->function_start, MAX_NEARBY_STEPS, &answer);
 	if (answer.confidence == SURE)
 		*row = answer.row;
 	return answer.confidence == SURE;

@@ -13,6 +13,6 @@ struct code_site {
 
 /* False if the code does not tell. The row is a guess. */
 bool analysis_row(const struct code *code, const struct code_site *site, struct unwind_row *row);
-/* The same, but only if a return comes within a few instructions, with no call before it. */
-bool analysis_epilogue_row(const struct code *code, const struct code_site *site,
-			   struct unwind_row *row);
+/* The same, but only within a few instructions of a return or the start, with no call between. */
+bool analysis_nearby_row(const struct code *code, const struct code_site *site,
+			 struct unwind_row *row);

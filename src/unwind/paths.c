@@ -1,7 +1,7 @@
 #include "unwind/paths.h"
 
-/* Padding after a call is a sign that it does not return. */
-#define PADDING_COST 8
+#define DOUBTFUL_CALL_COST 8
+#define MAX_STEPS_TO_POP 4
 #define LITERAL_KEY 0xff
 
 static uint64_t key_of(uint64_t address, uint8_t predicate)
@@ -47,15 +47,41 @@ static bool may_run_into(const struct paths *paths, uint64_t address)
 	return address != paths->barriers[0] && address != paths->barriers[1];
 }
 
+static bool releases_stack(const struct arch *arch, const struct instruction *in)
+{
+	for (size_t i = 0; i < in->operation_count; i++) {
+		const struct operation *op = &in->operations[i];
+
+		if (op->kind != OPERATION_STORE && op->target == arch->sp)
+			return op->source != arch->sp || op->value > 0;
+	}
+	return false;
+}
+
+/* The signs: padding follows the call, or on x86 nothing takes its arguments off the stack. */
+static bool seems_not_to_return(const struct code *code, const struct path *call)
+{
+	struct instruction next;
+
+	code_decode(code, call->address, call->mode, &next);
+	if (next.flow == FLOW_PADDING || !call->has_pushed || code->arch->link != REGISTER_NONE)
+		return next.flow == FLOW_PADDING;
+	for (unsigned i = 0; i < MAX_STEPS_TO_POP && next.flow == FLOW_NEXT; i++) {
+		if (releases_stack(code->arch, &next))
+			return false;
+		code_decode(code, next.address + next.size, next.mode, &next);
+	}
+	return true;
+}
+
 static void continue_after_call(struct paths *paths, const struct path *call)
 {
 	const struct arch *arch = paths->run.code->arch;
 	struct value sp = call->state.registers[arch->sp];
-	struct instruction next;
-	struct path *path;
+	struct path *path = postpone(
+		paths, call, seems_not_to_return(paths->run.code, call) ? DOUBTFUL_CALL_COST : 1);
 
-	code_decode(paths->run.code, call->address, call->mode, &next);
-	path = postpone(paths, call, next.flow == FLOW_PADDING ? PADDING_COST : 1);
+	path->has_pushed = false;
 	symbolic_call(arch, &path->state);
 	path->follows_call = true;
 	path->has_released_stack = false;
@@ -100,6 +126,7 @@ static void execute(struct paths *paths, struct path *path, struct instruction *
 	if (before.symbol != after.symbol || before.offset != after.offset)
 		path->has_released_stack =
 			before.symbol != after.symbol || before.offset < after.offset;
+	path->has_pushed |= before.symbol == after.symbol && before.offset > after.offset;
 	via = path->state.registers[in->via];
 	if (in->flow == FLOW_INDIRECT_JUMP && via.symbol == SYMBOL_CODE) {
 		in->flow = FLOW_JUMP;
@@ -129,6 +156,7 @@ static void step(struct paths *paths, struct path *path, struct instruction *in)
 	path->follows_call &= in->flow == FLOW_PADDING;
 	if (in->may_fall_through && in->flow != FLOW_NEXT && in->flow != FLOW_PADDING) {
 		path->has_released_stack &= in->flow != FLOW_JUMP;
+		path->has_pushed = false;
 		postpone(paths, path, 0);
 	}
 }

@@ -14,12 +14,13 @@ struct path {
 	uint8_t predicate; /* The condition that it assumes, or 0. */
 	bool follows_call;
 	bool has_released_stack; /* Since its last call or branch, as before a tail call. */
+	bool has_pushed;	 /* Since its last call or branch, as arguments are. */
 	unsigned cost;
 	struct value sp_at_call; /* The highest stack pointer that it has called with. */
 	struct symbolic_state state;
 };
 
-#define PATH_COST_LEVELS 32
+#define PATH_COST_LEVELS 64
 
 /* Zeroed but for run.code, barriers and steps_left. */
 struct paths {

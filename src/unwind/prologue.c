@@ -76,10 +76,11 @@ static void widen_prologue(const struct code *code, const struct code_site *site
 	struct answer wider;
 
 	for (uint64_t at = start - step; start - at <= MAX_PROLOGUE_GAP; at -= step) {
-		if (!is_candidate(code, &inner, at) || !witness_from(code, &inner, at, &wider) ||
+		if (!is_candidate(code, &inner, at) ||
+		    !witness_from(code, &inner, at, MAX_PROLOGUE_GAP, &wider) ||
 		    wider.confidence != SURE)
 			continue;
-		witness_from(code, site, at, &wider);
+		witness_from(code, site, at, MAX_STEPS, &wider);
 		if (wider.confidence >= best->confidence)
 			*best = wider;
 	}
@@ -109,7 +110,7 @@ void witness_from_guessed_start(const struct code *code, const struct code_site 
 		uint64_t at = site->pc - back;
 
 		if (at && at == site->entry_point && (back || !site->follows_call)) {
-			if (witness_from(code, site, at, &answer) &&
+			if (witness_from(code, site, at, MAX_STEPS, &answer) &&
 			    best->confidence < IF_CALLS_RETURN)
 				answer_outermost(arch, best);
 			return;
@@ -117,7 +118,7 @@ void witness_from_guessed_start(const struct code *code, const struct code_site 
 		if (!is_candidate(code, site, at))
 			continue;
 		candidates++;
-		witness_from(code, site, at, &answer);
+		witness_from(code, site, at, MAX_STEPS, &answer);
 		/* A nearer start that leads straight here outweighs a call that may not return. */
 		if (answer.confidence < best->confidence || !answer.confidence)
 			continue;

@@ -68,29 +68,43 @@ static const struct cfi *debug_frame_of(struct tables *tables, struct binary *bi
 	return tables->debug_frame;
 }
 
-static bool row_from_cfi(const struct cfi *cfi, const struct arch *arch, uint64_t address,
-			 struct unwind_row *row)
+static bool find_cfi(struct tables *tables, struct binary *binary, uint64_t address,
+		     struct cfi_function *out)
 {
-	struct cfi_function function;
+	const struct cfi *cfi = eh_frame_of(tables, binary);
 
-	return cfi && cfi_find_function(cfi, address, &function) &&
-	       cfi_function_row(&function, arch, address, row);
+	if (cfi && cfi_find_function(cfi, address, out))
+		return true;
+	cfi = debug_frame_of(tables, binary);
+	return cfi && cfi_find_function(cfi, address, out);
 }
 
-/* Many compilers' CFI still describes the body while the epilogue takes the frame down. */
-static void correct_epilogue(const struct frame *frame, const struct code *code,
-			     struct code_site *site, struct unwind_row *row)
+/* False for a part that the compiler split off, which starts inside a frame. */
+static bool starts_without_frame(const struct cfi_function *function, const struct arch *arch)
 {
+	struct unwind_row row;
+
+	return cfi_function_row(function, arch, function->start, &row) &&
+	       row.cfa.kind == CFA_REGISTER && row.cfa.base == arch->sp &&
+	       row.cfa.offset == arch->cfa_bias;
+}
+
+/* Away from x86, many compilers' CFI is exact only in a function's body. */
+static void correct_leaf(const struct frame *frame, const struct code *code, struct code_site *site,
+			 const struct cfi_function *function, struct unwind_row *row)
+{
+	const struct arch *arch = code->arch;
 	struct unwind_row actual;
 
-	if (site->follows_call || code->arch->link == REGISTER_NONE ||
-	    row->cfa.kind != CFA_REGISTER || row->is_signal_frame ||
-	    row->registers[row->return_register].kind != PLACE_AT_CFA)
+	if (arch->link == REGISTER_NONE || row->cfa.kind != CFA_REGISTER || row->is_signal_frame ||
+	    row->registers[row->return_register].kind == PLACE_UNDEFINED)
 		return;
-	if (code->arch->code.has_thumb)
+	if (arch->code.has_thumb)
 		frame_locate_function(frame, code, site);
-	if (analysis_epilogue_row(code, site, &actual) && actual.cfa.kind == CFA_REGISTER &&
-	    actual.cfa.base == code->arch->sp &&
+	site->function_start = starts_without_frame(function, arch) ? function->start : 0;
+	site->function_end = function->end;
+	if (analysis_nearby_row(code, site, &actual) && actual.cfa.kind == CFA_REGISTER &&
+	    actual.cfa.base == arch->sp &&
 	    (actual.cfa.base != row->cfa.base || actual.cfa.offset != row->cfa.offset))
 		*row = actual;
 }
@@ -121,8 +135,8 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 		     struct unwind_row *row)
 {
 	struct binary *binary = frame->binary;
+	struct cfi_function function;
 	struct code_site site;
-	struct tables *tables;
 	struct code code;
 	uint64_t address;
 
@@ -131,15 +145,15 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	if (signal_frame_row(&code, site.pc, site.follows_call, row))
 		return true;
 	address = site.pc - site.follows_call;
-	tables = tables_of(source, binary);
-	if (!row_from_cfi(eh_frame_of(tables, binary), arch, address, row) &&
-	    !row_from_cfi(debug_frame_of(tables, binary), arch, address, row))
+	if (!find_cfi(tables_of(source, binary), binary, address, &function) ||
+	    !cfi_function_row(&function, arch, address, row))
 		return row_without_cfi(frame, &code, &site, row);
 	/* Some assembly has an entry without rules, by which a call would have lost the link. */
 	if (site.follows_call && row->return_register == arch->link &&
 	    row->registers[arch->link].kind == PLACE_SAME && !row->is_signal_frame)
 		return row_without_cfi(frame, &code, &site, row);
-	correct_epilogue(frame, &code, &site, row);
+	if (!site.follows_call)
+		correct_leaf(frame, &code, &site, &function, row);
 	return true;
 }
 
@@ -152,5 +166,5 @@ bool row_source_second_opinion(const struct arch *arch, const struct frame *leaf
 	if (!frame_code(leaf, &code, &site) || code.arch != arch || site.follows_call)
 		return false;
 	frame_locate_function(leaf, &code, &site);
-	return analysis_epilogue_row(&code, &site, row);
+	return analysis_nearby_row(&code, &site, row);
 }

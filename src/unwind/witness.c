@@ -84,9 +84,9 @@ static bool is_at_site(const struct code_site *site, enum path_end end, const st
 }
 
 bool witness_from(const struct code *code, const struct code_site *site, uint64_t start,
-		  struct answer *best)
+		  unsigned max_steps, struct answer *best)
 {
-	struct paths paths = paths_for(code, site, MAX_STEPS);
+	struct paths paths = paths_for(code, site, max_steps);
 	bool is_reached = false, has_switch = false;
 	struct instruction last;
 	struct unwind_row row;

@@ -26,7 +26,7 @@ void witness_ahead(const struct code *code, const struct code_site *site, unsign
 		   struct answer *best);
 /* True if a path leads from start to the site, even if the frame there is beyond telling. */
 bool witness_from(const struct code *code, const struct code_site *site, uint64_t start,
-		  struct answer *best);
+		  unsigned max_steps, struct answer *best);
 /* Tries the likely prologues before the site, nearest first. */
 void witness_from_guessed_start(const struct code *code, const struct code_site *site,
 				struct answer *best);
