@@ -40,8 +40,13 @@ static bool pushes_preserved_register(const struct code *code, uint64_t address)
 
 static bool can_follow_function(const struct code *code, uint64_t address)
 {
+	struct cursor before = code_cursor(code, address - sizeof(uint32_t));
 	struct instruction in;
 
+	/* The linker fills the gap before a section with zeros. */
+	if (address % X86_ALIGNMENT == 0 && !cursor_u32(&before) &&
+	    opens_frame(code, address, false))
+		return true;
 	for (unsigned size = 1; size <= X86_LONGEST_PADDING; size++) {
 		code_decode(code, address - size, (struct decoder_mode){ 0 }, &in);
 		if (in.size == size && !in.may_fall_through && in.flow != FLOW_NEXT &&

@@ -2,6 +2,7 @@
 fuzzers = [
   'dwarf',
   'recording',
+  'unwind',
 ]
 
 foreach name : fuzzers

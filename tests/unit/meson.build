@@ -9,4 +9,6 @@ foreach name : unit_tests
   executable(name, name + '.c', dependencies: test_libraries + oracles)
 endforeach
 
+# Tools that tests of the unwinder run.
 executable('compare_rows', 'compare_rows.c', dependencies: core)
+executable('print_cfi', 'print_cfi.c', dependencies: core)

@@ -1,0 +1,37 @@
+"""Whole stacks on every recording of the corpus, with and without debug files."""
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support import stacks
+from support.program import ARCHITECTURES, CORPUS, REPERF, ROOT, corpus, run
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_stacks_agree_with_perf_and_gdb(arch):
+    result = subprocess.run([sys.executable, ROOT / "tests/tools/check-stacks", REPERF, CORPUS / arch, "--whole", "98"],
+                            capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def unwound(arguments):
+    """[(is whole, [address])]"""
+    text = run("script", *arguments, "--no-inline", "-F", "+unwind").stdout
+    return [("unwind:whole" in sample.header, [frame.address for frame in sample.frames])
+            for sample in stacks.parse(text)]
+
+
+@pytest.mark.parametrize("arch, recording", [(arch, "mix-dwarf") for arch in ARCHITECTURES]
+                         + [("x86_64", "compat"), ("aarch64", "compat"), ("aarch64", "mix-cycles")])
+def test_same_stacks_without_debug_files(arch, recording, tmp_path):
+    """check-stacks cannot judge these, as it needs libc's local names."""
+    symfs, arguments = CORPUS / arch / "symfs", corpus(arch, recording)
+    shutil.copytree(symfs, tmp_path / "symfs", copy_function=os.symlink, ignore=shutil.ignore_patterns("debug"))
+    bare = unwound([tmp_path / "symfs" if argument == symfs else argument for argument in arguments])
+    assert sum(is_whole for is_whole, _ in bare) >= 0.98 * len(bare)
+    for (is_whole, frames), (was_whole, known) in zip(bare, unwound(arguments), strict=True):
+        if was_whole:
+            assert frames == (known if is_whole else known[:len(frames)])
