@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "cli/analysis.h"
+#include "cli/annotate_options.h"
 #include "cli/commands.h"
 #include "export/format.h"
 
@@ -73,6 +74,7 @@ static bool read_options(const struct arguments *args, const struct export_forma
 		.counts_samples = string_equals(weight, "samples"),
 		.is_reversed = arguments_flag(args, "reverse", false),
 		.marks_kinds = arguments_flag(args, "mark-kinds", false),
+		.includes_source = arguments_flag(args, "source", true),
 	};
 	if (!job->counts_samples && !string_equals(weight, "period"))
 		return error_usage(err, "--weight is period or samples, not '%s'", weight);
@@ -287,7 +289,8 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 	if (!choose_format(args, &format, err) || !read_options(args, format, &job, err) ||
 	    !check_output(args, arguments_value(args, "output", "-"), err))
 		return false;
-	ok = analysis_open(&analysis, args, NULL, NULL, notes, err);
+	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
+	     annotate_read_tools(args, analysis.session, &job.annotation, err);
 	if (ok && baseline_path)
 		ok = analysis_open(&baseline, args, baseline_path,
 				   arguments_value(args, "baseline-symfs", NULL), notes, err);

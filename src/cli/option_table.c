@@ -148,6 +148,7 @@ const struct option option_table[] = {
 	{ "mark-kinds", 0, FOR_EXPORT, FLAG,
 	  "end kernel, inlined and JIT frames with _[k], _[i] and _[j] (folded)" },
 	{ "title", 0, FOR_EXPORT, VALUE("TEXT"), "the heading (default: the recording's name)" },
+	{ "source", 0, FOR_EXPORT, FLAG, "put the hot functions' source in the page (html; default)" },
 	{ "baseline", 0, FOR_EXPORT, VALUE("FILE"),
 	  "colour the flame graph by the change since this recording (svg)" },
 	{ "baseline-symfs", 0, FOR_EXPORT, VALUE("DIR"), "--symfs for the baseline alone" },

@@ -20,6 +20,9 @@ const struct export_format export_formats[] = {
 	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE | FORMAT_COUNTS_SAMPLES,
 	  { "weight", "title" }, firefox_write },
 	{ "jsonl", { ".jsonl", ".ndjson" }, FORMAT_STREAMS, { 0 }, jsonl_write },
+	{ "html", { ".html", ".htm" }, 0,
+	  { "title", "source", "objdump", "disassembler-style", "prefix", "prefix-strip" },
+	  html_write },
 	{ 0 },
 };
 /* clang-format on */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/sink.h"
-#include "profile/profile.h"
+#include "model/annotator.h"
 
 struct export_source {
 	struct session *session;
@@ -17,7 +17,8 @@ struct export_job {
 	enum name_detail detail;
 	bool counts_samples; /* Rather than adding their periods. */
 	bool is_reversed, marks_kinds;
-	const char *objdump; /* NULL to search for one. */
+	struct annotator_options annotation;
+	bool includes_source;
 	struct sink *sink;
 };
 
@@ -33,7 +34,7 @@ struct export_format {
 	const char *name;
 	const char *suffixes[3]; /* Of file names, without ".gz". The first format to match wins. */
 	unsigned traits;
-	const char *options[4]; /* Those that it takes and some other format does not. */
+	const char *options[6]; /* Those that it takes and some other format does not. */
 	void (*write)(const struct export_job *job);
 };
 

@@ -4,6 +4,8 @@ sources += files(
   'folded.c',
   'format.c',
   'gzip.c',
+  'html.c',
+  'html_listings.c',
   'json.c',
   'jsonl.c',
   'pprof.c',
@@ -17,7 +19,20 @@ sources += files(
 libraries += dependency('zlib')
 
 assets = {
-  'asset_svg_script': files('web/svg.js'),
+  'asset_report_body': files('web/report.html'),
+  'asset_report_script': files(
+    'web/elements.js',
+    'web/matcher.js',
+    'web/profile.js',
+    'web/frames.js',
+    'web/flame_view.js',
+    'web/tables.js',
+    'web/listing.js',
+    'web/overview.js',
+    'web/report.js',
+  ),
+  'asset_report_style': files('web/report.css'),
+  'asset_svg_script': files('web/matcher.js', 'web/svg.js'),
   'asset_svg_style': files('web/svg.css'),
 }
 foreach name, inputs : assets

@@ -18,6 +18,8 @@
 
 #define GRAPH_WIDTH (WIDTH - 2 * MARGIN)
 #define SHORTEST_TEXT 3
+#define NARROWEST_WITH_GAP 3
+#define NANOSECONDS_PER_MILLISECOND 1e6
 #define SHADE_COUNT 4
 /* Frames below this share of the whole are left out: browsers crawl with too many elements. */
 #define SMALLEST_SHARE 0.0001
@@ -116,11 +118,15 @@ static void add_class(const struct graph *graph, uint32_t node)
 				  SHADE_COUNT - 1));
 }
 
-static const char *unit_of(const struct export_job *job)
+static void add_weight(const struct graph *graph, uint64_t weight)
 {
-	if (job->counts_samples)
-		return "samples";
-	return event_counts_time(job->source.event) ? "ns" : "events";
+	const struct export_job *job = graph->job;
+
+	if (!job->counts_samples && event_counts_time(job->source.event))
+		buffer_format(graph->text, "%.3f ms", (double)weight / NANOSECONDS_PER_MILLISECOND);
+	else
+		buffer_format(graph->text, "%" PRIu64 " %s%s", weight,
+			      job->counts_samples ? "sample" : "event", weight == 1 ? "" : "s");
 }
 
 /* The name on one line, and what is known of the frame on the next. */
@@ -132,11 +138,12 @@ static void add_tooltip(const struct graph *graph, uint32_t index)
 
 	buffer_add_text(text, "<title>");
 	add_xml_name(text, node->label->name, SIZE_MAX);
-	buffer_format(text, "\n%" PRIu64 " %s, %.2f%%", node->total, unit_of(graph->job),
-		      100 * share_of(node->total, graph->total));
+	buffer_add_char(text, '\n');
+	add_weight(graph, node->total);
+	buffer_format(text, ", %.2f%%", 100 * share_of(node->total, graph->total));
 	if (graph->old_totals) {
-		buffer_format(text, " (%+.2f%%; was %" PRIu64 ")", 100 * change_of(graph, index),
-			      graph->old_totals[index]);
+		buffer_format(text, " (%+.2f%%); was ", 100 * change_of(graph, index));
+		add_weight(graph, graph->old_totals[index]);
 	} else if (function) {
 		buffer_add_text(text, function->is_inlined ? ", inlined in " : ", in ");
 		add_xml_name(text, function->binary->name, SIZE_MAX);
@@ -161,8 +168,8 @@ static void add_frame(const struct graph *graph, uint32_t index)
 		      "\">",
 		      node->depth, node->start, node->total);
 	add_tooltip(graph, index);
-	buffer_format(text, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%u\"/>", x, y, width,
-		      ROW_HEIGHT - 1);
+	buffer_format(text, "<rect x=\"%.2f\" y=\"%u\" width=\"%.2f\" height=\"%u\"/>", x, y,
+		      width > NARROWEST_WITH_GAP ? width - 1 : width, ROW_HEIGHT - 1);
 	if (room >= SHORTEST_TEXT) {
 		buffer_format(text, "<text x=\"%.2f\" y=\"%u\">", x + TEXT_INDENT,
 			      y + TEXT_BASELINE);
@@ -208,8 +215,10 @@ static void add_heading(const struct graph *graph)
 	add_xml_name(text, job->title, SIZE_MAX);
 	buffer_format(text, "</text>\n<text id=\"summary\" x=\"%u\" y=\"43\">", MARGIN);
 	add_xml_name(text, job->source.event->name, SIZE_MAX);
-	buffer_format(text, ": %" PRIu64 " %s%s", graph->total, unit_of(job),
-		      job->is_reversed ? "; each function is above its callers" : "");
+	buffer_add_text(text, ": ");
+	add_weight(graph, graph->total);
+	if (job->is_reversed)
+		buffer_add_text(text, "; each function is above its callers");
 	if (graph->old_totals) {
 		buffer_add_text(text, "; coloured by the change in share since ");
 		add_xml_name(text, job->baseline.session->info->path, SIZE_MAX);

@@ -1,4 +1,5 @@
 // Zoom and search for the flame graph that svg.c draws.
+/* global matcher */
 "use strict";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -6,16 +7,17 @@ const CHARACTER_WIDTH = 6.7;
 const TEXT_INDENT = 3;
 const TEXT_BASELINE = 12;
 const SHORTEST_TEXT = 3;
+const NARROWEST_WITH_GAP = 3;
 
 const picture = document.documentElement;
 const container = document.getElementById("frames");
 const details = document.getElementById("details");
-const frames = new Map(Array.from(container.children, (element) => {
+const frameOf = new Map(Array.from(container.children, (element) => {
   const [name, facts] = element.firstChild.textContent.split("\n");
   const { depth, start, weight } = element.dataset;
   return [element, { element, name, facts, depth: Number(depth), start: Number(start), weight: Number(weight) }];
 }));
-const root = frames.get(container.firstElementChild);
+const root = frameOf.get(container.firstElementChild);
 const margin = Number(root.element.querySelector("rect").getAttribute("x"));
 const controls = [];
 let zoomed = root;
@@ -44,7 +46,7 @@ function place(frame, x, width) {
   const rect = frame.element.querySelector("rect");
   const room = Math.floor((width - 2 * TEXT_INDENT) / CHARACTER_WIDTH);
   rect.setAttribute("x", x);
-  rect.setAttribute("width", width);
+  rect.setAttribute("width", width > NARROWEST_WITH_GAP ? width - 1 : width);
   frame.element.querySelector("text")?.remove();
   if (room >= SHORTEST_TEXT) {
     const y = Number(rect.getAttribute("y")) + TEXT_BASELINE;
@@ -62,7 +64,7 @@ function zoom(target) {
   const width = picture.getBoundingClientRect().width - 2 * margin;
   const scale = width / target.weight;
   zoomed = target;
-  for (const frame of frames.values()) {
+  for (const frame of frameOf.values()) {
     const spans = contains(frame, target);
     const isInside = contains(target, frame);
     frame.element.classList.toggle("hidden", !spans && !isInside);
@@ -77,23 +79,12 @@ function zoom(target) {
   resetControl.style.display = target === root ? "none" : "";
 }
 
-// A name matches as plain text, so that "operator[]" can be found, or as a regular expression.
-function matcher(text) {
-  let pattern = null;
-  try {
-    pattern = new RegExp(text, "i");
-  } catch {
-    // Plain text, then.
-  }
-  return (name) => name.toLowerCase().includes(text.toLowerCase()) || Boolean(pattern?.test(name));
-}
-
 function search(text) {
   const matches = matcher(text);
   let weight = 0;
   let countedUpTo = 0;
   query = text;
-  for (const frame of frames.values()) {
+  for (const frame of frameOf.values()) {
     const isMatch = text !== "" && frame !== root && matches(frame.name);
     frame.element.classList.toggle("match", isMatch);
     if (isMatch && frame.start >= countedUpTo) {
@@ -114,9 +105,9 @@ const matchedControl = addControl(43, "");
 const resetControl = addControl(64, "Reset zoom (Esc)", () => zoom(root));
 matchedControl.id = "matched";
 
-container.addEventListener("click", (event) => zoom(frames.get(event.target.closest("g")) ?? zoomed));
+container.addEventListener("click", (event) => zoom(frameOf.get(event.target.closest("g")) ?? zoomed));
 container.addEventListener("mouseover", (event) => {
-  const frame = frames.get(event.target.closest("g"));
+  const frame = frameOf.get(event.target.closest("g"));
   details.textContent = frame ? `${frame.name}: ${frame.facts}` : "";
 });
 window.addEventListener("resize", () => zoom(zoomed));
@@ -130,5 +121,12 @@ window.addEventListener("keydown", (event) => {
   }
 });
 
+// The controls stay in sight, and a tall graph opens at its root.
+window.addEventListener("scroll", () => {
+  controls.forEach((control) => control.setAttribute("transform", `translate(0 ${window.scrollY})`));
+});
 picture.setAttribute("width", "100%");
 zoom(root);
+if (window.parent === window) {
+  root.element.scrollIntoView({ block: "center" });
+}

@@ -1,0 +1,199 @@
+/* The web report: a page, and the profile as JSON for its script. web/profile.js reads that. */
+#include "export/assets.h"
+#include "export/format.h"
+#include "export/html_listings.h"
+#include "model/diagnosis.h"
+#include "model/prefix_tree.h"
+
+/* The policy keeps the page from loading or sending anything. */
+#define PAGE_START \
+	"<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n" \
+	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n" \
+	"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; " \
+	"script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n<title>reperf</title>\n"
+
+struct page {
+	const struct export_job *job;
+	const struct profile *profile;
+	struct json json;
+	struct labels labels;
+	struct prefix_tree tree; /* Of labels, each path starting with a thread's name. */
+	uint32_t *tally_nodes;
+};
+
+static bool is_exported(const struct page *page, const struct tally *tally)
+{
+	return !page->job->source.event || tally->event == page->job->source.event->index;
+}
+
+static void build_tree(struct page *page)
+{
+	const struct profile *profile = page->profile;
+	struct label_path path = { 0 };
+
+	for (size_t i = 0; i < profile->tallies.count; i++) {
+		const struct tally *tally = &profile->tallies.items[i];
+		const char *thread = profile->tasks.items[tally->task]->comm;
+		uint32_t node;
+
+		if (!is_exported(page, tally))
+			continue;
+		node = prefix_tree_child(&page->tree, PREFIX_ROOT,
+					 labels_add_thread(&page->labels, thread));
+		labels_of_stack(&page->labels, tally->stack, &path);
+		vector_for_each(label, &path.ids)
+			node = prefix_tree_child(&page->tree, node, *label);
+		page->tally_nodes[i] = node;
+	}
+	vector_free(&path.ids);
+}
+
+static void write_about(struct page *page)
+{
+	const struct recording_info *info = page->profile->session->info;
+	struct json *json = &page->json;
+
+	json_string(json_key(json, "title"), page->job->title);
+	json_string(json_key(json, "version"), REPERF_VERSION);
+	json_string(json_key(json, "machine"), info->machine);
+	json_string(json_key(json, "host"), info->hostname);
+	json_string(json_key(json, "kernel"), info->os_release);
+	json_unsigned(json_key(json, "duration"),
+		      page->profile->last_time - page->profile->first_time);
+}
+
+/* Each is [name, kind, binary]. */
+static void write_labels(struct page *page)
+{
+	struct json *json = &page->json;
+
+	json_open(json_key(json, "labels"), '[');
+	vector_for_each(item, &page->labels.all) {
+		const struct label *label = *item;
+
+		json_open(json, '[');
+		json_string(json, label->name);
+		json_string(json, label_kind_name(label->kind));
+		json_string(json, label->function ? label->function->binary->name : "");
+		json_close(json, ']');
+	}
+	json_close(json, ']');
+}
+
+/* For each node but the root: how far back its parent is, and its label. */
+static void write_tree(struct page *page)
+{
+	json_open(json_key(&page->json, "tree"), '[');
+	for (size_t i = 1; i < page->tree.nodes.count; i++) {
+		json_unsigned(&page->json, i - page->tree.nodes.items[i].parent);
+		json_unsigned(&page->json, page->tree.nodes.items[i].key);
+	}
+	json_close(&page->json, ']');
+}
+
+/* Each is [name, pid, tid]. */
+static void write_tasks(struct page *page)
+{
+	struct json *json = &page->json;
+
+	json_open(json_key(json, "tasks"), '[');
+	vector_for_each(task, &page->profile->tasks) {
+		json_open(json, '[');
+		json_string(json, (*task)->comm);
+		json_signed(json, (*task)->pid);
+		json_signed(json, (*task)->tid);
+		json_close(json, ']');
+	}
+	json_close(json, ']');
+}
+
+/* Four numbers for each tally: task, node, samples and period. */
+static void write_event(struct page *page, const struct event *event)
+{
+	struct json *json = &page->json;
+
+	json_open(json, '{');
+	json_string(json_key(json, "name"), event->name);
+	json_bool(json_key(json, "countsTime"), event_counts_time(event));
+	json_open(json_key(json, "tallies"), '[');
+	for (size_t i = 0; i < page->profile->tallies.count; i++) {
+		const struct tally *tally = &page->profile->tallies.items[i];
+
+		if (tally->event != event->index || !is_exported(page, tally))
+			continue;
+		json_unsigned(json, tally->task);
+		json_unsigned(json, page->tally_nodes[i]);
+		json_unsigned(json, tally->samples);
+		json_unsigned(json, tally->period);
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
+static void write_diagnosis(struct page *page)
+{
+	struct json *json = &page->json;
+	struct diagnosis diagnosis;
+
+	diagnosis_make(page->profile, &diagnosis);
+	json_open(json_key(json, "diagnosis"), '{');
+	json_unsigned(json_key(json, "samples"), diagnosis.samples);
+	json_unsigned(json_key(json, "lostSamples"), diagnosis.lost_samples);
+	json_unsigned(json_key(json, "unwoundStacks"), diagnosis.unwound_stacks);
+	json_unsigned(json_key(json, "wholeStacks"), diagnosis.whole_stacks);
+	json_unsigned(json_key(json, "frames"), diagnosis.frames);
+	json_unsigned(json_key(json, "namedFrames"), diagnosis.named_frames);
+	json_open(json_key(json, "findings"), '[');
+	vector_for_each(finding, &diagnosis.findings) {
+		json_open(json, '{');
+		json_unsigned(json_key(json, "samples"), finding->samples);
+		json_string(json_key(json, "problem"), finding->problem);
+		json_string(json_key(json, "remedy"), finding->remedy);
+		json_close(json, '}');
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+	diagnosis_free(&diagnosis);
+}
+
+static void write_data(struct page *page)
+{
+	struct json *json = &page->json;
+
+	json_open(json, '{');
+	write_about(page);
+	write_labels(page);
+	write_tree(page);
+	write_tasks(page);
+	json_open(json_key(json, "events"), '[');
+	vector_for_each(event, &page->profile->session->info->events)
+		write_event(page, *event);
+	json_close(json, ']');
+	write_diagnosis(page);
+	html_listings_write(page->job, &page->labels, json_key(json, "listings"));
+	json_close(json, '}');
+}
+
+void html_write(const struct export_job *job)
+{
+	const struct profile *profile = job->source.profile;
+	AUTO_FREE uint32_t *tally_nodes = must_zalloc(profile->tallies.count, sizeof(uint32_t));
+	struct page page = { .job = job,
+			     .profile = profile,
+			     .json = json_to_sink(job->sink),
+			     .tally_nodes = tally_nodes };
+
+	page.json.is_in_html = true;
+	labels_init(&page.labels, profile, false);
+	prefix_tree_init(&page.tree);
+	build_tree(&page);
+	buffer_format(page.json.text,
+		      PAGE_START "<style>\n%s</style>\n</head>\n<body>\n%s"
+				 "<script type=\"application/json\" id=\"data\">",
+		      asset_report_style, asset_report_body);
+	write_data(&page);
+	buffer_format(page.json.text, "</script>\n<script>\n%s</script>\n</body>\n</html>\n",
+		      asset_report_script);
+	prefix_tree_free(&page.tree);
+	labels_free(&page.labels);
+}

@@ -1,0 +1,151 @@
+#include "export/html_listings.h"
+
+#include "model/line_view.h"
+
+/* These keep the page small enough to send. */
+#define MAX_FUNCTIONS 60
+#define MAX_CODE_SIZE ((uint64_t)512 << 10)
+
+struct requests {
+	struct listing_request items[MAX_FUNCTIONS];
+	uint32_t labels[MAX_FUNCTIONS];
+	size_t count;
+};
+
+static void choose_functions(const struct annotator *annotator, const struct labels *labels,
+			     const struct event *only, struct requests *requests)
+{
+	uint64_t room = MAX_CODE_SIZE;
+
+	vector_for_each(hot, &annotator->hottest) {
+		const struct function *function = (*hot)->function;
+		const struct symbol *symbol = function->symbol;
+
+		if (requests->count == MAX_FUNCTIONS)
+			return;
+		if (!symbol || symbol->end - symbol->start > room ||
+		    (only && !(*hot)->costs[only->index].samples))
+			continue;
+		room -= symbol->end - symbol->start;
+		requests->labels[requests->count] = labels->of_function[function->id];
+		requests->items[requests->count++] =
+			(struct listing_request){ .binary = function->binary, .symbol = symbol };
+	}
+}
+
+/* A period for each event, or just 0 where nothing was sampled, as on most rows. */
+static void write_costs(struct json *json, const struct listing *listing, const struct cost *costs)
+{
+	size_t count = listing->annotator->event_count;
+	uint64_t samples = 0;
+
+	for (size_t i = 0; costs && i < count; i++)
+		samples += costs[i].samples;
+	if (!samples) {
+		json_unsigned(json, 0);
+		return;
+	}
+	json_open(json, '[');
+	for (size_t i = 0; i < count; i++)
+		json_unsigned(json, costs[i].period);
+	json_close(json, ']');
+}
+
+/* Unlike in a name, a tab here is white space. */
+static void write_code(struct json *json, const char *code)
+{
+	AUTO_BUFFER struct buffer text = { 0 };
+	const size_t tab_width = 4;
+
+	for (const char *c = code ?: ""; *c; c++) {
+		if (*c == '\t')
+			buffer_add_repeated(&text, ' ', tab_width - text.size % tab_width);
+		else
+			buffer_add_char(&text, *c);
+	}
+	json_string(json, code ? buffer_string(&text) : NULL);
+}
+
+/* Each is [costs, address, text, "file:line"]; the last only where it changes. */
+static void write_assembly(struct json *json, const struct listing *listing)
+{
+	const struct source_frame *previous = NULL;
+
+	json_open(json_key(json, "assembly"), '[');
+	vector_for_each(instruction, &listing->instructions) {
+		const struct source_frame *source =
+			instruction->frame_count
+				? &instruction->frames[instruction->frame_count - 1]
+				: NULL;
+
+		json_open(json, '[');
+		write_costs(json, listing, instruction->costs);
+		json_address(json, instruction->address);
+		write_code(json, instruction->text);
+		if (source && source->file &&
+		    (!previous || previous->line != source->line ||
+		     !string_equals(previous->file, source->file))) {
+			AUTO_FREE char *place =
+				must_format("%s:%u", path_base_name(source->file), source->line);
+
+			json_string(json, place);
+			previous = source;
+		}
+		json_close(json, ']');
+	}
+	json_close(json, ']');
+}
+
+/* Each is [own costs, costs of calls, number, text, file]; the last only where it changes. */
+static void write_source(struct json *json, const struct listing *listing, bool with_text)
+{
+	const char *file = "";
+	struct line_view view;
+	struct error ignored; /* The page says that there are no lines. */
+
+	json_open(json_key(json, "source"), '[');
+	if (line_view_build(listing, &view, &ignored)) {
+		vector_for_each(line, &view.lines) {
+			json_open(json, '[');
+			write_costs(json, listing, line->own);
+			write_costs(json, listing, line->calls);
+			json_unsigned(json, line->number);
+			write_code(json, with_text ? line->text : NULL);
+			if (!string_equals(file, line->file ?: "(no line)")) {
+				file = line->file ?: "(no line)";
+				json_string(json, file);
+			}
+			json_close(json, ']');
+		}
+	}
+	json_close(json, ']');
+	line_view_free(&view);
+}
+
+void html_listings_write(const struct export_job *job, const struct labels *labels,
+			 struct json *json)
+{
+	struct annotator *annotator = annotator_new(job->source.profile, &job->annotation);
+	struct requests requests = { 0 };
+
+	choose_functions(annotator, labels, job->source.event, &requests);
+	listing_build_many(annotator, requests.items, requests.count);
+	json_open(json, '[');
+	for (size_t i = 0; i < requests.count; i++) {
+		struct listing_request *request = &requests.items[i];
+
+		json_open(json, '{');
+		json_unsigned(json_key(json, "label"), requests.labels[i]);
+		if (request->listing) {
+			write_source(json, request->listing, job->includes_source);
+			write_assembly(json, request->listing);
+		} else {
+			json_string(json_key(json, "failure"), request->failure);
+		}
+		json_close(json, '}');
+		listing_free(request->listing);
+		free(request->failure);
+	}
+	json_close(json, ']');
+	annotator_free(annotator);
+}
