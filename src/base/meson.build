@@ -4,6 +4,7 @@ sources += files(
   'buffer.c',
   'build_id.c',
   'decompress.c',
+  'decompress_file.c',
   'error.c',
   'file.c',
   'hash.c',
@@ -19,3 +20,5 @@ sources += files(
 )
 libraries += dependency('libdeflate')
 libraries += dependency('libzstd')
+# Few runs need it, and every shared library slows each start.
+libraries += cc.find_library('lzma', static: true)

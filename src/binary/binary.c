@@ -1,8 +1,39 @@
 #include "binary/binary.h"
 
-#include "binary/binary_set.h"
-#include "binary/kernel.h"
+#include "binary/elf_container.h"
+#include "binary/elf_extra_symbols.h"
+#include "binary/elf_layout.h"
+#include "binary/embedded.h"
+#include "binary/jit.h"
+#include "binary/kernel_image.h"
 #include "binary/locate.h"
+
+/* The binary takes what was found. */
+static void settle_without_image(struct binary *binary, struct finding *found)
+{
+	binary->debug_file = found->debug_file ? found->debug_file : locate_debug_file(binary);
+	binary->problem = found->problem;
+	if (binary->embedded)
+		return;
+	binary->status = found->problem ? found->refusal : BINARY_MISSING;
+	if (binary->debug_file && !binary->problem)
+		binary->problem = must_format("%s has its names, but not its code or unwind tables",
+					      binary->debug_file->path);
+}
+
+static void locate_elf(struct binary *binary)
+{
+	struct finding found = { 0 };
+
+	(binary->identity.kind == BINARY_VDSO ? locate_vdso : locate_file)(binary, &found);
+	if (!found.image) {
+		settle_without_image(binary, &found);
+		return;
+	}
+	binary->image = found.image;
+	found.image = NULL;
+	finding_free(&found);
+}
 
 static void locate(struct binary *binary)
 {
@@ -10,17 +41,16 @@ static void locate(struct binary *binary)
 		return;
 	switch (binary->identity.kind) {
 	case BINARY_FILE:
-		locate_file(binary);
-		break;
 	case BINARY_VDSO:
-		locate_vdso(binary);
+		locate_elf(binary);
 		break;
 	case BINARY_KERNEL:
 	case BINARY_MODULE:
-		kernel_locate(binary->set->kernel, binary);
+		kernel_locate(binary);
 		break;
 	case BINARY_JIT:
-		binary->status = BINARY_MISSING;
+		if (!binary->embedded)
+			jit_locate(binary);
 		break;
 	case BINARY_BPF:
 	case BINARY_NO_FILE:
@@ -58,6 +88,9 @@ const struct elf_file *binary_debug_file(struct binary *binary)
 		binary->debug_file = locate_debug_file(binary);
 		if (binary->debug_file)
 			elf_adopt_addresses(binary->debug_file, binary->image);
+		else
+			binary->has_mini_debug_file =
+				(binary->debug_file = elf_open_mini_debug_file(binary->image));
 		once_end(&binary->locating_debug_file);
 	}
 	return binary->debug_file;
@@ -65,41 +98,65 @@ const struct elf_file *binary_debug_file(struct binary *binary)
 
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address)
 {
-	if (binary_status(binary) != BINARY_FOUND)
-		return false;
-	if (binary_is_kernel(binary)) {
-		*address = binary->identity.load_address + offset;
-		return true;
-	}
-	return binary->image && elf_offset_to_address(binary->image, offset, address);
+	bool is_found = binary_status(binary) == BINARY_FOUND;
+
+	if (binary_is_kernel(binary))
+		return is_found && kernel_address(binary, offset, address);
+	if (binary->image)
+		return elf_offset_to_address(binary->image, offset, address);
+	if (!binary->embedded && !binary->jit)
+		return binary->debug_file &&
+		       elf_original_offset_to_address(binary->debug_file, offset, address);
+	*address = binary->embedded ? embedded_address(binary, offset) : offset;
+	return true;
 }
 
 struct bytes binary_code(struct binary *binary, uint64_t address)
 {
-	const struct elf_file *image = binary_image(binary);
+	locate(binary);
+	if (binary_is_kernel(binary))
+		return kernel_code(binary, address);
+	if (binary->jit)
+		return jitdump_code(&binary->jit->dump, address);
+	return binary->image ? elf_bytes_at(binary->image, address) : (struct bytes){ 0 };
+}
 
-	return image ? elf_bytes_at(image, address) : (struct bytes){ 0 };
+/* elf may be NULL. */
+static bool add_symbol_table(struct binary *binary, const struct elf_file *elf, uint32_t type)
+{
+	size_t before = binary->symbols.symbols.count;
+
+	if (elf)
+		symtab_add_elf(&binary->symbols, elf, type);
+	if (elf && binary->image)
+		symtab_add_descriptors(&binary->symbols, elf, type, binary->image);
+	return binary->symbols.symbols.count > before;
 }
 
 static void read_elf_symbols(struct binary *binary)
 {
-	const struct elf_file *debug_file;
+	const struct elf_file *image = binary->image;
+	/* MiniDebugInfo leaves out the functions that are exported. */
+	bool is_complete = add_symbol_table(binary, image, SHT_SYMTAB) ||
+			   (add_symbol_table(binary, binary_debug_file(binary), SHT_SYMTAB) &&
+			    !binary->has_mini_debug_file);
 
-	if (!symtab_add_elf(&binary->symbols, binary->image, SHT_SYMTAB)) {
-		debug_file = binary_debug_file(binary);
-		if (!debug_file || !symtab_add_elf(&binary->symbols, debug_file, SHT_SYMTAB))
-			symtab_add_elf(&binary->symbols, binary->image, SHT_DYNSYM);
-	}
-	symtab_add_plt(&binary->symbols, binary->image);
+	if (!is_complete && binary->embedded && !binary_is_kernel(binary))
+		embedded_add_symbols(binary, 0);
+	if (!image)
+		return;
+	if (!is_complete && !add_symbol_table(binary, image, SHT_DYNSYM))
+		symtab_add_sectionless(&binary->symbols, image);
+	symtab_add_plt(&binary->symbols, image);
+	symtab_add_mips_stubs(&binary->symbols, image);
 }
 
 const struct symtab *binary_symbols(struct binary *binary)
 {
 	if (once_begin(&binary->reading_symbols)) {
-		if (binary_image(binary))
+		locate(binary);
+		if (!binary_is_kernel(binary) || !kernel_add_symbols(binary))
 			read_elf_symbols(binary);
-		else if (binary_is_kernel(binary))
-			kernel_add_symbols(binary->set->kernel, binary);
 		symtab_seal(&binary->symbols);
 		once_end(&binary->reading_symbols);
 	}
@@ -168,7 +225,11 @@ void binary_free(struct binary *binary)
 	symtab_free(&binary->symbols);
 	symtab_free(&binary->variables);
 	elf_free(binary->debug_file);
-	elf_free(binary->image);
+	if (binary->kernel_image)
+		kernel_image_free(binary->kernel_image);
+	else
+		elf_free(binary->image);
+	jit_file_free(binary->jit);
 	free(binary->problem);
 	free(binary);
 }

@@ -3,7 +3,8 @@
  * is opened until a question needs it. Any thread may ask, and every answer is valid until
  * binary_set_free().
  *
- * An offset is a place in the mapped file; for the kernel it is the run-time address. An address
+ * An offset is a place in the mapped file; for the kernel and a JIT map it is the run-time
+ * address, and for a module it counts from its start. An address
  * is what the binary's own symbols and debug data use.
  */
 #pragma once
@@ -36,11 +37,22 @@ struct binary_identity {
 	enum binary_kind kind;
 	const char *path;
 	struct build_id build_id;
-	bool is_compat;	       /* The vdso of 32-bit processes on a 64-bit kernel. */
+	bool is_compat; /* The vdso of 32-bit processes on a 64-bit kernel. */
+	bool is_jitdump;
 	int32_t pid;	       /* Of JIT code. */
 	uint64_t load_address; /* Of a module or a BPF program. */
 	uint64_t size;	       /* Of a BPF program. */
+	uint64_t first_offset; /* In the file, of the first mapping. It tells no binaries apart. */
 };
+
+/* What the mappings of its code say about a file. For the thread that replays records. */
+struct mapping_evidence {
+	uint64_t start, end; /* Offsets. */
+	uint64_t device, inode;
+	uint32_t generation;
+};
+
+struct mmap_record;
 
 struct binary {
 	struct binary_identity identity;
@@ -49,13 +61,21 @@ struct binary {
 	struct binary_set *set;
 
 	/* The rest is for binary/ alone. */
+	const struct embedded_file *embedded;
+	struct mapping_evidence evidence;
+
 	struct once locating;
 	enum binary_status status;
 	char *problem;
 	struct elf_file *image;
+	struct jit_file *jit;
+
+	struct once locating_kernel_image;
+	struct kernel_image *kernel_image;
 
 	struct once locating_debug_file;
 	struct elf_file *debug_file;
+	bool has_mini_debug_file; /* It came out of the image. */
 
 	struct once reading_symbols;
 	struct symtab symbols;
@@ -85,12 +105,15 @@ enum binary_status binary_status(struct binary *binary);
 bool binary_was_sought(struct binary *binary);
 /* Why a file was refused, naming it; NULL if none was. */
 const char *binary_problem(struct binary *binary);
+void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap);
+/* After all records: a note on why its file may be the wrong one, to be freed; or NULL. */
+char *binary_doubt(struct binary *binary);
 
 /* The verified file with the code, and a separate one with debug data. Either may be NULL. */
 const struct elf_file *binary_image(struct binary *binary);
 const struct elf_file *binary_debug_file(struct binary *binary);
 
-/* False if the binary is missing or does not load that offset. */
+/* False if nothing is known about that offset. A missing binary may have a debug file. */
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address);
 /* From an address to the end of what is loaded there; empty if there is no code. */
 struct bytes binary_code(struct binary *binary, uint64_t address);

@@ -1,4 +1,5 @@
 /* Source lines and inline chains of a binary, from the file that was verified. */
+#include "binary/jit.h"
 #include "binary/locate.h"
 
 static char *find_supplement(void *set, const struct build_id *id)
@@ -15,7 +16,7 @@ static const struct elf_file *file_with_lines(struct binary *binary)
 {
 	const struct elf_file *elf = binary_image(binary);
 
-	if (elf && !debug_info_is_in(elf))
+	if (!elf || !debug_info_is_in(elf))
 		elf = binary_debug_file(binary);
 	return elf && debug_info_is_in(elf) ? elf : NULL;
 }
@@ -31,7 +32,7 @@ static void open_lines(struct binary *binary)
 	} else if (elf) {
 		struct debug_search search = {
 			.symfs = set->options.symfs,
-			.binary_path = binary->image->path,
+			.binary_path = (binary->image ? binary->image : elf)->path,
 			.recorded_path = binary->identity.path,
 			.find_by_build_id = find_supplement,
 			.context = set,
@@ -52,6 +53,8 @@ void binary_source_chain(struct binary *binary, uint64_t address, struct source_
 		debug_info_lookup(binary->debug_info, address, out);
 	else if (binary->outside_lines)
 		outside_lines_lookup(binary->outside_lines, address, out);
+	else if (binary->jit)
+		jitdump_source_chain(&binary->jit->dump, address, out);
 }
 
 void binary_prepare_lines(struct binary *binary)

@@ -23,6 +23,35 @@ static void index_recorded_ids(struct binary_set *set)
 	}
 }
 
+static bool is_file_at_path(const void *item, const void *path)
+{
+	return string_equals(((const struct embedded_file *)item)->path, path);
+}
+
+static struct embedded_file *find_embedded_file(const struct binary_set *set, const char *path)
+{
+	return table_find(&set->embedded_files, hash_string(path), is_file_at_path, path);
+}
+
+static void index_embedded_files(struct binary_set *set)
+{
+	vector_for_each(file, &set->recording->embedded_files) {
+		if (!find_embedded_file(set, file->path))
+			table_insert(&set->embedded_files, hash_string(file->path), file);
+	}
+}
+
+/* symfs may be NULL. */
+static void add_root(struct binary_set *set, const char *symfs)
+{
+	AUTO_FREE char *cache = symfs ? must_format("%s/.debug", symfs) : NULL;
+
+	if (!symfs)
+		return;
+	vector_push(&set->roots, symfs);
+	vector_push(&set->caches, string_set_add(&set->strings, cache));
+}
+
 struct binary_set *binary_set_new(const struct lookup_options *options,
 				  const struct recording_info *recording, struct notes *notes)
 {
@@ -31,9 +60,14 @@ struct binary_set *binary_set_new(const struct lookup_options *options,
 	set->options = *options;
 	set->recording = recording;
 	set->notes = notes;
+	add_root(set, options->symfs);
+	add_root(set, options->second_symfs);
+	if (options->cache)
+		vector_push(&set->caches, options->cache);
 	if (recording) {
 		set->arch = recording->machine ? arch_from_uname(recording->machine) : NULL;
 		index_recorded_ids(set);
+		index_embedded_files(set);
 	}
 	set->unknown = binary_set_get(
 		set, (struct binary_identity){ .kind = BINARY_NO_FILE, .path = "[unknown]" });
@@ -51,6 +85,9 @@ void binary_set_free(struct binary_set *set)
 	vector_free(&set->binaries);
 	table_free(&set->by_identity);
 	table_free(&set->recorded_ids);
+	table_free(&set->embedded_files);
+	vector_free(&set->roots);
+	vector_free(&set->caches);
 	string_set_free(&set->strings);
 	free(set);
 }
@@ -107,6 +144,7 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	binary->name = string_set_add(&set->strings, name);
 	binary->index = set->binaries.count;
 	binary->set = set;
+	binary->embedded = find_embedded_file(set, identity.path);
 	vector_push(&set->binaries, binary);
 	table_insert(&set->by_identity, hash, binary);
 	return binary;

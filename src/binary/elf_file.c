@@ -48,6 +48,7 @@ static void read_segments(struct elf_file *elf, struct header_table table)
 		segment->memory_size = cursor_word(&c, elf->is_64);
 		if (!elf->is_64)
 			segment->flags = cursor_u32(&c);
+		segment->alignment = cursor_word(&c, elf->is_64);
 	}
 }
 
@@ -62,6 +63,7 @@ static void read_section(const struct elf_file *elf, struct cursor c, struct byt
 	section->size = cursor_word(&c, elf->is_64);
 	section->link = cursor_u32(&c);
 	section->info = cursor_u32(&c);
+	section->alignment = cursor_word(&c, elf->is_64);
 }
 
 static struct bytes stored_bytes(const struct elf_file *elf, const struct elf_section *section)

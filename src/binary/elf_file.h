@@ -17,7 +17,7 @@
 struct elf_section {
 	const char *name;
 	uint32_t type, link, info;
-	uint64_t flags, address, offset, size;
+	uint64_t flags, address, offset, size, alignment;
 	struct elf_section *relocations; /* Of a debug section that needs them. */
 	struct once unpacking;
 	struct bytes unpacked; /* Owned; only for a section that cannot be read in place. */
@@ -25,7 +25,7 @@ struct elf_section {
 
 struct elf_segment {
 	uint32_t type, flags;
-	uint64_t offset, address, file_size, memory_size;
+	uint64_t offset, address, file_size, memory_size, alignment;
 };
 
 struct elf_file {

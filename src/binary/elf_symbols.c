@@ -25,6 +25,13 @@ struct elf_symbol elf_read_symbol(const struct elf_file *elf, struct cursor *c)
 	return symbol;
 }
 
+enum symbol_binding symbol_binding_of(uint8_t elf_binding)
+{
+	if (elf_binding == STB_WEAK)
+		return SYMBOL_WEAK;
+	return elf_binding == STB_LOCAL ? SYMBOL_LOCAL : SYMBOL_GLOBAL;
+}
+
 static bool is_code(const struct elf_file *elf, const struct elf_symbol *symbol)
 {
 	return (symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC ||
@@ -65,9 +72,7 @@ static void add_symbol(struct symtab *tab, const struct elf_file *elf,
 	struct symbol symbol = {
 		.start = entry->value + (elf->type == ET_REL ? section->address : 0),
 		.name = entry->type == STT_NOTYPE ? stub_name(tab, name) : name,
-		.binding = entry->binding == STB_WEAK	 ? SYMBOL_WEAK
-			   : entry->binding == STB_LOCAL ? SYMBOL_LOCAL
-							 : SYMBOL_GLOBAL,
+		.binding = symbol_binding_of(entry->binding),
 		.is_unsized = !entry->size,
 		.is_thumb =
 			elf->machine == EM_ARM && entry->type != STT_OBJECT && (entry->value & 1),

@@ -1,22 +1,9 @@
 #include "binary/kernel.h"
 
-#include "binary/cache.h"
-#include "binary/host.h"
-#include "binary/kallsyms.h"
-
-struct kernel {
-	struct binary_set *set;
-	struct binary *binary;
-	char *anchor_symbol;
-	uint64_t anchor_address;
-	struct build_id build_id;
-
-	struct once reading;
-	struct kallsyms kallsyms;
-	bool has_kallsyms;
-	uint64_t slide; /* Run-time address minus the address in kallsyms. */
-	struct error problem;
-};
+#include "binary/bpf_code.h"
+#include "binary/embedded.h"
+#include "binary/kernel_image.h"
+#include "binary/kernel_snapshot.h"
 
 struct kernel *kernel_new(struct binary_set *set)
 {
@@ -29,6 +16,9 @@ struct kernel *kernel_new(struct binary_set *set)
 void kernel_free(struct kernel *kernel)
 {
 	kallsyms_free(&kernel->kallsyms);
+	elf_free(kernel->kcore);
+	free(kernel->kcore_folder);
+	free(kernel->kallsyms_path);
 	free(kernel->anchor_symbol);
 	free(kernel);
 }
@@ -43,113 +33,121 @@ void kernel_set_anchor(struct kernel *kernel, const char *symbol, uint64_t addre
 	kernel->build_id = *id;
 }
 
+/* Where perf found a vmlinux while recording, it lists the kernel's id under that path. */
+static struct build_id recorded_kernel_id(const struct recording_info *recording)
+{
+	vector_for_each(entry, &recording->build_ids) {
+		if (string_equals(entry->path, KERNEL_PATH) ||
+		    (entry->mode == CPU_MODE_KERNEL && entry->path[0] != '[' &&
+		     !strstr(entry->path, ".ko") && !string_starts_with(entry->path, "bpf_")))
+			return entry->id;
+	}
+	return (struct build_id){ 0 };
+}
+
 struct binary *kernel_binary(struct kernel *kernel)
 {
 	if (!kernel->binary) {
+		if (!kernel->build_id.size)
+			kernel->build_id = recorded_kernel_id(kernel->set->recording);
 		kernel->binary = binary_set_get(kernel->set, (struct binary_identity){
 								     .kind = BINARY_KERNEL,
 								     .path = KERNEL_PATH,
 								     .build_id = kernel->build_id,
 							     });
-		kernel->build_id = kernel->binary->identity.build_id;
 	}
 	return kernel->binary;
 }
 
-static bool parse_kallsyms(struct kernel *kernel, const char *name)
+const struct elf_file *kernel_elf_file(struct binary *binary)
 {
-	uint64_t anchor = 0;
+	return binary->identity.kind == BINARY_BPF ? NULL : kernel_image_of(binary)->elf;
+}
 
-	if (!kallsyms_parse(&kernel->kallsyms, name, &kernel->problem)) {
-		kallsyms_free(&kernel->kallsyms);
-		return false;
-	}
-	if (kernel->anchor_address)
-		anchor = kallsyms_address(&kernel->kallsyms, kernel->anchor_symbol);
-	kernel->slide = anchor ? kernel->anchor_address - anchor : 0;
+static bool has_embedded_names(const struct binary *binary)
+{
+	return binary->embedded && binary->embedded->symbols.count;
+}
+
+static bool has_listed_names(struct binary *binary)
+{
+	return has_embedded_names(binary) || kernel_listed_symbols(binary);
+}
+
+void kernel_locate(struct binary *binary)
+{
+	const struct lookup_options *options = &binary->set->options;
+	const struct kernel *kernel = binary->set->kernel;
+	const struct kernel_image *image;
+
+	if (!options->vmlinux && !options->wants_kernel_lines && has_listed_names(binary))
+		return;
+	image = kernel_image_of(binary);
+	binary->image = image->elf;
+	if (binary->image || has_listed_names(binary))
+		return;
+	binary->status = image->problem ? image->refusal : BINARY_MISSING;
+	if (!kernel->has_kallsyms && kernel->problem.message[0])
+		binary->problem = must_strdup(kernel->problem.message);
+	else if (image->problem)
+		binary->problem = must_strdup(image->problem);
+}
+
+bool kernel_address(struct binary *binary, uint64_t offset, uint64_t *address)
+{
+	if (binary->image)
+		return kernel_image_address(binary->kernel_image, offset, address);
+	*address = has_embedded_names(binary) ? embedded_address(binary, offset)
+					      : binary->identity.load_address + offset;
 	return true;
 }
 
-/* It takes path, which may be NULL. */
-static bool try_kallsyms(struct kernel *kernel, char *path)
-{
-	AUTO_FREE char *owned = path;
-
-	return owned && text_file_read(owned, &kernel->kallsyms.text, &kernel->problem) &&
-	       parse_kallsyms(kernel, owned);
-}
-
-static bool try_embedded_kallsyms(struct kernel *kernel)
-{
-	const struct recording_info *recording = kernel->set->recording;
-	struct bytes text = recording->embedded_kallsyms;
-
-	if (recording->kcore_directory)
-		return try_kallsyms(kernel, must_format("%s/kallsyms", recording->kcore_directory));
-	if (text.size)
-		text.size = strnlen((const char *)text.data, text.size);
-	return text.size &&
-	       text_file_copy(recording->path, text, &kernel->kallsyms.text, &kernel->problem) &&
-	       parse_kallsyms(kernel, recording->path);
-}
-
-static bool try_host_kallsyms(struct kernel *kernel)
-{
-	struct build_id running = host_kernel_build_id();
-	bool is_same_kernel = kernel->build_id.size ? build_id_equals(&kernel->build_id, &running)
-						    : host_made_recording(kernel->set->recording);
-
-	if (!is_same_kernel || !try_kallsyms(kernel, must_strdup("/proc/kallsyms")))
-		return false;
-	if (kernel->anchor_address && !kernel->slide)
-		return true;
-	kallsyms_free(&kernel->kallsyms);
-	return error_set(&kernel->problem, kernel->anchor_address
-						   ? "/proc/kallsyms is of another boot"
-						   : "the recording hides the kernel's address");
-}
-
-static bool find_kallsyms(struct kernel *kernel)
-{
-	const struct lookup_options *options = &kernel->set->options;
-
-	if (options->kallsyms)
-		return try_kallsyms(kernel, must_strdup(options->kallsyms));
-	return try_embedded_kallsyms(kernel) ||
-	       try_kallsyms(kernel,
-			    cache_find(options->cache, &kernel->build_id, CACHED_KALLSYMS)) ||
-	       try_host_kallsyms(kernel);
-}
-
-/* NULL if kallsyms does not know the binary, or has a module where another boot put it. */
-static const struct symtab *listed_symbols(struct kernel *kernel, const struct binary *binary)
-{
-	const struct kallsyms_module *module;
-
-	if (once_begin(&kernel->reading)) {
-		kernel->has_kallsyms = find_kallsyms(kernel);
-		once_end(&kernel->reading);
-	}
-	if (!kernel->has_kallsyms)
-		return NULL;
-	if (binary->identity.kind == BINARY_KERNEL)
-		return &kernel->kallsyms.core;
-	module = kallsyms_module(&kernel->kallsyms, binary->name);
-	return module && !kernel->slide ? &module->symbols : NULL;
-}
-
-void kernel_locate(struct kernel *kernel, struct binary *binary)
-{
-	if (listed_symbols(kernel, binary))
-		return;
-	binary->status = BINARY_MISSING;
-	if (!kernel->has_kallsyms && kernel->problem.message[0])
-		binary->problem = must_strdup(kernel->problem.message);
-}
-
-void kernel_add_symbols(struct kernel *kernel, struct binary *binary)
+struct bytes kernel_code(struct binary *binary, uint64_t address)
 {
 	const struct binary_identity *identity = &binary->identity;
+	uint64_t offset = address - identity->load_address, linked;
+	struct bytes code = { 0 };
+
+	if (binary->image && !kernel_image_offset(binary->kernel_image, address, &offset))
+		return code;
+	if (!binary->image && has_embedded_names(binary))
+		offset = address - embedded_address(binary, 0);
+	if (identity->kind == BINARY_BPF)
+		code = bpf_recorded_code(binary->set->recording, address);
+	else if (kernel_elf_file(binary) &&
+		 kernel_image_address(binary->kernel_image, offset, &linked))
+		code = elf_bytes_at(binary->kernel_image->elf, linked);
+	return code.size ? code
+			 : kernel_memory(binary->set->kernel, identity->load_address + offset);
+}
+
+static void add_listed(struct symtab *tab, const struct symtab *listed, uint64_t shift)
+{
+	vector_reserve(&tab->symbols, listed->symbols.count);
+	vector_for_each(symbol, &listed->symbols) {
+		struct symbol moved = *symbol;
+
+		moved.start += shift;
+		moved.end += shift;
+		/* Of aliases, perf shows the last that kallsyms lists. */
+		if (symbol + 1 == listed->symbols.items + listed->symbols.count ||
+		    symbol[1].start != symbol->start)
+			vector_push(&tab->symbols, moved);
+	}
+}
+
+/* A vmlinux that we found ourselves does not change names, so that all commands agree on them. */
+static bool takes_image_names(const struct binary *binary)
+{
+	return binary->image && (binary->identity.kind == BINARY_MODULE ||
+				 (binary->set->options.vmlinux &&
+				  elf_find_section_of_type(binary->image, SHT_SYMTAB)));
+}
+
+bool kernel_add_symbols(struct binary *binary)
+{
+	const struct binary_identity *identity = &binary->identity;
+	uint64_t image_slide = binary->image ? binary->kernel_image->slide : 0;
 	const struct symtab *listed;
 
 	if (identity->kind == BINARY_BPF) {
@@ -157,20 +155,16 @@ void kernel_add_symbols(struct kernel *kernel, struct binary *binary)
 			    (struct symbol){ .start = identity->load_address,
 					     .end = identity->load_address + identity->size,
 					     .name = identity->path });
-		return;
+		return true;
 	}
-	listed = listed_symbols(kernel, binary);
-	if (!listed)
-		return;
-	vector_reserve(&binary->symbols.symbols, listed->symbols.count);
-	vector_for_each(symbol, &listed->symbols) {
-		struct symbol moved = *symbol;
-
-		moved.start += kernel->slide;
-		moved.end += kernel->slide;
-		/* Of aliases, perf shows the last that kallsyms lists. */
-		if (symbol + 1 == listed->symbols.items + listed->symbols.count ||
-		    symbol[1].start != symbol->start)
-			vector_push(&binary->symbols.symbols, moved);
+	if (takes_image_names(binary))
+		return false;
+	if (has_embedded_names(binary)) {
+		embedded_add_symbols(binary, image_slide);
+		return true;
 	}
+	listed = kernel_listed_symbols(binary);
+	if (listed)
+		add_listed(&binary->symbols, listed, binary->set->kernel->slide - image_slide);
+	return listed;
 }

@@ -1,9 +1,36 @@
-/* Names for the recording's kernel, its modules and BPF programs. */
+/*
+ * The recording's kernel, its modules and BPF programs.
+ *
+ * A kernel binary normally takes its names from kallsyms, has no image, and its addresses are those
+ * of run time. Its ELF file, which may be huge, becomes its image only if the options ask for
+ * that or nothing else has names; its addresses are then the file's.
+ */
 #pragma once
 
 #include "binary/binary_set.h"
+#include "binary/kallsyms.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
+
+/* For binary/ alone. */
+struct kernel {
+	struct binary_set *set;
+	struct binary *binary;
+	char *anchor_symbol;
+	uint64_t anchor_address;
+	struct build_id build_id;
+
+	struct once reading;
+	struct kallsyms kallsyms;
+	bool has_kallsyms;
+	char *kallsyms_path; /* NULL if it is part of the recording. */
+	uint64_t slide;	     /* Run-time address minus the address in kallsyms. */
+	struct error problem;
+
+	struct once opening_kcore;
+	char *kcore_folder;
+	struct elf_file *kcore;
+};
 
 struct kernel *kernel_new(struct binary_set *set);
 void kernel_free(struct kernel *kernel);
@@ -17,6 +44,16 @@ void kernel_set_anchor(struct kernel *kernel, const char *symbol, uint64_t addre
 /* The core kernel. Both are for the thread that replays records. */
 struct binary *kernel_binary(struct kernel *kernel);
 
-/* For binary.c: the first sets the status, the second fills the symbols. */
-void kernel_locate(struct kernel *kernel, struct binary *binary);
-void kernel_add_symbols(struct kernel *kernel, struct binary *binary);
+/* The ELF file of the kernel or a module, whether or not it is the image. May be NULL. */
+const struct elf_file *kernel_elf_file(struct binary *binary);
+/* The kallsyms file in use, and the cache's folder with a kcore; NULL if in the recording or none.
+ */
+const char *kernel_kallsyms_path(struct kernel *kernel);
+const char *kernel_cached_kcore(struct kernel *kernel);
+
+/* The kernel's side of the functions in binary.h. */
+void kernel_locate(struct binary *binary);
+bool kernel_address(struct binary *binary, uint64_t offset, uint64_t *address);
+struct bytes kernel_code(struct binary *binary, uint64_t address);
+/* False if the names are to come from the image. */
+bool kernel_add_symbols(struct binary *binary);

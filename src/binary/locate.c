@@ -1,9 +1,10 @@
 #include "binary/locate.h"
 
+#include "binary/android.h"
 #include "binary/cache.h"
+#include "binary/debuginfod.h"
+#include "binary/elf_container.h"
 #include "binary/host.h"
-
-#define DELETED_SUFFIX " (deleted)"
 
 static bool runs_on(const struct binary_set *set, const struct elf_file *elf)
 {
@@ -20,99 +21,120 @@ static bool runs_on(const struct binary_set *set, const struct elf_file *elf)
 }
 
 /* The first refusal is the one that the user hears of. It takes problem. */
-static void refuse(struct binary *binary, enum binary_status status, char *problem)
+static void refuse(struct finding *found, enum binary_status status, char *problem)
 {
-	if (binary->problem) {
+	if (found->problem) {
 		free(problem);
 		return;
 	}
-	binary->status = status;
-	binary->problem = problem;
+	found->refusal = status;
+	found->problem = problem;
+}
+
+static bool lacks_its_code(const struct elf_file *elf)
+{
+	for (size_t i = 0; i < elf->section_count; i++) {
+		if (string_equals(elf->sections[i].name, ".text"))
+			return elf->sections[i].type == SHT_NOBITS;
+	}
+	return false;
 }
 
 /* It takes elf. */
-static bool accept_if_right(struct binary *binary, struct elf_file *elf)
+static void consider(const struct binary *binary, struct elf_file *elf, struct finding *found)
 {
 	const struct build_id *wanted = &binary->identity.build_id;
+	struct elf_file **place = lacks_its_code(elf) ? &found->debug_file : &found->image;
 
 	if (wanted->size && !build_id_equals(wanted, &elf->build_id)) {
-		refuse(binary, BINARY_MISMATCHED,
+		refuse(found, BINARY_MISMATCHED,
 		       must_format("%s has build id %s", elf->path,
 				   elf->build_id.size ? build_id_format(&elf->build_id).hex
 						      : "none"));
 	} else if (!wanted->size && !runs_on(binary->set, elf)) {
-		refuse(binary, BINARY_MISMATCHED,
+		refuse(found, BINARY_MISMATCHED,
 		       must_format("%s is for another machine", elf->path));
-	} else {
-		binary->status = BINARY_FOUND;
-		binary->image = elf;
-		return true;
+	} else if (!*place) {
+		*place = elf;
+		return;
 	}
 	elf_free(elf);
-	return false;
 }
 
-/* It takes path, which may be NULL. */
-static bool try_path(struct binary *binary, char *path)
+static void try_path(const struct binary *binary, const char *path, struct finding *found)
 {
-	AUTO_FREE char *owned = path;
 	struct elf_file *elf;
 	struct error err;
 
-	if (!owned || !file_is_regular(owned))
-		return false;
-	if (elf_open(owned, &elf, &err))
-		return accept_if_right(binary, elf);
-	refuse(binary, BINARY_DAMAGED, must_strdup(err.message));
-	return false;
+	if (found->image || !elf_container_exists(path))
+		return;
+	if (elf_container_open(path, &elf, &err))
+		consider(binary, elf, found);
+	else
+		refuse(found, BINARY_DAMAGED, must_strdup(err.message));
 }
 
-static bool try_cache(struct binary *binary)
+void locate_among(const struct binary *binary, const struct path_list *list, struct finding *found)
 {
-	const char *cache = binary->set->options.cache;
+	vector_for_each(path, &list->paths)
+		try_path(binary, *path, found);
+}
+
+void locate_by_download(const struct binary *binary, struct finding *found)
+{
+	AUTO_FREE char *path = NULL;
+
+	if (found->image)
+		return;
+	path = debuginfod_fetch(binary->set, &binary->identity.build_id, DOWNLOAD_EXECUTABLE,
+				binary->name);
+	if (path)
+		try_path(binary, path, found);
+}
+
+static void try_binary_caches(const struct binary *binary, struct finding *found)
+{
+	vector_for_each(root, &binary->set->roots) {
+		AUTO_FREE char *path =
+			found->image ? NULL : android_cache_find(*root, &binary->identity.build_id);
+
+		if (path)
+			try_path(binary, path, found);
+	}
+}
+
+void locate_file(const struct binary *binary, struct finding *found)
+{
 	const struct build_id *id = &binary->identity.build_id;
+	AUTO_PATHS struct path_list list = { 0 };
+	AUTO_FREE char *path = binary_file_path(binary);
 
-	return try_path(binary, cache_find(cache, id, CACHED_ELF)) ||
-	       try_path(binary, cache_find(cache, id, CACHED_VDSO));
+	search_caches(&list, binary->set, id, CACHED_ELF);
+	search_symfs(&list, binary->set, path);
+	if (!binary->set->roots.count || id->size)
+		path_list_add(&list, "%s", path);
+	locate_among(binary, &list, found);
+	try_binary_caches(binary, found);
+	locate_by_download(binary, found);
 }
 
-void locate_file(struct binary *binary)
-{
-	const char *symfs = binary->set->options.symfs;
-	AUTO_FREE char *path = must_strdup(binary->identity.path);
-
-	if (string_ends_with(path, DELETED_SUFFIX))
-		path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
-	binary->status = BINARY_MISSING;
-	if (try_cache(binary))
-		return;
-	if (symfs && (try_path(binary, must_format("%s/%s", symfs, path + (path[0] == '/'))) ||
-		      try_path(binary, must_format("%s/%s", symfs, path_base_name(path)))))
-		return;
-	if (!symfs || binary->identity.build_id.size)
-		try_path(binary, must_strdup(path));
-}
-
-static bool try_given_vdso(struct binary *binary, const char *path)
+static void try_given_vdso(const struct binary *binary, const char *path, struct finding *found)
 {
 	const struct arch *arch = binary->set->arch;
 	struct elf_file *elf;
 	struct error err;
 
-	if (!elf_open(path, &elf, &err)) {
-		refuse(binary, BINARY_DAMAGED, must_strdup(err.message));
-		return false;
-	}
 	if (arch && binary->identity.is_compat)
 		arch = arch->compat;
-	if (arch && arch != arch_from_elf(elf->machine, elf->is_64)) {
+	if (!elf_open(path, &elf, &err))
+		refuse(found, BINARY_DAMAGED, must_strdup(err.message));
+	else if (arch && arch != arch_from_elf(elf->machine, elf->is_64))
 		elf_free(elf);
-		return false;
-	}
-	return accept_if_right(binary, elf);
+	else
+		consider(binary, elf, found);
 }
 
-static void try_own_vdso(struct binary *binary)
+static void try_own_vdso(const struct binary *binary, struct finding *found)
 {
 	const struct build_id *wanted = &binary->identity.build_id;
 	struct elf_file *elf;
@@ -122,62 +144,32 @@ static void try_own_vdso(struct binary *binary)
 		return;
 	if (wanted->size ? build_id_equals(wanted, &elf->build_id)
 			 : host_made_recording(binary->set->recording))
-		accept_if_right(binary, elf);
+		consider(binary, elf, found);
 	else
 		elf_free(elf);
 }
 
-void locate_vdso(struct binary *binary)
+void locate_vdso(const struct binary *binary, struct finding *found)
 {
 	const struct lookup_options *options = &binary->set->options;
+	AUTO_PATHS struct path_list list = { 0 };
 
-	binary->status = BINARY_MISSING;
-	if (try_cache(binary))
-		return;
-	for (size_t i = 0; i < options->vdso_count; i++) {
-		if (try_given_vdso(binary, options->vdsos[i]))
-			return;
-	}
-	try_own_vdso(binary);
+	for (size_t i = 0; i < options->vdso_count && !found->image; i++)
+		try_given_vdso(binary, options->vdsos[i], found);
+	search_caches(&list, binary->set, &binary->identity.build_id, CACHED_VDSO);
+	search_caches(&list, binary->set, &binary->identity.build_id, CACHED_ELF);
+	search_symfs(&list, binary->set, binary->identity.path);
+	locate_among(binary, &list, found);
+	if (!found->image)
+		try_own_vdso(binary, found);
+	try_binary_caches(binary, found);
+	locate_by_download(binary, found);
 }
 
-/* It takes path, which may be NULL. */
-static struct elf_file *open_with_id(char *path, const struct build_id *id)
+void finding_free(struct finding *found)
 {
-	AUTO_FREE char *owned = path;
-	struct elf_file *elf;
-	struct error ignored;
-
-	if (!owned || !elf_open(owned, &elf, &ignored))
-		return NULL;
-	if (build_id_equals(id, &elf->build_id))
-		return elf;
-	elf_free(elf);
-	return NULL;
-}
-
-static struct elf_file *open_under_root(const char *root, const struct build_id *id)
-{
-	struct build_id_text text = build_id_format(id);
-
-	return open_with_id(must_format("%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, text.hex,
-					text.hex + 2),
-			    id);
-}
-
-struct elf_file *locate_debug_file_by_id(const struct binary_set *set, const struct build_id *id)
-{
-	struct elf_file *elf;
-
-	if (!id->size)
-		return NULL;
-	elf = open_with_id(cache_find(set->options.cache, id, CACHED_DEBUG), id);
-	if (!elf && set->options.symfs)
-		elf = open_under_root(set->options.symfs, id);
-	return elf ? elf : open_under_root("", id);
-}
-
-struct elf_file *locate_debug_file(struct binary *binary)
-{
-	return locate_debug_file_by_id(binary->set, &binary->image->build_id);
+	elf_free(found->image);
+	elf_free(found->debug_file);
+	free(found->problem);
+	*found = (struct finding){ 0 };
 }

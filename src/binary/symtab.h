@@ -44,6 +44,7 @@ struct elf_symbol {
 };
 
 struct elf_symbol elf_read_symbol(const struct elf_file *elf, struct cursor *c);
+enum symbol_binding symbol_binding_of(uint8_t elf_binding);
 
 /* Adds the functions of SHT_SYMTAB or SHT_DYNSYM; false if it has none. The names stay in elf. */
 bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t section_type);

@@ -38,7 +38,7 @@ char *summary_binary_remedy(const struct binary *binary)
 			"copy /proc/kallsyms as root on the target, and give it with --kallsyms FILE");
 	case BINARY_JIT:
 		return must_strdup(
-			"have the runtime write it (node --perf-basic-prof), and put it under --symfs DIR");
+			"have the runtime write it (node --perf-basic-prof), and put it beside the recording");
 	default:
 		return must_format(
 			"put the target's file under --symfs DIR%s",
@@ -81,6 +81,19 @@ static void note_binaries(const struct session *session, size_t most, struct not
 	vector_free(&missing);
 }
 
+static void note_doubts(const struct session *session, struct notes *notes)
+{
+	for (size_t i = 0; i < session->census.binaries.count; i++) {
+		struct binary *binary = session->binaries->binaries.items[i];
+		AUTO_FREE char *doubt = NULL;
+
+		if (session->census.binaries.items[i].samples && binary_was_sought(binary))
+			doubt = binary_doubt(binary);
+		if (doubt)
+			notes_add(notes, "%s", doubt);
+	}
+}
+
 static void note_stacks(const struct session *session, struct notes *notes)
 {
 	const struct census *census = &session->census;
@@ -120,6 +133,7 @@ static void note_losses(const struct session *session, struct notes *notes)
 void summary_add_notes(const struct session *session, bool lists_every_binary, struct notes *notes)
 {
 	note_binaries(session, lists_every_binary ? SIZE_MAX : BINARIES_LISTED, notes);
+	note_doubts(session, notes);
 	note_stacks(session, notes);
 	note_losses(session, notes);
 }

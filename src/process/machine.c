@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "binary/kernel.h"
+#include "process/jit_replay.h"
 #include "process/mappings.h"
 
 /* A thread is still sampled on its way out, so the last few that exited are kept. */
@@ -10,6 +11,7 @@
 
 struct process {
 	struct space *space, *before_exec;
+	struct jit_replay jit;
 	size_t holders;
 };
 
@@ -112,6 +114,7 @@ static void apply_comm(struct machine *machine, const struct record *record)
 		space_release(process->before_exec);
 		process->before_exec = process->space;
 		process->space = NULL;
+		process->jit = (struct jit_replay){ 0 };
 		/* An exec in another thread ends the leader, then takes its tid. */
 		thread->exit_number = 0;
 	}
@@ -153,17 +156,32 @@ static void apply_exit(struct machine *machine, const struct record *record)
 	*slot = record->tid;
 }
 
+static void apply_user_mmap(struct machine *machine, const struct record *record)
+{
+	struct process *process = find_thread(machine, record->pid, record->tid)->process;
+	struct mapping mapping;
+	enum binary_kind kind;
+
+	if (is_jitdump_mapping(&record->mmap)) {
+		process->space =
+			jit_replay_start(&process->jit, process->space, machine->binaries, record);
+		return;
+	}
+	mapping = user_mapping(machine->binaries, record);
+	kind = mapping.binary->identity.kind;
+	if (process->jit.binary && (kind == BINARY_JIT || kind == BINARY_NO_FILE))
+		process->space = jit_replay_map_anonymous(process->space, mapping);
+	else
+		process->space = space_map(process->space, mapping);
+}
+
 static void apply_mmap(struct machine *machine, const struct record *record)
 {
-	struct process *process;
-
-	if (record->mode == CPU_MODE_KERNEL) {
+	if (record->mode == CPU_MODE_KERNEL)
 		machine->kernel_space =
 			space_map(machine->kernel_space, kernel_mapping(machine->binaries, record));
-	} else if (record->mode != CPU_MODE_GUEST_KERNEL) {
-		process = find_thread(machine, record->pid, record->tid)->process;
-		process->space = space_map(process->space, user_mapping(machine->binaries, record));
-	}
+	else if (record->mode != CPU_MODE_GUEST_KERNEL)
+		apply_user_mmap(machine, record);
 }
 
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *ksymbol)
@@ -214,6 +232,8 @@ const struct task *machine_locate_sample(struct machine *machine, const struct r
 		space_release(process->before_exec);
 		process->before_exec = NULL;
 	}
+	if (process->jit.binary)
+		process->space = jit_replay_advance(&process->jit, process->space, sample->time);
 	*view = (struct address_view){ process->space, process->before_exec, machine->kernel_space,
 				       kernel_binary(machine->binaries->kernel),
 				       thread->exit_number != 0 };

@@ -2,6 +2,9 @@
 
 #include "binary/kernel.h"
 
+/* simpleperf gives each piece of ART's generated code a mapping with this right. */
+#define PROTECTION_GENERATED_CODE 0x4000
+
 static struct mapping span(uint64_t start, uint64_t size)
 {
 	return (struct mapping){ .start = start,
@@ -24,7 +27,7 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 	struct binary_identity identity = { BINARY_FILE, mmap->path, .build_id = mmap->build_id };
 	AUTO_FREE char *map_file = NULL;
 
-	mapping.offset = mmap->file_offset;
+	mapping.offset = identity.first_offset = mmap->file_offset;
 	mapping.is_executable = mmap->is_executable;
 	if (string_equals(mmap->path, "[vdso]")) {
 		identity.kind = BINARY_VDSO;
@@ -33,6 +36,11 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 		if (identity.is_compat)
 			identity.path = "[vdso32]";
 		mapping.offset = 0;
+	} else if (binaries->recording->is_simpleperf &&
+		   (mmap->protection & PROTECTION_GENERATED_CODE)) {
+		identity.kind = BINARY_JIT;
+		identity.pid = record->pid;
+		mapping.offset = mapping.start;
 	} else if (is_anonymous(mmap->path) && !mmap->build_id.size) {
 		identity.kind = mmap->is_executable ? BINARY_JIT : BINARY_NO_FILE;
 		if (mmap->is_executable) {
@@ -44,6 +52,7 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 		identity.kind = BINARY_NO_FILE;
 	}
 	mapping.binary = binary_set_get(binaries, identity);
+	binary_note_mapping(mapping.binary, mmap);
 	return mapping;
 }
 

@@ -1,4 +1,5 @@
 sources += files(
+  'jit_replay.c',
   'machine.c',
   'mappings.c',
   'space.c',

@@ -113,3 +113,15 @@ struct space *space_unmap(struct space *space, uint64_t start, uint64_t end)
 {
 	return start < end ? replace(space, start, end, NULL) : space;
 }
+
+const struct mapping *space_find_from(const struct space *space, uint64_t address)
+{
+	const struct mapping *first = NULL;
+
+	while (space) {
+		if (address < space->mapping.end)
+			first = &space->mapping;
+		space = address < space->mapping.end ? space->below : space->above;
+	}
+	return first;
+}

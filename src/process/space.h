@@ -27,6 +27,9 @@ void space_release(struct space *space);
 struct space *space_map(struct space *space, struct mapping mapping);
 struct space *space_unmap(struct space *space, uint64_t start, uint64_t end);
 
+/* The first mapping that ends after the address, or NULL. */
+const struct mapping *space_find_from(const struct space *space, uint64_t address);
+
 static inline const struct mapping *space_find(const struct space *space, uint64_t address)
 {
 	while (space) {

@@ -1,0 +1,94 @@
+#include <libdeflate.h>
+#include <lzma.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include "base/alloc.h"
+#include "base/decompress.h"
+
+#define FIRST_RATIO 8
+#define GROWTH 4
+#define XZ_MEMORY_LIMIT ((uint64_t)256 << 20)
+
+enum attempt {
+	UNPACKED,
+	NEEDS_ROOM,
+	DAMAGED,
+};
+
+/* *size is the room, and then what was used of it. */
+typedef enum attempt unpack_fn(struct bytes file, void *data, size_t *size);
+
+static enum attempt unpack_gzip(struct bytes file, void *data, size_t *size)
+{
+	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+	enum libdeflate_result result = LIBDEFLATE_BAD_DATA;
+
+	if (decompressor)
+		result = libdeflate_gzip_decompress(decompressor, file.data, file.size, data, *size,
+						    size);
+	libdeflate_free_decompressor(decompressor);
+	if (result == LIBDEFLATE_SUCCESS)
+		return UNPACKED;
+	return result == LIBDEFLATE_INSUFFICIENT_SPACE ? NEEDS_ROOM : DAMAGED;
+}
+
+static enum attempt unpack_xz(struct bytes file, void *data, size_t *size)
+{
+	uint64_t limit = XZ_MEMORY_LIMIT;
+	size_t read = 0, written = 0;
+	lzma_ret result = lzma_stream_buffer_decode(&limit, 0, NULL, file.data, &read, file.size,
+						    data, &written, *size);
+
+	*size = written;
+	if (result == LZMA_OK)
+		return UNPACKED;
+	return result == LZMA_BUF_ERROR ? NEEDS_ROOM : DAMAGED;
+}
+
+static enum attempt unpack_zstd(struct bytes file, void *data, size_t *size)
+{
+	*size = ZSTD_decompress(data, *size, file.data, file.size);
+	if (!ZSTD_isError(*size))
+		return UNPACKED;
+	return ZSTD_getErrorCode(*size) == ZSTD_error_dstSize_tooSmall ? NEEDS_ROOM : DAMAGED;
+}
+
+static bool has_magic(struct bytes file, const char *magic)
+{
+	return file.size > strlen(magic) && memcmp(file.data, magic, strlen(magic)) == 0;
+}
+
+static unpack_fn *unpacker_for(struct bytes file)
+{
+	if (has_magic(file, "\x1f\x8b"))
+		return unpack_gzip;
+	if (has_magic(file, "\3757zXZ"))
+		return unpack_xz;
+	return has_magic(file, ZSTD_FILE_MAGIC) ? unpack_zstd : NULL;
+}
+
+bool is_compressed_file(struct bytes file)
+{
+	return unpacker_for(file);
+}
+
+bool decompress_file(struct bytes file, struct bytes *out)
+{
+	unpack_fn *unpack = unpacker_for(file);
+
+	for (uint64_t room = (uint64_t)file.size * FIRST_RATIO; unpack; room *= GROWTH) {
+		size_t size = (size_t)MIN(room, MAX_DECOMPRESSED_FILE_SIZE);
+		void *data = malloc(size);
+		enum attempt attempt = data ? unpack(file, data, &size) : DAMAGED;
+
+		if (attempt == UNPACKED) {
+			*out = (struct bytes){ data, size };
+			return true;
+		}
+		free(data);
+		if (attempt == DAMAGED || room >= MAX_DECOMPRESSED_FILE_SIZE)
+			break;
+	}
+	return false;
+}
