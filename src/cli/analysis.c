@@ -16,51 +16,6 @@ const char *input_path(const struct arguments *args)
 			       is_piped && access("perf.data", F_OK) != 0 ? "-" : "perf.data");
 }
 
-char *cache_directory(const struct arguments *args)
-{
-	const char *given = arguments_value(args, "buildid-dir", getenv("PERF_BUILDID_DIR"));
-	const char *home = getenv("HOME");
-
-	if (given)
-		return must_strdup(given);
-	return home ? must_format("%s/.debug", home) : NULL;
-}
-
-/* A mistyped path would otherwise show only as missing names. */
-static bool check_readable(const char *option, const char *path, struct error *err)
-{
-	return !path || access(path, R_OK) == 0 ||
-	       error_set(err, "cannot open --%s %s: %m", option, path);
-}
-
-static bool read_lookup_options(struct analysis *analysis, const char *symfs,
-				struct lookup_options *lookup, struct error *err)
-{
-	const struct arguments *args = analysis->args;
-	size_t position = 0;
-
-	for (const char *vdso; (vdso = arguments_next_value(args, "vdso", &position));) {
-		if (!check_readable("vdso", vdso, err))
-			return false;
-		vector_push(&analysis->vdsos, vdso);
-	}
-	analysis->cache = cache_directory(args);
-	*lookup = (struct lookup_options){
-		.symfs = symfs ? symfs : arguments_value(args, "symfs", NULL),
-		.cache = analysis->cache,
-		.kallsyms = arguments_value(args, "kallsyms", NULL),
-		.addr2line = arguments_value(args, "addr2line", NULL),
-		.vdsos = analysis->vdsos.items,
-		.vdso_count = analysis->vdsos.count,
-		.demangling = !arguments_flag(args, "demangle", true)  ? DEMANGLE_NEVER
-			      : arguments_flag(args, "verbose", false) ? DEMANGLE_FULL
-								       : DEMANGLE_SHORT,
-	};
-	return outside_tool_exists(lookup->addr2line, err) &&
-	       check_readable("symfs", lookup->symfs, err) &&
-	       check_readable("kallsyms", lookup->kallsyms, err);
-}
-
 static bool read_session_options(struct analysis *analysis, const char *symfs,
 				 struct session_options *options, struct error *err)
 {
@@ -77,7 +32,7 @@ static bool read_session_options(struct analysis *analysis, const char *symfs,
 	};
 	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
 		options->progress = progress_update;
-	return read_lookup_options(analysis, symfs, &options->lookup, err);
+	return lookup_read_options(&analysis->lookup, analysis->args, symfs, &options->lookup, err);
 }
 
 static bool check_recorded(const struct recording_info *info, const char *option,
@@ -116,6 +71,18 @@ static bool add_filter(struct session *session, const char *name, const char *va
 	return true;
 }
 
+static bool open_session(struct analysis *analysis, const char *path,
+			 struct session_options *options, struct notes *notes, struct error *err)
+{
+	if (!given_input_open(&analysis->input, path, notes, err))
+		return false;
+	lookup_add_archive(&options->lookup, &analysis->input);
+	if (!session_open(analysis->input.recording, options, notes, &analysis->session, err))
+		return false;
+	recording_rename(analysis->session->recording, path);
+	return true;
+}
+
 bool analysis_open(struct analysis *analysis, const struct arguments *args, const char *path,
 		   const char *symfs, struct notes *notes, struct error *err)
 {
@@ -123,7 +90,7 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 
 	*analysis = (struct analysis){ .args = args };
 	if (!read_session_options(analysis, symfs, &options, err) ||
-	    !session_open(path ? path : input_path(args), &options, notes, &analysis->session, err))
+	    !open_session(analysis, path ? path : input_path(args), &options, notes, err))
 		return false;
 	vector_for_each(given, &args->options) {
 		if (given->value &&
@@ -155,7 +122,7 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 		summary_add_notes(session, arguments_flag(analysis->args, "verbose", false),
 				  session->notes);
 	session_free(session);
-	vector_free(&analysis->vdsos);
-	free(analysis->cache);
+	lookup_free(&analysis->lookup);
+	given_input_close(&analysis->input);
 	return ok;
 }

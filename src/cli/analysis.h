@@ -1,7 +1,7 @@
 /* What every command that looks at samples does first and last. */
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/lookup.h"
 #include "cli/progress.h"
 #include "profile/session.h"
 
@@ -10,8 +10,8 @@ struct analysis {
 	struct session *session;
 	bool omits_summary; /* The command has said it all. */
 	struct progress progress;
-	char *cache;
-	VECTOR(const char *) vdsos;
+	struct lookup lookup;
+	struct given_input input;
 };
 
 /*
@@ -24,5 +24,3 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 bool analysis_close(struct analysis *analysis, bool ok, struct error *err);
 
 const char *input_path(const struct arguments *args);
-/* The build-id cache's folder, for the caller to free. NULL if there is no home. */
-char *cache_directory(const struct arguments *args);

@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "cli/commands.h"
+#include "cli/given_input.h"
 
 static bool choose_detail(const struct arguments *args, enum evlist_detail *detail,
 			  struct error *err)
@@ -19,15 +20,14 @@ static bool choose_detail(const struct arguments *args, enum evlist_detail *deta
 	return true;
 }
 
-bool command_evlist(const struct arguments *args, struct notes *notes, struct error *err)
+static bool print(const struct arguments *args, const char *path, enum evlist_detail detail,
+		  struct notes *notes, struct error *err)
 {
 	struct recording *recording;
-	enum evlist_detail detail;
 	struct output out;
 	bool ok;
 
-	if (!choose_detail(args, &detail, err) ||
-	    !recording_open(arguments_value(args, "input", "perf.data"), notes, &recording, err))
+	if (!recording_open(path, notes, &recording, err))
 		return false;
 	ok = output_open(&out, "-", err);
 	if (ok) {
@@ -36,5 +36,18 @@ bool command_evlist(const struct arguments *args, struct notes *notes, struct er
 		ok = output_finish(&out, err);
 	}
 	recording_free(recording);
+	return ok;
+}
+
+bool command_evlist(const struct arguments *args, struct notes *notes, struct error *err)
+{
+	struct given_input input = { 0 };
+	enum evlist_detail detail;
+	bool ok =
+		choose_detail(args, &detail, err) &&
+		given_input_open(&input, arguments_value(args, "input", "perf.data"), notes, err) &&
+		print(args, input.recording, detail, notes, err);
+
+	given_input_close(&input);
 	return ok;
 }

@@ -24,6 +24,8 @@ const struct option option_table[] = {
 	{ "buildid-dir", 0, FOR_READERS | FOR_BUILDID_CACHE, VALUE("DIR"),
 	  "the build-id cache (default ~/.debug)" },
 	{ "kallsyms", 0, FOR_ANALYSES, VALUE("FILE"), "a copy of the target's /proc/kallsyms" },
+	{ "vmlinux", 'k', FOR_ANALYSES, VALUE("FILE"),
+	  "the target's kernel, for its lines and code" },
 	{ "vdso", 0, FOR_ANALYSES, VALUE("FILE"), "the target's vdso; may be repeated" },
 
 	/* Stacks and names */
@@ -157,6 +159,9 @@ const struct option option_table[] = {
 	{ "json", 0, FOR_DOCTOR, FLAG, "print the findings as JSON" },
 
 	/* archive */
+	{ "output", 'o', FOR_ARCHIVE, VALUE("FILE"),
+	  "the archive to write (default RECORDING.tar.zst)" },
+	{ "source", 0, FOR_ARCHIVE, FLAG, "also pack the source files of the sampled functions" },
 
 	/* addr2line */
 	{ "exe", 'e', FOR_ADDR2LINE, VALUE("FILE"), "the binary or debug file (default a.out)" },

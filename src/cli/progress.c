@@ -9,7 +9,6 @@
 #define BAR "##############################"
 #define BAR_WIDTH ((int)sizeof(BAR) - 1)
 #define REDRAW_INTERVAL (NANOSECONDS_PER_SECOND / 10)
-#define ERASE_LINE "\r\033[K"
 
 bool progress_start(struct progress *progress, bool output_streams)
 {

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define ERASE_LINE "\r\033[K"
+
 struct progress {
 	uint64_t next_draw;
 	bool is_shown;

@@ -72,6 +72,13 @@ const struct recording_info *recording_info(const struct recording *recording)
 	return &recording->scanner.metadata.info;
 }
 
+void recording_rename(struct recording *recording, const char *path)
+{
+	struct metadata *metadata = &recording->scanner.metadata;
+
+	metadata->info.path = arena_strdup(&metadata->arena, path);
+}
+
 const struct record_counts *recording_counts(const struct recording *recording)
 {
 	return &recording->scanner.counts;

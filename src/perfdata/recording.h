@@ -65,6 +65,8 @@ bool recording_open(const char *path, struct notes *notes, struct recording **ou
 		    struct error *err);
 void recording_free(struct recording *recording); /* Accepts NULL. */
 const struct recording_info *recording_info(const struct recording *recording);
+/* Sets the path that is shown, for a recording that was opened as a temporary copy. */
+void recording_rename(struct recording *recording, const char *path);
 
 enum read_result {
 	READ_RECORD,

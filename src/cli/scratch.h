@@ -1,0 +1,15 @@
+/* A temporary folder that goes away however the process ends. Zeroed means none. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+struct scratch {
+	char *path;
+	pid_t janitor; /* A child that removes the folder once lifeline is closed. */
+	int lifeline;
+};
+
+bool scratch_create(struct scratch *out, struct error *err);
+void scratch_remove(struct scratch *scratch);
