@@ -90,7 +90,7 @@ static double change_of(const struct comparison *comparison, const struct compar
 	case COMPARE_RATIO:
 		return (double)side->period / (double)MAX(baseline->period, 1);
 	case COMPARE_WEIGHTED:
-		return baseline->is_present ? (double)comparison_weigh(comparison, row, index) : 0;
+		return (double)comparison_weigh(comparison, row, index);
 	default:
 		return side->percent - baseline->percent;
 	}
@@ -115,13 +115,20 @@ static void settle_rows(struct comparison *comparison)
 	comparison->rows.count = kept;
 }
 
-static int compare_changes(enum comparison_method method, const struct compared_side *a,
-			   const struct compared_side *b)
+static int compare_changes(enum comparison_method method, const struct compared_row *a,
+			   const struct compared_row *b, size_t side)
 {
-	if (!a->is_present || !b->is_present)
-		return COMPARE(b->is_present, a->is_present);
-	return method == COMPARE_ABSOLUTE_DELTA ? COMPARE(fabs(b->change), fabs(a->change))
-						: COMPARE(b->change, a->change);
+	double first = a->sides[side].change, second = b->sides[side].change;
+	bool needs_baseline = method == COMPARE_RATIO || method == COMPARE_WEIGHTED;
+
+	if (!a->sides[side].is_present || !b->sides[side].is_present)
+		return COMPARE(b->sides[side].is_present, a->sides[side].is_present);
+	if (needs_baseline && (!a->sides[0].is_present || !b->sides[0].is_present))
+		return a->sides[0].is_present != b->sides[0].is_present
+			       ? COMPARE(b->sides[0].is_present, a->sides[0].is_present)
+			       : COMPARE(b->sides[side].period, a->sides[side].period);
+	return method == COMPARE_ABSOLUTE_DELTA ? COMPARE(fabs(second), fabs(first))
+						: COMPARE(second, first);
 }
 
 static int compare_rows(const void *first, const void *second, void *context)
@@ -131,9 +138,7 @@ static int compare_rows(const void *first, const void *second, void *context)
 	const struct comparison *comparison = context;
 	size_t side = comparison->settings.ordering_side;
 	size_t key_count = comparison->histograms.items[0]->split_keys.count;
-	int order = side ? compare_changes(comparison->settings.method, &a->sides[side],
-					   &b->sides[side])
-			 : 0;
+	int order = side ? compare_changes(comparison->settings.method, a, b, side) : 0;
 
 	if (!order)
 		order = COMPARE(b->sides[0].period, a->sides[0].period);

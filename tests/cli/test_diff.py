@@ -1,0 +1,102 @@
+"""diff on recordings whose shares are known by construction."""
+import shutil
+
+import pytest
+
+from support.known_stacks import KnownStacks, rows
+from support.program import FIXTURES, run, tiny
+from support.synthetic import HARDWARE, Recording
+
+NAMES = ["grows", "shrinks", "gone", "new"]
+
+
+def write(folder, event="cpu-clock", **periods):
+    known = KnownStacks(NAMES, events=[event])
+    for name, period in periods.items():
+        known.add([name], period, pid=1 + (name == "shrinks"))
+    return known.write(folder)
+
+
+@pytest.fixture
+def pair(tmp_path):
+    old = write(tmp_path / "old", grows=20, shrinks=70, gone=10)
+    new = write(tmp_path / "new", grows=100, shrinks=60, new=40)
+    return [*old[2:], old[1], new[1]]
+
+
+def test_perfs_layout(pair):
+    assert run("diff", *pair).stdout.replace(" \n", " $\n") == """\
+# Event 'cpu-clock'
+#
+# Baseline  Delta Abs  Shared Object      Symbol     $
+# ........  .........  .................  ...........
+#
+    70.00%    -40.00%  [kernel.kallsyms]  [k] shrinks
+    20.00%    +30.00%  [kernel.kallsyms]  [k] grows
+              +20.00%  [kernel.kallsyms]  [k] new
+    10.00%             [kernel.kallsyms]  [k] gone
+"""
+
+
+@pytest.mark.parametrize("args, expected", [
+    ("-c delta", ["20.00% +30.00% grows", "+20.00% new", "70.00% -40.00% shrinks", "10.00% gone"]),
+    ("-c ratio", ["20.00% 5.000000 grows", "70.00% 0.857143 shrinks", "N/A new", "10.00% gone"]),
+    ("-c wdiff:2,1", ["20.00% 60 grows", "70.00% -80 shrinks", "N/A new", "10.00% gone"]),
+    ("-b -p", ["70.00% 70 -40.00% 60 shrinks", "20.00% 20 +30.00% 100 grows"]),
+    ("-o 0", ["70.00% -40.00% shrinks", "20.00% +30.00% grows", "10.00% gone", "+20.00% new"]),
+    ("-S grows -t ,", ["20.00 ,+30.00% ,grows"]),
+    ("-C two", ["70.00% -40.00% shrinks"]),
+    ("--pid 2 --percentage relative", ["100.00% +0.00% shrinks"]),
+    ("-s comm -o 0", ["70.00% -40.00% two", "30.00% +40.00% one"]),
+])
+def test_flags(pair, args, expected):
+    text = run("diff", "-q", "-s", "sym", *args.split(), *pair).stdout
+    assert "#" not in text and rows(text.replace("[k] ", "")) == expected
+
+
+def test_three_recordings(pair, tmp_path):
+    third = write(tmp_path / "third", grows=1, gone=9)[1]
+    text = run("diff", "-s", "sym", "-o", "2", *pair, third).stdout
+    assert f"#  [2] {third} \n" in text and "# Baseline/0  Delta Abs/1  Delta Abs/2  Symbol" in text
+    assert rows(text)[:2] == ["10.00% +80.00% [k] gone", "20.00% +30.00% -10.00% [k] grows"]
+
+
+def test_default_files(pair, tmp_path):
+    shutil.copy(pair[2], tmp_path / "perf.data.old")
+    shutil.copy(pair[3], tmp_path / "perf.data")
+    expected = run("diff", *pair).stdout
+    assert run("diff", *pair[:2], cwd=tmp_path).stdout == expected
+    assert run("diff", *pair[:2], pair[3], cwd=tmp_path).stdout == expected
+
+
+def test_functions_match_across_architectures():
+    def shares(arch):
+        text = run("report", *tiny(arch), "--no-children", "-g", "none", "-s", "sym").stdout
+        return {row.split()[2]: float(row.split("%")[0]) for row in rows(text)}
+
+    old, new = shares("x86_64"), shares("s390x")
+    text = run("diff", "-b", "-s", "sym", *tiny("x86_64")[1:], *tiny("s390x")[1:]).stdout
+    changes = {row.split()[3]: float(row.split()[1].rstrip("%")) for row in rows(text)}
+    assert "leaf" in changes
+    assert changes == pytest.approx({name: new[name] - old[name] for name in old if name in new}, abs=0.02)
+
+
+def test_events_match_by_kind_when_their_names_differ(pair, tmp_path):
+    renamed = write(tmp_path / "renamed", "cpu-clock:pppH", grows=100, shrinks=60, new=40)[1]
+    assert run("diff", *pair[:3], renamed).stdout == run("diff", *pair).stdout
+
+
+def test_unlike_events_are_not_compared(pair, tmp_path):
+    recording = Recording()
+    recording.add_event("cycles", type=HARDWARE)
+    result = run("diff", *pair[:3], recording.write(tmp_path / "cycles"), status=1)
+    assert "no event in common" in result.stderr
+
+
+@pytest.mark.parametrize("args, complaint", [
+    (["-c", "wdiff:1"], "wdiff:WEIGHT,WEIGHT"), (["-s", "time"], "time"), (["-o", "2"], "order"),
+    (["--symfs", FIXTURES] * 3, "once for each"), (["/none/perf.data"], "/none/perf.data"),
+])
+def test_bad_options(pair, args, complaint):
+    result = run("diff", *pair, *args, status=None)
+    assert result.returncode > 0 and complaint in result.stderr and not result.stdout
