@@ -29,14 +29,25 @@ struct instruction_words {
 typedef bool pair_reader(const struct instruction_words *first,
 			 const struct instruction_words *second, uint64_t *target);
 
+enum slot_load {
+	SLOT_UNRELATED,
+	SLOT_LOADED,
+	SLOT_UNKNOWN,
+};
+
+/* Whether an earlier instruction loads a call's register from the GOT, and at what offset. */
+typedef enum slot_load slot_load_reader(const struct instruction_words *earlier,
+					const struct instruction_words *call, uint64_t *offset);
+
 struct instruction_set {
 	const struct mnemonic_rule *rules; /* The first match counts. Ends with a zeroed one. */
 	const char *prefixes;		   /* Patterns, as for mnemonics; or NULL. */
 	const char *comment_starts;	   /* Each character starts a comment; or NULL. */
 	bool has_targets_in_comments;
 	pair_reader *read_pair;
-	uint8_t word_size;	 /* Of the numbers that raw instructions are shown as. */
-	uint32_t elf_flags;	 /* For code that comes from no ELF file. */
+	slot_load_reader *read_slot_load; /* Where calls go through the GOT without a stub. */
+	uint8_t word_size;		  /* Of the numbers that raw instructions are shown as. */
+	uint32_t elf_flags;		  /* For code that comes from no ELF file. */
 	const char *llvm_option; /* Without it, llvm-objdump knows only the oldest instructions. */
 };
 

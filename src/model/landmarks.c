@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 
+#define MIPS_MAX_GOT_SIZE 0x10000
+
 #define sort_by_address(v) sort_by_leading_u64((v)->items, (v)->count, sizeof(*(v)->items))
 #define count_up_to(v, key) count_at_or_below((v)->items, (v)->count, sizeof(*(v)->items), key)
 
@@ -105,11 +107,53 @@ static void add_slots(struct landmarks *marks, const struct elf_file *elf,
 	}
 }
 
+static uint64_t dynamic_value(const struct elf_file *elf, uint64_t wanted)
+{
+	struct elf_section *section = elf_find_section_of_type(elf, SHT_DYNAMIC);
+	struct cursor c = cursor_over(elf_section_bytes(elf, section), elf->swap);
+
+	while (cursor_left(&c)) {
+		uint64_t tag = cursor_word(&c, elf->is_64), value = cursor_word(&c, elf->is_64);
+
+		if (tag == wanted)
+			return value;
+	}
+	return 0;
+}
+
+/* MIPS has no relocations for its GOT: local addresses come first, then the last symbols. */
+static void add_mips_slots(struct landmarks *marks, const struct elf_file *elf)
+{
+	struct elf_section *got = elf_find_section(elf, ".got");
+	struct elf_section *table = elf_find_section_of_type(elf, SHT_DYNSYM);
+	uint64_t local_count = table ? dynamic_value(elf, DT_MIPS_LOCAL_GOTNO) : UINT64_MAX;
+	uint64_t skipped = dynamic_value(elf, DT_MIPS_GOTSYM) *
+			   (elf->is_64 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+	struct cursor symbols = cursor_at(elf_section_bytes(elf, table), skipped, elf->swap);
+	struct bytes slots = elf_section_bytes(elf, got);
+	struct cursor c = cursor_over(slots, elf->swap);
+
+	/* A larger one is several, and we do not know which a function uses. */
+	if (slots.size > MIPS_MAX_GOT_SIZE)
+		return;
+	for (uint64_t i = 0; cursor_left(&c) && (i < local_count || cursor_left(&symbols)); i++) {
+		struct landmark slot = { .address = got->address + slots.size - cursor_left(&c) };
+
+		slot.target = cursor_word(&c, elf->is_64);
+		if (i >= local_count)
+			slot.name = bytes_string(linked_bytes(elf, table),
+						 elf_read_symbol(elf, &symbols).name);
+		vector_push(&marks->slots, slot);
+	}
+}
+
 static void read_slots(struct landmarks *marks, const struct elf_file *elf)
 {
 	if (!once_begin(&marks->reading_slots))
 		return;
-	for (size_t i = 0; elf && i < elf->section_count; i++) {
+	if (elf && elf->machine == EM_MIPS)
+		add_mips_slots(marks, elf);
+	for (size_t i = 0; elf && elf->machine != EM_MIPS && i < elf->section_count; i++) {
 		struct elf_section *section = &elf->sections[i];
 
 		if ((section->type == SHT_RELA || section->type == SHT_REL) &&

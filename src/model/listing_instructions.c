@@ -3,6 +3,8 @@
 #include "toolchain/objdump_text.h"
 
 #define THUMB_WORD_SIZE 2
+/* In instructions: how far before a call its register is looked for. */
+#define MAX_LOAD_DISTANCE 32
 
 /* What an address is called. */
 struct place_name {
@@ -207,6 +209,47 @@ static void decode(struct decoder *decoder, struct listed_instruction *instructi
 	}
 }
 
+/* Looks only at the straight run of code before the call, which no delay slot is part of. */
+static bool find_loaded_slot(const struct listing *listing, const struct instruction_set *set,
+			     const struct parsed_instruction *all, size_t call, uint64_t *offset)
+{
+	for (size_t i = call; i && call - i < MAX_LOAD_DISTANCE; i--) {
+		enum slot_load load;
+
+		if (listing->instructions.items[i].is_label ||
+		    all[i - 1].kind != INSTRUCTION_OTHER ||
+		    (i > 1 && all[i - 2].kind != INSTRUCTION_OTHER))
+			return false;
+		load = set->read_slot_load(&all[i - 1].words, &all[call].words, offset);
+		if (load != SLOT_UNRELATED)
+			return load == SLOT_LOADED;
+	}
+	return false;
+}
+
+static void name_slot_calls(struct decoder *decoder, const struct instruction_set *set,
+			    const struct parsed_instruction *all)
+{
+	struct listing *listing = decoder->listing;
+	const struct elf_file *elf = binary_image(listing->binary);
+	const struct elf_section *got = elf ? elf_find_section(elf, ".got") : NULL;
+
+	for (size_t i = 0; got && i < listing->instructions.count; i++) {
+		struct listed_instruction *instruction = &listing->instructions.items[i];
+		struct parsed_instruction call = all[i];
+		uint64_t offset;
+
+		if ((call.kind != INSTRUCTION_CALL && call.kind != INSTRUCTION_JUMP) ||
+		    call.role != ADDRESS_NONE || !find_loaded_slot(listing, set, all, i, &offset))
+			continue;
+		call.role = ADDRESS_REFERENCE;
+		call.address = got->address + offset;
+		call.address_start = call.address_end = strlen(call.text);
+		call.is_address_in_comment = true;
+		decode(decoder, instruction, &call);
+	}
+}
+
 void listing_add_instructions(struct listing *listing, const struct arch *arch,
 			      const struct code_piece *piece, const struct objdump_line *lines,
 			      size_t count)
@@ -216,7 +259,7 @@ void listing_add_instructions(struct listing *listing, const struct arch *arch,
 	struct decoder decoder = { listing,
 				   &listing->annotator->landmarks[listing->binary->index],
 				   { 0 } };
-	struct parsed_instruction previous, parsed;
+	AUTO_FREE struct parsed_instruction *parsed = must_zalloc(count, sizeof(*parsed));
 
 	for (size_t i = 0; i < count; i++) {
 		uint64_t size = i + 1 < count ? lines[i + 1].address - lines[i].address : SIZE_MAX;
@@ -229,12 +272,14 @@ void listing_add_instructions(struct listing *listing, const struct arch *arch,
 				    .word_size = piece->is_thumb ? THUMB_WORD_SIZE : set->word_size,
 				    .target_index = NO_INSTRUCTION });
 	}
-	for (size_t i = 0; i < count; i++, previous = parsed) {
-		objdump_parse(set, lines[i].address, lines[i].text, i ? &previous : NULL,
-			      &listing->arena, &parsed);
+	for (size_t i = 0; i < count; i++) {
+		objdump_parse(set, lines[i].address, lines[i].text, i ? &parsed[i - 1] : NULL,
+			      &listing->arena, &parsed[i]);
 		if (arch && !arch->is_64)
-			parsed.address &= UINT32_MAX;
-		decode(&decoder, &listing->instructions.items[i], &parsed);
+			parsed[i].address &= UINT32_MAX;
+		decode(&decoder, &listing->instructions.items[i], &parsed[i]);
 	}
+	if (set->read_slot_load)
+		name_slot_calls(&decoder, set, parsed);
 	buffer_free(&decoder.text);
 }
