@@ -35,48 +35,11 @@ struct builder {
 	struct arena arena;
 };
 
-struct facet_key {
-	size_t size;
-	const struct key_value *values[KEY_COUNT];
-};
-
 struct site_entry {
 	uint32_t number;
 	uint64_t identity;
 	const char *label; /* NULL if the identity is enough. */
 };
-
-static bool is_same_facet(const void *item, const void *key)
-{
-	const struct facet *facet = item;
-	const struct facet_key *wanted = key;
-
-	return memcmp(facet->values, wanted->values, wanted->size) == 0;
-}
-
-static uint32_t intern_facet(struct traces *traces, struct facets *facets,
-			     const struct subject *subject)
-{
-	struct facet_key wanted;
-	struct facet *facet;
-	uint64_t hash = 0;
-
-	wanted.size = facets->keys.count * sizeof(struct key_value *);
-	for (size_t i = 0; i < facets->keys.count; i++) {
-		wanted.values[i] = key_values_get(&traces->values, facets->keys.items[i], subject);
-		hash = hash_combine(hash, (uintptr_t)wanted.values[i]);
-	}
-	facet = table_find(&facets->table, hash, is_same_facet, &wanted);
-	if (!facet) {
-		facet = arena_alloc(&traces->arena, sizeof(*facet) + wanted.size);
-		facet->number = (uint32_t)facets->all.count;
-		facet->first = *subject;
-		memcpy(facet->values, wanted.values, wanted.size);
-		table_insert(&facets->table, hash, facet);
-		vector_push(&facets->all, facet);
-	}
-	return facet->number;
-}
 
 static bool is_selected_function(const struct builder *builder, const struct function *function)
 {
@@ -95,8 +58,8 @@ static uint32_t find_place(struct builder *builder, struct spot spot)
 			   (key_list_has(&builder->settings->keys, KEY_INLINE) &&
 			    is_selected_function(builder, spot.inner->function));
 
-	return is_selected ? intern_facet(builder->traces, &builder->traces->places,
-					  &(struct subject){ .spot = spot })
+	return is_selected ? facets_intern(&builder->traces->places, &builder->traces->values,
+					   &(struct subject){ .spot = spot })
 			   : PLACE_UNSELECTED;
 }
 
@@ -149,8 +112,13 @@ static uint32_t find_site(struct builder *builder, struct spot spot)
 	}
 	entry = table_find(&builder->sites, hash, is_same_site, &wanted);
 	if (!entry) {
+		const struct function *function = spot.level->function;
+		bool is_bare_name = key == SITE_FUNCTION && function->name && !function->is_inlined;
+
+		wanted.label = is_bare_name ? function->name
+					    : arena_strdup(&traces->arena,
+							   make_site_label(builder, &spot));
 		wanted.number = (uint32_t)traces->sites.count;
-		wanted.label = arena_strdup(&traces->arena, make_site_label(builder, &spot));
 		entry = arena_copy(&builder->arena, &wanted, sizeof(wanted));
 		table_insert(&builder->sites, hash, entry);
 		vector_push(&traces->sites, (struct site){ spot, wanted.label });
@@ -335,7 +303,8 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 	struct total *total = &builder->traces->totals[trace.event];
 
 	if (is_selected_sample(builder, &subject)) {
-		trace.context = intern_facet(builder->traces, &builder->traces->contexts, &subject);
+		trace.context = facets_intern(&builder->traces->contexts, &builder->traces->values,
+					      &subject);
 		trace.leaf_place = expansion_of(builder, tally->leaf)->leaf_place;
 		trace.path = path_of(builder, stack);
 		merge_trace(builder, &trace);
@@ -402,12 +371,6 @@ void traces_build(struct traces *traces, const struct profile *profile,
 	table_free(&builder.merged);
 	buffer_free(&builder.label);
 	arena_free(&builder.arena);
-}
-
-static void facets_free(struct facets *facets)
-{
-	table_free(&facets->table);
-	vector_free(&facets->all);
 }
 
 void traces_free(struct traces *traces)

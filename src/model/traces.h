@@ -4,24 +4,11 @@
  */
 #pragma once
 
-#include "model/key_value.h"
+#include "model/facets.h"
 
 #define PATH_END 0	   /* No site has this number. */
 #define PLACE_UNSELECTED 0 /* No place has this one. */
 #define PATH_BLOCK 4	   /* This many sites may be read at once from anywhere in a path. */
-
-/* The values of some of the keys: a place has those of the code, and a context the others. */
-struct facet {
-	uint32_t number;
-	struct subject first; /* That had them. */
-	const struct key_value *values[];
-};
-
-struct facets {
-	struct key_list keys;
-	struct table table;
-	VECTOR(struct facet *) all;
-};
 
 /* A frame of a call graph. */
 struct site {

@@ -149,7 +149,7 @@ static void add_branches(struct collector *collector, const struct batch *batch,
 			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
 		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
 
-		tally.leaf = intern_location(collector->profile, &ends[0]);
+		tally.leaf = intern_location(collector->profile, &ends[1]);
 		tally.stack = intern_stack(collector, entry, ends, 2, hash_steps(ends, 2));
 		tally.is_mispredicted = branch.is_mispredicted;
 		tally.cycles = branch.cycles;

@@ -64,7 +64,7 @@ struct moment {
 
 struct profile_options {
 	bool stacks; /* Without, nothing is unwound, and a stack is its leaf. */
-	/* Each branch is a sample of period 1, whose leaf is its source and whose stack is its
+	/* Each branch is a sample of period 1, whose leaf is its target and whose stack is its
 	 * source and target. */
 	bool branches;
 	enum name_detail detail;

@@ -255,6 +255,7 @@ def test_branches(tmp_path):
                                    "25.00% one [kernel.kallsyms] [k] b [k] a -"]
     assert rows(report(*args, "-b", "-s", "addr_from,dso_to,srcline_to,mispredict")) == [
         "75.00% [k] a+0x8 [kernel.kallsyms] b+0 N", "25.00% [k] b+0x0 [kernel.kallsyms] a+8 Y"]
+    assert rows(report(*args, "-s", "sym")) == ["75.00% [k] b", "25.00% [k] a"]
     assert rows(report(*args, "--no-branch-stack", "-s", "sym")) == ["100.00% [k] a"]
 
 
