@@ -1,7 +1,8 @@
 #include "binary/jitdump.h"
 
 #include "base/sort.h"
-#include "base/strings.h"
+#include "base/table.h"
+#include "binary/jitdump_lines.h"
 
 #define JITDUMP_MAGIC 0x4a695444
 #define JITDUMP_HEADER_SIZE 40
@@ -10,14 +11,8 @@
 /* Where functions go that share their place: far from real code, and each beyond a call's reach. */
 #define SPARE_ADDRESSES ((uint64_t)1 << 62)
 #define SPARE_SHIFT 32
-/* What a line entry has for a file name when the last one holds. */
-#define SAME_FILE "\xff"
-/*
- * V8 adds the size of the ELF header that `perf inject` would write to the addresses of its lines,
- * and is the only runtime to write this in the file header's padding.
- */
+/* V8 is the only runtime to write this in the padding of the header. */
 #define V8_PADDING 0xdeadbeef
-#define V8_LINE_SHIFT 0x40
 
 enum record_type {
 	JIT_CODE_LOAD,
@@ -58,6 +53,7 @@ static void read_load(struct parser *parser, uint64_t time, struct cursor *c)
 	if (parser->lines_start == function.start)
 		function.lines = parser->lines;
 	parser->lines = (struct bytes){ 0 };
+	jit_lines_find_script(parser->dump, &function);
 	vector_push(&parser->dump->functions, function);
 	if (!table_get(&parser->by_code_index, code_index))
 		table_put(&parser->by_code_index, code_index, (void *)(function.number + 1));
@@ -144,7 +140,7 @@ static bool read_header(struct cursor *c, struct jitdump *dump)
 	cursor_u32(c); /* version */
 	size = cursor_u32(c);
 	cursor_u32(c); /* machine */
-	dump->line_shift = cursor_u32(c) == V8_PADDING ? V8_LINE_SHIFT : 0;
+	dump->is_from_v8 = cursor_u32(c) == V8_PADDING;
 	cursor_skip(c, sizeof(uint32_t) + sizeof(uint64_t)); /* pid and time */
 	dump->counts_cycles = cursor_u64(c) & JITDUMP_COUNTS_CYCLES;
 	cursor_skip(c, (uint64_t)size - JITDUMP_HEADER_SIZE);
@@ -170,6 +166,7 @@ void jitdump_free(struct jitdump *dump)
 {
 	vector_free(&dump->functions);
 	vector_free(&dump->loads);
+	arena_free(&dump->scripts);
 }
 
 void jitdump_add_symbols(const struct jitdump *dump, struct symtab *tab)
@@ -204,26 +201,7 @@ struct bytes jitdump_code(const struct jitdump *dump, uint64_t address)
 void jitdump_source_chain(const struct jitdump *dump, uint64_t address, struct source_chain *out)
 {
 	const struct jit_function *function = function_at(dump, address);
-	const char *file = NULL;
-	struct cursor c;
 
-	out->count = 0;
-	if (!function)
-		return;
-	address += function->start - function->address + dump->line_shift;
-	c = cursor_over(function->lines, dump->swap);
-	for (uint64_t left = cursor_u64(&c); left; left--) {
-		uint64_t start = cursor_u64(&c);
-		uint32_t line = cursor_u32(&c);
-		const char *name;
-
-		cursor_u32(&c); /* A discriminator or a column, as the runtime likes. */
-		name = cursor_string(&c);
-		if (c.overrun || (start > address && out->count))
-			return;
-		if (!string_equals(name, SAME_FILE))
-			file = name;
-		out->frames[0] = (struct source_frame){ function->name, file, .line = line };
-		out->count = 1;
-	}
+	out->count = function &&
+		     jit_lines_find(dump, function, address - function->address, out->frames);
 }

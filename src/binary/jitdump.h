@@ -12,6 +12,7 @@ struct jit_function {
 	const char *name;
 	struct bytes code;
 	struct bytes lines; /* Undecoded. */
+	const char *script; /* Set only if the file names in lines are garbled. */
 	size_t number;	    /* In the order of the file. */
 };
 
@@ -27,9 +28,10 @@ struct jitdump {
 	bool swap;
 	bool counts_cycles; /* Its times are not nanoseconds. */
 	bool is_cut;
-	uint8_t line_shift;		       /* How far its lines are from their code. */
+	bool is_from_v8;
 	VECTOR(struct jit_function) functions; /* By address. */
 	VECTOR(struct jit_load) loads;	       /* By time. */
+	struct arena scripts;
 };
 
 /* The result borrows file. name is for the error. */

@@ -19,6 +19,7 @@ sources += files(
   'jit.c',
   'jit_map.c',
   'jitdump.c',
+  'jitdump_lines.c',
   'kallsyms.c',
   'kernel.c',
   'kernel_image.c',
