@@ -1,6 +1,10 @@
 # Each is NAME_fuzzer.c. Inputs that once found a fault are kept in inputs/NAME.
 fuzzers = [
   'dwarf',
+  'elf',
+  'jit_map',
+  'jitdump',
+  'kallsyms',
   'recording',
   'unwind',
 ]

@@ -183,7 +183,7 @@ class Recording:
         self.task(Type.EXIT, pid, parent, **common)
 
     def mmap(self, pid, start, size, path, *, offset=0, tid=None, build_id=None, inode=0, protection=5,
-             mode=MODE_USER, version=2, **common):
+             mode=MODE_USER, version=2, device=(0, 0), **common):
         """The kernel's own mappings have pid -1 and MODE_KERNEL."""
         body = self.pack("iiQQQ", pid, pid if tid is None else tid, start, size, offset)
         misc = mode | (0 if protection & 4 else 1 << 13)
@@ -191,7 +191,7 @@ class Recording:
             body += self.pack("B3x20sII", len(build_id) // 2, bytes.fromhex(build_id), protection, 2)
             misc |= 1 << 14
         elif version == 2:
-            body += self.pack("IIQQII", 0, 0, inode, 0, protection, 2)
+            body += self.pack("IIQQII", *device, inode, 0, protection, 2)
         self.side_band(Type.MMAP2 if version == 2 else Type.MMAP, body + c_string(path), pid, tid,
                        misc=misc, **common)
 

@@ -1,0 +1,177 @@
+"""vmlinux, modules, kcore and BPF programs, with small programs standing in for a kernel."""
+import shutil
+import struct
+
+import pytest
+
+from support.binaries import build_id, leaves, tool
+from support.program import run
+from support.programs import compile_c, symbols
+from support.synthetic import DEFAULT_FIELDS, KERNEL, MODE_KERNEL, Feature, Field, Recording
+
+LINKED, SLIDE, MODULE_BASE, BPF_BASE = 0xffffffff81000000, 0x5e00000, 0xffffffffc0100000, 0xffffffffc0200000
+BPF_PROGRAMS = 25
+VMLINUX = """void _text(void) {}
+static inline __attribute__((always_inline)) int helper(int x) { return x * 12345; }
+int schedule(int x) { return helper(x) + 1; }
+"""
+MODULE = """int probe(int x) { return x * 4321; }
+__attribute__((section(".init.text"))) int setup(void) { return 1; }
+__attribute__((section(".text.late"), aligned(64))) int late(int x) { return x * 777; }
+"""
+MODULE_PATH = "/lib/modules/6.1.0/kernel/my-driver.ko"
+MOV_0x1234 = b"\xb8\x34\x12\x00\x00\xc3"
+
+
+def build_kernel(folder, source=VMLINUX):
+    return compile_c(folder, source, "-nostdlib", "-static", "-fno-pie", "-mcmodel=kernel", "-fcf-protection=none",
+                     f"-Wl,-Ttext={LINKED:#x},-e0,--build-id", name="vmlinux")
+
+
+def kernel_recording(vmlinux):
+    recording = Recording()
+    recording.features[Feature.OS_RELEASE] = recording.string("6.1.0")
+    recording.mmap(-1, LINKED + SLIDE, 0x1000, "[kernel.kallsyms]_text", offset=symbols(vmlinux)["_text"] + SLIDE,
+                   mode=MODE_KERNEL, build_id=build_id(vmlinux))
+    recording.sample(7, symbols(vmlinux)["schedule"] + SLIDE, mode=MODE_KERNEL)
+    return recording
+
+
+def kallsyms_of(vmlinux, slide=SLIDE):
+    return "".join(f"{symbols(vmlinux)[name] + slide:x} T {name}\n" for name in ("_text", "schedule"))
+
+
+def lines(data, *args):
+    return leaves(data, *args, fields="ip,sym,srcline")
+
+
+def annotate(data, *args):
+    return run("annotate", "--stdio", "-i", data, *args).stdout
+
+
+@pytest.fixture
+def vmlinux(tmp_path):
+    return build_kernel(tmp_path)
+
+
+@pytest.fixture
+def data(tmp_path, vmlinux):
+    return kernel_recording(vmlinux).write(tmp_path / "perf.data")
+
+
+def test_vmlinux_gives_lines_inlines_and_code_despite_kaslr(vmlinux, data):
+    assert lines(data, "-k", vmlinux) == (["schedule vmlinux.c:2"], "")
+    listing = annotate(data, "-k", vmlinux)
+    assert "helper" in listing and "100.00" in next(line for line in listing.splitlines() if "$0x3039" in line)
+
+
+def test_vmlinux_of_another_build_is_refused(tmp_path, data):
+    names, notes = leaves(data, "-k", build_kernel(tmp_path, VMLINUX + "void more(void) {}"))
+    assert names == ["[unknown]"] and "-k is not used" in notes
+
+
+def test_stripped_vmlinux_takes_names_from_kallsyms(tmp_path, vmlinux, data):
+    (tmp_path / "list").write_text(kallsyms_of(vmlinux, slide=0x200000))
+    tool("strip", vmlinux)
+    options = ["-k", vmlinux, "--kallsyms", tmp_path / "list"]
+    assert leaves(data, *options) == (["schedule"], "") and "$0x3039" in annotate(data, *options)
+
+
+@pytest.mark.parametrize("where", ["root/usr/lib/debug/boot/vmlinux-6.1.0", "root/lib/modules/6.1.0/build/vmlinux",
+                                   "root/vmlinux", "cache/.build-id/{}/{}/elf"])
+def test_vmlinux_is_found(tmp_path, vmlinux, data, where):
+    path = tmp_path / where.format(build_id(vmlinux)[:2], build_id(vmlinux)[2:])
+    path.parent.mkdir(parents=True)
+    (tmp_path / "root").mkdir(exist_ok=True)
+    vmlinux.rename(path)
+    assert leaves(data, "--symfs", tmp_path / "root", "--buildid-dir", tmp_path / "cache") == (["schedule"], "")
+
+
+def test_vmlinux_is_opened_only_when_lines_are_asked_for(tmp_path, vmlinux):
+    recording = Recording()
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN)
+    recording.mmap(-1, LINKED, 0x1000, "[kernel.kallsyms]_text", offset=LINKED, mode=MODE_KERNEL)
+    recording.sample(7, 0, mode=MODE_KERNEL, chain=[KERNEL, symbols(vmlinux)["schedule"]])
+    (tmp_path / "kallsyms").write_text(kallsyms_of(vmlinux, slide=0))
+    script = ["script", "-i", recording.write(tmp_path / "perf.data"), "--symfs", tmp_path]
+    plain = run(*script).stdout
+    assert "schedule" in plain and "helper" not in plain
+    assert "helper" in run(*script, "--inline").stdout
+
+
+def module_recording(folder, vmlinux, path, late_offset=64):
+    module = folder / "module.ko"
+    tool("ld", "-r", "--build-id", "--unique=.text.*", compile_c(folder, MODULE, "-c", name="driver"), "-o", module)
+    recording = kernel_recording(vmlinux)
+    recording.mmap(-1, MODULE_BASE, 0x1000, path, mode=MODE_KERNEL, build_id=build_id(module))
+    for offset in (0, late_offset):
+        recording.sample(7, MODULE_BASE + offset, mode=MODE_KERNEL)
+    return recording.write(folder / "perf.data"), module
+
+
+@pytest.mark.parametrize("path, suffix, packer", [
+    (MODULE_PATH, "", "cat"), (MODULE_PATH + ".xz", ".xz", "xz"), (MODULE_PATH + ".zst", ".zst", "zstd"),
+    (MODULE_PATH, ".gz", "gzip"), (MODULE_PATH + ".xz", "", "cat"), ("[my-driver]", "", "cat"),
+])
+def test_module(tmp_path, vmlinux, path, suffix, packer):
+    data, module = module_recording(tmp_path, vmlinux, path)
+    tool("sh", "-c", f"{packer} < {module} > {tmp_path}/my-driver.ko{suffix}")
+    assert lines(data, "--symfs", tmp_path) == (["schedule vmlinux.c:2", "probe driver.c:1", "late driver.c:3"], "")
+    assert "$0x309" in annotate(data, "--symfs", tmp_path, "-s", "late")
+
+
+def test_kallsyms_says_where_a_modules_sections_were(tmp_path, vmlinux):
+    data, module = module_recording(tmp_path, vmlinux, MODULE_PATH, late_offset=0x400)
+    module.rename(tmp_path / "my-driver.ko")
+    (tmp_path / "kallsyms").write_text(kallsyms_of(vmlinux) + f"{MODULE_BASE:x} t probe\t[my_driver]\n"
+                                       f"{MODULE_BASE + 0x400:x} t late\t[my_driver]\n")
+    assert lines(data, "--symfs", tmp_path)[0][1:] == ["probe driver.c:1", "late driver.c:3"]
+
+
+def write_kcore(folder, vmlinux, slide=SLIDE):
+    folder.mkdir(parents=True)
+    start = symbols(vmlinux)["schedule"] + slide
+    (folder / "kallsyms").write_text(kallsyms_of(vmlinux, slide) + f"{start + len(MOV_0x1234):x} T next\n")
+    header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack("<HHI3QI6H", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0)
+    segment = struct.pack("<II6Q", 1, 7, 120, start, 0, 6, 6, 1)
+    (folder / "kcore").write_bytes(header + segment + MOV_0x1234)
+
+
+def test_kcore_of_the_recording(tmp_path, vmlinux, data):
+    write_kcore(tmp_path / "recording/kcore_dir", vmlinux)
+    data.rename(tmp_path / "recording/data")
+    listing = annotate(tmp_path / "recording")
+    assert "$0x1234" in listing
+    run("archive", tmp_path / "recording/")
+    shutil.rmtree(tmp_path / "recording")
+    assert annotate(tmp_path / "recording.tar.zst") == listing
+
+
+def test_cached_kcore_of_the_right_boot(tmp_path, home, vmlinux, data):
+    copies = home / ".debug/[kernel.kcore]" / build_id(vmlinux)
+    write_kcore(copies / "2024010100000000", vmlinux)
+    write_kcore(copies / "2025010100000000", vmlinux, slide=0x200000)
+    assert "$0x1234" in annotate(data)
+    run("archive", data)
+    shutil.rmtree(copies)
+    assert "$0x1234" in annotate(f"{data}.tar.zst")
+
+
+def test_archive_holds_vmlinux_and_modules(tmp_path, vmlinux):
+    data, module = module_recording(tmp_path, vmlinux, MODULE_PATH + ".xz")
+    tool("xz", module.rename(tmp_path / "my-driver.ko"))
+    options = ["--symfs", tmp_path, "-k", vmlinux.rename(tmp_path / "kernel")]
+    expected = lines(data, *options)
+    run("archive", data, *options)
+    assert lines(f"{data}.tar.zst") == expected and "late driver.c:3" in expected[0]
+
+
+def test_bpf_program_with_two_functions(tmp_path):
+    recording = Recording()
+    recording.ksymbol(BPF_BASE + 0x100, 6, "bpf_prog_0123456789abcdef_second")
+    recording.sample(7, BPF_BASE + 0x100, mode=MODE_KERNEL)
+    saved = (b"\x90\xc3" + MOV_0x1234) + struct.pack("<QQII", BPF_BASE, BPF_BASE + 0x100, 2, 6)
+    info = struct.pack("<16xI4xQ72xIIQQ", 8, 0, 2, 2, 8, 24)
+    recording.features[BPF_PROGRAMS] = struct.pack("<IIIQ", 1, len(info), len(saved), 0b11001) + info + saved
+    listing = annotate(recording.write(tmp_path / "perf.data"))
+    assert "bpf_prog_0123456789abcdef_second" in listing and "$0x1234" in listing

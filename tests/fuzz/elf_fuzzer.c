@@ -1,0 +1,43 @@
+/* The input is a program, a vmlinux and a module, perhaps compressed; and an APK. */
+#include "binary/android.h"
+#include "binary/elf_layout.h"
+#include "binary/kernel.h"
+#include "symbols.h"
+
+#define ADDRESSES_TRIED 64
+#define ADDRESS_STEP 0x101
+
+static void question(struct binary *binary)
+{
+	uint64_t address;
+
+	check_symbols(binary_symbols(binary));
+	for (uint64_t i = 0; i < ADDRESSES_TRIED; i++) {
+		if (binary_address(binary, i * ADDRESS_STEP, &address))
+			touch_bytes(binary_code(binary, address));
+	}
+	if (binary_image(binary))
+		elf_original_offset_to_address(binary_image(binary), ADDRESS_STEP, &address);
+	free(binary_doubt(binary));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct input_file file = input_file_create(data, size);
+	struct lookup_options options = { .symfs = "/proc/self/fd", .vmlinux = file.path };
+	struct recording_info recording = { .path = "/nonexistent/perf.data" };
+	struct binary_set *set = binary_set_new(&options, &recording, NULL);
+	struct binary_identity identity = { .kind = BINARY_FILE, .path = file.path };
+
+	binary_note_mapping(binary_set_get(set, identity),
+			    &(struct mmap_record){ .size = size, .is_executable = true });
+	question(binary_set_get(set, identity));
+	identity.kind = BINARY_MODULE;
+	question(binary_set_get(set, identity));
+	kernel_set_anchor(set->kernel, "_text", ADDRESS_STEP, &(struct build_id){ 0 });
+	question(kernel_binary(set->kernel));
+	binary_set_free(set);
+	close(file.fd);
+	touch_bytes(zip_stored_member((struct bytes){ data, size }, "lib.so"));
+	return 0;
+}
