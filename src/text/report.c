@@ -6,8 +6,9 @@
 #include "text/report_layout.h"
 
 #define PLAIN_LINES_PER_JOB 512
-/* Few enough that their text stays small, and enough to even out the threads' work. */
+/* More jobs in a round even out the threads' work, but all of a round's text is held at once. */
 #define JOBS_PER_THREAD 16
+#define SMALL_ROUND_BYTES ((size_t)8 << 20)
 
 struct line {
 	struct nested_row nested;
@@ -139,20 +140,33 @@ static size_t plan_job(const struct section_printer *printer, struct job *job, s
 	return end;
 }
 
+/* Returns the size of their text. */
+static size_t write_jobs(const struct job *jobs, size_t count, struct output *out)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		output_write(out, jobs[i].text.data, jobs[i].text.size);
+		size += jobs[i].text.size;
+	}
+	return size;
+}
+
 static void print_lines(struct section_printer *printer, unsigned threads, struct output *out)
 {
-	size_t most_jobs = (size_t)threads * JOBS_PER_THREAD;
+	size_t most_jobs = (size_t)threads * JOBS_PER_THREAD, round_jobs = threads;
 
 	printer->jobs = must_zalloc(most_jobs, sizeof(struct job));
 	printer->trees = must_zalloc(threads, sizeof(struct call_tree));
 	for (size_t next = 0; next < printer->lines.count && !out->write_errno;) {
 		size_t count = 0;
 
-		while (count < most_jobs && next < printer->lines.count)
+		while (count < round_jobs && next < printer->lines.count)
 			next = plan_job(printer, &printer->jobs[count++], next);
 		parallel_for(threads, count, run_job, printer);
-		for (size_t i = 0; i < count; i++)
-			output_write(out, printer->jobs[i].text.data, printer->jobs[i].text.size);
+		round_jobs = write_jobs(printer->jobs, count, out) < SMALL_ROUND_BYTES
+				     ? MIN(round_jobs * 2, most_jobs)
+				     : MAX(round_jobs / 2, threads);
 	}
 	for (size_t i = 0; i < most_jobs; i++)
 		buffer_free(&printer->jobs[i].text);
