@@ -80,8 +80,7 @@ static void load_literal(const struct cursor *c, struct instruction *in, unsigne
 	struct cursor ahead = *c;
 	uint32_t value;
 
-	in->literal = pc + (uint64_t)offset;
-	cursor_skip(&ahead, in->literal - in->address - in->size);
+	cursor_skip(&ahead, pc + (uint64_t)offset - in->address - in->size);
 	value = cursor_u32(&ahead);
 	emit(in, ahead.overrun ? OPERATION_CLOBBER : OPERATION_ADD, target, REGISTER_ZERO, value);
 }

@@ -63,7 +63,6 @@ struct instruction {
 	/* Not 0: all of it happens only under this condition, whose opposite differs in bit 0. */
 	uint8_t predicate;
 	uint64_t destination;
-	uint64_t literal; /* The address of data among the code that it reads, or 0. */
 	uint8_t operation_count;
 	struct operation operations[MAX_OPERATIONS];
 };

@@ -270,14 +270,10 @@ static bool decode_stack(const struct fields *f, struct instruction *in)
 	case 0x9d:
 		pop(f, in, REGISTER_ZERO);
 		return true;
-	case 0x60: /* pusha, popa */
+	case 0x60: /* pusha, popa, enter: no compiler makes them */
 	case 0x61:
+	case 0xc8:
 		emit_clobber(in, sp);
-		return true;
-	case 0xc8: /* enter */
-		push(f, in, bp);
-		emit_add(in, bp, sp, 0);
-		emit_add(in, sp, sp, -f->immediate);
 		return true;
 	case 0xc9: /* leave */
 		emit_add(in, sp, bp, 0);

@@ -94,10 +94,10 @@ static void analyse(const struct code *code, const struct code_site *site, struc
 	    (!site->function_end || site->pc - site->entry_point < MAX_ENTRY_SIZE)) {
 		witness_from_guessed_start(code, site, &other);
 		/* A stub after a function with a switch is no case of it. */
-		if (other.confidence < IF_CALLS_RETURN && best->confidence)
+		if (best->confidence && other.confidence < IF_CALLS_RETURN)
 			return;
 	}
-	if (other.confidence >= best->confidence && other.confidence &&
+	if (other.confidence && other.confidence >= best->confidence &&
 	    !is_confirmed(code->arch, best, &other))
 		*best = other;
 }

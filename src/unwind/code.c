@@ -1,9 +1,11 @@
 #include "unwind/code.h"
 
 #include "arch/decoding.h"
+#include "base/alloc.h"
 
 #define ARM_ALWAYS 0xe
 #define ARM_WORDS_EXAMINED 8
+#define LITERAL_REACH 4104 /* How far before a literal its load can be. */
 
 bool code_in_elf(const struct elf_file *elf, uint64_t address, struct code *out)
 {
@@ -82,32 +84,66 @@ bool code_inline_pc_thunk(const struct code *code, struct instruction *call)
 	return true;
 }
 
-/* Of some words, how many start with ARM's condition "always" and are no common Thumb pair. */
-static unsigned count_arm_words(const struct code *code, uint64_t address)
+/* Whether a word is common in ARM code, and rare as two halves of Thumb code. */
+static bool looks_like_arm(uint32_t word)
+{
+	if (word >> 28 == ARM_ALWAYS)
+		return (word & 0xf800) != 0xf000;
+	return word >> 25 == 0x7a || /* vld, vst, pld */
+	       bits_match(word, 0x0fff0000, 0x0aff0000) ||
+	       bits_match(word, 0x0fff0000, 0x0a000000) || /* b */
+	       bits_match(word, 0x0def0000, 0x01a00000) || /* mov */
+	       (word & 0x0ffffff0) == 0x012fff10;	   /* bx */
+}
+
+static unsigned count_arm_words(const struct code *code, uint64_t address, unsigned words)
 {
 	struct cursor c = code_cursor(code, address);
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < ARM_WORDS_EXAMINED; i++) {
-		uint32_t word = cursor_u32(&c);
-
-		count += word >> 28 == ARM_ALWAYS && (word & 0xf800) != 0xf000;
-	}
+	while (words--)
+		count += looks_like_arm(cursor_u32(&c));
 	return count;
 }
 
 bool code_looks_like_thumb(const struct code *code, uint64_t address)
 {
-	const uint64_t span = ARM_WORDS_EXAMINED * sizeof(uint32_t);
-	struct cursor c = code_cursor(code, address);
 	unsigned before, after;
 
 	if (address % sizeof(uint32_t))
 		return true;
-	before = count_arm_words(code, address - span);
-	after = count_arm_words(code, address);
+	before = count_arm_words(code, address - ARM_WORDS_EXAMINED * sizeof(uint32_t),
+				 ARM_WORDS_EXAMINED);
+	after = count_arm_words(code, address, ARM_WORDS_EXAMINED);
 	/* Where the two sides differ, the instruction itself decides. */
-	if (cursor_u32(&c) >> 28 == ARM_ALWAYS)
+	if (count_arm_words(code, address, 1))
 		return after <= ARM_WORDS_EXAMINED / 2 && before + after < ARM_WORDS_EXAMINED;
 	return before + after < ARM_WORDS_EXAMINED - 1 || after < 2;
+}
+
+/* The address that an ldr or vldr relative to the pc reads, or 0. Thumb's halves come in order. */
+static uint64_t literal_of(uint32_t word, uint64_t address, bool is_thumb)
+{
+	uint64_t pc = is_thumb ? (address + 4) & ~UINT64_C(3) : address + 8;
+
+	if (is_thumb && word >> 27 == 0x09)
+		return pc + bits(word, 16, 8) * UINT64_C(4);
+	if (is_thumb ? word >> 16 == 0xf8df : bits_match(word, 0x0fff0000, 0x059f0000))
+		return pc + bits(word, 0, 12);
+	return bits_match(word, 0x0fbf0e00, 0x0d9f0a00) ? pc + bits(word, 0, 8) * UINT64_C(4) : 0;
+}
+
+bool code_is_literal(const struct code *code, uint64_t address, bool is_thumb)
+{
+	uint64_t literal = address & ~UINT64_C(3),
+		 at = literal - MIN(literal - code->address, LITERAL_REACH);
+	struct cursor c = code_cursor(code, at);
+	uint32_t word = is_thumb ? cursor_u16(&c) : 0;
+
+	for (; code->arch->code.has_thumb && at < literal && !c.overrun; at += is_thumb ? 2 : 4) {
+		word = is_thumb ? word << 16 | cursor_u16(&c) : cursor_u32(&c);
+		if (literal_of(word, at, is_thumb) == literal)
+			return true;
+	}
+	return false;
 }

@@ -23,5 +23,7 @@ bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
 		      struct instruction *call);
 /* i386 code calls a tiny function to learn its own address. Makes such a call a plain write. */
 bool code_inline_pc_thunk(const struct code *code, struct instruction *call);
+/* Whether an address is in a word of data that ARM code before it loads. */
+bool code_is_literal(const struct code *code, uint64_t address, bool is_thumb);
 /* Tells Thumb from ARM by the look of the code, for want of a symbol. */
 bool code_looks_like_thumb(const struct code *code, uint64_t address);

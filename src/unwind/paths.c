@@ -2,7 +2,6 @@
 
 #define DOUBTFUL_CALL_COST 8
 #define MAX_STEPS_TO_POP 4
-#define LITERAL_KEY 0xff
 
 static uint64_t key_of(uint64_t address, uint8_t predicate)
 {
@@ -119,8 +118,6 @@ static void execute(struct paths *paths, struct path *path, struct instruction *
 	struct value before = path->state.registers[code->arch->sp], after, via;
 
 	code_inline_pc_thunk(code, in);
-	if (in->literal)
-		see(paths, key_of(in->literal, LITERAL_KEY));
 	symbolic_execute(&paths->run, &path->state, in);
 	after = path->state.registers[code->arch->sp];
 	if (before.symbol != after.symbol || before.offset != after.offset)
@@ -140,7 +137,9 @@ static void execute(struct paths *paths, struct path *path, struct instruction *
 static void step(struct paths *paths, struct path *path, struct instruction *in)
 {
 	code_decode(paths->run.code, path->address, path->mode, in);
-	if (path->follows_call && table_get(&paths->seen, key_of(path->address, LITERAL_KEY))) {
+	/* Literals often follow a call that does not return, and may look like anything. */
+	if (path->follows_call && path->address % sizeof(uint32_t) == 0 &&
+	    code_is_literal(paths->run.code, path->address, path->mode.is_thumb)) {
 		in->flow = FLOW_STOP;
 		return;
 	}

@@ -4,9 +4,17 @@
 
 #define MAX_START_DISTANCE 32768 /* Bytes searched back. */
 #define MAX_START_CANDIDATES 24
+#define FIRST_CANDIDATES 4 /* The later ones get fewer steps. */
+#define LATER_STEPS (MAX_STEPS / 8)
 #define MAX_PROLOGUE_GAP 32 /* Bytes between two parts of one prologue. */
-#define X86_ALIGNMENT 16    /* Of functions, and of the stack at a call. */
+#define MAX_PROLOGUE_PARTS 8
+#define X86_ALIGNMENT 16 /* Of functions, and of the stack at a call. */
 #define X86_LONGEST_PADDING 11
+
+#define FLOW_BIT(flow) (1U << (flow))
+#define SURE_ENDS (FLOW_BIT(FLOW_PADDING) | FLOW_BIT(FLOW_RETURN) | FLOW_BIT(FLOW_STOP))
+#define POSSIBLE_ENDS \
+	(SURE_ENDS | FLOW_BIT(FLOW_CALL) | FLOW_BIT(FLOW_JUMP) | FLOW_BIT(FLOW_INDIRECT_JUMP))
 
 /* Whether an instruction takes stack space, or starts to save the return address without any. */
 static bool opens_frame(const struct code *code, uint64_t address, bool is_thumb)
@@ -38,38 +46,46 @@ static bool pushes_preserved_register(const struct code *code, uint64_t address)
 	       (code->arch->code.preserved_registers >> in.operations[0].target & 1);
 }
 
-static bool can_follow_function(const struct code *code, uint64_t address)
+static bool follows_one_of(const struct code *code, uint64_t address, unsigned flows)
 {
-	struct cursor before = code_cursor(code, address - sizeof(uint32_t));
 	struct instruction in;
 
-	/* The linker fills the gap before a section with zeros. */
-	if (address % X86_ALIGNMENT == 0 && !cursor_u32(&before) &&
-	    opens_frame(code, address, false))
-		return true;
 	for (unsigned size = 1; size <= X86_LONGEST_PADDING; size++) {
 		code_decode(code, address - size, (struct decoder_mode){ 0 }, &in);
-		if (in.size == size && !in.may_fall_through && in.flow != FLOW_NEXT &&
-		    in.flow != FLOW_SYSTEM_CALL && in.flow != FLOW_INDIRECT_CALL)
+		/* Only int3 and hlt are common stops; most others are bytes that decode to nothing.
+		 */
+		if (in.size == size && !in.may_fall_through && (flows & FLOW_BIT(in.flow)) &&
+		    (in.flow != FLOW_STOP || size == 1))
 			return true;
 	}
 	return false;
 }
 
 /* On x86 any byte may look like a push, and i386 pushes arguments anywhere. */
+static bool is_x86_candidate(const struct code *code, const struct code_site *site,
+			     uint64_t address)
+{
+	struct cursor before = code_cursor(code, address - sizeof(uint32_t));
+
+	if (pushes_preserved_register(code, address) &&
+	    follows_one_of(code, address, POSSIBLE_ENDS))
+		return true;
+	if (address % X86_ALIGNMENT || (!site->follows_call && !code->arch->is_64))
+		return false;
+	/* The linker fills the gap before a section with zeros. */
+	if (opens_frame(code, address, false))
+		return !cursor_u32(&before) || follows_one_of(code, address, SURE_ENDS);
+	return site->follows_call && follows_one_of(code, address, SURE_ENDS);
+}
+
 static bool is_candidate(const struct code *code, const struct code_site *site, uint64_t address)
 {
 	if (address == site->pc && site->follows_call)
 		return false;
-	if (code->arch->link != REGISTER_NONE)
-		return opens_frame(code, address, site->is_thumb);
-	if (!site->follows_call && !code->arch->is_64)
-		return false;
-	if (address % X86_ALIGNMENT)
-		return pushes_preserved_register(code, address) &&
-		       can_follow_function(code, address);
-	return (site->follows_call || opens_frame(code, address, false)) &&
-	       can_follow_function(code, address);
+	if (code->arch->link == REGISTER_NONE)
+		return is_x86_candidate(code, site, address);
+	return opens_frame(code, address, site->is_thumb) &&
+	       !code_is_literal(code, address, site->is_thumb);
 }
 
 /* Moves a start back over earlier parts of its prologue, such as pushes of variadic arguments. */
@@ -78,6 +94,7 @@ static void widen_prologue(const struct code *code, const struct code_site *site
 {
 	const struct code_site inner = { .pc = start, .is_thumb = site->is_thumb };
 	uint8_t step = code->arch->code.alignment;
+	unsigned parts = 0;
 	struct answer wider;
 
 	for (uint64_t at = start - step; start - at <= MAX_PROLOGUE_GAP; at -= step) {
@@ -88,6 +105,8 @@ static void widen_prologue(const struct code *code, const struct code_site *site
 		witness_from(code, site, at, MAX_STEPS, &wider);
 		if (wider.confidence >= best->confidence)
 			*best = wider;
+		if (++parts == MAX_PROLOGUE_PARTS)
+			return;
 	}
 }
 
@@ -123,7 +142,8 @@ void witness_from_guessed_start(const struct code *code, const struct code_site 
 		if (!is_candidate(code, site, at))
 			continue;
 		candidates++;
-		witness_from(code, site, at, MAX_STEPS, &answer);
+		witness_from(code, site, at,
+			     candidates > FIRST_CANDIDATES ? LATER_STEPS : MAX_STEPS, &answer);
 		/* A nearer start that leads straight here outweighs a call that may not return. */
 		if (answer.confidence < best->confidence || !answer.confidence)
 			continue;

@@ -109,6 +109,13 @@ static void correct_leaf(const struct frame *frame, const struct code *code, str
 		*row = actual;
 }
 
+/* Without a symbol, ARM or Thumb was only a guess. */
+static bool try_other_instruction_set(struct code_site *site)
+{
+	site->is_thumb = !site->is_thumb;
+	return !site->function_end && site->pc % sizeof(uint32_t) == 0;
+}
+
 /* EXIDX is exact during calls. Anywhere else it is the last resort. */
 static bool row_without_cfi(const struct frame *frame, const struct code *code,
 			    struct code_site *site, struct unwind_row *row)
@@ -126,9 +133,7 @@ static bool row_without_cfi(const struct frame *frame, const struct code *code,
 		row->is_guess = true;
 		return true;
 	}
-	/* Without a symbol, the instruction set was only a guess. */
-	site->is_thumb = !site->is_thumb;
-	return !site->function_end && site->pc % 4 == 0 && analysis_row(code, site, row);
+	return try_other_instruction_set(site) && analysis_row(code, site, row);
 }
 
 bool row_source_find(struct row_source *source, const struct arch *arch, const struct frame *frame,
@@ -158,13 +163,17 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 }
 
 bool row_source_second_opinion(const struct arch *arch, const struct frame *leaf,
-			       struct unwind_row *row)
+			       const struct unwind_row *first, struct unwind_row *row)
 {
 	struct code_site site;
 	struct code code;
 
 	if (!frame_code(leaf, &code, &site) || code.arch != arch || site.follows_call)
 		return false;
+	if (first->is_signal_frame || (first->is_guess && !arch->code.has_thumb))
+		return false;
 	frame_locate_function(leaf, &code, &site);
+	if (first->is_guess)
+		return try_other_instruction_set(&site) && analysis_row(&code, &site, row);
 	return analysis_nearby_row(&code, &site, row);
 }

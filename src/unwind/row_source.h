@@ -11,6 +11,6 @@ void row_source_free(struct row_source *source);
 /* False if no method knows. arch is the process's. */
 bool row_source_find(struct row_source *source, const struct arch *arch, const struct frame *frame,
 		     struct unwind_row *row);
-/* For a leaf whose table has led nowhere, as that of hand-written assembly may. */
+/* For a leaf whose first row has led nowhere, as the table of hand-written assembly may. */
 bool row_source_second_opinion(const struct arch *arch, const struct frame *leaf,
-			       struct unwind_row *row);
+			       const struct unwind_row *first, struct unwind_row *row);

@@ -148,8 +148,8 @@ static bool step_by_any_row(struct walk *walk, const struct unwind_row *row, boo
 
 	if (step_by_row(walk, row, row->is_guess || has_gap, registers, end))
 		return true;
-	return (*end == STACK_BAD_FRAME || *end == STACK_WHOLE) && !row->is_guess &&
-	       !row->is_signal_frame && row_source_second_opinion(walk->arch, frame, &other) &&
+	return (*end == STACK_BAD_FRAME || *end == STACK_WHOLE) &&
+	       row_source_second_opinion(walk->arch, frame, row, &other) &&
 	       step_by_row(walk, &other, true, registers, end);
 }
 

@@ -135,6 +135,17 @@ def test_guess_that_follows_no_call_is_dropped(tmp_path, name):
     assert end != "whole" and frames == process.stack("in_outer")
 
 
+def test_literals_after_a_call_that_does_not_return(tmp_path):
+    """The literal reads as pop {r1, r3-r6, pc}."""
+    source = ".syntax unified\n.thumb\n" + functions(
+        _start="bl fatal\nin_start: udf #0",
+        fatal="push {r4, lr}\nldr r0, 1f\nbl leaf\nin_fatal:\n.p2align 2\n1: .word 0xbd7abd7a",
+        leaf="bx lr")
+    process = Process(tmp_path, Target("armv7l", ARM.triple, 4, ARM.registers, source), is_stripped=True)
+    stack = {4: "in_start", 20: "in_fatal"}
+    assert process.unwind(stack, pc="leaf", link="in_fatal") == ("whole", process.stack("leaf", "in_fatal", "in_start"))
+
+
 def test_through_a_missing_library(tmp_path):
     process = Process(tmp_path, AARCH64)
     expected = ("whole", process.stack(LOST_LIBRARY, "in_dispatch", "in_start"))
@@ -144,6 +155,16 @@ def test_through_a_missing_library(tmp_path):
     # outer calls leaf, not the library, so this record is an ancestor's.
     assert process.unwind({16: SP + 64, 24: "in_outer"}, pc=LOST_LIBRARY, fp=SP + 16) == ("binary-missing",
                                                                                           [LOST_LIBRARY])
+
+
+@pytest.mark.parametrize("body", ["", ".cfi_def_cfa_offset 32\n.cfi_offset 1, -8\n"])
+def test_cfi_that_is_wrong_in_an_epilogue(tmp_path, body):
+    source = RISCV.source.replace("outer:\n", "outer:\n.cfi_startproc\n", 1).replace("jal leaf", body + "jal leaf")
+    source = source.replace("released: ret", "released: ret\n.cfi_endproc")
+    process = Process(tmp_path, Target(RISCV.uname, RISCV.triple, 8, RISCV.registers, source))
+    assert process.unwind({24: "in_outer"}, pc="released", link="in_start")[1] == process.stack("released", "in_start")
+    expected = process.stack("leaf", "in_outer", "in_start")
+    assert process.unwind({24: "in_start"}, pc="leaf", link="in_outer")[1] == expected
 
 
 def test_chain_gains_the_caller_and_loses_false_frames(tmp_path):
