@@ -1,13 +1,9 @@
-#include <elf.h>
-#include <unistd.h>
-
-#include "base/file.h"
 #include "cli/analysis.h"
 #include "cli/annotate_options.h"
 #include "cli/commands.h"
+#include "cli/export_guard.h"
+#include "export/event_choice.h"
 #include "export/format.h"
-
-#define LIST_PREFIX "file://"
 
 static const char *list_formats(struct buffer *text)
 {
@@ -81,132 +77,6 @@ static bool read_options(const struct arguments *args, const struct export_forma
 	return check_options(args, format, err);
 }
 
-static bool is_same_file(const struct stat *file, const char *path)
-{
-	struct stat other;
-
-	if (string_starts_with(path, LIST_PREFIX))
-		path += strlen(LIST_PREFIX);
-	return (string_equals(path, "-") ? fstat(STDIN_FILENO, &other) : stat(path, &other)) == 0 &&
-	       file->st_dev == other.st_dev && file->st_ino == other.st_ino;
-}
-
-static bool is_named_input(const struct arguments *args, const struct stat *file)
-{
-	vector_for_each(given, &args->options) {
-		const char *name = given->option->name;
-
-		if (given->value && !string_equals(name, "output") &&
-		    !string_equals(name, "title") && is_same_file(file, given->value))
-			return true;
-	}
-	return is_same_file(file, input_path(args));
-}
-
-/* Which binaries a recording needs is not known until it has been read. */
-static bool is_binary(const char *path)
-{
-	struct mapped_file file = { 0 };
-	struct error ignored;
-	bool is_elf = file_map(path, &file, &ignored) && file.bytes.size >= SELFMAG &&
-		      memcmp(file.bytes.data, ELFMAG, SELFMAG) == 0;
-
-	file_unmap(&file);
-	return is_elf;
-}
-
-static bool is_in_recording(const struct arguments *args, const char *path)
-{
-	AUTO_FREE char *real = realpath(path, NULL);
-	AUTO_FREE char *directory = path_directory(real ?: path);
-	struct stat status;
-
-	return string_starts_with(path_base_name(real ?: path), "data") &&
-	       stat(directory, &status) == 0 &&
-	       (is_same_file(&status, input_path(args)) ||
-		is_same_file(&status, arguments_value(args, "baseline", "")));
-}
-
-static bool check_output(const struct arguments *args, const char *path, struct error *err)
-{
-	struct stat status;
-
-	if (string_equals(path, "-") || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return true;
-	if (is_named_input(args, &status) || is_in_recording(args, path))
-		return error_usage(err, "%s is an input; choose another name for -o", path);
-	if (is_binary(path))
-		return error_usage(
-			err, "%s is a binary, and may be an input; choose another name for -o",
-			path);
-	return true;
-}
-
-/* "cycles" stands for "cycles:P", and for "cpu_core/cycles/". */
-static bool is_short_for(const char *wanted, const char *name)
-{
-	const char *slash = strchr(name, '/');
-
-	if (string_starts_with(name, wanted) && strchr(":/", name[strlen(wanted)]))
-		return true;
-	return slash && is_short_for(wanted, slash + 1);
-}
-
-static const struct event *find_event(const struct recording_info *info, const char *name)
-{
-	const struct event *found = NULL;
-	size_t count = 0;
-
-	vector_for_each(event, &info->events) {
-		if (string_equals((*event)->name, name))
-			return *event;
-		if (is_short_for(name, (*event)->name)) {
-			found = *event;
-			count++;
-		}
-	}
-	return count == 1 ? found : NULL;
-}
-
-static bool require_event(struct export_source *source, const char *name, struct error *err)
-{
-	const struct recording_info *info = source->session->info;
-	AUTO_BUFFER struct buffer names = { 0 };
-
-	source->event = find_event(info, name);
-	if (source->event)
-		return true;
-	vector_for_each(event, &info->events) {
-		buffer_add_text(&names, names.size ? ", " : "");
-		buffer_add_name(&names, (*event)->name);
-	}
-	return error_set(err, "%s has no one event called '%s'; give --event one of %s", info->path,
-			 name, buffer_string(&names));
-}
-
-/* The first event that has samples. The user is told if there were others. */
-static const struct event *default_event(const struct profile *profile)
-{
-	const struct session *session = profile->session;
-	AUTO_FREE bool *has_samples = must_zalloc(session->info->events.count, sizeof(bool));
-	AUTO_BUFFER struct buffer others = { 0 };
-	const struct event *chosen = NULL;
-
-	vector_for_each(tally, &profile->tallies)
-		has_samples[tally->event] = true;
-	vector_for_each(event, &session->info->events) {
-		if (has_samples[(*event)->index] && chosen)
-			buffer_format(&others, "%s%s", others.size ? ", " : "", (*event)->name);
-		else if (has_samples[(*event)->index])
-			chosen = *event;
-	}
-	if (chosen && others.size)
-		notes_add(session->notes,
-			  "this format holds one event, and %s was exported; --event chooses %s",
-			  chosen->name, buffer_string(&others));
-	return chosen ?: session->info->events.items[0];
-}
-
 static bool has_samples_of(const struct profile *profile, const struct event *event)
 {
 	vector_for_each(tally, &profile->tallies) {
@@ -227,26 +97,17 @@ static void collect(struct export_source *source, const struct export_format *fo
 		return;
 	source->profile = profile_collect(source->session, &options);
 	if (!source->event && (format->traits & FORMAT_HOLDS_ONE_EVENT))
-		source->event = default_event(source->profile);
+		source->event = event_choose(source->profile);
 	if (!has_samples_of(source->profile, source->event))
-		notes_add(source->session->notes,
-			  "%s has no samples to export; check the filters and --event",
+		export_note_emptiness(source); check the filters and --event",
 			  source->session->info->path);
 }
 
-/* The baseline's event is the one of the same name, whatever its modifiers. */
 static bool collect_baseline(struct export_job *job, const struct export_format *format,
 			     struct error *err)
 {
-	const struct event *event = job->source.event;
-	bool has_modifiers = event->attr.type != EVENT_TRACEPOINT;
-	AUTO_FREE char *stem =
-		must_strndup(event->name, strcspn(event->name, has_modifiers ? ":/" : ""));
-
-	job->baseline.event = find_event(job->baseline.session->info, event->name);
-	if (!job->baseline.event && !require_event(&job->baseline, stem, err))
-		return error_set(err, "the baseline lacks the event %s: %s", event->name,
-				 err->message);
+	if (!event_find_twin(job->baseline.session->info, job->source.event, &job->baseline.event, err))
+		return false;
 	collect(&job->baseline, format, job->detail);
 	return true;
 }
@@ -261,12 +122,14 @@ static bool write_export(const struct arguments *args, const struct export_forma
 	struct sink sink;
 	bool ok;
 
-	if ((event && !require_event(&job.source, event, err)) ||
+	if ((event && !event_find(job.source.session->info, event, &job.source.event, err)) ||
 	    !sink_open(&sink, path, compresses, job.source.session->options.threads, err))
 		return false;
 	job.sink = &sink;
 	collect(&job.source, format, job.detail);
 	ok = !job.baseline.session || collect_baseline(&job, format, err);
+	if (ok && format_takes(format, "source"))
+		ok = export_guard_sources(&job, path, err);
 	if (ok) {
 		format->write(&job);
 		ok = sink_finish(&sink, err);
@@ -287,7 +150,7 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 	bool ok;
 
 	if (!choose_format(args, &format, err) || !read_options(args, format, &job, err) ||
-	    !check_output(args, arguments_value(args, "output", "-"), err))
+	    !export_guard_inputs(args, arguments_value(args, "output", "-"), err))
 		return false;
 	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
 	     annotate_read_tools(args, analysis.session, &job.annotation, err);

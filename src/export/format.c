@@ -55,6 +55,12 @@ bool export_path_is_compressed(const char *path)
 	return string_ends_with(path, GZIP_SUFFIX) || string_ends_with(path, ".svgz");
 }
 
+void export_note_emptiness(const struct export_source *source)
+{
+	notes_add(source->session->notes, "%s has no samples to export; check the filters and --event",
+		  source->session->info->path);
+}
+
 bool event_counts_time(const struct event *event)
 {
 	const struct event_attr *attr = &event->attr;

@@ -46,6 +46,8 @@ const struct export_format *export_format_named(const char *name);
 const struct export_format *export_format_of_path(const char *path);
 bool export_path_is_compressed(const char *path);
 
+void export_note_emptiness(const struct export_source *source);
+
 /* Whether the event's period is a time in nanoseconds. */
 bool event_counts_time(const struct event *event);
 

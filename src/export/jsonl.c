@@ -16,6 +16,7 @@ struct rendering {
 struct jsonl {
 	const struct export_job *job;
 	struct arena *renderings; /* By worker. */
+	bool has_samples;
 };
 
 static void add_level(struct json *json, const struct frame *frame, const struct frame_name *name,
@@ -117,8 +118,10 @@ static void format_batch(void *context, struct batch *batch, unsigned worker)
 
 static bool write_batch(void *context, struct batch *batch)
 {
-	struct sink *sink = ((const struct jsonl *)context)->job->sink;
+	struct jsonl *jsonl = context;
+	struct sink *sink = jsonl->job->sink;
 
+	jsonl->has_samples |= batch->output.size != 0;
 	sink_write(sink, batch->output.data, batch->output.size);
 	return !sink->out.write_errno;
 }
@@ -126,7 +129,7 @@ static bool write_batch(void *context, struct batch *batch)
 void jsonl_write(const struct export_job *job)
 {
 	unsigned threads = job->source.session->options.threads;
-	struct jsonl jsonl = { job, must_zalloc(threads, sizeof(struct arena)) };
+	struct jsonl jsonl = { .job = job, .renderings = must_zalloc(threads, sizeof(struct arena)) };
 	struct consumer consumer = {
 		.demand = { .stacks = true, .merges_unknown_frames = true },
 		.context = &jsonl,
@@ -135,6 +138,8 @@ void jsonl_write(const struct export_job *job)
 	};
 
 	pipeline_run(job->source.session, &consumer);
+	if (!jsonl.has_samples)
+		export_note_emptiness(&job->source);
 	for (unsigned i = 0; i < threads; i++)
 		arena_free(&jsonl.renderings[i]);
 	free(jsonl.renderings);

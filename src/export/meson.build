@@ -1,4 +1,5 @@
 sources += files(
+  'event_choice.c',
   'firefox.c',
   'firefox_tables.c',
   'folded.c',
