@@ -99,14 +99,14 @@ static void collect(struct export_source *source, const struct export_format *fo
 	if (!source->event && (format->traits & FORMAT_HOLDS_ONE_EVENT))
 		source->event = event_choose(source->profile);
 	if (!has_samples_of(source->profile, source->event))
-		export_note_emptiness(source); check the filters and --event",
-			  source->session->info->path);
+		export_note_emptiness(source);
 }
 
 static bool collect_baseline(struct export_job *job, const struct export_format *format,
 			     struct error *err)
 {
-	if (!event_find_twin(job->baseline.session->info, job->source.event, &job->baseline.event, err))
+	if (!event_find_twin(job->baseline.session->info, job->source.event, &job->baseline.event,
+			     err))
 		return false;
 	collect(&job->baseline, format, job->detail);
 	return true;

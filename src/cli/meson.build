@@ -14,6 +14,7 @@ cli_sources = files(
   'doctor.c',
   'evlist.c',
   'export.c',
+  'export_guard.c',
   'generate.c',
   'given_input.c',
   'help.c',

@@ -62,8 +62,11 @@ bool event_find_twin(const struct recording_info *info, const struct event *othe
 	AUTO_BUFFER struct buffer names = { 0 };
 
 	*out = search_events(info, other->name) ?: search_events(info, stem);
-	return *out || error_set(err, "%s has no event to compare with %s, only %s; give --event one that both have",
-				 info->path, other->name, list_events(info, &names));
+	return *out ||
+	       error_set(
+		       err,
+		       "%s has no event to compare with %s, only %s; give --event one that both have",
+		       info->path, other->name, list_events(info, &names));
 }
 
 const struct event *event_choose(const struct profile *profile)

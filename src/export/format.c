@@ -57,7 +57,8 @@ bool export_path_is_compressed(const char *path)
 
 void export_note_emptiness(const struct export_source *source)
 {
-	notes_add(source->session->notes, "%s has no samples to export; check the filters and --event",
+	notes_add(source->session->notes,
+		  "%s has no samples to export; check the filters and --event",
 		  source->session->info->path);
 }
 

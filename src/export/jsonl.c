@@ -129,7 +129,8 @@ static bool write_batch(void *context, struct batch *batch)
 void jsonl_write(const struct export_job *job)
 {
 	unsigned threads = job->source.session->options.threads;
-	struct jsonl jsonl = { .job = job, .renderings = must_zalloc(threads, sizeof(struct arena)) };
+	struct jsonl jsonl = { .job = job,
+			       .renderings = must_zalloc(threads, sizeof(struct arena)) };
 	struct consumer consumer = {
 		.demand = { .stacks = true, .merges_unknown_frames = true },
 		.context = &jsonl,

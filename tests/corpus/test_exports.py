@@ -1,0 +1,29 @@
+"""Exports of whole programs, with kernel frames, threads and stitched stacks, agree with report."""
+import json
+from collections import Counter
+
+import pytest
+from support.exports import report_totals
+from support.program import ARCHITECTURES, corpus, run
+
+
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_formats_agree(arch):
+    recording = [*corpus(arch, "mix-dwarf"), "--stitch"]
+
+    def text(form):
+        return run("export", *recording, "--format", form).stdout
+
+    periods, samples = report_totals(recording, "comm")
+    lines = [line.rsplit(" ", 1) for line in text("folded").splitlines()]
+    folded, streamed, by_thread = Counter(), Counter(), Counter()
+    for stack, period in lines:
+        thread, *frames = stack.split(";")
+        folded[thread, len(frames)] += int(period)
+        by_thread[thread] += int(period)
+    for sample in map(json.loads, text("jsonl").splitlines()):
+        streamed[sample["comm"], len(sample["frames"])] += sample["period"]
+    assert by_thread == periods and streamed == folded
+    threads, profiles = json.loads(text("firefox"))["threads"], json.loads(text("speedscope"))["profiles"]
+    assert sum(thread["samples"]["length"] for thread in threads) == samples.total()
+    assert sum(profile["endValue"] for profile in profiles) == periods.total()
