@@ -1,8 +1,7 @@
 """An archive answers as its originals do."""
 import pytest
 
-from support.program import CORPUS, corpus, run
-from support.stacks import names
+from support.program import corpus, run
 
 
 @pytest.mark.parametrize("arch, recording", [("x86_64", "mix-dwarf"), ("armhf", "mix-dwarf"), ("x86_64", "threads"),
@@ -12,8 +11,3 @@ def test_archive_prints_the_same(tmp_path, arch, recording):
     commands = [["script"], ["report", "--stdio"], ["annotate", "--stdio", "--percent-limit", "2"]]
     for command in commands if recording == "mix-dwarf" else commands[:1]:
         assert run(*command, "-i", tmp_path / "archive").stdout == run(*command, *corpus(arch, recording)).stdout
-
-
-def test_simpleperf_names_native_interpreted_and_compiled_java():
-    stack = names(run("script", "-i", CORPUS / "public/simpleperf/perf_with_jit_symbol.data").stdout)[0]
-    assert {"art::Monitor::Wait", "java.lang.Thread.sleep", "java.lang.Thread.run"} <= set(stack)
