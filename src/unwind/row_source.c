@@ -5,6 +5,8 @@
 #include "unwind/frame_code.h"
 #include "unwind/signal_frame.h"
 
+#define LONGEST_TRAMPOLINE 32 /* Bytes, with padding. */
+
 /* A binary's tables. The debug file is opened only for code that the image does not cover. */
 struct tables {
 	struct once opening_image, opening_debug_frame;
@@ -79,6 +81,13 @@ static bool find_cfi(struct tables *tables, struct binary *binary, uint64_t addr
 	return cfi && cfi_find_function(cfi, address, out);
 }
 
+/* Trampolines' CFI is often wrong, but looking at every frame's code would cost page faults. */
+static bool may_be_trampoline(const struct cfi_function *function, uint64_t pc)
+{
+	return function->is_signal_frame || pc == function->end ||
+	       function->end - function->start <= LONGEST_TRAMPOLINE;
+}
+
 /* False for a part that the compiler split off, which starts inside a frame. */
 static bool starts_without_frame(const struct cfi_function *function, const struct arch *arch)
 {
@@ -144,14 +153,16 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	struct code_site site;
 	struct code code;
 	uint64_t address;
+	bool has_cfi;
 
 	if (!frame_code(frame, &code, &site) || code.arch != arch)
 		return false;
-	if (signal_frame_row(&code, site.pc, site.follows_call, row))
-		return true;
 	address = site.pc - site.follows_call;
-	if (!find_cfi(tables_of(source, binary), binary, address, &function) ||
-	    !cfi_function_row(&function, arch, address, row))
+	has_cfi = find_cfi(tables_of(source, binary), binary, address, &function);
+	if ((!has_cfi || may_be_trampoline(&function, site.pc)) &&
+	    signal_frame_row(&code, site.pc, site.follows_call, row))
+		return true;
+	if (!has_cfi || !cfi_function_row(&function, arch, address, row))
 		return row_without_cfi(frame, &code, &site, row);
 	/* Some assembly has an entry without rules, by which a call would have lost the link. */
 	if (site.follows_call && row->return_register == arch->link &&
