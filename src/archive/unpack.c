@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -16,6 +15,7 @@
 
 #define MAX_UNPACKED_GIB 256
 #define MAX_FILES 200000 /* With their folders. */
+#define MAX_DEPTH 128
 #define MAX_FORMAT_SIZE 4096
 #define BLOCK_SIZE ((size_t)256 << 10)
 
@@ -77,7 +77,16 @@ static bool stays_inside(const char *name)
 {
 	AUTO_FREE char *wrapped = must_format("/%s/", name);
 
-	return name[0] != '/' && !strstr(wrapped, "/../") && strlen(name) < PATH_MAX;
+	return name[0] != '/' && !strstr(wrapped, "/../");
+}
+
+static size_t depth_of(const char *name)
+{
+	size_t depth = 0;
+
+	for (; *name; name++)
+		depth += *name == '/';
+	return depth;
 }
 
 static bool check_member(struct unpacker *unpacker, struct archive_entry *entry, const char *name)
@@ -93,9 +102,11 @@ static bool check_member(struct unpacker *unpacker, struct archive_entry *entry,
 				 "%s is refused: its member '%.200s' is a link or special file, or "
 				 "leads outside; make it again with `reperf archive`",
 				 unpacker->path, name);
-	if (size > limit - unpacker->size || ++unpacker->files > MAX_FILES)
-		return error_set(unpacker->err, "%s is past the limit of %d GiB or %d files",
-				 unpacker->path, MAX_UNPACKED_GIB, MAX_FILES);
+	if (size > limit - unpacker->size || ++unpacker->files > MAX_FILES ||
+	    depth_of(name) > MAX_DEPTH)
+		return error_set(unpacker->err,
+				 "%s is past the limit of %d GiB, %d files or %d nested folders",
+				 unpacker->path, MAX_UNPACKED_GIB, MAX_FILES, MAX_DEPTH);
 	unpacker->size += size;
 	if (statvfs(unpacker->folder, &space) == 0 && space.f_blocks &&
 	    size > (uint64_t)space.f_bavail * space.f_frsize)
@@ -110,17 +121,20 @@ static bool fail_to_write(const struct unpacker *unpacker, const char *path)
 	return error_set(unpacker->err, "cannot unpack %s to %.300s: %m", unpacker->path, path);
 }
 
+/* From the innermost folder outwards, as it mostly exists already. */
 static bool make_parents(struct unpacker *unpacker, char *path)
 {
-	for (char *slash = path + strlen(unpacker->folder); (slash = strchr(slash + 1, '/'));
-	     *slash = '/') {
-		*slash = '\0';
-		if (mkdir(path, 0700) == 0)
-			unpacker->files++;
-		else if (errno != EEXIST)
-			return fail_to_write(unpacker, path);
+	char *slash = strrchr(path, '/');
+	bool ok = true;
+
+	*slash = '\0';
+	if (access(path, F_OK) != 0 && strlen(path) > strlen(unpacker->folder)) {
+		unpacker->files++;
+		ok = make_parents(unpacker, path) &&
+		     (mkdir(path, 0700) == 0 || errno == EEXIST || fail_to_write(unpacker, path));
 	}
-	return true;
+	*slash = '/';
+	return ok;
 }
 
 static bool copy_content(struct unpacker *unpacker, int fd, const char *path)

@@ -50,6 +50,7 @@ struct mapping_evidence {
 	uint64_t start, end; /* Offsets. */
 	uint64_t device, inode;
 	uint32_t generation;
+	bool is_several_files;
 };
 
 struct mmap_record;

@@ -11,12 +11,24 @@
 #define SMALLEST_PAGE ((uint64_t)4 << 10)
 #define LARGEST_PAGE ((uint64_t)64 << 10)
 
+/* Mappings that perf read from /proc have no generation. */
+static bool is_another_file(const struct mapping_evidence *last, const struct mmap_record *mmap)
+{
+	uint32_t generation = (uint32_t)mmap->inode_generation;
+
+	return last->inode && mmap->inode &&
+	       last->device == makedev(mmap->device_major, mmap->device_minor) &&
+	       (last->inode != mmap->inode ||
+		(last->generation && generation && last->generation != generation));
+}
+
 void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap)
 {
 	struct mapping_evidence *evidence = &binary->evidence;
 
 	if (!mmap->is_executable)
 		return;
+	evidence->is_several_files |= is_another_file(evidence, mmap);
 	evidence->start =
 		evidence->end ? MIN(evidence->start, mmap->file_offset) : mmap->file_offset;
 	evidence->end = MAX(evidence->end, mmap->file_offset + mmap->size);
@@ -90,7 +102,9 @@ static const char *sign_of_replacement(const struct binary *binary)
 	/* An overlay shows other numbers than the kernel records, and another device. */
 	if (evidence->inode && status->st_dev == evidence->device &&
 	    (status->st_ino != evidence->inode || has_other_generation(path, evidence->generation)))
-		return "has been replaced since it ran";
+		return string_equals(path, binary->identity.path)
+			       ? "has been replaced since it ran"
+			       : "has been replaced while some processes still ran it";
 	return NULL;
 }
 
@@ -114,6 +128,12 @@ char *binary_doubt(struct binary *binary)
 	if (is_cut_off(image))
 		return must_format("%s is cut off, so names in it are missing; copy it again",
 				   image->path);
+	/* The recording's table has one build id for each path. */
+	if (binary->evidence.is_several_files)
+		return must_format(
+			"%s was several different files during the recording, so names in "
+			"it may be wrong; record with --buildid-mmap",
+			binary->identity.path);
 	if (binary->identity.build_id.size)
 		return NULL;
 	sign = sign_of_replacement(binary);

@@ -130,6 +130,7 @@ FORMAT, END = member("reperf-archive", b"1\n"), bytes(1024)
     (FORMAT + member("perf.data", type=tarfile.LNKTYPE, linkname="../escaped"), "is a link"),
     (FORMAT + member("perf.data", type=tarfile.FIFOTYPE), "special file"),
     (FORMAT + member("perf.data", size=1 << 40), "past the limit"),
+    (FORMAT + member("a/" * 200 + "b"), "past the limit"),
     (FORMAT + member("perf.data") * 2, "File exists"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_bad_archive_is_refused(tmp_path, content, cause):

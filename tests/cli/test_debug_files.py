@@ -120,6 +120,14 @@ def test_other_inode_is_noticed(tmp_path):
     assert f"{program} has been replaced" in leaves(made_here(program, device=device, inode=status.st_ino + 1))[1]
 
 
+def test_rebuild_during_the_recording_is_noticed(tmp_path):
+    program = compile_c(tmp_path, SOURCE)
+    recording = sampling(program, ["hidden"], inode=11)
+    recording.add_build_id(str(program), build_id(program))
+    recording.mmap(8, 0x1000, 0x1000, str(program), inode=12)
+    assert f"{program} was several different files" in leaves(recording.write(tmp_path / "perf.data"))[1]
+
+
 def test_other_size_is_noticed_under_symfs(tmp_path):
     data = sampling(compile_c(tmp_path, SOURCE), ["hidden"], "/bin/program").write(tmp_path / "perf.data")
     compile_c(tmp_path, SOURCE + 'void pad(void) { __asm__(".skip 50000"); }')
