@@ -35,15 +35,22 @@ static enum attempt unpack_gzip(struct bytes file, void *data, size_t *size)
 
 static enum attempt unpack_xz(struct bytes file, void *data, size_t *size)
 {
-	uint64_t limit = XZ_MEMORY_LIMIT;
-	size_t read = 0, written = 0;
-	lzma_ret result = lzma_stream_buffer_decode(&limit, 0, NULL, file.data, &read, file.size,
-						    data, &written, *size);
+	lzma_stream stream = LZMA_STREAM_INIT;
+	lzma_ret result = lzma_stream_decoder(&stream, XZ_MEMORY_LIMIT, 0);
+	bool is_full;
 
-	*size = written;
+	stream.next_in = file.data;
+	stream.avail_in = file.size;
+	stream.next_out = data;
+	stream.avail_out = *size;
 	if (result == LZMA_OK)
+		result = lzma_code(&stream, LZMA_FINISH);
+	is_full = !stream.avail_out;
+	*size -= stream.avail_out;
+	lzma_end(&stream);
+	if (result == LZMA_STREAM_END)
 		return UNPACKED;
-	return result == LZMA_BUF_ERROR ? NEEDS_ROOM : DAMAGED;
+	return result == LZMA_OK && is_full ? NEEDS_ROOM : DAMAGED;
 }
 
 static enum attempt unpack_zstd(struct bytes file, void *data, size_t *size)

@@ -120,6 +120,14 @@ def test_module(tmp_path, vmlinux, path, suffix, packer):
     assert "$0x309" in annotate(data, "--symfs", tmp_path, "-s", "late")
 
 
+@pytest.mark.parametrize("packer", ["xz", "zstd", "gzip"])
+def test_cut_module_costs_only_its_own_names(tmp_path, vmlinux, packer):
+    data, module = module_recording(tmp_path, vmlinux, MODULE_PATH)
+    tool("sh", "-c", f"{packer} < {module} | head -c 300 > {tmp_path}/my-driver.ko")
+    names, notes = leaves(data, "--symfs", tmp_path)
+    assert names == ["schedule", "[unknown]", "[unknown]"] and "my-driver.ko is damaged" in notes
+
+
 def test_kallsyms_says_where_a_modules_sections_were(tmp_path, vmlinux):
     data, module = module_recording(tmp_path, vmlinux, MODULE_PATH, late_offset=0x400)
     module.rename(tmp_path / "my-driver.ko")
