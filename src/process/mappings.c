@@ -44,7 +44,8 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 	} else if (is_anonymous(mmap->path) && !mmap->build_id.size) {
 		identity.kind = mmap->is_executable ? BINARY_JIT : BINARY_NO_FILE;
 		if (mmap->is_executable) {
-			identity.path = map_file = must_format("/tmp/perf-%d.map", record->pid);
+			map_file = must_format("/tmp/perf-%d.map", record->pid);
+			identity.path = map_file;
 			identity.pid = record->pid;
 		}
 		mapping.offset = mapping.start;
