@@ -63,6 +63,7 @@ static bool read_record(struct walk *walk, const struct registers *registers, st
 bool fallback_unwind(struct walk *walk, struct registers *registers)
 {
 	const struct arch *arch = walk->arch;
+	const struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
 	const struct frame_record *record = &arch->frame_record;
 	uint64_t link = register_is_known(registers, arch->link)
 				? registers->values[arch->link] & arch->code_address_mask
@@ -70,8 +71,13 @@ bool fallback_unwind(struct walk *walk, struct registers *registers)
 	struct caller caller;
 	bool has_record = read_record(walk, registers, &caller);
 
-	/* A stale link register points into the function itself, so this one is live. */
-	if (link && !(has_record && caller.pc == link) && can_be_caller(walk, link, true)) {
+	/* This may be a signal trampoline, whose record leads past the interrupted function. */
+	if (frame->kind == FRAME_CALLER && frame->binary->identity.kind == BINARY_VDSO)
+		return false;
+	/* A stale link points into the function itself, except on ARM, which returns by popping pc.
+	 */
+	if (link && !arch->code.has_thumb && !(has_record && caller.pc == link) &&
+	    can_be_caller(walk, link, true)) {
 		registers->known &= record->base == REGISTER_NONE || record->is_back_chain
 					    ? 0
 					    : UINT64_C(1) << record->base;

@@ -265,9 +265,9 @@ static struct place find_saved(const struct arch *arch, const struct symbolic_st
 	}
 	if (seems_intact)
 		return (struct place){ .kind = PLACE_SAME };
-	for (uint8_t i = 0; i < REGISTER_COUNT; i++) {
+	for (unsigned i = 0; i < REGISTER_COUNT; i++) {
 		if (value_is_register(state->registers[i], number))
-			return (struct place){ .kind = PLACE_IN_REGISTER, .source = i };
+			return (struct place){ .kind = PLACE_IN_REGISTER, .source = (uint8_t)i };
 	}
 	return (struct place){ .kind = PLACE_UNDEFINED };
 }

@@ -35,3 +35,15 @@ def test_same_stacks_without_debug_files(arch, recording, tmp_path):
     for (is_whole, frames), (was_whole, known) in zip(bare, unwound(arguments), strict=True):
         if was_whole:
             assert frames == (known if is_whole else known[:len(frames)])
+
+
+@pytest.mark.parametrize("missing", ["libdemo.so", "mix", "vdso"])
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_no_frame_is_invented_past_a_missing_binary(arch, missing, tmp_path):
+    symfs, arguments = CORPUS / arch / "symfs", corpus(arch, "mix-dwarf")
+    shutil.copytree(symfs, tmp_path / "symfs", copy_function=os.symlink, ignore=shutil.ignore_patterns(missing))
+    fewer = arguments[:arguments.index("--vdso")] if missing == "vdso" else arguments
+    guessed = unwound([tmp_path / "symfs" if argument == symfs else argument for argument in fewer])
+    for (_, frames), (was_whole, known) in zip(guessed, unwound(arguments), strict=True):
+        # An unrecognised signal trampoline is stepped back like a call.
+        assert not was_whole or all(address in known or address + 1 in known for address in frames)
