@@ -76,7 +76,7 @@ static bool is_confirmed(const struct arch *arch, const struct answer *ahead,
 
 static void analyse(const struct code *code, const struct code_site *site, struct answer *best)
 {
-	struct answer other = { NO_ANSWER };
+	struct answer other = { .confidence = NO_ANSWER };
 
 	if (is_thread_entry(code, site) || is_program_entry(code, site)) {
 		answer_outermost(code->arch, best);
