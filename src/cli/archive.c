@@ -26,6 +26,15 @@ static bool check_paths(const char *input, const char *output, struct error *err
 	return true;
 }
 
+/* perf keeps a recording private, as it holds stack copies and the kernel's addresses. */
+static void limit_access(const struct output *out, const char *input)
+{
+	struct stat source, own;
+
+	if (out->is_unnamed && stat(input, &source) == 0 && fstat(out->fd, &own) == 0)
+		fchmod(out->fd, own.st_mode & (source.st_mode | S_IRWXU));
+}
+
 static bool write_archive(struct analysis *analysis, const char *path, struct error *err)
 {
 	struct session *session = analysis->session;
@@ -35,6 +44,7 @@ static bool write_archive(struct analysis *analysis, const char *path, struct er
 
 	if (!output_open(&out, path, err))
 		return false;
+	limit_access(&out, session->info->path);
 	ok = (!output_is_terminal(&out) ||
 	      error_usage(err, "an archive is not for a terminal; name a file with -o")) &&
 	     archive_collect(session, analysis->input.recording,

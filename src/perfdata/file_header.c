@@ -1,5 +1,6 @@
 #include "perfdata/file_header.h"
 
+#include "base/decompress.h"
 #include "perfdata/attr.h"
 
 #define MAGIC_SIZE 8
@@ -36,6 +37,11 @@ bool file_header_identify(struct metadata *metadata, struct bytes start, struct 
 			err,
 			"%s is a report of simpleperf; give the perf.data that it was made from",
 			info->path);
+	if (starts_with(start, ZSTD_FILE_MAGIC))
+		return error_set(err,
+				 "%s is zstd data; name an archive's file with -i, or unpack a "
+				 "recording with zstd -d",
+				 info->path);
 	if (!starts_with(start, "PERFILE2") && !starts_with(start, "2ELIFREP") &&
 	    !starts_with(start, "PERFFILE"))
 		return error_set(

@@ -92,6 +92,16 @@ def test_paths_with_dots_stay_inside_and_are_found(tmp_path):
     assert "remark" in run("annotate", "--stdio", "-i", tmp_path / "out").stdout
 
 
+def test_archive_is_as_private_as_its_recording(tmp_path):
+    os.chmod(copy := shutil.copy(DATA, tmp_path), 0o600)
+    run("archive", copy, umask=0o022)
+    assert os.stat(f"{copy}.tar.zst").st_mode & 0o777 == 0o600
+
+
+def test_piped_archive_is_explained():
+    assert b"name an archive's file" in run("script", "-i", "-", input=KEPT.read_bytes(), text=False, status=1).stderr
+
+
 def test_refusals_to_pack(tmp_path):
     copy = shutil.copy(DATA, tmp_path)
     assert "is the input" in run("archive", copy, "-o", copy, status=2).stderr
