@@ -2,8 +2,9 @@
 
 #include "cli/analysis.h"
 #include "cli/annotate_options.h"
+#include "cli/browse.h"
 #include "cli/commands.h"
-#include "cli/report_options.h"
+#include "tui/browser.h"
 
 struct annotate_request {
 	struct annotate_options text;
@@ -52,7 +53,8 @@ static bool annotate(const struct arguments *args, struct session *session,
 		     const struct annotate_request *request, struct error *err)
 {
 	const struct annotate_options *text = &request->text;
-	struct profile_options wanted = { .stacks = text->layout == LAYOUT_LINES };
+	bool browses = browse_is_wanted(args), by_line = text->layout == LAYOUT_LINES;
+	struct profile_options wanted = { .stacks = by_line || browses };
 	struct annotator_options tools;
 	struct function_choice choice;
 	struct annotator *annotator;
@@ -66,7 +68,8 @@ static bool annotate(const struct arguments *args, struct session *session,
 	annotator = annotator_new(profile, &tools);
 	ok = function_choice_make(annotator, request->symbol, request->least_percent, &choice,
 				  err) &&
-	     print(annotator, &choice, text, err);
+	     (browses ? browser_show_functions(annotator, &choice, &text->style, by_line, err)
+		      : print(annotator, &choice, text, err));
 	vector_free(&choice.requests);
 	annotator_free(annotator);
 	profile_free(profile);

@@ -5,6 +5,7 @@ cli_sources = files(
   'annotate_options.c',
   'archive.c',
   'arguments.c',
+  'browse.c',
   'buildid_cache.c',
   'buildid_list.c',
   'command_find.c',

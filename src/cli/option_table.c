@@ -72,6 +72,7 @@ const struct option option_table[] = {
 
 	/* report */
 	{ "stdio", 0, FOR_REPORT | FOR_ANNOTATE, FLAG, "print text" },
+	{ "tui", 0, FOR_REPORT | FOR_ANNOTATE, FLAG, "open the browser (default on a terminal)" },
 	{ "stdio-color", 0, FOR_REPORT | FOR_ANNOTATE | FOR_DIFF, OPTIONAL("WHEN"),
 	  "colour percentages: always, never or auto (default)" },
 	{ "sort", 's', FOR_REPORT | FOR_DIFF, VALUE("KEY,..."),

@@ -1,4 +1,5 @@
 #include "cli/analysis.h"
+#include "cli/browse.h"
 #include "cli/commands.h"
 #include "cli/report_options.h"
 #include "text/header.h"
@@ -46,7 +47,8 @@ bool run_report(const struct arguments *args, struct notes *notes, struct error 
 	struct analysis analysis;
 	bool ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
 		  report_request_read(args, analysis.session->info, &request, err) &&
-		  print_text(args, analysis.session, &request, err);
+		  (browse_is_wanted(args) ? browse_report(args, analysis.session, &request, err)
+					  : print_text(args, analysis.session, &request, err));
 
 	report_request_free(&request);
 	return analysis_close(&analysis, ok, err);

@@ -10,6 +10,17 @@ struct builder {
 	VECTOR(uint64_t) self; /* By node. */
 };
 
+static void drop_inlined(const struct labels *labels, struct label_path *path)
+{
+	size_t kept = 0;
+
+	vector_for_each(id, &path->ids) {
+		if (labels->all.items[*id]->kind != LABEL_INLINED)
+			path->ids.items[kept++] = *id;
+	}
+	path->ids.count = kept;
+}
+
 static void add_tally(struct builder *builder, const struct tally *tally)
 {
 	struct labels *labels = &builder->flame->labels;
@@ -19,6 +30,8 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 	size_t depth;
 
 	labels_of_stack(labels, tally->stack, &builder->path);
+	if (options->hides_inlined)
+		drop_inlined(labels, &builder->path);
 	depth = builder->path.ids.count;
 	if (options->with_threads && !options->is_reversed)
 		node = prefix_tree_child(&builder->tree, node, labels_add_thread(labels, thread));

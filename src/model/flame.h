@@ -11,7 +11,8 @@ struct flame_options {
 	bool counts_samples; /* Rather than adding their periods. */
 	bool with_threads;   /* Each stack starts with its thread's name. */
 	bool is_reversed;    /* Leaves come first, then their callers. */
-	bool by_name;	     /* As in struct labels. */
+	bool hides_inlined;
+	bool by_name; /* As in struct labels. */
 	/* Chooses among the event's unfiltered tallies. NULL takes them all. */
 	bool (*accepts)(const void *context, const struct tally *tally);
 	const void *context;

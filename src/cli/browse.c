@@ -1,0 +1,68 @@
+#include "cli/browse.h"
+
+#include <unistd.h>
+
+#include "cli/annotate_options.h"
+#include "tui/browser.h"
+
+bool browse_is_wanted(const struct arguments *args)
+{
+	static const char *const text_options[] = {
+		"stdio", "stdio2", "stdio-color", "header",	     "header-only",
+		"stats", "tasks",  "print-line",  "field-separator", "column-widths",
+	};
+	const char *terminal = getenv("TERM");
+
+	if (arguments_find(args, "tui"))
+		return arguments_flag(args, "tui", true);
+	for (size_t i = 0; i < ARRAY_SIZE(text_options); i++) {
+		const struct given_option *given = arguments_find(args, text_options[i]);
+
+		if (given && !given->is_negated)
+			return false;
+	}
+	return isatty(STDOUT_FILENO) && terminal && *terminal && !string_equals(terminal, "dumb");
+}
+
+static struct browser_options browser_options_from(const struct report_options *report)
+{
+	const struct graph_format *graph = &report->graph;
+
+	return (struct browser_options){
+		.histogram = report->histogram,
+		.columns = report->columns,
+		.grouping = report->grouping,
+		.is_nested = report->is_nested,
+		.percent_limit = report->percent_limit,
+		.graph_threshold = graph->threshold,
+		.graph_unit = graph->value == GRAPH_PERCENT  ? COST_PERCENT
+			      : graph->value == GRAPH_PERIOD ? COST_PERIOD
+							     : COST_SAMPLES,
+		.is_graph_relative = graph->style == GRAPH_FRACTAL,
+	};
+}
+
+bool browse_report(const struct arguments *args, struct session *session,
+		   const struct report_request *request, struct error *err)
+{
+	struct browser_options options = browser_options_from(&request->report);
+	struct profile_options wanted = request->profile;
+	struct annotator_options tools;
+	struct annotator *annotator;
+	struct profile *profile;
+	bool ok = true;
+
+	if (!annotate_read_tools(args, session, &tools, err) ||
+	    !annotate_read_style(args, &options.listing, err))
+		return false;
+	browser_require(&wanted);
+	profile = profile_collect(session, &wanted);
+	annotator = annotator_new(profile, &tools);
+	if (profile->tallies.count)
+		ok = browser_show_report(annotator, &options, err);
+	else
+		notes_add(session->notes, "%s has no samples to report", session->info->path);
+	annotator_free(annotator);
+	profile_free(profile);
+	return ok;
+}

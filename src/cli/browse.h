@@ -1,0 +1,9 @@
+/* Whether to open the browser, and opening it for `report`. */
+#pragma once
+
+#include "cli/report_options.h"
+
+/* With --tui; or on a terminal, unless an option asks for what only the text has. */
+bool browse_is_wanted(const struct arguments *args);
+bool browse_report(const struct arguments *args, struct session *session,
+		   const struct report_request *request, struct error *err);
