@@ -47,7 +47,7 @@ static void write_lines(const struct flame *flame, const struct buffer *names, s
 		path_sizes[node->depth] = path.size;
 		if (!node->self)
 			continue;
-		buffer_add(&sink->text, path.data, path.size);
+		buffer_add(&sink->text, buffer_string(&path), path.size);
 		buffer_add_char(&sink->text, ' ');
 		buffer_add_unsigned(&sink->text, node->self, 0, ' ');
 		buffer_add_char(&sink->text, '\n');
