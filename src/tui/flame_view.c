@@ -175,8 +175,14 @@ static void move_vertically(struct flame_view *view, ptrdiff_t distance)
 			view->zoomed = node_at(view, view->zoomed)->parent;
 		view->selected = node_at(view, view->selected)->parent;
 	}
-	for (; distance > 0 && widest_child(view, view->selected) != FLAME_ROOT; distance--)
-		view->selected = widest_child(view, view->selected);
+	/* Only the first step may go to a frame that it takes a zoom to see. */
+	for (ptrdiff_t i = 0; i < distance; i++) {
+		uint32_t child = widest_child(view, view->selected);
+
+		if (child == FLAME_ROOT || (i && !width_of(view, child)))
+			break;
+		view->selected = child;
+	}
 }
 
 static void move_sideways(struct flame_view *view, bool is_rightward)

@@ -188,9 +188,9 @@ def test_flame_graph(terminal):
     terminal.press("a")
     terminal.expect("^middle  /opt/demo/tiny")
     terminal.press("q", "I")
-    terminal.expect("▏scramble")
+    terminal.expect("▏step")
     terminal.press("o")
-    terminal.expect("^Reversed(?s:.*)▏all.*\n.*▏scramble")
+    terminal.expect("^Reversed(?s:.*)▏all.*\n.*▏step")
     terminal.press("q")
     terminal.expect("^Samples: ")
 
