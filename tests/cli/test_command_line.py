@@ -51,7 +51,7 @@ def test_cache_setting_and_a_bad_value(home, tmp_path):
 def prefix(tmp_path_factory):
     root = tmp_path_factory.mktemp("installed")
     shell("meson", "install", "--no-rebuild", "-C", BUILD, "--destdir", root)
-    return root / "usr/local"
+    return next(root.rglob("bin/reperf")).parents[1]
 
 
 def test_man_pages_have_every_option(prefix):
@@ -84,4 +84,4 @@ def test_zsh_completion(prefix):
         zpty -w inner $'reperf scr\\t--stit\\t'
         zpty -w inner exit; zpty -r inner"""
     assert "got-script:--stitch" in shell("timeout", "60", "zsh", "-fc", program, "zsh",
-                                          prefix / "share/zsh/site-functions")
+                                          next(prefix.glob("share/zsh/*")))
