@@ -1,8 +1,11 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void *checked(void *memory)
 {
@@ -13,6 +16,14 @@ static void *checked(void *memory)
 	return memory;
 }
 
+void prefer_huge_pages(void *memory, size_t size)
+{
+	size_t lead = (uintptr_t)memory & ((size_t)getpagesize() - 1);
+
+	if (size >= HUGE_PAGE_SIZE)
+		madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
+}
+
 void *must_alloc(size_t size)
 {
 	return checked(malloc(MAX(size, 1)));
@@ -20,12 +31,17 @@ void *must_alloc(size_t size)
 
 void *must_zalloc(size_t count, size_t size)
 {
-	return checked(calloc(MAX(count, 1), size));
+	void *memory = checked(calloc(MAX(count, 1), size));
+
+	prefer_huge_pages(memory, count * size);
+	return memory;
 }
 
 void *must_resize(void *memory, size_t count, size_t size)
 {
-	return checked(reallocarray(memory, MAX(count, 1), size));
+	memory = checked(reallocarray(memory, MAX(count, 1), size));
+	prefer_huge_pages(memory, count * size);
+	return memory;
 }
 
 char *must_strdup(const char *text)

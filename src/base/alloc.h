@@ -12,6 +12,8 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 /* -1, 0 or 1, for sort callbacks. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define CACHE_LINE 64
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
 void *must_alloc(size_t size);
@@ -20,6 +22,9 @@ void *must_resize(void *memory, size_t count, size_t size);
 char *must_strdup(const char *text);
 char *must_strndup(const char *text, size_t length);
 char *must_format(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* For memory that will all be used. Small pages would cost a fault and a TLB entry for each. */
+void prefer_huge_pages(void *memory, size_t size);
 
 #define NEW(type) ((type *)must_zalloc(1, sizeof(type)))
 

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 
 #define FIRST_BLOCK_SIZE ((size_t)2 << 10)
-#define LARGEST_BLOCK_SIZE ((size_t)1 << 20)
+#define LARGEST_BLOCK_SIZE (2 * HUGE_PAGE_SIZE)
 
 struct arena_block {
 	struct arena_block *older;
@@ -17,7 +17,7 @@ static void add_block(struct arena *arena, size_t needed)
 {
 	struct arena_block *block;
 
-	arena->block_size = MIN(MAX(arena->block_size * 2, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
+	arena->block_size = MIN(MAX(arena->block_size * 4, FIRST_BLOCK_SIZE), LARGEST_BLOCK_SIZE);
 	arena->left = MAX(arena->block_size, needed);
 	block = must_zalloc(1, sizeof(*block) + arena->left);
 	block->older = arena->blocks;

@@ -2,16 +2,14 @@
 
 #include <libdeflate.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <zstd.h>
+
+#include "base/alloc.h"
 
 /* The most that each format can make of one byte. */
 #define DEFLATE_MAX_RATIO 1032
 #define ZSTD_MAX_RATIO 32768
 
-#define HUGE_PAGE_SIZE ((size_t)2 << 20)
-
-/* Every byte is about to be written, and small pages would add a fault for each 4 KiB. */
 static void *allocate_output(size_t size)
 {
 	void *data;
@@ -20,7 +18,7 @@ static void *allocate_output(size_t size)
 		return malloc(size);
 	if (posix_memalign(&data, HUGE_PAGE_SIZE, size) != 0)
 		return NULL;
-	madvise(data, size - size % HUGE_PAGE_SIZE, MADV_HUGEPAGE);
+	prefer_huge_pages(data, size);
 	return data;
 }
 

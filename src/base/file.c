@@ -53,6 +53,14 @@ void file_unmap(struct mapped_file *file)
 	file->bytes = (struct bytes){ 0 };
 }
 
+void file_map_pages(struct bytes part)
+{
+	size_t lead = (uintptr_t)part.data & ((size_t)getpagesize() - 1);
+
+	if (part.size)
+		madvise((void *)(part.data - lead), lead + part.size, MADV_POPULATE_READ);
+}
+
 void file_drop_pages(struct bytes part)
 {
 	size_t page = (size_t)getpagesize(), lead = -(uintptr_t)part.data & (page - 1);

@@ -2,7 +2,6 @@
 
 #include "base/strings.h"
 
-#define BLANKS " \t"
 /* kallsyms gives no sizes. No kernel function is near this one. */
 #define LARGEST_FUNCTION ((uint64_t)1 << 20)
 
@@ -38,7 +37,8 @@ static char *take_word(char **rest)
 
 	while (*word == ' ' || *word == '\t')
 		word++;
-	end = word + strcspn(word, BLANKS);
+	for (end = word; (unsigned char)*end > ' ';)
+		end++;
 	*rest = *end ? end + 1 : end;
 	*end = '\0';
 	return word;
@@ -48,7 +48,8 @@ static uint64_t take_hex(char **rest)
 {
 	uint64_t value = 0;
 
-	*rest += strspn(*rest, BLANKS);
+	while (**rest == ' ' || **rest == '\t')
+		++*rest;
 	for (;; ++*rest) {
 		unsigned digit = (unsigned)**rest - '0', letter = ((unsigned)**rest | 0x20) - 'a';
 

@@ -6,10 +6,13 @@
 
 #include "base/file.h"
 
-#define RESIDENT_BUDGET ((uint64_t)40 << 20)
+#define RESIDENT_BUDGET ((uint64_t)56 << 20)
 #define SWEEP_INTERVAL ((uint64_t)24 << 20)
 #define MAX_UNSPILLED ((uint64_t)256 << 20)
 #define MAX_SPILLED ((uint64_t)(sizeof(void *) < 8 ? 1 : 16) << 30)
+#define PAGING_STEP ((size_t)4 << 20)
+/* A whole round is read at once, and perf writes one when a buffer is half full. */
+#define MAP_AHEAD ((size_t)16 << 20)
 #define MAX_SPARES 8
 /* A page fault maps its neighbours too, this far. */
 #define FAULT_AROUND_SIZE ((size_t)64 << 10)
@@ -36,8 +39,11 @@ struct chunk *chunk_of_file(struct chunk_pool *pool, struct bytes file, struct b
 {
 	struct chunk *chunk = chunk_new(CHUNK_OF_FILE, part.data, part.size);
 
-	if (!pool->files.count || vector_last(&pool->files)->data != file.data)
+	if (!pool->files.count || vector_last(&pool->files)->data != file.data) {
 		vector_push(&pool->files, file);
+		pool->mapped_offset = 0;
+	}
+	pool->read_offset = (size_t)(part.data - file.data) + part.size;
 	chunk->file = file;
 	pool->file_bytes += part.size;
 	pool->touched_bytes += part.size;
@@ -110,19 +116,49 @@ bool chunk_pool_is_full(const struct chunk_pool *pool)
 	return pool->buffer_bytes > MAX_UNSPILLED || pool->spilled_bytes > MAX_SPILLED;
 }
 
-static void drop_file_pages(const struct chunk *chunk)
+static void drop_file_pages(struct chunk_pool *pool, const struct chunk *chunk)
 {
 	size_t offset = (size_t)(chunk->data - chunk->file.data),
 	       lead = MIN(offset, FAULT_AROUND_SIZE);
+	struct bytes part =
+		bytes_slice(chunk->file, offset - lead, lead + chunk->size + FAULT_AROUND_SIZE);
+	struct bytes *pending = &pool->to_drop;
+	uintptr_t gap = (uintptr_t)part.data - (uintptr_t)pending->data;
 
-	file_drop_pages(
-		bytes_slice(chunk->file, offset - lead, lead + chunk->size + FAULT_AROUND_SIZE));
+	if (gap < pending->size && pending->size < PAGING_STEP) {
+		pending->size = MAX(pending->size, gap + part.size);
+	} else {
+		file_drop_pages(*pending);
+		*pending = part;
+	}
+}
+
+struct bytes chunk_pool_take_to_drop(struct chunk_pool *pool)
+{
+	struct bytes part = pool->to_drop;
+
+	if (part.size < CHUNK_SIZE)
+		return (struct bytes){ 0 };
+	pool->to_drop = (struct bytes){ 0 };
+	return part;
+}
+
+struct bytes chunk_pool_take_to_map(struct chunk_pool *pool)
+{
+	uint64_t start = MAX(pool->mapped_offset, pool->read_offset);
+
+	/* Past the budget, a sweep would drop the pages before they are used. */
+	if (!pool->files.count || start >= pool->read_offset + MAP_AHEAD ||
+	    pool->file_bytes > RESIDENT_BUDGET)
+		return (struct bytes){ 0 };
+	pool->mapped_offset = start + PAGING_STEP;
+	return bytes_slice(*vector_last(&pool->files), start, PAGING_STEP);
 }
 
 static void chunk_free(struct chunk_pool *pool, struct chunk *chunk)
 {
 	if (chunk->kind == CHUNK_OF_FILE)
-		drop_file_pages(chunk);
+		drop_file_pages(pool, chunk);
 	else if (chunk->kind == CHUNK_COPY)
 		free(chunk->data);
 	else

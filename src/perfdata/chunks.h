@@ -39,6 +39,8 @@ struct chunk_pool {
 	uint64_t file_bytes, buffer_bytes, spilled_bytes; /* In chunks that have users. */
 	uint64_t touched_bytes;				  /* Read since the last sweep. */
 	VECTOR(struct bytes) files;
+	struct bytes to_drop;		     /* Released, and not yet taken to be dropped. */
+	uint64_t read_offset, mapped_offset; /* In the last of the files. */
 	bool has_spill_file, cannot_spill;
 	int spill_fd;
 	uint64_t spill_size;
@@ -69,5 +71,8 @@ static inline void chunk_let_go(struct chunk_pool *pool, struct chunk *chunk)
 /* Whether no more should be read before some of what waits is handed out. */
 bool chunk_pool_is_full(const struct chunk_pool *pool);
 void chunk_pool_release(struct chunk_pool *pool, uint64_t mark);
+/* Parts of files for the caller to map ahead of the reading, and to drop; often empty. */
+struct bytes chunk_pool_take_to_map(struct chunk_pool *pool);
+struct bytes chunk_pool_take_to_drop(struct chunk_pool *pool);
 /* All chunks must have been let go. */
 void chunk_pool_free(struct chunk_pool *pool);

@@ -216,6 +216,19 @@ void recording_release(struct recording *recording, uint64_t mark)
 	chunk_pool_release(&recording->scanner.pool, mark);
 }
 
+struct paging_work recording_take_paging(struct recording *recording)
+{
+	struct chunk_pool *pool = &recording->scanner.pool;
+
+	return (struct paging_work){ chunk_pool_take_to_map(pool), chunk_pool_take_to_drop(pool) };
+}
+
+void paging_work_do(struct paging_work work)
+{
+	file_drop_pages(work.to_drop);
+	file_map_pages(work.to_map);
+}
+
 double recording_progress(const struct recording *recording)
 {
 	const struct scanner *scanner = &recording->scanner;

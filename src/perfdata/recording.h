@@ -84,6 +84,15 @@ enum read_result recording_next(struct recording *recording, bool may_wait, stru
 uint64_t recording_mark(struct recording *recording);
 void recording_release(struct recording *recording, uint64_t mark);
 
+/* Paging that the reader would otherwise do while other threads wait for it. */
+struct paging_work {
+	struct bytes to_map, to_drop;
+};
+
+/* Optional. What it gives may be done on any thread, until recording_free(). */
+struct paging_work recording_take_paging(struct recording *recording);
+void paging_work_do(struct paging_work work);
+
 /* From 0 to 1; negative if the length is unknown. */
 double recording_progress(const struct recording *recording);
 

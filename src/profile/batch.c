@@ -4,7 +4,10 @@
 
 #define MAX_INPUT_BYTES ((size_t)1 << 20)
 #define MAX_RECORDS 8192
-#define CACHE_LINE 64
+/* In entries: how far ahead memory is prefetched, and how far back a thread is looked for. */
+#define DECODE_LEAD 6
+#define UNWIND_LEAD 2
+#define LOOK_BACK 8
 
 static void hold(struct batch *batch, struct space *space, struct space **last_held)
 {
@@ -147,13 +150,37 @@ static void resolve_sample(struct batch *batch, struct entry *entry, const struc
 		resolve_branches(batch, entry, unwinder);
 }
 
-/* A walk's loads depend on each other, so their misses would not overlap by themselves. */
-static void prefetch_stack(const struct entry *entry)
+static bool is_sample(const struct batch *batch, size_t index)
 {
-	size_t size = entry->record.kind == RECORD_SAMPLE ? entry->sample.stack.size : 0;
+	return index < batch->entries.count &&
+	       batch->entries.items[index].record.kind == RECORD_SAMPLE;
+}
 
-	for (size_t offset = 0; offset < MIN(size, (size_t)16 * CACHE_LINE); offset += CACHE_LINE)
-		__builtin_prefetch(entry->sample.stack.data + offset);
+/* Its fields lie before and after the stack copy. */
+static void prefetch_fields(struct bytes body)
+{
+	for (size_t offset = 0; offset < MIN(body.size, (size_t)5 * CACHE_LINE);
+	     offset += CACHE_LINE)
+		__builtin_prefetch(body.data + offset, 0, 0);
+	if (body.size > CACHE_LINE)
+		__builtin_prefetch(body.data + body.size - 16, 0, 0);
+}
+
+static void prefetch_stack(const struct batch *batch, size_t index, size_t resolved,
+			   const struct unwinder *unwinder)
+{
+	const struct entry *entry = &batch->entries.items[index], *earlier = NULL;
+
+	for (size_t back = 1; !earlier && back <= MIN(resolved, LOOK_BACK); back++) {
+		if (is_sample(batch, resolved - back) &&
+		    batch->entries.items[resolved - back].task == entry->task)
+			earlier = &batch->entries.items[resolved - back];
+	}
+	if (earlier && earlier->depth)
+		unwinder_prefetch(unwinder, &entry->record, &entry->sample,
+				  batch_stack(batch, earlier), earlier->depth);
+	else
+		unwinder_prefetch(unwinder, &entry->record, &entry->sample, NULL, 0);
 }
 
 void batch_resolve(struct batch *batch, const struct session *session, const struct demand *demand,
@@ -161,17 +188,22 @@ void batch_resolve(struct batch *batch, const struct session *session, const str
 {
 	struct entry *entries = batch->entries.items;
 
-	vector_for_each(entry, &batch->entries) {
-		if (entry->record.kind == RECORD_SAMPLE)
-			census->short_samples += !sample_decode(
-				entry->record.event, &entry->record.sample, &entry->sample);
+	for (size_t i = 0; i < batch->entries.count; i++) {
+		if (is_sample(batch, i + DECODE_LEAD))
+			prefetch_fields(entries[i + DECODE_LEAD].record.sample.body);
+		if (is_sample(batch, i))
+			census->short_samples +=
+				!sample_decode(entries[i].record.event, &entries[i].record.sample,
+					       &entries[i].sample);
 	}
 	for (size_t i = 0; i < batch->entries.count; i++) {
-		if (demand->stacks && i + 1 < batch->entries.count)
-			prefetch_stack(&entries[i + 1]);
-		if (entries[i].record.kind == RECORD_SAMPLE)
+		if (demand->stacks && is_sample(batch, i + UNWIND_LEAD) &&
+		    entries[i + UNWIND_LEAD].sample.stack.size)
+			prefetch_stack(batch, i + UNWIND_LEAD, i, unwinder);
+		if (is_sample(batch, i))
 			resolve_sample(batch, &entries[i], session, demand, unwinder);
 	}
+	unwinder_set_view(unwinder, &(struct address_view){ 0 });
 }
 
 static void list_cold_binaries(struct batch *batch, const struct demand *demand,

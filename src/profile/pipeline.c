@@ -6,7 +6,7 @@
 #include "unwind/stitch.h"
 
 /* How far the workers may run ahead of the oldest batch that is not out yet. */
-#define SPARE_BATCHES 48
+#define SPARE_BATCHES 32
 /* A batch's text should stay in a core's own cache until it is written. */
 #define BEST_OUTPUT_SIZE ((size_t)160 << 10)
 #define FEWEST_ENTRIES 16
@@ -35,7 +35,7 @@ struct worker {
 	VECTOR(struct binary *) to_warm;
 	struct timing timing;
 	uint64_t stage_start;
-	char own_cache_line[64];
+	char own_cache_line[CACHE_LINE];
 };
 
 static void end_stage(struct worker *worker, enum stage stage)
@@ -47,6 +47,7 @@ static struct batch *replay_batch(struct worker *worker)
 {
 	struct pipeline *pipeline = worker->pipeline;
 	uint64_t mark = NO_MARK;
+	struct paging_work paging;
 	struct batch *batch;
 
 	pthread_mutex_lock(&pipeline->replay_lock);
@@ -60,8 +61,11 @@ static struct batch *replay_batch(struct worker *worker)
 			!batch_fill(batch, pipeline->entries_per_batch, pipeline->session,
 				    &pipeline->consumer->demand, &pipeline->replay);
 	}
+	paging = recording_take_paging(pipeline->session->recording);
 	pthread_mutex_unlock(&pipeline->replay_lock);
 	end_stage(worker, STAGE_REPLAY);
+	paging_work_do(paging);
+	end_stage(worker, STAGE_PAGE);
 	return batch;
 }
 

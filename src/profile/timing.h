@@ -5,7 +5,8 @@
 
 enum stage {
 	STAGE_OPEN,
-	STAGE_REPLAY,  /* On one thread at a time. */
+	STAGE_REPLAY, /* On one thread at a time. */
+	STAGE_PAGE,
 	STAGE_RESOLVE, /* Decoding and unwinding. */
 	STAGE_LOAD,    /* Symbols and debug data. */
 	STAGE_PREPARE,

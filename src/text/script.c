@@ -25,7 +25,7 @@ struct script_worker {
 	const struct task *task;
 	const struct layout *layout;
 	struct buffer task_text;
-	char own_cache_line[64];
+	char own_cache_line[CACHE_LINE];
 };
 
 struct script {

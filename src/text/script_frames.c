@@ -161,6 +161,9 @@ void frame_print(struct frame_printer *printer, const struct frame_style *style,
 {
 	uint32_t key = style_key(style);
 
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(
+			atomic_load_explicit(&steps[i].frame->rendering, memory_order_relaxed));
 	for (const struct step *step = steps; step < steps + count; step++) {
 		const struct frame_text *made =
 			atomic_load_explicit(&step->frame->rendering, memory_order_acquire);

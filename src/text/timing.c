@@ -30,6 +30,7 @@ void timing_print(struct buffer *text, const struct session *session)
 	buffer_format(text, "%-36s %9s %9s\n", "Stage (* summed over threads)", "ms", "peak MB");
 	print_stage(text, "open", spent[STAGE_OPEN], timing->peak_after_open);
 	print_stage(text, "replay records, serial *", spent[STAGE_REPLAY], 0);
+	print_stage(text, "map and drop pages *", spent[STAGE_PAGE], 0);
 	print_stage(text, "decode and unwind *", spent[STAGE_RESOLVE], 0);
 	print_stage(text, "read symbols and debug data *", spent[STAGE_LOAD], 0);
 	print_stage(text, "name and format, or hash *", spent[STAGE_PREPARE], 0);

@@ -52,8 +52,8 @@ static bool add_entries(struct chain_reader *reader, struct cursor entries)
 		if (reader->mode == CPU_MODE_USER)
 			reader->user.leaf = MIN(reader->user.leaf, count);
 		if (!unwinder_push(reader->unwinder,
-				   unwinder_step_at(reader->unwinder, reader->mode, address,
-						    reader->next_kind)))
+				   unwinder_chain_step(reader->unwinder, reader->mode, address,
+						       reader->next_kind)))
 			return false;
 		reader->next_kind = reader->caller_kind;
 	}

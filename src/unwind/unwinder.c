@@ -3,9 +3,15 @@
 #include "unwind/chain.h"
 #include "unwind/walk.h"
 
+#define PREFETCHED_LEAF_BYTES 512
+
 void unwinder_set_view(struct unwinder *unwinder, const struct address_view *view)
 {
+	bool is_same_space = unwinder->view.user == view->user;
+
 	unwinder->view = *view;
+	if (is_same_space && view->user)
+		return;
 	unwinder->recent[0].end = unwinder->recent[0].start;
 	unwinder->recent[1].end = unwinder->recent[1].start;
 }
@@ -117,6 +123,31 @@ enum stack_end unwinder_unwind(struct unwinder *unwinder, const struct record *r
 		vector_push(&out->all,
 			    unwinder_step_at(unwinder, record->mode, sample->ip, FRAME_EXACT));
 	return end;
+}
+
+/*
+ * A walk's loads depend on each other, so their misses would not overlap by themselves. The outer
+ * frames are mostly where they were before.
+ */
+void unwinder_prefetch(const struct unwinder *unwinder, const struct record *record,
+		       const struct sample *sample, const struct step *earlier, size_t depth)
+{
+	const struct arch *arch = unwinder_process_arch(unwinder, &sample->user_registers);
+	struct bytes copy = sample->stack;
+	uint64_t start;
+
+	if (!copy.size || !arch)
+		return;
+	for (size_t offset = 0; offset < MIN(copy.size, PREFETCHED_LEAF_BYTES);
+	     offset += CACHE_LINE)
+		__builtin_prefetch(copy.data + offset, 0, 0);
+	start = sampled_stack_pointer(arch, &sample->user_registers, record->event->swap);
+	for (size_t i = 0; i < depth; i++) {
+		uint64_t offset = earlier[i].sp - sizeof(uint64_t) - start;
+
+		if (offset < copy.size)
+			__builtin_prefetch(copy.data + offset, 0, 0);
+	}
 }
 
 void unwinder_free(struct unwinder *unwinder)

@@ -43,7 +43,7 @@ struct unwinder {
 	size_t depth_limit; /* As a count of out's steps. */
 };
 
-/* Call it first for each sample. */
+/* Call it first for each sample, and with an empty view once the last one is no longer held. */
 void unwinder_set_view(struct unwinder *unwinder, const struct address_view *view);
 /* The frame of an address in any mode; an unknown frame if nothing is mapped there. */
 struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
@@ -51,6 +51,9 @@ struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint
 /* Appends the sample's stack, leaf first. It has one frame at least. */
 enum stack_end unwinder_unwind(struct unwinder *unwinder, const struct record *record,
 			       const struct sample *sample, struct steps *out);
+/* Starts loading what unwinding will read. earlier is a recent stack of the same thread. */
+void unwinder_prefetch(const struct unwinder *unwinder, const struct record *record,
+		       const struct sample *sample, const struct step *earlier, size_t depth);
 void unwinder_free(struct unwinder *unwinder);
 
 /* The rest is for unwind/ alone. */
@@ -100,6 +103,18 @@ static inline struct short_rule unwinder_rule(struct unwinder *unwinder, const s
 	return __builtin_expect(rule.kind != RULE_NOT_YET, 1)
 		       ? rule
 		       : unwinder_make_rule(unwinder, arch, frame);
+}
+
+/* unwinder_step_at(), with its common case inline. */
+static inline struct step unwinder_chain_step(struct unwinder *unwinder, enum cpu_mode mode,
+					      uint64_t address, enum frame_kind kind)
+{
+	const struct mapping *mapping =
+		mode == CPU_MODE_USER ? unwinder_user_mapping(unwinder, address) : NULL;
+
+	if (!mapping)
+		return unwinder_step_at(unwinder, mode, address, kind);
+	return (struct step){ unwinder_frame_in(unwinder, mapping, address, kind), address, 0 };
 }
 
 /* False, and nothing is added, at the depth limit. */
