@@ -44,10 +44,12 @@ struct site_entry {
 static bool is_selected_function(const struct builder *builder, const struct function *function)
 {
 	const struct histogram_settings *settings = builder->settings;
+	/* With children, the filters pick samples, and those keep all their callers. */
+	bool passes =
+		settings->children || (filter_passes_binary(builder->filter, function->binary) &&
+				       filter_passes_function(builder->filter, function->name));
 
-	return filter_passes_binary(builder->filter, function->binary) &&
-	       filter_passes_function(builder->filter, function->name) &&
-	       (!settings->zoom_binary || settings->zoom_binary == function->binary) &&
+	return passes && (!settings->zoom_binary || settings->zoom_binary == function->binary) &&
 	       (!settings->name_part ||
 		(function->name && strstr(function->name, settings->name_part)));
 }
@@ -286,7 +288,8 @@ static bool is_selected_sample(const struct builder *builder, const struct subje
 	const struct histogram_settings *settings = builder->settings;
 	const struct task *task = builder->profile->tasks.items[subject->tally->task];
 
-	return (!subject->tally->is_filtered || filter_passes_task(builder->filter, task)) &&
+	return (!subject->tally->is_filtered ||
+		(!settings->children && filter_passes_task(builder->filter, task))) &&
 	       (!settings->zoom_thread || settings->zoom_thread->tid == task->tid) &&
 	       (!settings->needs_parent || subject->parent);
 }

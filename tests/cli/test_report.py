@@ -51,10 +51,10 @@ def test_perfs_text(arch, view):
     ("-s sym -g none --percent-limit 62", ["100.00% 5.00% [k] main", "65.00% 25.00% [k] parse"]),
     ("-s sym -g none --max-stack 1", ["60.00% 60.00% [k] copy", "25.00% 25.00% [k] parse",
                                       "10.00% 10.00% [k] draw", "5.00% 5.00% [k] main"]),
-    ("-s comm,sym -g none -S draw", ["30.00% 10.00% two"]),
+    ("-s comm,sym -g none -S draw", ["10.00% 0.00% two", "10.00% 10.00% two"]),
     ("-s sym -g none -c two", ["30.00% 0.00% [k] main", "30.00% 10.00% [k] draw", "20.00% 20.00% [k] copy"]),
     ("-s sym -g none --symbol-filter ars", ["65.00% 25.00% [k] parse"]),
-    ("-F overhead_children,sym -g none -S main,draw", ["100.00% [k] main", "30.00% [k] draw"]),
+    ("-F overhead_children,sym -g none -S main,draw", ["15.00% [k] main", "10.00% [k] draw"]),
 ])
 def test_children(small, args, expected):
     assert sorted(rows(report(*small, *args.split()))) == sorted(expected)
