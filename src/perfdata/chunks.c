@@ -57,6 +57,7 @@ struct chunk *chunk_new_buffer(struct chunk_pool *pool, size_t min_size)
 	struct chunk *chunk = pool->spares;
 	void *data;
 
+	pool->has_buffers = true;
 	pool->buffer_bytes += size;
 	if (chunk && size == CHUNK_SIZE) {
 		pool->spares = chunk->next;
@@ -201,6 +202,16 @@ void chunk_retire(struct chunk_pool *pool, struct chunk *chunk)
 	else
 		pool->oldest_retired = chunk;
 	pool->newest_retired = chunk;
+}
+
+void chunk_pool_page_out(struct chunk_pool *pool, uint64_t mark)
+{
+	for (struct chunk *chunk = pool->oldest_retired; chunk && chunk->mark <= mark;
+	     chunk = chunk->next) {
+		if (chunk->kind == CHUNK_OF_FILE && chunk->mark > pool->paged_out_mark)
+			drop_file_pages(pool, chunk);
+	}
+	pool->paged_out_mark = MAX(pool->paged_out_mark, mark);
 }
 
 void chunk_pool_release(struct chunk_pool *pool, uint64_t mark)

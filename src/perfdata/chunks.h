@@ -41,7 +41,8 @@ struct chunk_pool {
 	VECTOR(struct bytes) files;
 	struct bytes to_drop;		     /* Released, and not yet taken to be dropped. */
 	uint64_t read_offset, mapped_offset; /* In the last of the files. */
-	bool has_spill_file, cannot_spill;
+	uint64_t paged_out_mark;
+	bool has_buffers, has_spill_file, cannot_spill;
 	int spill_fd;
 	uint64_t spill_size;
 };
@@ -70,6 +71,7 @@ static inline void chunk_let_go(struct chunk_pool *pool, struct chunk *chunk)
 
 /* Whether no more should be read before some of what waits is handed out. */
 bool chunk_pool_is_full(const struct chunk_pool *pool);
+void chunk_pool_page_out(struct chunk_pool *pool, uint64_t mark);
 void chunk_pool_release(struct chunk_pool *pool, uint64_t mark);
 /* Parts of files for the caller to map ahead of the reading, and to drop; often empty. */
 struct bytes chunk_pool_take_to_map(struct chunk_pool *pool);

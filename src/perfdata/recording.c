@@ -216,6 +216,16 @@ void recording_release(struct recording *recording, uint64_t mark)
 	chunk_pool_release(&recording->scanner.pool, mark);
 }
 
+void recording_page_out(struct recording *recording, uint64_t mark)
+{
+	chunk_pool_page_out(&recording->scanner.pool, mark);
+}
+
+bool recording_is_buffered(const struct recording *recording)
+{
+	return recording->scanner.pool.has_buffers;
+}
+
 struct paging_work recording_take_paging(struct recording *recording)
 {
 	struct chunk_pool *pool = &recording->scanner.pool;

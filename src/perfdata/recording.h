@@ -81,8 +81,13 @@ enum read_result recording_next(struct recording *recording, bool may_wait, stru
  * What a record points to lasts until a mark taken after it is released. Releasing, in the order
  * of the marks, is what keeps memory from following the file's size.
  */
-uint64_t recording_mark(struct recording *recording);
+uint64_t recording_mark(struct recording *recording); /* Never 0. */
 void recording_release(struct recording *recording, uint64_t mark);
+
+/* Takes what it can of the records up to a mark out of memory. They stay readable. */
+void recording_page_out(struct recording *recording, uint64_t mark);
+/* Whether records lie in buffers, as a pipe's or decompressed ones do, and cannot be paged out. */
+bool recording_is_buffered(const struct recording *recording);
 
 /* Paging that the reader would otherwise do while other threads wait for it. */
 struct paging_work {

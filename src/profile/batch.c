@@ -161,9 +161,9 @@ static void prefetch_fields(struct bytes body)
 {
 	for (size_t offset = 0; offset < MIN(body.size, (size_t)5 * CACHE_LINE);
 	     offset += CACHE_LINE)
-		__builtin_prefetch(body.data + offset, 0, 0);
+		__builtin_prefetch(body.data + offset);
 	if (body.size > CACHE_LINE)
-		__builtin_prefetch(body.data + body.size - 16, 0, 0);
+		__builtin_prefetch(body.data + body.size - 16);
 }
 
 static void prefetch_stack(const struct batch *batch, size_t index, size_t resolved,

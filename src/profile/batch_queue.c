@@ -1,8 +1,11 @@
 #include "profile/batch_queue.h"
 
-void batch_queue_init(struct batch_queue *queue, size_t most_in_flight)
+void batch_queue_init(struct batch_queue *queue, size_t most_unparked, size_t most_parked)
 {
+	size_t most_in_flight = most_unparked + most_parked;
+
 	*queue = (struct batch_queue){ .ring = must_zalloc(most_in_flight, sizeof(struct batch *)),
+				       .most_unparked = most_unparked,
 				       .ring_size = most_in_flight };
 }
 
@@ -17,12 +20,14 @@ void batch_queue_free(struct batch_queue *queue)
 	free(queue->ring);
 }
 
-struct batch *batch_queue_claim(struct batch_queue *queue, uint64_t *emitted_mark)
+struct batch *batch_queue_claim(struct batch_queue *queue, size_t most_parked,
+				struct queue_marks *marks)
 {
 	struct batch *batch = NULL;
 
 	pthread_mutex_lock(&queue->lock);
-	while (queue->claimed - queue->emitted == queue->ring_size)
+	while (queue->claimed - queue->emitted >=
+	       queue->most_unparked + MIN(queue->parked_count, most_parked))
 		pthread_cond_wait(&queue->has_room, &queue->lock);
 	if (!queue->is_stopped) {
 		batch = queue->idle.count ? queue->idle.items[--queue->idle.count]
@@ -30,8 +35,12 @@ struct batch *batch_queue_claim(struct batch_queue *queue, uint64_t *emitted_mar
 		batch->state = BATCH_IN_WORK;
 		queue->ring[queue->claimed++ % queue->ring_size] = batch;
 	}
-	if (queue->emitted)
-		*emitted_mark = queue->emitted_mark;
+	*marks = (struct queue_marks){ .emitted = queue->emitted_mark };
+	for (size_t number = queue->emitted; number < queue->claimed; number++) {
+		if (queue->ring[number % queue->ring_size]->state != BATCH_PARKED)
+			break;
+		marks->parked = queue->ring[number % queue->ring_size]->mark;
+	}
 	pthread_mutex_unlock(&queue->lock);
 	return batch;
 }
@@ -45,12 +54,19 @@ void batch_queue_lend_output(struct batch_queue *queue, struct batch *batch)
 	batch->output.size = 0;
 }
 
-void batch_queue_park(struct batch_queue *queue, struct batch *batch)
+bool batch_queue_park(struct batch_queue *queue, struct batch *batch)
 {
+	bool parks;
+
 	pthread_mutex_lock(&queue->lock);
-	batch->state = BATCH_PARKED;
-	queue->parked_count++;
+	parks = batch->cold_binaries.count || queue->parked_count;
+	if (parks) {
+		batch->state = BATCH_PARKED;
+		queue->parked_count++;
+		pthread_cond_signal(&queue->has_room);
+	}
 	pthread_mutex_unlock(&queue->lock);
+	return parks;
 }
 
 static bool is_warm(const struct batch *batch, bool with_lines)

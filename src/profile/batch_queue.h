@@ -7,6 +7,7 @@ struct batch_queue {
 	pthread_mutex_t lock;
 	pthread_cond_t has_room;
 	struct batch **ring; /* By the batch's number. */
+	size_t most_unparked;
 	size_t ring_size, claimed, emitted;
 	VECTOR(struct batch *) idle;
 	VECTOR(struct buffer) idle_outputs; /* Few are in use at once, so they stay in the cache. */
@@ -15,18 +16,22 @@ struct batch_queue {
 	bool is_emitting, is_stopped;
 };
 
-void batch_queue_init(struct batch_queue *queue, size_t most_in_flight);
+void batch_queue_init(struct batch_queue *queue, size_t most_unparked, size_t most_parked);
 void batch_queue_free(struct batch_queue *queue);
 
-/*
- * Waits for room, and gives an unused batch the next place. NULL once the queue is stopped.
- * *emitted_mark is that of the last batch that went out, and is left alone if none has.
- */
-struct batch *batch_queue_claim(struct batch_queue *queue, uint64_t *emitted_mark);
+/* Each is 0 if there is no such batch. */
+struct queue_marks {
+	uint64_t emitted; /* Of the last batch that went out. */
+	uint64_t parked;  /* Of the last in the row of parked ones that follows it. */
+};
+
+/* Waits for room, and gives an unused batch the next place. NULL once the queue is stopped. */
+struct batch *batch_queue_claim(struct batch_queue *queue, size_t most_parked,
+				struct queue_marks *marks);
 void batch_queue_lend_output(struct batch_queue *queue, struct batch *batch);
 
-/* Sets a batch aside until its binaries are warm. */
-void batch_queue_park(struct batch_queue *queue, struct batch *batch);
+/* Sets a batch aside if it has cold binaries or others are parked, and says whether it did. */
+bool batch_queue_park(struct batch_queue *queue, struct batch *batch);
 /* The oldest parked batch, if it is warm or even_if_cold; else NULL. */
 struct batch *batch_queue_unpark(struct batch_queue *queue, bool with_lines, bool even_if_cold);
 

@@ -6,12 +6,14 @@
 #include "unwind/stitch.h"
 
 /* How far the workers may run ahead of the oldest batch that is not out yet. */
-#define SPARE_BATCHES 32
+#define SPARE_BATCHES 8
+/* And how far while names are being read. A batch keeps a megabyte of a pipe, but not of a file. */
+#define PARKED_BATCHES_OF_PIPE 32
+#define PARKED_BATCHES_OF_FILE 192
 /* A batch's text should stay in a core's own cache until it is written. */
 #define BEST_OUTPUT_SIZE ((size_t)160 << 10)
 #define FEWEST_ENTRIES 16
 #define MOST_ENTRIES 256
-#define NO_MARK UINT64_MAX
 
 struct pipeline {
 	struct session *session;
@@ -43,18 +45,28 @@ static void end_stage(struct worker *worker, enum stage stage)
 	timing_charge(&worker->timing, stage, &worker->stage_start);
 }
 
+static struct batch *claim_batch(struct worker *worker)
+{
+	struct recording *recording = worker->pipeline->session->recording;
+	size_t most_parked =
+		recording_is_buffered(recording) ? PARKED_BATCHES_OF_PIPE : PARKED_BATCHES_OF_FILE;
+	struct queue_marks marks;
+	struct batch *batch = batch_queue_claim(&worker->pipeline->queue, most_parked, &marks);
+
+	end_stage(worker, STAGE_WAIT);
+	recording_release(recording, marks.emitted);
+	recording_page_out(recording, marks.parked);
+	return batch;
+}
+
 static struct batch *replay_batch(struct worker *worker)
 {
 	struct pipeline *pipeline = worker->pipeline;
-	uint64_t mark = NO_MARK;
 	struct paging_work paging;
 	struct batch *batch;
 
 	pthread_mutex_lock(&pipeline->replay_lock);
-	batch = pipeline->is_at_end ? NULL : batch_queue_claim(&pipeline->queue, &mark);
-	end_stage(worker, STAGE_WAIT);
-	if (mark != NO_MARK)
-		recording_release(pipeline->session->recording, mark);
+	batch = pipeline->is_at_end ? NULL : claim_batch(worker);
 	if (batch) {
 		batch_empty(batch);
 		pipeline->is_at_end =
@@ -145,9 +157,7 @@ static void start_batch(struct worker *worker, struct batch *batch)
 	worker->to_warm.count = 0;
 	vector_for_each(binary, &batch->cold_binaries)
 		vector_push(&worker->to_warm, *binary);
-	if (worker->to_warm.count && pipeline->consumer->names_frames)
-		batch_queue_park(&pipeline->queue, batch);
-	else
+	if (!pipeline->consumer->names_frames || !batch_queue_park(&pipeline->queue, batch))
 		finish_batch(worker, batch);
 	vector_for_each(binary, &worker->to_warm)
 		binary_warm_up(*binary, demand->lines);
@@ -209,7 +219,8 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 		.stitcher = session->options.stitches ? stitcher_new() : NULL,
 	};
 
-	batch_queue_init(&pipeline.queue, (size_t)threads + SPARE_BATCHES);
+	batch_queue_init(&pipeline.queue, (size_t)2 * threads + SPARE_BATCHES,
+			 PARKED_BATCHES_OF_FILE);
 	for (unsigned i = 0; i < threads; i++)
 		hire_worker(&pipeline, &pipeline.workers[i]);
 	parallel_for(threads, threads, run_worker, &pipeline);

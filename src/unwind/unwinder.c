@@ -140,13 +140,13 @@ void unwinder_prefetch(const struct unwinder *unwinder, const struct record *rec
 		return;
 	for (size_t offset = 0; offset < MIN(copy.size, PREFETCHED_LEAF_BYTES);
 	     offset += CACHE_LINE)
-		__builtin_prefetch(copy.data + offset, 0, 0);
+		__builtin_prefetch(copy.data + offset);
 	start = sampled_stack_pointer(arch, &sample->user_registers, record->event->swap);
 	for (size_t i = 0; i < depth; i++) {
 		uint64_t offset = earlier[i].sp - sizeof(uint64_t) - start;
 
 		if (offset < copy.size)
-			__builtin_prefetch(copy.data + offset, 0, 0);
+			__builtin_prefetch(copy.data + offset);
 	}
 }
 
