@@ -68,7 +68,7 @@ bool fallback_unwind(struct walk *walk, struct registers *registers)
 	uint64_t link = register_is_known(registers, arch->link)
 				? registers->values[arch->link] & arch->code_address_mask
 				: 0;
-	struct caller caller;
+	struct caller caller = { 0 };
 	bool has_record = read_record(walk, registers, &caller);
 
 	/* This may be a signal trampoline, whose record leads past the interrupted function. */
