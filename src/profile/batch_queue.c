@@ -81,9 +81,12 @@ static bool is_warm(const struct batch *batch, bool with_lines)
 struct batch *batch_queue_unpark(struct batch_queue *queue, bool with_lines, bool even_if_cold)
 {
 	struct batch *oldest = NULL;
+	size_t end;
 
 	pthread_mutex_lock(&queue->lock);
-	for (size_t number = queue->emitted; queue->parked_count && !oldest; number++) {
+	/* Those further back must wait, or their texts would pile up behind a slow one. */
+	end = queue->parked_count ? MIN(queue->claimed, queue->emitted + queue->most_unparked) : 0;
+	for (size_t number = queue->emitted; number < end && !oldest; number++) {
 		if (queue->ring[number % queue->ring_size]->state == BATCH_PARKED)
 			oldest = queue->ring[number % queue->ring_size];
 	}

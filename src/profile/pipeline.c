@@ -164,7 +164,7 @@ static void start_batch(struct worker *worker, struct batch *batch)
 	end_stage(worker, STAGE_LOAD);
 }
 
-/* Whoever warms the last of a parked batch's binaries comes by here next, so none is left. */
+/* Whoever warms a binary or emits a batch looks for parked ones next, so none is left. */
 static void run_worker(void *context, size_t index, unsigned thread __attribute__((unused)))
 {
 	struct pipeline *pipeline = context;
@@ -215,7 +215,7 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 		.session = session,
 		.consumer = consumer,
 		.workers = must_zalloc(threads, sizeof(struct worker)),
-		.entries_per_batch = MOST_ENTRIES,
+		.entries_per_batch = consumer->names_frames ? MOST_ENTRIES / 2 : MOST_ENTRIES,
 		.stitcher = session->options.stitches ? stitcher_new() : NULL,
 	};
 
