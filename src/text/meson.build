@@ -17,9 +17,11 @@ sources += files(
   'script_extras.c',
   'script_fields.c',
   'script_frames.c',
+  'script_memory.c',
   'script_records.c',
   'timing.c',
   'tracepoint.c',
   'tracepoint_guard.c',
+  'tracepoint_session.c',
 )
 libraries += dependency('libtraceevent', include_type: 'system')

@@ -1,14 +1,14 @@
 #include "text/script.h"
 
 #include "base/clock.h"
-#include "binary/kernel.h"
 #include "profile/frame_name.h"
 #include "profile/pipeline.h"
 #include "profile/source_files.h"
 #include "text/script_extras.h"
 #include "text/script_frames.h"
+#include "text/script_memory.h"
 #include "text/script_records.h"
-#include "text/tracepoint.h"
+#include "text/tracepoint_session.h"
 
 #define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
 
@@ -119,9 +119,15 @@ static void print_values(const struct script *script, const struct layout *layou
 	if (layout->fields & FIELD_TRACE)
 		tracepoint_print(script->tracepoints, &entry->record, &entry->sample, text);
 	if (layout->fields & FIELD_ADDR)
-		buffer_add_hex(text, entry->sample.address, 16);
+		script_print_address(entry, layout->fields, text);
+	if (layout->fields & FIELD_DATA_SRC)
+		script_print_data_source(entry->sample.data_source, text);
 	if (layout->fields & FIELD_WEIGHT)
 		buffer_add_unsigned(text, entry->sample.weight, 16, ' ');
+	if (layout->fields & FIELD_INS_LAT)
+		buffer_add_unsigned(text, entry->sample.instruction_latency, 16, ' ');
+	if (layout->fields & FIELD_RETIRE_LAT)
+		buffer_add_unsigned(text, entry->sample.retire_latency, 16, ' ');
 	if (layout->fields & FIELD_UNWIND)
 		buffer_format(text, "%sunwind:%s ",
 			      text->size && !strchr(" \n", text->data[text->size - 1]) ? " " : "",
@@ -143,6 +149,10 @@ static void print_extras(const struct script *script, const struct layout *layou
 		script_print_branches(batch, entry, layout->fields, &batch->output);
 	if (layout->fields & FIELD_PHYS_ADDR)
 		buffer_add_hex(&batch->output, entry->sample.physical_address, 16);
+	if (layout->fields & FIELD_DATA_PAGE_SIZE)
+		script_print_page_size(entry->sample.data_page_size, &batch->output);
+	if (layout->fields & FIELD_CODE_PAGE_SIZE)
+		script_print_page_size(entry->sample.code_page_size, &batch->output);
 }
 
 static void print_source_code(const struct script *script, const struct frame *leaf,
@@ -208,21 +218,6 @@ static bool write_batch(void *context, struct batch *batch)
 	return !script->out->write_errno;
 }
 
-/* It is called for a sample, so the kernel has its binary by now. */
-static const char *find_kernel_function(void *binaries, uint64_t address, uint64_t *start)
-{
-	struct binary *kernel = kernel_binary(((struct binary_set *)binaries)->kernel);
-	const struct symbol *symbol = NULL;
-	uint64_t in_binary;
-
-	if (binary_address(kernel, address, &in_binary))
-		symbol = symtab_find(binary_symbols(kernel), in_binary);
-	if (!symbol)
-		return NULL;
-	*start = address - (in_binary - symbol->start);
-	return symbol->name;
-}
-
 static void add_layout(struct script *script, const struct event *event, size_t name_width,
 		       struct demand *demand)
 {
@@ -253,7 +248,7 @@ void script_print(struct session *session, const struct script_options *options,
 		.options = options,
 		.out = out,
 		.workers = must_zalloc(session->options.threads, sizeof(struct script_worker)),
-		.tracepoints = tracepoint_printer_new(session->info, session->notes),
+		.tracepoints = tracepoint_printer_of(session),
 		.sources = source_files_new(
 			&(struct source_search){ .symfs = session->options.lookup.symfs }),
 	};
@@ -270,8 +265,6 @@ void script_print(struct session *session, const struct script_options *options,
 		name_width = MAX(name_width, strlen((*event)->name));
 	vector_for_each(event, &session->info->events)
 		add_layout(&script, *event, name_width, &consumer.demand);
-	tracepoint_printer_set_resolver(script.tracepoints, find_kernel_function,
-					session->binaries);
 	pipeline_run(session, &consumer);
 
 	for (unsigned i = 0; i < session->options.threads; i++) {

@@ -4,6 +4,9 @@
 
 #define HEADER_FIELDS (FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT)
 #define FRAME_FIELDS (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
+#define MEMORY_FIELDS \
+	(FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT | FIELD_RETIRE_LAT | \
+	 FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE | FIELD_CODE_PAGE_SIZE)
 
 static const struct field_name {
 	const char *name;
@@ -22,6 +25,9 @@ static const struct field_name {
 	{ "trace", FIELD_TRACE, 0, NULL },
 	{ "addr", FIELD_ADDR, SAMPLE_ADDR, "-d" },
 	{ "weight", FIELD_WEIGHT, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "data_src", FIELD_DATA_SRC, SAMPLE_DATA_SRC, "-d" },
+	{ "ins_lat", FIELD_INS_LAT, SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "retire_lat", FIELD_RETIRE_LAT, SAMPLE_WEIGHT_STRUCT, "-W" },
 	{ "ip", FIELD_IP, 0, NULL },
 	{ "sym", FIELD_SYM, 0, NULL },
 	{ "symoff", FIELD_SYMOFF, 0, NULL },
@@ -35,13 +41,14 @@ static const struct field_name {
 	{ "brstacksym", FIELD_BRSTACKSYM, SAMPLE_BRANCH_STACK, "-b" },
 	{ "brstackoff", FIELD_BRSTACKOFF, SAMPLE_BRANCH_STACK, "-b" },
 	{ "phys_addr", FIELD_PHYS_ADDR, SAMPLE_PHYS_ADDR, "--phys-data" },
+	{ "data_page_size", FIELD_DATA_PAGE_SIZE, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
+	{ "code_page_size", FIELD_CODE_PAGE_SIZE, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
 	{ "unwind", FIELD_UNWIND, 0, NULL },
 };
 
 static const char perf_only_fields[] =
 	",flags,bpf-output,callindent,insn,disasm,insnlen,brstackinsn,brstackinsnlen,brstackdisasm,"
-	"synth,metric,ipc,tod,data_src,data_page_size,code_page_size,ins_lat,machine_pid,vcpu,cgroup,"
-	"retire_lat,brcntr,";
+	"synth,metric,ipc,tod,machine_pid,vcpu,cgroup,brcntr,";
 
 static const char *const type_names[FIELD_EVENT_TYPES] = {
 	[EVENT_HARDWARE] = "hw", [EVENT_SOFTWARE] = "sw",      [EVENT_TRACEPOINT] = "trace",
@@ -138,6 +145,8 @@ unsigned script_fields_of(const struct script_fields *fields, const struct event
 		chosen = 0;
 	else if (event->attr.type == EVENT_TRACEPOINT)
 		chosen = HEADER_FIELDS | FIELD_TRACE | (shows_stack ? FRAME_FIELDS : 0);
+	else if (event->attr.type == EVENT_RAW)
+		chosen |= MEMORY_FIELDS;
 	chosen = (chosen | choice->added) & ~choice->removed & recorded_fields(event);
 	return chosen & FIELD_DSOFF ? chosen | FIELD_DSO : chosen;
 }

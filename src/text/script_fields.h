@@ -30,6 +30,11 @@ enum script_field {
 	FIELD_BRSTACKOFF = 1 << 22,
 	FIELD_PHYS_ADDR = 1 << 23,
 	FIELD_UNWIND = 1 << 24,
+	FIELD_DATA_SRC = 1 << 25,
+	FIELD_INS_LAT = 1 << 26,
+	FIELD_RETIRE_LAT = 1 << 27,
+	FIELD_DATA_PAGE_SIZE = 1 << 28,
+	FIELD_CODE_PAGE_SIZE = 1 << 29,
 };
 
 #define FIELD_EVENT_TYPES (EVENT_BREAKPOINT + 2) /* The last is for all other types. */

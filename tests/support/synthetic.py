@@ -232,7 +232,7 @@ class Recording:
 
     def sample(self, pid, ip, *, tid=None, time=None, cpu=0, event=None, period=1000, mode=MODE_USER,
                address=0, counters=(), chain=(), raw=b"", branches=(), registers=(), abi=ABI_64, stack=b"",
-               interrupt_registers=(), weight=0, data_source=0, physical_address=0):
+               interrupt_registers=(), weight=0, data_source=0, physical_address=0, page_sizes=(0, 0)):
         """Only the event's fields are written.
 
         counters: (event, running total) pairs. registers: a value for each bit of the mask.
@@ -252,8 +252,8 @@ class Recording:
             (Field.WEIGHT, [weight]), (Field.WEIGHT_STRUCT, [weight]), (Field.DATA_SRC, [data_source]),
             (Field.TRANSACTION, [0]),
             (Field.REGS_INTR, [abi, *interrupt_registers] if interrupt_registers else [0]),
-            (Field.PHYS_ADDR, [physical_address]), (Field.CGROUP, [0]), (Field.DATA_PAGE_SIZE, [0]),
-            (Field.CODE_PAGE_SIZE, [0]), (Field.AUX, [0])]
+            (Field.PHYS_ADDR, [physical_address]), (Field.CGROUP, [0]), (Field.DATA_PAGE_SIZE, page_sizes[:1]),
+            (Field.CODE_PAGE_SIZE, page_sizes[1:]), (Field.AUX, [0])]
         parts = (common.get(field, value) for field, value in layout if field in event.fields)
         self.raw(Type.SAMPLE, b"".join(p if isinstance(p, bytes) else self.words(p) for p in parts), mode)
 
