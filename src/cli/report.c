@@ -4,6 +4,7 @@
 #include "cli/report_options.h"
 #include "text/header.h"
 #include "text/report_records.h"
+#include "text/tracepoint_session.h"
 
 static void print_samples(const struct arguments *args, struct session *session,
 			  const struct report_request *request, struct output *out)
@@ -41,15 +42,33 @@ static bool print_text(const struct arguments *args, struct session *session,
 	return output_finish(&out, err);
 }
 
+static bool show(const struct arguments *args, struct session *session,
+		 struct report_request *request, struct error *err)
+{
+	bool ok;
+
+	if (key_list_has(&request->report.histogram.keys, KEY_TRACE)) {
+		request->profile.describe_payload = tracepoint_describe;
+		request->profile.payload_context = tracepoint_printer_of(session);
+	}
+	ok = browse_is_wanted(args) ? browse_report(args, session, request, err)
+				    : print_text(args, session, request, err);
+	tracepoint_printer_free(request->profile.payload_context);
+	return ok;
+}
+
 bool run_report(const struct arguments *args, struct notes *notes, struct error *err)
 {
 	struct report_request request = { 0 };
 	struct analysis analysis;
-	bool ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
-		  report_request_read(args, analysis.session->info, &request, err) &&
-		  (browse_is_wanted(args) ? browse_report(args, analysis.session, &request, err)
-					  : print_text(args, analysis.session, &request, err));
+	bool ok;
 
+	if (!report_check_operands(args, err))
+		return false;
+	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
+	     report_request_read(args, analysis.session->info, &request, err) &&
+	     show(args, analysis.session, &request, err);
+	analysis.omits_summary = arguments_flag(args, "quiet", false);
 	report_request_free(&request);
 	return analysis_close(&analysis, ok, err);
 }

@@ -143,14 +143,25 @@ static void add_asked_sums(const struct arguments *args, struct key_list *column
 		key_list_add(columns, KEY_PERIOD);
 }
 
+static const char *usual_keys(const struct recording_info *info, bool branches)
+{
+	if (branches)
+		return DEFAULT_BRANCH_KEYS;
+	vector_for_each(event, &info->events) {
+		if ((*event)->attr.type != EVENT_TRACEPOINT)
+			return DEFAULT_KEYS;
+	}
+	return info->tracing_data.size ? "trace" : DEFAULT_KEYS;
+}
+
 /* Every key is a column and every column a key; they differ in order. */
-static bool read_keys(const struct arguments *args, struct report_request *request,
-		      struct error *err)
+static bool read_keys(const struct arguments *args, const struct recording_info *info,
+		      struct report_request *request, struct error *err)
 {
 	struct report_options *options = &request->report;
 	struct key_list *keys = &options->histogram.keys, *columns = &options->columns;
 	const char *fields = arguments_value(args, "fields", NULL);
-	const char *usual = request->profile.branches ? DEFAULT_BRANCH_KEYS : DEFAULT_KEYS;
+	const char *usual = usual_keys(info, request->profile.branches);
 	bool has_own_fields = fields && *fields != '+';
 	struct key_list sort = { 0 };
 
@@ -207,7 +218,8 @@ static void read_flags(const struct arguments *args, bool stacks, struct report_
 	settings->children = stacks && arguments_flag(args, "children", !options->is_nested);
 	settings->callers_first = settings->children;
 	settings->inlines = arguments_flag(args, "inline", true);
-	settings->name_part = arguments_value(args, "symbol-filter", NULL);
+	settings->name_part = arguments_value(
+		args, "symbol-filter", args->operands.count ? args->operands.items[0] : NULL);
 	settings->hides_unnamed = arguments_flag(args, "hide-unresolved", false);
 	settings->full_source_path = arguments_flag(args, "full-source-path", false);
 	settings->nanoseconds = arguments_flag(args, "ns", false);
@@ -225,6 +237,20 @@ static void choose_profile_options(const struct histogram_settings *settings,
 		profile->detail = NAME_INLINES;
 }
 
+/* `report old.data` is a common slip, which would quietly show nothing of perf.data. */
+bool report_check_operands(const struct arguments *args, struct error *err)
+{
+	if (args->operands.count > 1)
+		return error_usage(err, "unexpected argument '%s'; report takes one filter",
+				   args->operands.items[1]);
+	if (args->operands.count && strchr(args->operands.items[0], '.') &&
+	    access(args->operands.items[0], F_OK) == 0)
+		return error_usage(err,
+				   "unexpected argument '%s'; a recording is named with -i FILE",
+				   args->operands.items[0]);
+	return true;
+}
+
 bool report_request_read(const struct arguments *args, const struct recording_info *info,
 			 struct report_request *out, struct error *err)
 {
@@ -238,7 +264,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 		return false;
 	stacks = has_stacks(info) && !out->profile.branches;
 	read_flags(args, stacks, options);
-	if (!report_read_call_graph(args, options, err) || !read_keys(args, out, err) ||
+	if (!report_read_call_graph(args, options, err) || !read_keys(args, info, out, err) ||
 	    !read_parent(args, out, err) || !report_read_table_style(args, &options->table, err) ||
 	    !read_widths(arguments_value(args, "column-widths", ""), &options->table, err) ||
 	    !report_read_percentage(args, &settings->is_relative, err) ||

@@ -158,6 +158,11 @@ static void add_sample_label(struct key_values *values, enum sort_key key,
 	case KEY_UNWIND:
 		buffer_add_text(label, stack_end_name(stack->end));
 		break;
+	case KEY_TRACE:
+		buffer_add_text(label, tally->payload
+					       ? values->profile->payloads.items[tally->payload - 1]
+					       : "N/A");
+		break;
 	case KEY_MISPREDICT:
 		buffer_add_char(label, tally->is_mispredicted ? 'Y' : 'N');
 		break;
@@ -213,6 +218,8 @@ static uint64_t sample_identity(const struct profile *profile, enum sort_key key
 		return tally->time;
 	case KEY_UNWIND:
 		return profile->stacks.items[tally->stack]->end;
+	case KEY_TRACE:
+		return tally->payload;
 	case KEY_MISPREDICT:
 		return tally->is_mispredicted;
 	case KEY_CYCLES:

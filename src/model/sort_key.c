@@ -31,6 +31,7 @@ static const struct {
 	[KEY_PARENT] = { "parent", "Parent symbol" },
 	[KEY_TIME] = { "time", "Time" },
 	[KEY_UNWIND] = { "unwind", "Unwind" },
+	[KEY_TRACE] = { "trace", "Trace output" },
 	[KEY_DSO_FROM] = { "dso_from", "Source Shared Object" },
 	[KEY_DSO_TO] = { "dso_to", "Target Shared Object" },
 	[KEY_SYMBOL_FROM] = { "symbol_from", "Source Symbol" },
@@ -74,7 +75,10 @@ void key_list_add_all(struct key_list *list, const struct key_list *more)
 		key_list_add(list, more->items[i]);
 }
 
-/* The first key that starts with the word, unless another is the word; KEY_COUNT if none does. */
+/*
+ * The first key that starts with the word, unless another is the word; KEY_COUNT if none does.
+ * As in perf, `s` is the symbol and `p` the pid rather than a sum.
+ */
 static enum sort_key find_key(const char *word)
 {
 	enum sort_key found = KEY_COUNT;
@@ -83,7 +87,8 @@ static enum sort_key find_key(const char *word)
 		if (strcasecmp(keys[key].name, word) == 0)
 			return key;
 		if (strncasecmp(keys[key].name, word, strlen(word)) == 0 &&
-		    (found == KEY_COUNT || found == KEY_CHILDREN))
+		    (found == KEY_COUNT || found == KEY_CHILDREN ||
+		     (key_is_sum(found) && !key_is_sum(key))))
 			found = key;
 	}
 	return found;

@@ -32,6 +32,7 @@ enum sort_key {
 	KEY_PARENT,
 	KEY_TIME,
 	KEY_UNWIND,
+	KEY_TRACE,
 	/* Of a branch. */
 	KEY_DSO_FROM,
 	KEY_DSO_TO,

@@ -4,6 +4,8 @@
 
 struct collector {
 	struct profile *profile;
+	struct table payloads; /* From a text to 1 + its index. */
+	struct buffer payload;
 	struct table tasks, stacks, tallies; /* The first and last hold 1 + an index. */
 	VECTOR(uint32_t) locations;	     /* Of the stack at hand. */
 };
@@ -41,6 +43,27 @@ static uint32_t intern_task(struct collector *collector, const struct task *task
 		vector_push(&profile->tasks, task);
 	}
 	return item_as_index(item);
+}
+
+static uint32_t intern_payload(struct collector *collector, const struct entry *entry)
+{
+	struct profile *profile = collector->profile;
+	const char *text;
+	void *item;
+
+	collector->payload.size = 0;
+	profile->options.describe_payload(profile->options.payload_context, entry,
+					  &collector->payload);
+	if (!collector->payload.size)
+		return 0;
+	text = string_set_add(&profile->payload_texts, buffer_string(&collector->payload));
+	item = table_get(&collector->payloads, (uintptr_t)text);
+	if (!item) {
+		item = index_as_item(profile->payloads.count);
+		table_put(&collector->payloads, (uintptr_t)text, item);
+		vector_push(&profile->payloads, text);
+	}
+	return item_as_index(item) + 1;
 }
 
 static uint32_t intern_location(struct profile *profile, const struct step *step)
@@ -104,7 +127,7 @@ static bool is_same_tally(const void *item, const void *wanted)
 	return a->stack == b->stack && a->task == b->task && a->event == b->event &&
 	       a->leaf == b->leaf && a->cpu == b->cpu && a->time == b->time && a->mode == b->mode &&
 	       a->is_filtered == b->is_filtered && a->is_mispredicted == b->is_mispredicted &&
-	       a->cycles == b->cycles;
+	       a->cycles == b->cycles && a->payload == b->payload;
 }
 
 /* It needs no ids, so that a tally can be prefetched before its stack is found. */
@@ -125,7 +148,7 @@ static void add_to_tally(struct collector *collector, const struct entry *entry,
 {
 	struct profile *profile = collector->profile;
 	struct tally_key key = { profile->tallies.items, wanted };
-	uint64_t hash = hash_tally(&profile->options, entry, stack_hash);
+	uint64_t hash = hash_tally(&profile->options, entry, stack_hash + wanted->payload);
 	void *item = table_find(&collector->tallies, hash, is_same_tally, &key);
 
 	if (!item) {
@@ -174,6 +197,7 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		.cpu = profile->options.by_cpu ? record->cpu : NO_CPU,
 		.mode = record->mode,
 		.is_filtered = entry->is_filtered,
+		.payload = profile->options.describe_payload ? intern_payload(collector, entry) : 0,
 		.time = quantum ? record->time - record->time % quantum : 0,
 	};
 
@@ -257,6 +281,8 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 	profile->options = *options;
 	pipeline_run(session, &consumer);
 	table_free(&collector.tasks);
+	table_free(&collector.payloads);
+	buffer_free(&collector.payload);
 	table_free(&collector.stacks);
 	table_free(&collector.tallies);
 	vector_free(&collector.locations);
@@ -276,6 +302,8 @@ void profile_free(struct profile *profile)
 	vector_free(&profile->functions);
 	vector_free(&profile->stacks);
 	vector_free(&profile->tallies);
+	vector_free(&profile->payloads);
+	string_set_free(&profile->payload_texts);
 	vector_free(&profile->timeline);
 	arena_free(&profile->arena);
 	free(profile);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "profile/frame_name.h"
 #include "profile/session.h"
 
@@ -52,7 +53,8 @@ struct tally {
 	bool is_filtered;
 	bool is_mispredicted; /* This and cycles are of a branch. */
 	uint16_t cycles;
-	uint64_t time; /* Rounded down to the quantum; 0 unless asked for. */
+	uint32_t payload; /* 1 + an index among the payloads; 0 if it has none. */
+	uint64_t time;	  /* Rounded down to the quantum; 0 unless asked for. */
 	uint64_t samples, period;
 };
 
@@ -61,6 +63,8 @@ struct moment {
 	uint64_t time, period;
 	uint32_t tally, cpu;
 };
+
+struct entry;
 
 struct profile_options {
 	bool stacks; /* Without, nothing is unwound, and a stack is its leaf. */
@@ -72,6 +76,10 @@ struct profile_options {
 	bool by_cpu;
 	uint64_t time_quantum; /* In nanoseconds; 0 to ignore time. */
 	bool timeline;
+	/* If set, samples differ by the text that this adds. It is called by one thread at a time.
+	 */
+	void (*describe_payload)(void *context, const struct entry *entry, struct buffer *text);
+	void *payload_context;
 };
 
 struct profile {
@@ -82,6 +90,8 @@ struct profile {
 	VECTOR(struct function *) functions;
 	VECTOR(struct stack *) stacks;
 	VECTOR(struct tally) tallies;
+	VECTOR(const char *) payloads;
+	struct string_set payload_texts;
 	VECTOR(struct moment) timeline; /* In time order, without filtered samples. */
 	uint64_t first_time, last_time;
 	struct arena arena;

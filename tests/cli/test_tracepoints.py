@@ -36,3 +36,12 @@ def test_a_payload_is_never_read_past_its_end(tmp_path, fault):
 ], ids=["division", "nesting", "constant division", "cut"])
 def test_a_bad_format_costs_only_the_payload(tmp_path, print_format):
     assert trace(tmp_path, tracepoint("x86_64", print_format, count=0)).stdout.split()[0] == "demo:hit:"
+
+
+def test_report_has_a_row_for_each_payload(tmp_path):
+    recording = tracepoint("s390x", count=1)
+    recording.records += tracepoint("s390x", count=2).records * 3
+    args = ["report", "--stdio", "-q", "-i", recording.write(tmp_path / "perf.data")]
+    rows = [line.split()[:2] for line in run(*args).stdout.splitlines() if line]
+    assert rows == [["75.00%", "count=2"], ["25.00%", "count=1"]]
+    assert run(*args, "--sort", "dso").stdout.split()[0] == "100.00%"
