@@ -29,6 +29,17 @@ static bool is_unsupported(const struct command *command, const char *name, char
 	return false;
 }
 
+/* The first of those that starts with prefix, to be freed; or NULL. */
+static char *complete_unsupported(const struct command *command, const char *prefix)
+{
+	for (const char *word = command->unsupported; word && *word; word += strspn(word, " ")) {
+		if (string_starts_with(word, prefix))
+			return must_strndup(word, strcspn(word, " /"));
+		word += strcspn(word, " ");
+	}
+	return NULL;
+}
+
 static bool refuse_unsupported(const struct parser *parser, const char *dashes, const char *name)
 {
 	return error_usage(parser->err,
@@ -43,7 +54,10 @@ static bool refuse_unknown(const struct parser *parser, const char *name)
 	bool is_negated = string_starts_with(name, NEGATION);
 	const char *plain = is_negated ? name + strlen(NEGATION) : name;
 	size_t least = strlen(plain) / 2 + 1;
+	AUTO_FREE char *unsupported = complete_unsupported(parser->args->command, plain);
 
+	if (unsupported)
+		return refuse_unsupported(parser, "--", unsupported);
 	for (const struct option *option = option_table; option->name; option++) {
 		size_t distance = string_distance(plain, option->name);
 
@@ -102,6 +116,14 @@ static bool find_long(const struct parser *parser, const char *name, struct give
 	return true;
 }
 
+/* perf's DIR,LAYOUT. We search in both layouts anyway. */
+static const char *strip_symfs_layout(struct arguments *args, const char *value)
+{
+	if (!string_ends_with(value, ",flat") && !string_ends_with(value, ",hierarchy"))
+		return value;
+	return arena_strndup(&args->default_values, value, (size_t)(strrchr(value, ',') - value));
+}
+
 /* given.value is what was attached to the option, if anything. */
 static bool add_option(struct parser *parser, struct given_option given)
 {
@@ -117,6 +139,8 @@ static bool add_option(struct parser *parser, struct given_option given)
 	if (form != OPTION_FLAG && !given.value && has_next &&
 	    (form == OPTION_VALUE || parser->next[0][0] != '-'))
 		given.value = *parser->next++;
+	if (given.value && string_equals(given.option->name, "symfs"))
+		given.value = strip_symfs_layout(parser->args, given.value);
 	vector_push(&parser->args->options, given);
 	return true;
 }

@@ -50,6 +50,31 @@ static bool run_command(const char *name, int argc, char **argv, struct notes *n
 	return ok;
 }
 
+/* perf takes --buildid-dir before the command, so move that behind it. We never page. */
+static void take_leading_options(int *argc, char ***argv)
+{
+	char **words = *argv;
+	int end = 1;
+
+	while (end < *argc) {
+		if (string_equals(words[end], "--no-pager")) {
+			memmove(words + 1, words, (size_t)end * sizeof(*words));
+			*argv = ++words;
+			--*argc;
+		} else if (string_equals(words[end], "--buildid-dir")) {
+			end += 2;
+		} else if (string_starts_with(words[end], "--buildid-dir=")) {
+			end++;
+		} else {
+			char *command = words[end];
+
+			memmove(words + 2, words + 1, (size_t)(end - 1) * sizeof(*words));
+			words[1] = command;
+			return;
+		}
+	}
+}
+
 static bool run(int argc, char **argv, struct notes *notes, struct error *err)
 {
 	const struct command *command = NULL;
@@ -57,6 +82,7 @@ static bool run(int argc, char **argv, struct notes *notes, struct error *err)
 	if (argc && string_ends_with(argv[0], "addr2line") &&
 	    (argc != 2 || !string_equals(argv[1], "--version")))
 		return run_command("addr2line", argc - 1, argv + 1, notes, err);
+	take_leading_options(&argc, &argv);
 	if (argc < 2)
 		return print_help(NULL, err) && error_usage(err, "name a command");
 	if (string_equals(argv[1], "--version") || string_equals(argv[1], "version"))

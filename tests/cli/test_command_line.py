@@ -85,3 +85,39 @@ def test_zsh_completion(prefix):
         zpty -w inner exit; zpty -r inner"""
     assert "got-script:--stitch" in shell("timeout", "60", "zsh", "-fc", program, "zsh",
                                           next(prefix.glob("share/zsh/*")))
+
+
+@pytest.mark.parametrize("command, flag, name", [
+    ("script", "-L", "-L"), ("script", "--dump-r", "--dump-raw-trace"), ("report", "--thr", "--threads"),
+    ("report", "--no-skip", "--skip-empty"),
+])
+def test_a_short_form_of_an_unsupported_flag_is_refused_as_such(command, flag, name):
+    assert f"{name} is an option of perf" in run(command, flag, status=2).stderr
+
+
+def test_options_before_the_command(tmp_path):
+    recording, symfs = tiny("x86_64")[:2], tiny("x86_64")[3]
+    run("--buildid-dir", tmp_path, "buildid-cache", "-a", symfs / "opt/demo/tiny")
+    assert " main+" not in run("script", *recording).stdout
+    assert " main+" in run(f"--buildid-dir={tmp_path}", "--no-pager", "script", *recording).stdout
+    assert "after the command" in run("--buildid-dir", status=2).stderr
+
+
+@pytest.mark.parametrize("layout", ["flat", "hierarchy"])
+def test_symfs_with_a_layout(layout):
+    *args, symfs = tiny("x86_64")
+    assert run("script", *args, f"{symfs},{layout}").stdout == run("script", *args, symfs).stdout
+
+
+def test_reports_operand_is_a_filter():
+    assert report("recu").stdout == report("--symbol-filter", "recu").stdout != report().stdout
+    assert "-i FILE" in run("report", tiny("x86_64")[1], status=2).stderr
+
+
+def test_a_quiet_report_has_no_summary():
+    args = ["report", "--stdio", *tiny("x86_64")[:2]]
+    assert "is missing" in run(*args).stderr and run(*args, "-q").stderr == ""
+
+
+def test_one_letter_is_a_key_before_it_is_a_sum():
+    assert report("--sort", "p,s").stdout == report("--sort", "pid,symbol").stdout
