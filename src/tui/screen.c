@@ -69,10 +69,10 @@ static void choose_attributes(struct terminal *terminal)
 	bool has_colour = !(refusal && *refusal) && has_colors() && start_color() == OK &&
 			  use_default_colors() == OK;
 
-	for (short i = 0; i < STYLE_COUNT; i++) {
+	for (int i = 0; i < STYLE_COUNT; i++) {
 		terminal->attributes[i] = looks[i].without_colour;
 		if (has_colour && looks[i].foreground != USUAL_COLOUR &&
-		    init_pair(i, looks[i].foreground, looks[i].background) == OK)
+		    init_pair((short)i, looks[i].foreground, looks[i].background) == OK)
 			terminal->attributes[i] = (attr_t)COLOR_PAIR(i);
 	}
 }
