@@ -4,6 +4,8 @@
 #include <time.h>
 
 #define NANOSECONDS_PER_SECOND 1000000000
+#define NANOSECONDS_PER_MILLISECOND 1000000
+#define NANOSECONDS_PER_MICROSECOND 1000
 
 /* Nanoseconds from some fixed moment. */
 static inline uint64_t clock_now(void)

@@ -12,6 +12,16 @@ bool string_ends_with(const char *text, const char *suffix)
 	return length >= suffix_length && string_equals(text + length - suffix_length, suffix);
 }
 
+char *string_trim(char *text)
+{
+	size_t length;
+
+	text += strspn(text, " \t");
+	for (length = strlen(text); length && isblank((unsigned char)text[length - 1]);)
+		text[--length] = '\0';
+	return text;
+}
+
 const char *path_base_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -18,6 +18,8 @@ static inline bool string_starts_with(const char *text, const char *prefix)
 }
 
 bool string_ends_with(const char *text, const char *suffix);
+/* Cuts off the blanks at the end, and points past those at the start. */
+char *string_trim(char *text);
 /* What follows the last slash. */
 const char *path_base_name(const char *path);
 /* What precedes it, or ".". The caller frees the result. */

@@ -1,6 +1,5 @@
 #include "cli/settings.h"
 
-#include <ctype.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -36,16 +35,6 @@ struct settings_reader {
 	const char *section;
 	size_t added;
 };
-
-static char *trim(char *text)
-{
-	size_t length;
-
-	text += strspn(text, " \t");
-	for (length = strlen(text); length && isspace((unsigned char)text[length - 1]);)
-		text[--length] = '\0';
-	return text;
-}
 
 /* Takes out the quotes, and a comment outside them. */
 static char *unquote(char *line)
@@ -100,18 +89,19 @@ static bool add_default(struct settings_reader *reader, const struct setting *se
 static bool read_line(struct settings_reader *reader, char *line, struct error *err)
 {
 	AUTO_FREE char *key = NULL;
-	char *value = trim(unquote(line));
+	char *value = string_trim(unquote(line));
 
 	if (value[0] == '[') {
 		value[strcspn(value, "]")] = '\0';
-		reader->section = trim(value + 1);
+		reader->section = string_trim(value + 1);
 		return true;
 	}
-	key = must_format("%s.%s", reader->section, trim(strsep(&value, "=")));
+	key = must_format("%s.%s", reader->section, string_trim(strsep(&value, "=")));
 	for (const struct setting *setting = setting_table; setting->key; setting++) {
 		if (strcasecmp(key, setting->key) == 0 &&
 		    (setting->commands & reader->args->command->bit))
-			return add_default(reader, setting, value ? trim(value) : "true", err);
+			return add_default(reader, setting, value ? string_trim(value) : "true",
+					   err);
 	}
 	return true;
 }

@@ -1,8 +1,8 @@
 #include "export/json.h"
 
+#include "base/clock.h"
 #include "base/json.h"
 
-#define NANOSECONDS_PER_MILLISECOND 1000000
 #define MILLISECOND_DECIMALS 6
 
 void json_signed(struct json *json, int64_t number)

@@ -132,7 +132,11 @@ void jsonl_write(const struct export_job *job)
 	struct jsonl jsonl = { .job = job,
 			       .renderings = must_zalloc(threads, sizeof(struct arena)) };
 	struct consumer consumer = {
-		.demand = { .stacks = true, .merges_unknown_frames = true },
+		.demand = { .stacks = true,
+			    .symbols = true,
+			    .lines = job->detail != NAME_SYMBOL,
+			    .merges_unknown_frames = true },
+		.names_frames = true,
 		.context = &jsonl,
 		.prepare = format_batch,
 		.emit = write_batch,

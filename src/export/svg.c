@@ -1,6 +1,7 @@
 /* A flame graph that is whole without its script, which adds zoom and search. */
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "export/assets.h"
 #include "export/format.h"
 #include "model/flame.h"
@@ -19,7 +20,6 @@
 #define GRAPH_WIDTH (WIDTH - 2 * MARGIN)
 #define SHORTEST_TEXT 3
 #define NARROWEST_WITH_GAP 3
-#define NANOSECONDS_PER_MILLISECOND 1e6
 #define SHADE_COUNT 4
 /* Frames below this share of the whole are left out: browsers crawl with too many elements. */
 #define SMALLEST_SHARE 0.0001

@@ -2,8 +2,7 @@
 
 #include <inttypes.h>
 
-#define NANOSECONDS_PER_SECOND 1000000000
-#define NANOSECONDS_PER_MICROSECOND 1000
+#include "base/clock.h"
 
 struct spot spot_of_location(const struct location *location)
 {

@@ -7,16 +7,6 @@
 
 #define FILE_PREFIX "file://"
 
-static char *trim(char *text)
-{
-	size_t length;
-
-	text += strspn(text, " \t");
-	for (length = strlen(text); length && isblank((unsigned char)text[length - 1]);)
-		text[--length] = '\0';
-	return text;
-}
-
 static bool add_names_from_file(struct string_set *set, const char *path, struct error *err)
 {
 	struct text_file file;
@@ -25,7 +15,7 @@ static bool add_names_from_file(struct string_set *set, const char *path, struct
 	if (!text_file_read(path, &file, err))
 		return false;
 	for (char *line; (line = text_file_line(&file));) {
-		line = trim(line);
+		line = string_trim(line);
 		if (*line) {
 			string_set_add(set, line);
 			any = true;
@@ -50,7 +40,7 @@ static void add_name(struct string_set *set, const char *text, size_t length)
 	AUTO_FREE char *name = must_strndup(text, length);
 
 	string_set_add(set, name);
-	string_set_add(set, trim(name));
+	string_set_add(set, string_trim(name));
 }
 
 bool filter_add_names(struct string_set *set, const char *list, struct error *err)
@@ -76,8 +66,8 @@ static bool parse_range(const char *text, struct number_range *range)
 	AUTO_FREE char *copy = must_strdup(text);
 	char *last = copy, *first = strsep(&last, "-");
 
-	return string_to_number(trim(first), &range->first) &&
-	       string_to_number(trim(last ? last : first), &range->last) &&
+	return string_to_number(string_trim(first), &range->first) &&
+	       string_to_number(string_trim(last ? last : first), &range->last) &&
 	       range->first <= range->last;
 }
 
