@@ -1,11 +1,15 @@
 #include "perfdata/features.h"
 
+#include "base/file.h"
 #include "perfdata/attr.h"
 #include "perfdata/tracing_data.h"
 
 #define BUILD_ID_FIELD_SIZE 24
 #define UPDATE_NAME 2
 #define MAX_PMUS 4096
+/* A pipe that has given no build id by then has none, and is not read twice. */
+#define SAMPLES_BEFORE_FIRST_ID 256
+#define PAGE_DROP_STEP ((size_t)16 << 20)
 
 static const char *keep_text(struct metadata *metadata, struct bytes text)
 {
@@ -55,6 +59,30 @@ static void decode_build_ids(struct metadata *metadata)
 		if (raw.size < RECORD_HEADER_SIZE || !cursor_bytes(&c, raw.size).size)
 			return;
 		read_build_id(metadata, &raw);
+	}
+}
+
+void features_read_late_build_ids(struct metadata *metadata, struct bytes mapped_records)
+{
+	struct cursor c = cursor_over(mapped_records, metadata->swap);
+	const uint8_t *resident = c.pos;
+	size_t samples = 0;
+
+	while (cursor_left(&c) >= RECORD_HEADER_SIZE &&
+	       (samples < SAMPLES_BEFORE_FIRST_ID || metadata->info.build_ids.count)) {
+		struct raw_record raw = raw_record_at(c.pos, c.swap);
+
+		if (raw.size < RECORD_HEADER_SIZE || !cursor_bytes(&c, raw.size).size ||
+		    raw.type == TYPE_AUXTRACE)
+			return;
+		if (raw.type == TYPE_BUILD_ID)
+			read_build_id(metadata, &raw);
+		samples += raw.type == TYPE_SAMPLE || raw.type == TYPE_COMPRESSED ||
+			   raw.type == TYPE_COMPRESSED2;
+		if ((size_t)(c.pos - resident) >= PAGE_DROP_STEP) {
+			file_drop_pages((struct bytes){ resident, (size_t)(c.pos - resident) });
+			resident = c.pos;
+		}
 	}
 }
 

@@ -297,6 +297,15 @@ enum scan_result scanner_advance(struct scanner *scanner, bool may_wait)
 	return result;
 }
 
+static void read_ahead(struct scanner *scanner)
+{
+	const struct stream *stream = outer_stream(scanner);
+
+	simpleperf_read_ahead(&scanner->simpleperf, &scanner->metadata, stream_unread(stream));
+	if (scanner->metadata.info.is_pipe && stream->kind == STREAM_MAPPED)
+		features_read_late_build_ids(&scanner->metadata, stream_unread(stream));
+}
+
 bool scanner_read_prelude(struct scanner *scanner, struct error *err)
 {
 	const struct recording_info *info = &scanner->metadata.info;
@@ -317,8 +326,7 @@ bool scanner_read_prelude(struct scanner *scanner, struct error *err)
 			info->path);
 	metadata_finish(&scanner->metadata);
 	if (scanner->stream_index < scanner->input.streams.count)
-		simpleperf_read_ahead(&scanner->simpleperf, &scanner->metadata,
-				      stream_unread(outer_stream(scanner)));
+		read_ahead(scanner);
 	scanner->counts.by_event = must_zalloc(info->events.count, sizeof(struct event_counts));
 	scanner->damage.state = scanner->input.state;
 	return true;
