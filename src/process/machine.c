@@ -222,6 +222,17 @@ const struct task *machine_task(struct machine *machine, int32_t pid, int32_t ti
 	return find_thread(machine, pid, tid)->task;
 }
 
+const struct task *machine_writer(struct machine *machine, const struct record *record)
+{
+	bool has_subject = record->kind == RECORD_MMAP || record->kind == RECORD_COMM ||
+			   record->kind == RECORD_FORK || record->kind == RECORD_EXIT;
+
+	if (!has_subject)
+		return machine_task(machine, record->writer_pid, record->writer_tid);
+	return intern_task(machine, record->writer_pid, record->writer_tid,
+			   machine_task(machine, record->pid, record->tid)->comm);
+}
+
 const struct task *machine_locate_sample(struct machine *machine, const struct record *sample,
 					 struct address_view *view)
 {

@@ -47,7 +47,7 @@ static bool admit_other(struct session *session, const struct demand *demand, st
 		session->census.lost_samples += record->lost.count;
 	if (!(demand->record_kinds >> record->kind & 1))
 		return false;
-	entry->task = machine_task(session->machine, record->writer_pid, record->writer_tid);
+	entry->task = machine_writer(session->machine, record);
 	entry->is_filtered = !filter_passes_record(&session->filter, record);
 	return true;
 }
