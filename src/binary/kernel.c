@@ -24,12 +24,13 @@ void kernel_free(struct kernel *kernel)
 }
 
 void kernel_set_anchor(struct kernel *kernel, const char *symbol, uint64_t address,
-		       const struct build_id *id)
+		       uint64_t text_end, const struct build_id *id)
 {
 	if (kernel->binary || kernel->anchor_symbol)
 		return;
 	kernel->anchor_symbol = must_strdup(symbol);
 	kernel->anchor_address = address;
+	kernel->text_end = text_end;
 	kernel->build_id = *id;
 }
 

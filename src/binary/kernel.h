@@ -18,6 +18,7 @@ struct kernel {
 	struct binary *binary;
 	char *anchor_symbol;
 	uint64_t anchor_address;
+	uint64_t text_end; /* At run time; 0 if unknown. */
 	struct build_id build_id;
 
 	struct once reading;
@@ -40,7 +41,7 @@ void kernel_free(struct kernel *kernel);
  * Ignored once kernel_binary() has been called.
  */
 void kernel_set_anchor(struct kernel *kernel, const char *symbol, uint64_t address,
-		       const struct build_id *id);
+		       uint64_t text_end, const struct build_id *id);
 /* The core kernel. Both are for the thread that replays records. */
 struct binary *kernel_binary(struct kernel *kernel);
 

@@ -7,6 +7,7 @@
 #include "binary/search.h"
 
 #define HOST_KALLSYMS "/proc/kallsyms"
+#define SMALLEST_PAGE 4096
 
 static bool is_of_recorded_boot(const struct kernel *kernel, const char *folder)
 {
@@ -130,12 +131,34 @@ static bool try_stored_kallsyms(struct kernel *kernel)
 	return try_kallsyms(kernel, path_list_first_file(&list));
 }
 
+/*
+ * A killed recorder leaves neither the kernel's id nor its release. Then the bounds of its code
+ * tell, unless they are padded to pages, as different builds would share those.
+ */
+static bool try_host_kallsyms_by_bounds(struct kernel *kernel)
+{
+	if (!kernel->anchor_address || kernel->problem.message[0] ||
+	    kernel->text_end % SMALLEST_PAGE == 0)
+		return false;
+	if (read_kallsyms(kernel, HOST_KALLSYMS) && !kernel->slide &&
+	    kallsyms_address(&kernel->kallsyms, "_etext") == kernel->text_end) {
+		kernel->kallsyms_path = must_strdup(HOST_KALLSYMS);
+		return true;
+	}
+	kallsyms_free(&kernel->kallsyms);
+	kernel->slide = 0;
+	kernel->problem.message[0] = '\0';
+	return false;
+}
+
 static bool try_host_kallsyms(struct kernel *kernel)
 {
 	struct build_id running = host_kernel_build_id();
 	bool is_same_kernel = kernel->build_id.size ? build_id_equals(&kernel->build_id, &running)
 						    : host_made_recording(kernel->set->recording);
 
+	if (!kernel->build_id.size && !kernel->set->recording->os_release)
+		return try_host_kallsyms_by_bounds(kernel);
 	if (!is_same_kernel || !try_kallsyms(kernel, HOST_KALLSYMS))
 		return false;
 	if (kernel->anchor_address && !kernel->slide)

@@ -64,7 +64,7 @@ struct mapping kernel_mapping(struct binary_set *binaries, const struct record *
 
 	if (string_starts_with(mmap->path, KERNEL_PATH)) {
 		kernel_set_anchor(binaries->kernel, mmap->path + strlen(KERNEL_PATH),
-				  mmap->file_offset, &mmap->build_id);
+				  mmap->file_offset, mapping.end, &mmap->build_id);
 		return (struct mapping){ 0 };
 	}
 	if (mmap->path[0] != '[' && mmap->path[0] != '/')

@@ -34,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	question(binary_set_get(set, identity));
 	identity.kind = BINARY_MODULE;
 	question(binary_set_get(set, identity));
-	kernel_set_anchor(set->kernel, "_text", ADDRESS_STEP, &(struct build_id){ 0 });
+	kernel_set_anchor(set->kernel, "_text", ADDRESS_STEP, 0, &(struct build_id){ 0 });
 	question(kernel_binary(set->kernel));
 	binary_set_free(set);
 	close(file.fd);

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct binary_set *set = binary_set_new(&options, &recording, NULL);
 	struct binary_identity module = { .kind = BINARY_MODULE, .path = "[module]" };
 
-	kernel_set_anchor(set->kernel, "_text", TEXT_ADDRESS, &(struct build_id){ 0 });
+	kernel_set_anchor(set->kernel, "_text", TEXT_ADDRESS, 0, &(struct build_id){ 0 });
 	check_symbols(binary_symbols(kernel_binary(set->kernel)));
 	check_symbols(binary_symbols(binary_set_get(set, module)));
 	binary_set_free(set);
