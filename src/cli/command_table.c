@@ -2,7 +2,7 @@
 
 const struct command command_table[] = {
 	{ "script", FOR_SCRIPT, NULL, "Print each sample with its stack",
-	  "all-cpus/a debug-mode/d dump-raw-trace/D gen-script/g show-info/I Latency/L list/l script/s addr "
+	  "all-cpus/a debug-mode/d dump-raw-trace/D gen-script/g Latency/L list/l script/s addr "
 	  "addr-range call-ret-trace call-trace demangle-kernel dlarg dlfilter list-dlfilters "
 	  "dump-unsorted-raw-trace graph-function guest-code guestkallsyms guestmodules guestmount "
 	  "guestvmlinux insn-trace itrace max-blocks merge-callchains per-event-dump xed stop-bt "
@@ -11,7 +11,7 @@ const struct command command_table[] = {
 	  "unwind-style",
 	  run_script },
 	{ "report", FOR_REPORT, "[FILTER]", "Show where the time went, with call graphs",
-	  "dump-raw-trace/D show-info/I modules/m threads/T addr2line-style "
+	  "dump-raw-trace/D modules/m threads/T addr2line-style "
 	  "branch-history demangle-kernel disable-order gtk ignore-callees ignore-vmlinux "
 	  "itrace latency mem-mode mmaps parallelism pretty "
 	  "raw-trace samples show-on-off-events show-ref-call-graph skip-empty socket-filter "

@@ -65,6 +65,8 @@ const struct option option_table[] = {
 	{ "deltatime", 0, FOR_SCRIPT, FLAG, "print times from the previous sample" },
 	{ "header", 0, FOR_SCRIPT | FOR_REPORT, FLAG, "print the recording's header first" },
 	{ "header-only", 0, FOR_SCRIPT | FOR_REPORT, FLAG, "print only the header" },
+	{ "show-info", 'I', FOR_SCRIPT | FOR_REPORT, FLAG,
+	  "add CPUs, caches and memory nodes to the header" },
 	{ "show-task-events", 0, FOR_SCRIPT, FLAG, "print fork, exec, rename and exit" },
 	{ "show-mmap-events", 0, FOR_SCRIPT, FLAG, "print mappings" },
 	{ "show-switch-events", 0, FOR_SCRIPT, FLAG, "print context switches" },

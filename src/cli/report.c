@@ -30,7 +30,8 @@ static bool print_text(const struct arguments *args, struct session *session,
 	if (!output_open(&out, "-", err))
 		return false;
 	if (only_header || arguments_flag(args, "header", false))
-		header_print(&out.text, session->recording);
+		header_print(&out.text, session->recording,
+			     arguments_flag(args, "show-info", false));
 	if (only_header)
 		return output_finish(&out, err);
 	if (arguments_flag(args, "stats", false))

@@ -209,6 +209,7 @@ static void read_flags(const struct arguments *args, bool stacks, struct report_
 {
 	struct histogram_settings *settings = &options->histogram;
 
+	options->time_slices = arguments_value(args, "time", NULL);
 	options->is_nested = arguments_flag(args, "hierarchy", false);
 	options->grouping = !arguments_find(args, "group")	  ? GROUP_AS_RECORDED
 			    : arguments_flag(args, "group", true) ? GROUP_ALL

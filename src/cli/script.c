@@ -57,7 +57,8 @@ static bool print(const struct arguments *args, struct session *session,
 	if (!output_open(&out, "-", err))
 		return false;
 	if (only_header || arguments_flag(args, "header", false))
-		header_print(&out.text, session->recording);
+		header_print(&out.text, session->recording,
+			     arguments_flag(args, "show-info", false));
 	if (!only_header)
 		script_print(session, options, &out);
 	return output_finish(&out, err);

@@ -5,6 +5,7 @@
 
 #include "text/attr_fields.h"
 #include "text/evlist.h"
+#include "text/topology.h"
 
 #define NS_PER_SECOND 1000000000
 #define NS_PER_MILLISECOND 1e6
@@ -253,7 +254,8 @@ static const struct {
 	[FEATURE_PMU_CAPABILITIES] = { "PMU_CAPS", print_pmu_capabilities, NULL },
 };
 
-static void print_features(struct buffer *text, const struct recording_info *info)
+static void print_features(struct buffer *text, const struct recording_info *info,
+			   bool with_topology)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
 		struct section section = {
@@ -261,7 +263,8 @@ static void print_features(struct buffer *text, const struct recording_info *inf
 			features[i].label
 		};
 
-		if (info->has_feature[i] && features[i].print)
+		if (info->has_feature[i] && features[i].print &&
+		    !(with_topology && topology_print(text, info, i)))
 			features[i].print(&section);
 	}
 }
@@ -276,7 +279,7 @@ static void print_missing_features(struct buffer *text, const struct recording_i
 	buffer_add_char(text, '\n');
 }
 
-void header_print(struct buffer *text, const struct recording *recording)
+void header_print(struct buffer *text, const struct recording *recording, bool with_topology)
 {
 	const struct recording_info *info = recording_info(recording);
 
@@ -289,7 +292,7 @@ void header_print(struct buffer *text, const struct recording *recording)
 	/* perf prints a pipe's features as they arrive, which is after the block. */
 	if (info->is_pipe)
 		buffer_add_text(text, RULE "#\n");
-	print_features(text, info);
+	print_features(text, info, with_topology);
 	if (info->is_pipe)
 		return;
 	print_missing_features(text, info);

@@ -20,6 +20,7 @@ sources += files(
   'script_memory.c',
   'script_records.c',
   'timing.c',
+  'topology.c',
   'tracepoint.c',
   'tracepoint_guard.c',
   'tracepoint_session.c',

@@ -56,8 +56,8 @@ static void add_event_names(struct buffer *text, const struct recording_info *in
 	buffer_add_text(text, section->is_recorded_group ? " }" : "");
 }
 
-static void add_heading(struct buffer *text, const struct histogram *histogram,
-			const struct section *section)
+static void add_heading(struct buffer *text, const struct report_options *options,
+			const struct histogram *histogram, const struct section *section)
 {
 	const struct profile *profile = histogram->profile;
 	const struct record_counts *counts = recording_counts(profile->session->recording);
@@ -73,7 +73,13 @@ static void add_heading(struct buffer *text, const struct histogram *histogram,
 	add_rounded_count(text, total.samples);
 	buffer_add_text(text, section->event_count > 1 ? " of events '" : " of event '");
 	add_event_names(text, profile->session->info, section);
-	buffer_format(text, "'\n# Event count (approx.): %" PRIu64 "\n#\n", total.period);
+	buffer_add_char(text, '\'');
+	if (options->time_slices) {
+		buffer_add_text(text, " (time slices: ");
+		buffer_add_name(text, options->time_slices);
+		buffer_add_char(text, ')');
+	}
+	buffer_format(text, "\n# Event count (approx.): %" PRIu64 "\n#\n", total.period);
 }
 
 static bool reaches_limit(const struct section_printer *printer, const struct nested_row *nested)
@@ -190,7 +196,7 @@ static void print_section(const struct profile *profile, const struct report_opt
 	printer.innermost = *vector_last(&printer.hierarchy.levels);
 	report_layout_init(&printer.layout, options, &printer.hierarchy);
 	if (!options->table.is_quiet) {
-		add_heading(&out->text, printer.innermost, section);
+		add_heading(&out->text, options, printer.innermost, section);
 		report_layout_add_titles(&printer.layout, &out->text);
 	}
 	choose_lines(&printer);

@@ -7,6 +7,7 @@
 #include "text/report_table.h"
 
 struct report_options {
+	const char *time_slices;	     /* --time as it was given, or NULL. */
 	struct histogram_settings histogram; /* Each section puts in its events. */
 	struct key_list columns;
 	enum grouping grouping;

@@ -173,14 +173,18 @@ void script_print_data_source(uint64_t source, struct buffer *text)
 		      on_data || on_address ? "" : " N/A");
 }
 
-void script_print_page_size(uint64_t size, struct buffer *text)
+void script_print_size(uint64_t size, struct buffer *text)
 {
 	const char *unit = "BKMG";
 
 	for (; size >> 10 > 1 && unit[1]; unit++)
 		size >>= 10;
+	buffer_format(text, "%" PRIu64 "%c", size, *unit);
+}
+
+void script_print_page_size(uint64_t size, struct buffer *text)
+{
+	buffer_add_text(text, size ? " " : " N/A");
 	if (size)
-		buffer_format(text, " %" PRIu64 "%c", size, *unit);
-	else
-		buffer_add_text(text, " N/A");
+		script_print_size(size, text);
 }

@@ -121,3 +121,7 @@ def test_a_quiet_report_has_no_summary():
 
 def test_one_letter_is_a_key_before_it_is_a_sum():
     assert report("--sort", "p,s").stdout == report("--sort", "pid,symbol").stdout
+
+
+def test_the_heading_names_the_time_slices():
+    assert "'cpu-clock' (time slices: 0%-50%)\n" in report("--time", "0%-50%").stdout
