@@ -9,19 +9,27 @@
 /* Past the count, and the first entry's address, line and column. */
 #define FIRST_NAME_OFFSET 24
 
-/* V8 names a function "JS:*NAME SCRIPT:LINE:COLUMN". */
+/* Where the ":NUMBER" that ends this text begins, or end if it has none. */
+static const char *before_number(const char *start, const char *end)
+{
+	const char *colon = memrchr(start, ':', (size_t)(end - start));
+
+	return colon && colon + 1 + strspn(colon + 1, "0123456789") == end ? colon : end;
+}
+
+/* V8 names a function "JS:*NAME SCRIPT:LINE:COLUMN"; in node 18, without the column. */
 static struct bytes script_in_name(const char *name)
 {
 	const char *start = strstr(name, " /") ? strstr(name, " /") : strrchr(name, ' ');
-	const char *column = start ? strrchr(start, ':') : NULL;
-	const char *line = column ? memrchr(start, ':', (size_t)(column - start)) : NULL;
+	const char *end = name + strlen(name);
+	const char *line = start ? before_number(start, before_number(start, end)) : end;
 
-	if (!line)
+	if (line == end)
 		return (struct bytes){ 0 };
 	return (struct bytes){ (const uint8_t *)start + 1, (size_t)(line - start) - 1 };
 }
 
-/* For a script's name, node 20 writes as many bytes of other memory, NULs among them. */
+/* For a script's name, node may write as many bytes of other memory, NULs among them. */
 void jit_lines_find_script(struct jitdump *dump, struct jit_function *function)
 {
 	struct bytes script, written;
@@ -39,15 +47,18 @@ void jit_lines_find_script(struct jitdump *dump, struct jit_function *function)
 /* NULL for the garbled name of another script, whose length nothing tells. */
 static const char *read_file_name(const struct jit_function *function, struct cursor *c)
 {
+	struct cursor ahead = *c;
 	struct bytes written;
 
 	if (!function->script)
 		return cursor_string(c);
-	written = cursor_bytes(c, strlen(function->script) + 1);
-	if (!written.size ||
-	    memcmp(written.data, function->lines.data + FIRST_NAME_OFFSET, written.size) != 0)
-		return NULL;
-	return function->script;
+	written = cursor_bytes(&ahead, strlen(function->script) + 1);
+	if (written.size &&
+	    memcmp(written.data, function->lines.data + FIRST_NAME_OFFSET, written.size) == 0) {
+		*c = ahead;
+		return function->script;
+	}
+	return string_equals(cursor_string(c), SAME_FILE) ? SAME_FILE : NULL;
 }
 
 bool jit_lines_find(const struct jitdump *dump, const struct jit_function *function,

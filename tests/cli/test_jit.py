@@ -110,12 +110,14 @@ def test_code_is_annotated_also_from_an_archive(tmp_path):
     assert "$0x1234" in run("annotate", "--stdio", "-i", tmp_path / "all.tar.zst", "-s", "new").stdout
 
 
+@pytest.mark.parametrize("name", ["f /a.js:1:1", "f /a.js:1"])
 @pytest.mark.parametrize("padding, shift, files", [
     (0, 0, [b"/a.js", b"\xff"]), (V8_PADDING, 0x40, [b"/a.js"] * 2), (V8_PADDING, 0x40, [b"@\x19\0\0?"] * 2),
+    (V8_PADDING, 0x40, [b"@\x19\0\0?", b"\xff"]),
 ])
-def test_lines(tmp_path, padding, shift, files):
+def test_lines(tmp_path, name, padding, shift, files):
     dump = Jitdump(padding=padding)
-    dump.load(SECOND, CODE, "f /a.js:1:1", NOPS, [(CODE + shift, 3, files[0]), (CODE + shift + 8, 5, files[1])])
+    dump.load(SECOND, CODE, name, NOPS, [(CODE + shift, 3, files[0]), (CODE + shift + 8, 5, files[1])])
     data = dumped(tmp_path, dump, [(100, CODE + 7), (200, CODE + 8)])
     assert leaves(data, fields="ip,srcline")[0] == ["a.js:3", "a.js:5"]
 
