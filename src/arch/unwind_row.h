@@ -56,7 +56,8 @@ struct cfa_rule {
 struct unwind_row {
 	struct cfa_rule cfa;
 	struct place registers[REGISTER_COUNT];
-	uint8_t return_register; /* Its value in the caller is where the caller goes on. */
-	bool is_signal_frame;	 /* The caller was interrupted: its pc follows no call. */
-	bool is_guess;		 /* Not from a table, so the caller must prove itself. */
+	uint8_t return_register;  /* Its value in the caller is where the caller goes on. */
+	bool is_signal_frame;	  /* The caller was interrupted: its pc follows no call. */
+	bool is_guess;		  /* Not from a table, so the caller must prove itself. */
+	bool has_switched_stacks; /* The return address is undefined as it is on another stack. */
 };

@@ -60,6 +60,40 @@ static bool read_record(struct walk *walk, const struct registers *registers, st
 	return true;
 }
 
+/* Whether a word between the frame and its record looks like a nearer caller's address. */
+static bool passes_return_address(struct walk *walk, uint64_t record_address)
+{
+	unsigned word_size = (unsigned)arch_word_size(walk->arch);
+	uint64_t word;
+
+	for (uint64_t at = vector_last(&walk->unwinder->out->all)->sp;
+	     at < record_address && stack_read(&walk->stack, at, &word); at += word_size) {
+		uint64_t address = (word & walk->arch->code_address_mask) - 1;
+		const struct mapping *mapping = unwinder_user_mapping(walk->unwinder, address);
+
+		if (mapping && mapping->is_executable &&
+		    frame_check_call(unwinder_frame_in(walk->unwinder, mapping, address,
+						       FRAME_CALLER)) != CALL_ABSENT)
+			return true;
+	}
+	return false;
+}
+
+/* Only JIT code is trusted to have a record in every frame. */
+static bool may_skip_caller(struct walk *walk, const struct registers *registers, uint64_t link,
+			    const struct caller *caller)
+{
+	const struct frame_record *record = &walk->arch->frame_record;
+
+	if (vector_last(&walk->unwinder->out->all)->frame->binary->identity.kind == BINARY_JIT)
+		return false;
+	if (link && link != caller->pc)
+		return true;
+	return !record->is_back_chain &&
+	       passes_return_address(walk, registers->values[record->base] +
+						   (uint64_t)record->link_offset);
+}
+
 bool fallback_unwind(struct walk *walk, struct registers *registers)
 {
 	const struct arch *arch = walk->arch;
@@ -84,7 +118,8 @@ bool fallback_unwind(struct walk *walk, struct registers *registers)
 		register_set(registers, arch->pc, link);
 		return true;
 	}
-	if (!has_record || !can_be_caller(walk, caller.pc, false))
+	if (!has_record || !can_be_caller(walk, caller.pc, false) ||
+	    may_skip_caller(walk, registers, link, &caller))
 		return false;
 	registers->known = 0;
 	registers->values[arch->sp] = caller.sp;

@@ -48,6 +48,25 @@ void frame_locate_function(const struct frame *frame, const struct code *code,
 		site->function_start = symbol->start;
 }
 
+bool frame_may_be_in_system_call(const struct frame *leaf)
+{
+	struct instruction in;
+	struct code_site site;
+	struct code code;
+
+	if (!frame_code(leaf, &code, &site))
+		return true;
+	for (unsigned size = sizeof(uint16_t); size <= sizeof(uint32_t); size *= 2) {
+		bool is_thumb = code.arch->code.has_thumb && size == sizeof(uint16_t);
+
+		code_decode(&code, site.pc - size, (struct decoder_mode){ .is_thumb = is_thumb },
+			    &in);
+		if (in.size == size && in.flow == FLOW_SYSTEM_CALL)
+			return true;
+	}
+	return false;
+}
+
 /* Whether the code at an address soon jumps on, as stubs do. Those are never Thumb. */
 static bool passes_call_on(const struct code *code, uint64_t address)
 {

@@ -19,6 +19,9 @@ bool frame_code(const struct frame *frame, struct code *code, struct code_site *
 void frame_locate_function(const struct frame *frame, const struct code *code,
 			   struct code_site *site);
 
+/* False if the code shows that no system call instruction comes just before a leaf. */
+bool frame_may_be_in_system_call(const struct frame *leaf);
+
 enum call_check frame_examine_call(struct frame *caller);
 
 static inline enum call_check frame_check_call(struct frame *caller)

@@ -11,6 +11,7 @@
 struct tables {
 	struct once opening_image, opening_debug_frame;
 	struct cfi *eh_frame, *debug_frame;
+	bool is_go; /* Known once the image is open. */
 };
 
 struct row_source {
@@ -54,6 +55,7 @@ static const struct cfi *eh_frame_of(struct tables *tables, struct binary *binar
 {
 	if (once_begin(&tables->opening_image)) {
 		tables->eh_frame = cfi_open(binary_image(binary), CFI_EH_FRAME);
+		tables->is_go = elf_find_section(binary_image(binary), ".go.buildinfo");
 		once_end(&tables->opening_image);
 	}
 	return tables->eh_frame;
@@ -86,6 +88,57 @@ static bool may_be_trampoline(const struct cfi_function *function, uint64_t pc)
 {
 	return function->is_signal_frame || pc == function->end ||
 	       function->end - function->start <= LONGEST_TRAMPOLINE;
+}
+
+/* makecontext() has a coroutine return to the start of a function, which no call precedes. */
+static bool is_coroutine_entry(struct tables *tables, struct binary *binary,
+			       const struct code *code, uint64_t pc)
+{
+	struct cfi_function function;
+	struct instruction call;
+
+	return find_cfi(tables, binary, pc, &function) && function.start == pc &&
+	       !code_call_before(code, pc, false, &call) &&
+	       !(code->arch->code.has_thumb && code_call_before(code, pc, true, &call));
+}
+
+/* These call on the thread's own stack, but their tables describe the goroutine's. */
+static bool switches_go_stacks(struct binary *binary, uint64_t address)
+{
+	static const char *const names[] = {
+		"runtime.systemstack",
+		"runtime.mcall",
+		"runtime.morestack",
+		"runtime.asmcgocall",
+		"runtime.nanotime1",
+		"runtime.walltime",
+		"time.now",
+	};
+	const struct symbol *symbol = symtab_find(binary_symbols(binary), address);
+
+	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
+		if (string_starts_with(symbol->name, names[i])) {
+			const char *rest = symbol->name + strlen(names[i]);
+
+			return !*rest || string_equals(rest, ".abi0");
+		}
+	}
+	return false;
+}
+
+/* For a caller's frame that is the last on its stack, whatever the tables say. */
+static bool row_at_stack_top(struct tables *tables, struct binary *binary, const struct code *code,
+			     uint64_t pc, bool is_past_function, struct unwind_row *row)
+{
+	struct unwind_row last = { .return_register = arch_return_register(code->arch) };
+
+	last.registers[last.return_register].kind = PLACE_UNDEFINED;
+	last.has_switched_stacks = tables->is_go && switches_go_stacks(binary, pc - 1);
+	last.is_signal_frame = is_past_function && is_coroutine_entry(tables, binary, code, pc);
+	if (!last.has_switched_stacks && !last.is_signal_frame)
+		return false;
+	*row = last;
+	return true;
 }
 
 /* False for a part that the compiler split off, which starts inside a frame. */
@@ -151,6 +204,7 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	struct binary *binary = frame->binary;
 	struct cfi_function function;
 	struct code_site site;
+	struct tables *tables;
 	struct code code;
 	uint64_t address;
 	bool has_cfi;
@@ -158,9 +212,13 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	if (!frame_code(frame, &code, &site) || code.arch != arch)
 		return false;
 	address = site.pc - site.follows_call;
-	has_cfi = find_cfi(tables_of(source, binary), binary, address, &function);
+	tables = tables_of(source, binary);
+	has_cfi = find_cfi(tables, binary, address, &function);
 	if ((!has_cfi || may_be_trampoline(&function, site.pc)) &&
 	    signal_frame_row(&code, site.pc, site.follows_call, row))
+		return true;
+	if (site.follows_call && row_at_stack_top(tables, binary, &code, site.pc,
+						  !has_cfi || site.pc == function.end, row))
 		return true;
 	if (!has_cfi || !cfi_function_row(&function, arch, address, row))
 		return row_without_cfi(frame, &code, &site, row);

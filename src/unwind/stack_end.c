@@ -5,6 +5,7 @@ const char *stack_end_name(enum stack_end end)
 	static const char *const names[STACK_END_COUNT] = {
 		[STACK_WHOLE] = "whole",
 		[STACK_COPY_TOO_SMALL] = "stack-copy-too-small",
+		[STACK_NOT_COPIED] = "stack-not-copied",
 		[STACK_BINARY_MISSING] = "binary-missing",
 		[STACK_WRONG_BUILD_ID] = "wrong-build-id",
 		[STACK_NO_UNWIND_INFO] = "no-unwind-information",

@@ -4,6 +4,7 @@
 enum stack_end {
 	STACK_WHOLE,
 	STACK_COPY_TOO_SMALL,
+	STACK_NOT_COPIED, /* It goes on past an untouched page, or on another stack. */
 	STACK_BINARY_MISSING,
 	STACK_WRONG_BUILD_ID,
 	STACK_NO_UNWIND_INFO,

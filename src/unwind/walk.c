@@ -20,6 +20,18 @@ enum stack_end walk_end_without_row(struct frame *frame)
 	}
 }
 
+/* The kernel stops copying at the stack's top, and at a page that was never touched. */
+enum stack_end walk_end_past_copy(const struct walk *walk)
+{
+	uint64_t end = walk->stack.start + walk->stack.bytes.size;
+	const struct mapping *stack;
+
+	if (walk->stack.is_full)
+		return STACK_COPY_TOO_SMALL;
+	stack = space_find(walk->unwinder->view.user, end - 1);
+	return stack && stack->end == end ? STACK_BAD_FRAME : STACK_NOT_COPIED;
+}
+
 static uint64_t leaf_value(const struct walk *walk, uint8_t number)
 {
 	const struct registers *registers = &walk->leaf_registers;
@@ -117,9 +129,13 @@ enum stack_end walk_user_stack(struct unwinder *unwinder, const struct record *r
 	leaf.sp = walk.stack.start;
 	if (!unwinder_push(unwinder, leaf))
 		return STACK_DEPTH_LIMIT;
-	/* Inside execve and exit, the stack that these registers belong to is gone. */
-	if (!walk.stack.start || (record->mode == CPU_MODE_KERNEL && !sample->stack.size))
+	if (!walk.stack.start)
 		return STACK_NO_USER_REGISTERS;
+	/* Inside execve and exit the stack is gone. In a page fault, its new page is not there yet.
+	 */
+	if (record->mode == CPU_MODE_KERNEL && !sample->stack.size)
+		return frame_may_be_in_system_call(leaf.frame) ? STACK_NO_USER_REGISTERS
+							       : STACK_NOT_COPIED;
 	if (leaf.frame->binary == unwinder->binaries->unknown)
 		return STACK_BAD_FRAME;
 	return walk_from_leaf(&walk);

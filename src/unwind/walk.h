@@ -27,10 +27,8 @@ enum stack_end walk_general(struct walk *walk);
 /* Why a frame without a row has none. */
 enum stack_end walk_end_without_row(struct frame *frame);
 
-static inline enum stack_end walk_end_past_copy(const struct walk *walk)
-{
-	return walk->stack.is_full ? STACK_COPY_TOO_SMALL : STACK_BAD_FRAME;
-}
+/* Why the stack ends at a frame whose caller lies past the copy. */
+enum stack_end walk_end_past_copy(const struct walk *walk);
 
 static inline bool walk_caller_follows_call(const struct walk *walk)
 {

@@ -1,6 +1,8 @@
 #include "unwind/expression.h"
 #include "unwind/fallback.h"
 
+#define LARGEST_SIGNAL_FRAME (64 << 10)
+
 static enum evaluation read_register(const struct frame_state *state, uint8_t number,
 				     uint64_t *value)
 {
@@ -94,7 +96,7 @@ static enum evaluation apply_row(const struct walk *walk, const struct unwind_ro
 	return EVALUATED;
 }
 
-/* A handler returns to the start of a trampoline, which no call precedes. */
+/* Handlers and coroutines return to the start of a trampoline, which no call precedes. */
 static void undo_step_back(struct walk *walk, struct step *step)
 {
 	uint64_t sp = step->sp;
@@ -113,8 +115,6 @@ static bool step_by_row(struct walk *walk, const struct unwind_row *row, bool is
 	enum evaluation result;
 	uint64_t pc, sp;
 
-	if (row->is_signal_frame && step->frame->kind == FRAME_CALLER)
-		undo_step_back(walk, step);
 	result = apply_row(walk, row, &caller);
 	*end = result == EVALUATION_PAST_COPY ? walk_end_past_copy(walk) : STACK_BAD_FRAME;
 	if (result != EVALUATED)
@@ -135,8 +135,9 @@ static bool step_by_row(struct walk *walk, const struct unwind_row *row, bool is
 		return false;
 	}
 	*registers = caller;
-	*end = STACK_COPY_TOO_SMALL;
-	return sp >= walk->stack.start;
+	*end = STACK_NOT_COPIED;
+	return !row->is_signal_frame ||
+	       sp - walk->stack.start <= walk->stack.bytes.size + LARGEST_SIGNAL_FRAME;
 }
 
 /* As step_by_row(), with another try where a table proves wrong. */
@@ -148,9 +149,21 @@ static bool step_by_any_row(struct walk *walk, const struct unwind_row *row, boo
 
 	if (step_by_row(walk, row, row->is_guess || has_gap, registers, end))
 		return true;
-	return (*end == STACK_BAD_FRAME || *end == STACK_WHOLE) &&
+	return *end != STACK_COPY_TOO_SMALL && *end != STACK_DEPTH_LIMIT &&
 	       row_source_second_opinion(walk->arch, frame, row, &other) &&
 	       step_by_row(walk, &other, true, registers, end);
+}
+
+/* On x86, clone() has no CFI where parent and child part. The child gets 0, and has no caller. */
+static bool is_new_thread(const struct walk *walk, const struct frame *frame)
+{
+	const struct registers *leaf = &walk->leaf_registers;
+	uint8_t result = walk->arch->code.system_call_register;
+
+	return walk->arch->link == REGISTER_NONE &&
+	       vector_last(&walk->unwinder->out->all)->sp == walk->stack.start &&
+	       register_is_known(leaf, result) && !leaf->values[result] &&
+	       frame_may_be_in_system_call(frame);
 }
 
 enum stack_end walk_general(struct walk *walk)
@@ -164,17 +177,23 @@ enum stack_end walk_general(struct walk *walk)
 		const struct unwind_row *row = unwinder_row(walk->unwinder, arch, frame);
 		bool has_gap = first_gap != STACK_WHOLE;
 
+		if (row && row->is_signal_frame && frame->kind == FRAME_CALLER)
+			undo_step_back(walk, vector_last(&walk->unwinder->out->all));
 		if (row && row->registers[row->return_register].kind == PLACE_UNDEFINED)
-			return STACK_WHOLE;
+			return row->has_switched_stacks ? STACK_NOT_COPIED : STACK_WHOLE;
 		if (row && (register_is_known(&registers, arch->sp) ||
 			    fallback_recover_sp(arch, row, &registers))) {
 			if (step_by_any_row(walk, row, has_gap, &registers, &end))
 				continue;
+			if (end == STACK_NOT_COPIED && has_gap && !row->is_signal_frame)
+				return first_gap;
 			/* A back chain outlasts a frame pointer that was saved below the copy. */
 			if (end != STACK_BAD_FRAME ||
 			    !(row->is_guess || has_gap || arch->frame_record.is_back_chain))
 				return end;
 		}
+		if (row && row->is_guess && is_new_thread(walk, frame))
+			return STACK_WHOLE;
 		if (!has_gap)
 			first_gap = row && !row->is_guess ? STACK_BAD_FRAME
 							  : walk_end_without_row(frame);

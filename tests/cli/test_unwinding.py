@@ -7,7 +7,7 @@ import pytest
 from support import stacks
 from support.program import run
 from support.programs import symbols
-from support.synthetic import ABI_32, ABI_64, DEFAULT_FIELDS, Field, Recording
+from support.synthetic import ABI_32, ABI_64, DEFAULT_FIELDS, MODE_KERNEL, MODE_USER, Field, Recording
 
 SP = 0x7F000000
 LOST_LIBRARY = 0x50000000
@@ -84,7 +84,7 @@ class Process:
         if is_stripped:
             subprocess.run(["llvm-strip-19", self.path], check=True)
 
-    def unwind(self, stack=(), chain=(), **registers):
+    def unwind(self, stack=(), chain=(), mode=MODE_USER, copy_size=1000, **registers):
         """(why it ends, [address]). stack maps offsets to words; labels stand for their addresses."""
         target = self.target
         recording = Recording(arch=target.uname, big_endian=target is MIPS)
@@ -94,10 +94,10 @@ class Process:
         recording.mmap(7, 0x10000, 0x40000, str(self.path))
         recording.mmap(7, LOST_LIBRARY, 0x1000, "/lost.so")
         values = {name: self.at.get(value, value) for name, value in {"sp": SP, **registers}.items()}
-        words = (dict(stack).get(offset, 0) for offset in range(0, 1000, target.word))
+        words = (dict(stack).get(offset, 0) for offset in range(0, copy_size, target.word))
         copy = b"".join(recording.pack("Q" if target.word == 8 else "I", self.at.get(word, word)) for word in words)
         recording.sample(7, values["pc"], registers=[values.get(name, 0) for name in target.registers], stack=copy,
-                         abi=ABI_64 if target.word == 8 else ABI_32,
+                         abi=ABI_64 if target.word == 8 else ABI_32, mode=mode,
                          chain=[USER_CHAIN, *(self.at.get(entry, entry) for entry in chain)] if chain else [])
         text = run("script", "-i", recording.write(self.folder / "perf.data"), "-F", "+unwind").stdout
         (sample,) = stacks.parse(text)
@@ -155,6 +155,60 @@ def test_through_a_missing_library(tmp_path):
     # outer calls leaf, not the library, so this record is an ancestor's.
     assert process.unwind({16: SP + 64, 24: "in_outer"}, pc=LOST_LIBRARY, fp=SP + 16) == ("binary-missing",
                                                                                           [LOST_LIBRARY])
+
+
+def test_no_caller_is_skipped_in_a_missing_library(tmp_path):
+    process = Process(tmp_path, AARCH64)
+    stack, cut = {16: SP + 64, 24: "in_dispatch", 72: "in_start"}, ("binary-missing", [LOST_LIBRARY])
+    assert process.unwind(stack, pc=LOST_LIBRARY, link=LOST_LIBRARY + 64, fp=SP + 16) == cut
+    assert process.unwind({8: LOST_LIBRARY + 64, **stack}, pc=LOST_LIBRARY, fp=SP + 16) == cut
+
+
+def test_copy_that_the_kernel_ended_early(tmp_path):
+    source = RISCV.source.replace("-32", "-2000").replace("24(sp)", "1992(sp)").replace("sp, 32", "sp, 2000")
+    process = Process(tmp_path, Target(RISCV.uname, RISCV.triple, 8, RISCV.registers, source))
+    assert process.unwind(pc="leaf", link="in_outer") == ("stack-not-copied", process.stack("leaf", "in_outer"))
+
+
+@pytest.mark.parametrize("pc, end", [("leaf", "stack-not-copied"), ("in_kernel", "no-user-registers")])
+def test_empty_copy_in_a_page_fault_or_a_system_call(tmp_path, pc, end):
+    source = RISCV.source.replace("ecall", "ecall\nin_kernel: ret")
+    process = Process(tmp_path, Target(RISCV.uname, RISCV.triple, 8, RISCV.registers, source))
+    assert process.unwind(pc=pc, mode=MODE_KERNEL, copy_size=0) == (end, process.stack(pc))
+
+
+@pytest.mark.parametrize("distance", [-0x100000, 0x100000])
+def test_handler_on_an_alternate_stack(tmp_path, distance):
+    process = Process(tmp_path, RISCV)
+    pc, _, sp = SIGNAL_SLOTS["riscv64"]
+    assert process.unwind({pc: "in_outer", sp: SP + distance}, pc="leaf", link="trampoline", copy_size=1024) == (
+        "stack-not-copied", [process.at[label] for label in ("leaf", "trampoline", "in_outer")])
+
+
+def test_child_of_clone_has_no_caller(tmp_path):
+    source = functions(_start="nop\ncall clone\nin_start: hlt", child="hlt",
+                       clone="syscall\nparted: test %eax, %eax\njz child\nret")
+    process = Process(tmp_path, Target("x86_64", "x86_64-linux-gnu", 8, ["result", *range(6), "sp", "pc"], source))
+    assert process.unwind({0: "in_start"}, pc="parted", result=9) == ("whole", process.stack("parted", "in_start"))
+    assert process.unwind({0: 77}, pc="parted", result=0) == ("whole", process.stack("parted"))
+    assert process.unwind({0: 77}, pc="parted", result=9)[0] == "no-unwind-information"
+
+
+def with_cfi(body):
+    return f".cfi_startproc\n{body}\n.cfi_endproc"
+
+
+def test_coroutine_returns_to_the_start_of_a_function(tmp_path):
+    source = functions(_start="ebreak", leaf=with_cfi("ret"), before=with_cfi("nop\nret"), finish=with_cfi("ebreak"))
+    process = Process(tmp_path, Target(RISCV.uname, RISCV.triple, 8, RISCV.registers, source))
+    assert process.unwind(pc="leaf", link="finish") == ("whole", [process.at["leaf"], process.at["finish"]])
+
+
+def test_go_runtime_that_left_the_goroutines_stack(tmp_path):
+    source = RISCV.source.replace("outer", "runtime.systemstack") + '.section .go.buildinfo, "a"\n.byte 0\n'
+    process = Process(tmp_path, Target(RISCV.uname, RISCV.triple, 8, RISCV.registers, source))
+    assert process.unwind({24: "in_start"}, pc="leaf", link="in_runtime.systemstack") == (
+        "stack-not-copied", process.stack("leaf", "in_runtime.systemstack"))
 
 
 @pytest.mark.parametrize("body", ["", ".cfi_def_cfa_offset 32\n.cfi_offset 1, -8\n"])
