@@ -107,8 +107,8 @@ bool binary_was_sought(struct binary *binary);
 /* Why a file was refused, naming it; NULL if none was. */
 const char *binary_problem(struct binary *binary);
 void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap);
-/* After all records: a note on why its file may be the wrong one, to be freed; or NULL. */
-char *binary_doubt(struct binary *binary);
+/* After all records: why its file may be the wrong one, to be freed, with a remedy; or NULL. */
+char *binary_doubt(struct binary *binary, const char **remedy);
 
 /* The verified file with the code, and a separate one with debug data. Either may be NULL. */
 const struct elf_file *binary_image(struct binary *binary);

@@ -118,29 +118,32 @@ static bool is_cut_off(const struct elf_file *elf)
 	return cursor_word(&c, elf->is_64) >= elf->bytes.size;
 }
 
-char *binary_doubt(struct binary *binary)
+char *binary_doubt(struct binary *binary, const char **remedy)
 {
 	const struct elf_file *image = binary_image(binary);
 	const char *sign;
 
 	if (!image || binary->identity.kind != BINARY_FILE)
 		return NULL;
-	if (is_cut_off(image))
-		return must_format("%s is cut off, so names in it are missing; copy it again",
-				   image->path);
+	if (is_cut_off(image)) {
+		*remedy = "copy it again";
+		return must_format("%s is cut off, so names in it are missing", image->path);
+	}
 	/* The recording's table has one build id for each path. */
-	if (binary->evidence.is_several_files)
+	if (binary->evidence.is_several_files) {
+		*remedy = "record with --buildid-mmap";
 		return must_format(
 			"%s was several different files during the recording, so names in "
-			"it may be wrong; record with --buildid-mmap",
+			"it may be wrong",
 			binary->identity.path);
+	}
 	if (binary->identity.build_id.size)
 		return NULL;
 	sign = sign_of_replacement(binary);
 	if (!sign && !fits_mappings(image, &binary->evidence))
 		sign = "does not have the size that was mapped";
-	return sign ? must_format("%s %s, so it may have been rebuilt and its names may be wrong; "
-				  "put the file that ran under --symfs DIR",
+	*remedy = "put the file that ran under --symfs DIR";
+	return sign ? must_format("%s %s, so it may have been rebuilt and its names may be wrong",
 				  image->path, sign)
 		    : NULL;
 }

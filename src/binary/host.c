@@ -41,3 +41,12 @@ bool host_made_recording(const struct recording_info *recording)
 	       string_equals(recording->os_release, host.release) &&
 	       string_equals(recording->machine, host.machine);
 }
+
+bool host_is_foreign_to(const struct recording_info *recording)
+{
+	struct utsname host;
+
+	return recording && recording->os_release && uname(&host) == 0 &&
+	       !string_equals(recording->os_release, host.release) &&
+	       !(recording->hostname && string_equals(recording->hostname, host.nodename));
+}

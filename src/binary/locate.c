@@ -103,6 +103,28 @@ static void try_binary_caches(const struct binary *binary, struct finding *found
 	}
 }
 
+/* Another machine's path means nothing here, unless a build id proves the file. */
+static void try_own_path(const struct binary *binary, const char *path, struct finding *found)
+{
+	bool is_foreign = host_is_foreign_to(binary->set->recording);
+	bool had_problem = found->problem;
+
+	if (!is_foreign && !binary->set->roots.count) {
+		try_path(binary, path, found);
+	} else if (binary->identity.build_id.size) {
+		try_path(binary, path, found);
+		if (is_foreign && !had_problem) {
+			free(found->problem);
+			found->problem = NULL;
+		}
+	} else if (!binary->set->roots.count && file_is_regular(path)) {
+		refuse(found, BINARY_MISSING,
+		       must_strdup(
+			       "it ran on another machine, and no build id was recorded to prove "
+			       "the file here (--symfs / uses it anyway)"));
+	}
+}
+
 void locate_file(const struct binary *binary, struct finding *found)
 {
 	const struct build_id *id = &binary->identity.build_id;
@@ -111,9 +133,8 @@ void locate_file(const struct binary *binary, struct finding *found)
 
 	search_caches(&list, binary->set, id, CACHED_ELF);
 	search_symfs(&list, binary->set, path);
-	if (!binary->set->roots.count || id->size)
-		path_list_add(&list, "%s", path);
 	locate_among(binary, &list, found);
+	try_own_path(binary, path, found);
 	try_binary_caches(binary, found);
 	locate_by_download(binary, found);
 }

@@ -89,7 +89,15 @@ static void examine_binary(struct diagnosis *diagnosis, struct binary *binary,
 	enum binary_status status = binary_status(binary);
 	const char *cause = stack_end_name(status == BINARY_MISMATCHED ? STACK_WRONG_BUILD_ID
 								       : STACK_BINARY_MISSING);
+	const char *remedy;
+	char *doubt = binary_doubt(binary, &remedy);
 
+	/* Whatever else seems wrong with such a file follows from that. */
+	if (doubt) {
+		add_finding(diagnosis, "doubtful-binary", binary, counts->samples, doubt,
+			    must_strdup(remedy));
+		return;
+	}
 	if (status != BINARY_FOUND)
 		add_finding(diagnosis, cause, binary, counts->samples,
 			    summary_binary_problem(binary), summary_binary_remedy(binary));
@@ -146,6 +154,12 @@ static void examine_stacks(const struct session *session, struct diagnosis *diag
 	bool has_no_stacks = !census->copied_stacks && !census->ends[STACK_AS_RECORDED];
 
 	examine_copies(session, diagnosis);
+	if (census->ends[STACK_NOT_COPIED])
+		add_finding(diagnosis, stack_end_name(STACK_NOT_COPIED), NULL,
+			    census->ends[STACK_NOT_COPIED],
+			    must_strdup("stacks go on past an untouched page, or on another stack "
+					"(sigaltstack, Go), where perf does not copy"),
+			    must_strdup("build with -fno-omit-frame-pointer and record with -g"));
 	if (without_registers)
 		add_finding(
 			diagnosis, stack_end_name(STACK_NO_USER_REGISTERS), NULL, without_registers,

@@ -86,11 +86,12 @@ static void note_doubts(const struct session *session, struct notes *notes)
 	for (size_t i = 0; i < session->census.binaries.count; i++) {
 		struct binary *binary = session->binaries->binaries.items[i];
 		AUTO_FREE char *doubt = NULL;
+		const char *remedy;
 
 		if (session->census.binaries.items[i].samples && binary_was_sought(binary))
-			doubt = binary_doubt(binary);
+			doubt = binary_doubt(binary, &remedy);
 		if (doubt)
-			notes_add(notes, "%s", doubt);
+			notes_add(notes, "%s; %s", doubt, remedy);
 	}
 }
 

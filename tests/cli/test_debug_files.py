@@ -1,4 +1,5 @@
 """Separate debug files, debuginfod, and files that are not the ones that ran."""
+import json
 import os
 import platform
 import shutil
@@ -110,6 +111,31 @@ def test_newer_file_is_noticed_but_not_a_copy(tmp_path):
     assert f"{program} is newer than the recording" in leaves(data)[1]
     place(program, tmp_path / "root/program")
     assert leaves(data, "--symfs", tmp_path / "root") == (["hidden"], "")
+
+
+def test_doctor_blames_the_rebuild_and_not_the_compiler(tmp_path):
+    data = made_here(compile_c(tmp_path, SOURCE))
+    tool("strip", tmp_path / "program")
+    os.utime(data, (1, 1))
+    findings = json.loads(run("doctor", "-i", data, "--json").stdout)["findings"]
+    (finding,) = (finding for finding in findings if finding["binary"])
+    assert finding["cause"] == "doubtful-binary" and "is newer than the recording" in finding["problem"]
+
+
+def made_elsewhere(program, **mmap):
+    recording = sampling(program, ["hidden"], **mmap)
+    recording.features[Feature.OS_RELEASE] = recording.string("0.1-elsewhere")
+    return recording.write(program.with_suffix(".data"))
+
+
+def test_foreign_recording_takes_only_proven_files_of_this_machine(tmp_path):
+    program = compile_c(tmp_path, SOURCE)
+    names, notes = leaves(made_elsewhere(program))
+    assert names == ["[unknown]"] and "ran on another machine" in notes
+    assert leaves(made_elsewhere(program), "--symfs", "/") == (["hidden"], "")
+    assert leaves(made_elsewhere(program, build_id=build_id(program))) == (["hidden"], "")
+    names, notes = leaves(made_elsewhere(program, build_id="ab" * 20))
+    assert names == ["[unknown]"] and "is missing;" in notes
 
 
 def test_other_inode_is_noticed(tmp_path):

@@ -18,7 +18,7 @@ static void question(struct binary *binary)
 	}
 	if (binary_image(binary))
 		elf_original_offset_to_address(binary_image(binary), ADDRESS_STEP, &address);
-	free(binary_doubt(binary));
+	free(binary_doubt(binary, &(const char *){ NULL }));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
