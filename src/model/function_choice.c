@@ -1,6 +1,7 @@
 #include "model/function_choice.h"
 
 #include "binary/binary_set.h"
+#include "binary/demangle.h"
 
 #define SUGGESTION_COUNT 3
 /* Only the start of a name is compared, as that takes the square of its length. */
@@ -25,10 +26,21 @@ static bool adds_parameters(const char *longer, const char *shorter)
 	return string_starts_with(longer, shorter) && longer[strlen(shorter)] == '(';
 }
 
-static bool is_called(const struct function *function, const char *name)
+/* A C function has no other overload, so any parameters will do. */
+static bool is_overload(const char *mangled, const char *name)
 {
-	return string_equals(function->name, name) || string_equals(function->symbol->name, name) ||
-	       adds_parameters(function->name, name) || adds_parameters(name, function->name);
+	AUTO_FREE char *full = demangle(mangled, DEMANGLE_FULL);
+
+	return !full || strstr(full, name);
+}
+
+static bool is_called(struct binary *binary, const char *mangled, const char *name)
+{
+	const char *shown = binary_display_name(binary, mangled);
+
+	return string_equals(shown, name) || string_equals(mangled, name) ||
+	       adds_parameters(shown, name) ||
+	       (adds_parameters(name, shown) && is_overload(mangled, name));
 }
 
 /* By binary: the samples in it, or only those without a name. The caller frees the result. */
@@ -52,13 +64,22 @@ static struct binary *binary_at(const struct annotator *annotator, size_t index)
 	return annotator->profile->session->binaries->binaries.items[index];
 }
 
-/* Demangling every symbol would be slow, so only those that contain the name's last word are. */
+/* The name's last word, or "" for operators, destructors and lambdas, which mangling respells. */
+static char *mangled_part(const char *name)
+{
+	AUTO_FREE char *plain = must_strndup(name, strcspn(name, "<("));
+	const char *colon = strrchr(plain, ':'), *word = colon ? colon + 1 : plain;
+
+	return must_strdup(strpbrk(word, "~{[ ") || string_starts_with(word, "operator") ? ""
+											 : word);
+}
+
+/* Demangling every symbol would be slow, so only those that contain a part of the name are. */
 static void choose_unsampled(const struct annotator *annotator, const char *name,
 			     struct function_choice *choice)
 {
 	AUTO_FREE uint64_t *counts = count_samples(annotator, false);
-	AUTO_FREE char *plain = must_strndup(name, strcspn(name, "<("));
-	const char *colon = strrchr(plain, ':'), *last_word = colon ? colon + 1 : plain;
+	AUTO_FREE char *part = mangled_part(name);
 
 	for (size_t i = 0; i < annotator->binary_count; i++) {
 		struct binary *binary = binary_at(annotator, i);
@@ -66,12 +87,7 @@ static void choose_unsampled(const struct annotator *annotator, const char *name
 		if (!counts[i])
 			continue;
 		vector_for_each(symbol, &binary_symbols(binary)->symbols) {
-			struct function function = { .symbol = symbol };
-
-			if (!strstr(symbol->name, last_word))
-				continue;
-			function.name = binary_display_name(binary, symbol->name);
-			if (is_called(&function, name))
+			if (strstr(symbol->name, part) && is_called(binary, symbol->name, name))
 				choose(choice, binary, symbol);
 		}
 	}
@@ -90,6 +106,8 @@ static void add_nearest_names(struct buffer *out, const struct annotator *annota
 {
 	AUTO_FREE char *wanted = must_strndup(name, MAX_COMPARED_LENGTH);
 	VECTOR(struct suggestion) all = { 0 };
+	struct string_set given = { 0 };
+	size_t count = 0;
 
 	vector_for_each(sampled, &annotator->hottest) {
 		const char *other = (*sampled)->function->name;
@@ -100,10 +118,13 @@ static void add_nearest_names(struct buffer *out, const struct annotator *annota
 		vector_push(&all, next);
 	}
 	vector_sort(&all, compare_suggestions);
-	for (size_t i = 0; i < MIN(all.count, SUGGESTION_COUNT); i++)
-		buffer_format(out, "%s%.*s",
-			      i ? ", " : "; the nearest with samples: ", MAX_COMPARED_LENGTH,
-			      all.items[i].name);
+	for (size_t i = 0; i < all.count && count < SUGGESTION_COUNT; i++) {
+		if (!string_set_has(&given, all.items[i].name))
+			buffer_format(
+				out, "%s%.*s", count++ ? ", " : "; the nearest with samples: ",
+				MAX_COMPARED_LENGTH, string_set_add(&given, all.items[i].name));
+	}
+	string_set_free(&given);
 	vector_free(&all);
 }
 
@@ -152,7 +173,8 @@ bool function_choice_make(const struct annotator *annotator, const char *name, d
 	vector_for_each(sampled, &annotator->hottest) {
 		const struct function *function = (*sampled)->function;
 
-		if (name ? is_called(function, name) : 100 * (*sampled)->share >= least_percent)
+		if (name ? is_called(function->binary, function->symbol->name, name)
+			 : 100 * (*sampled)->share >= least_percent)
 			choose(out, function->binary, function->symbol);
 	}
 	if (!out->requests.count && name)

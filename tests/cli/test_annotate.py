@@ -188,3 +188,20 @@ def test_the_first_disassembler_that_knows_the_target_is_used(tmp_path):
     assert first_branch() == "beq"
     (tmp_path / "board-objdump").symlink_to(shutil.which("objdump"))
     assert first_branch(CROSS_COMPILE="board-") == "beq.n"
+
+
+def test_cxx_functions_are_found_by_the_names_that_report_shows(tmp_path):
+    program = compile_c(tmp_path, """
+        #define KEPT __attribute__((noipa))
+        KEPT int pick(int x) { return x * 3; }
+        KEPT int pick(double x) { return x * 5; }
+        struct Box { int v; KEPT ~Box() { v = pick(v); } KEPT bool operator<(int x) { return v < x; } };
+        int main(int n, char **) { Box box{n}; return (box < 2) + [](int x) KEPT { return x + 7; }(n); }
+        """, "-no-pie", compiler="g++")
+    at = symbols(program)
+    arguments = record_samples(program, "x86_64", [at["_Z4picki"], at["_Z4picki"], at["_Z4pickd"]])
+    assert [f.start for f in annotate(*arguments, "pick")] == [at["_Z4picki"], at["_Z4pickd"]]
+    assert [f.start for f in annotate(*arguments, "pick(double)")] == [at["_Z4pickd"]]
+    assert run("annotate", *arguments, "pick(char)", status=1).stderr.endswith("with samples: pick\n")
+    for name in "Box::~Box", "Box::operator<", "main::{lambda(int)#1}::operator()":
+        assert [f.name for f in annotate(*arguments, name)] == [name]
