@@ -93,6 +93,37 @@ static void choose_unsampled(const struct annotator *annotator, const char *name
 	}
 }
 
+static bool has_samples_inlined_from(const struct annotator *annotator,
+				     const struct sampled_function *host, const char *name)
+{
+	struct binary *binary = host->function->binary;
+	struct source_chain chain;
+
+	vector_for_each(tally, &host->own) {
+		binary_source_chain(binary,
+				    annotator->profile->locations.items[(*tally)->leaf].address,
+				    &chain);
+		for (size_t i = 0; i + 1 < chain.count; i++) {
+			if (chain.frames[i].function &&
+			    is_called(binary, chain.frames[i].function, name))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void choose_hosts(const struct annotator *annotator, const char *name,
+			 struct function_choice *choice)
+{
+	vector_for_each(sampled, &annotator->hottest) {
+		if (has_samples_inlined_from(annotator, *sampled, name))
+			choose(choice, (*sampled)->function->binary, (*sampled)->function->symbol);
+	}
+	if (choice->requests.count)
+		notes_add(annotator->profile->session->notes,
+			  "%s was inlined, so the functions that hold its samples are shown", name);
+}
+
 static int compare_suggestions(const void *left, const void *right)
 {
 	const struct suggestion *a = left, *b = right;
@@ -179,6 +210,8 @@ bool function_choice_make(const struct annotator *annotator, const char *name, d
 	}
 	if (!out->requests.count && name)
 		choose_unsampled(annotator, name, out);
+	if (!out->requests.count && name)
+		choose_hosts(annotator, name, out);
 	if (!out->requests.count && !name && annotator->hottest.count)
 		return error_set(err, "no function has %g%% of the samples; lower --percent-limit",
 				 least_percent);

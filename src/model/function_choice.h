@@ -8,8 +8,8 @@ struct function_choice {
 };
 
 /*
- * The functions of this name; or if it is NULL, all that have at least least_percent of an event.
- * Fails if there is none. Free the requests either way.
+ * The functions of this name, or else those that it was inlined into; if it is NULL, all that have
+ * at least least_percent of an event. Fails if there is none. Free the requests either way.
  */
 bool function_choice_make(const struct annotator *annotator, const char *name, double least_percent,
 			  struct function_choice *out, struct error *err);

@@ -205,3 +205,8 @@ def test_cxx_functions_are_found_by_the_names_that_report_shows(tmp_path):
     assert run("annotate", *arguments, "pick(char)", status=1).stderr.endswith("with samples: pick\n")
     for name in "Box::~Box", "Box::operator<", "main::{lambda(int)#1}::operator()":
         assert [f.name for f in annotate(*arguments, name)] == [name]
+
+
+def test_an_inlined_function_leads_to_those_that_hold_it():
+    assert [f.name for f in annotate(*tiny("s390x"), "scramble")][0] == "leaf"
+    assert "scramble was inlined" in run("annotate", *tiny("s390x"), "scramble").stderr
