@@ -49,6 +49,15 @@ static bool print(struct annotator *annotator, struct function_choice *choice,
 	return false;
 }
 
+/* The few functions that have names may fail for a reason that is not the one that matters. */
+static void note_unnamed_samples(const struct annotator *annotator, struct notes *notes)
+{
+	AUTO_FREE char *remedy = function_choice_unnamed_remedy(annotator);
+
+	if (remedy)
+		notes_add(notes, "%s", remedy);
+}
+
 static bool annotate(const struct arguments *args, struct session *session,
 		     const struct annotate_request *request, struct error *err)
 {
@@ -70,6 +79,8 @@ static bool annotate(const struct arguments *args, struct session *session,
 				  err) &&
 	     (browses ? browser_show_functions(annotator, &choice, &text->style, by_line, err)
 		      : print(annotator, &choice, text, err));
+	if (!ok && choice.requests.count && !request->symbol)
+		note_unnamed_samples(annotator, session->notes);
 	vector_free(&choice.requests);
 	annotator_free(annotator);
 	profile_free(profile);

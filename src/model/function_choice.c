@@ -159,40 +159,56 @@ static void add_nearest_names(struct buffer *out, const struct annotator *annota
 	vector_free(&all);
 }
 
-/* Of the file with the most samples that have no name. */
-static void add_unnamed_remedy(struct buffer *out, const struct annotator *annotator)
+char *function_choice_unnamed_remedy(const struct annotator *annotator)
 {
 	AUTO_FREE uint64_t *counts = count_samples(annotator, true);
-	struct binary *worst = NULL;
+	struct binary *worst = NULL, *kernel = NULL;
 
 	for (size_t i = 0; i < annotator->binary_count; i++) {
 		struct binary *binary = binary_at(annotator, i);
 
+		if (counts[i] && binary_is_kernel(binary))
+			kernel = binary;
 		if (counts[i] && binary->identity.kind == BINARY_FILE &&
 		    (!worst || counts[i] > counts[worst->index]))
 			worst = binary;
 	}
-	if (worst && binary_status(worst) == BINARY_FOUND)
-		buffer_format(out,
-			      "; %s is stripped: put its debug file or an unstripped copy under "
-			      "--symfs",
-			      worst->identity.path);
-	else if (worst)
-		buffer_format(out, "; %s is missing: put the build that was recorded under --symfs",
-			      worst->identity.path);
+	if (!worst)
+		return kernel ? must_strdup("the kernel is missing: give its vmlinux with -k")
+			      : NULL;
+	if (binary_status(worst) == BINARY_FOUND)
+		return must_format(
+			"%s is stripped: put its debug file or an unstripped copy under --symfs",
+			worst->identity.path);
+	return must_format("%s is missing: put the build that was recorded under --symfs",
+			   worst->identity.path);
+}
+
+static bool has_samples(const struct annotator *annotator)
+{
+	for (size_t i = 0; i < annotator->event_count; i++) {
+		if (annotator->totals[i].samples)
+			return true;
+	}
+	return false;
 }
 
 static bool explain_absence(const struct annotator *annotator, const char *name, struct error *err)
 {
+	AUTO_FREE char *remedy = function_choice_unnamed_remedy(annotator);
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	if (name) {
+	if (!has_samples(annotator)) {
+		buffer_add_text(&text,
+				"there are no samples to annotate, or none that pass the filters");
+	} else if (name) {
 		buffer_format(&text, "no function is called '%.*s'", MAX_COMPARED_LENGTH, name);
 		add_nearest_names(&text, annotator, name);
 	} else {
 		buffer_add_text(&text, "no named function has samples");
 	}
-	add_unnamed_remedy(&text, annotator);
+	if (remedy)
+		buffer_format(&text, "; %s", remedy);
 	return error_set(err, "%s: %s", annotator->profile->session->info->path,
 			 buffer_string(&text));
 }

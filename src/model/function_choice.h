@@ -13,3 +13,5 @@ struct function_choice {
  */
 bool function_choice_make(const struct annotator *annotator, const char *name, double least_percent,
 			  struct function_choice *out, struct error *err);
+/* What to supply for the most samples that have no name, for the caller to free; or NULL. */
+char *function_choice_unnamed_remedy(const struct annotator *annotator);

@@ -76,7 +76,7 @@ static const char *missing_code_remedy(const struct binary *binary)
 	case BINARY_JIT:
 		return "have the runtime write a jitdump file, as a perf map holds only names";
 	default:
-		return "put the binary itself, not only its debug file, under --symfs";
+		return "put the binary itself under --symfs, as names and debug files hold no code";
 	}
 }
 

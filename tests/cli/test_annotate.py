@@ -9,6 +9,7 @@ import pytest
 from support.listings import DISASSEMBLERS, annotate, brief_lines, objdump, record_samples, without_names
 from support.program import ARCHITECTURES, FIXTURES, run, tiny
 from support.programs import compile_c, symbols
+from support.synthetic import MODE_KERNEL, Recording
 
 SOURCE = (FIXTURES / "x86_64/symfs/src/tiny.c").read_text().expandtabs().splitlines()
 
@@ -167,6 +168,7 @@ def test_messages_say_what_to_supply(twins):
         return run("annotate", *arguments, *more, status=1).stderr
 
     assert "nearest with samples: twin" in complaint("twine")
+    assert "none that pass the filters" in complaint("twin", "--tid", "2")
     assert "--objdump" in complaint("twin", "--objdump", "false")
     subprocess.run(["strip", "-g", program], check=True)
     assert "build it with -g" in complaint("twin", "--by-line")
@@ -210,3 +212,22 @@ def test_cxx_functions_are_found_by_the_names_that_report_shows(tmp_path):
 def test_an_inlined_function_leads_to_those_that_hold_it():
     assert [f.name for f in annotate(*tiny("s390x"), "scramble")][0] == "leaf"
     assert "scramble was inlined" in run("annotate", *tiny("s390x"), "scramble").stderr
+
+
+def test_a_kernel_sample_does_not_hide_that_the_program_is_stripped(twins, tmp_path):
+    program, kernel = twins[0], 0xffffffff81000000
+    subprocess.run(["strip", program], check=True)
+    (tmp_path / "kallsyms").write_text(f"{kernel:x} T _text\n{kernel + 16:x} T fault\n{kernel + 64:x} T _etext\n")
+
+    def complaint(in_program, *more):
+        recording = Recording("x86_64")
+        recording.add_event("cycles")
+        recording.mmap(-1, kernel, 0x1000, "[kernel.kallsyms]_text", offset=kernel, mode=MODE_KERNEL)
+        recording.mmap(1, 0x401000, 0x1000, str(program), offset=0x1000)
+        recording.sample(1, kernel + 16, mode=MODE_KERNEL)
+        for address in in_program:
+            recording.sample(1, address)
+        return run("annotate", "-i", recording.write(tmp_path / "perf.data"), *more, status=1).stderr
+
+    assert f"{program} is stripped" in complaint(twins[1], "--kallsyms", tmp_path / "kallsyms")
+    assert "give its vmlinux with -k" in complaint([])
