@@ -73,6 +73,7 @@ static bool annotate(const struct arguments *args, struct session *session,
 	if (!annotate_read_tools(args, session, &tools, err))
 		return false;
 	tools.skips_lines = !text->style.shows_source && !text->sums_lines && !wanted.stacks;
+	tools.hides_inlined = !arguments_flag(args, "inline", true);
 	profile = profile_collect(session, &wanted);
 	annotator = annotator_new(profile, &tools);
 	ok = function_choice_make(annotator, request->symbol, request->least_percent, &choice,

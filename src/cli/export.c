@@ -157,6 +157,7 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 	if (ok && baseline_path)
 		ok = analysis_open(&baseline, args, baseline_path,
 				   arguments_value(args, "baseline-symfs", NULL), notes, err);
+	job.annotation.hides_inlined = job.detail != NAME_INLINES;
 	job.source.session = analysis.session;
 	job.baseline.session = baseline.session;
 	ok = ok && write_export(args, format, job, err);

@@ -12,7 +12,8 @@
 struct annotator_options {
 	struct objdump_options objdump;
 	struct source_search sources;
-	bool skips_lines; /* Read no debug data. */
+	bool skips_lines;   /* Read no debug data. */
+	bool hides_inlined; /* Its code counts as the line that calls it. */
 };
 
 struct cost {

@@ -70,12 +70,14 @@ static void find_frames(struct listing *listing, struct listed_instruction *inst
 {
 	struct source_chain chain;
 	struct source_frame *frames;
+	size_t count;
 
 	binary_source_chain(listing->binary, instruction->address, &chain);
 	if (!chain.count)
 		return;
-	frames = arena_alloc(&listing->arena, chain.count * sizeof(*frames));
-	for (size_t i = 0; i < chain.count; i++) {
+	count = listing->annotator->options.hides_inlined ? 1 : chain.count;
+	frames = arena_alloc(&listing->arena, count * sizeof(*frames));
+	for (size_t i = 0; i < count; i++) {
 		frames[i] = chain.frames[chain.count - 1 - i];
 		if (!i)
 			frames[i].function = listing->name;
@@ -84,7 +86,7 @@ static void find_frames(struct listing *listing, struct listed_instruction *inst
 				binary_display_name(listing->binary, frames[i].function);
 	}
 	instruction->frames = frames;
-	instruction->frame_count = (uint32_t)chain.count;
+	instruction->frame_count = (uint32_t)count;
 }
 
 static bool is_same_text(const char *a, const char *b)

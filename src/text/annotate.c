@@ -18,10 +18,10 @@ static bool add_page(const struct annotate_page *page, struct error *err)
 {
 	const struct annotate_options *options = page->options;
 
-	if (options->layout == LAYOUT_LINES)
-		return annotate_add_lines(page, err);
 	if (options->sums_lines)
 		annotate_add_line_sums(page);
+	if (options->layout == LAYOUT_LINES)
+		return annotate_add_lines(page, err);
 	if (options->layout == LAYOUT_LABELS)
 		annotate_add_labels(page);
 	else

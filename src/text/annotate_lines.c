@@ -27,6 +27,7 @@ static void add_heading(const struct annotate_page *page, const char *title)
 static void add_line(const struct annotate_page *page, const struct line_view *view,
 		     const struct costed_line *line)
 {
+	const char *text = page->options->style.shows_source ? line->text : NULL;
 	struct buffer *out = page->out;
 
 	add_columns(page, line->own);
@@ -38,9 +39,9 @@ static void add_line(const struct annotate_page *page, const struct line_view *v
 		return;
 	}
 	buffer_add_unsigned(out, line->number, LINE_NUMBER_WIDTH, ' ');
-	buffer_add_text(out, line->text && !line->text[0] ? "" : "  ");
-	if (line->text)
-		buffer_add_name(out, line->text);
+	buffer_add_text(out, text && !text[0] ? "" : "  ");
+	if (text)
+		buffer_add_name(out, text);
 	else
 		listing_add_place(out, &page->options->style, line->file, line->number);
 	buffer_add_char(out, '\n');

@@ -231,3 +231,15 @@ def test_a_kernel_sample_does_not_hide_that_the_program_is_stripped(twins, tmp_p
 
     assert f"{program} is stripped" in complaint(twins[1], "--kallsyms", tmp_path / "kallsyms")
     assert "give its vmlinux with -k" in complaint([])
+
+
+def test_no_inline_keeps_to_the_functions_own_lines():
+    [leaf] = annotate(*tiny("aarch64"), "leaf", "--no-inline")
+    numbers = {number for number, _ in leaf.source}
+    assert line_of("x = step(x, i)") in numbers and line_of("x ^= x >> 17") not in numbers
+
+
+def test_by_line_takes_no_source_and_print_line():
+    text = run("annotate", *tiny("aarch64"), "leaf", "--by-line", "--no-source", "-l").stdout
+    assert "Sorted summary" in text and "step(x, i)" not in text
+    assert re.search(r"(?m)\d\.\d\d +: +{0}  tiny.c:{0}$".format(line_of("x = step(x, i)")), text)
