@@ -8,6 +8,7 @@ struct flame_view {
 	struct flame *flame;
 	uint32_t zoomed, selected; /* The selected node is the zoomed one, or below it. */
 	uint32_t top_depth;
+	size_t member; /* Of the events that the report shows side by side. */
 	bool is_reversed;
 	char *sought;
 };
@@ -47,7 +48,7 @@ static void rebuild(struct flame_view *view)
 {
 	const struct histogram_settings *settings = &view->report->options.histogram;
 	struct flame_options options = {
-		.event = settings->first_event + settings->ordering_event,
+		.event = settings->first_event + view->member,
 		.is_reversed = view->is_reversed,
 		.hides_inlined = !settings->inlines,
 		.accepts = is_zoomed_into,
@@ -57,6 +58,22 @@ static void rebuild(struct flame_view *view)
 	flame_free(view->flame);
 	view->flame = flame_build(view->report->profile, &options);
 	view->zoomed = view->selected = FLAME_ROOT;
+}
+
+/* A graph has one event, so the members of a group take turns. */
+static void switch_event(struct flame_view *view, int key)
+{
+	const struct histogram_settings *settings = &view->report->options.histogram;
+	bool is_forward = key == PRESS_TAB;
+
+	if (is_forward ? view->member + 1 < settings->event_count : view->member > 0) {
+		view->member = is_forward ? view->member + 1 : view->member - 1;
+	} else {
+		if (view->report->sections.all.count > 1 || settings->event_count == 1)
+			report_view_change(view->report, key);
+		view->member = is_forward ? 0 : settings->event_count - 1;
+	}
+	rebuild(view);
 }
 
 static int column_of(const struct flame_view *view, uint64_t weight)
@@ -122,7 +139,7 @@ static void draw_headings(const struct flame_view *view)
 	struct pen pen = pen_at(view->screen, 0, STYLE_BAR);
 
 	pen_write(&pen, view->is_reversed ? "Reversed flame graph of " : "Flame graph of ");
-	report_view_write_subject(view->report, &pen);
+	report_view_write_subject(view->report, view->member, 1, &pen);
 	pen_finish_row(&pen);
 	pen = pen_at(view->screen, 1, STYLE_PLAIN);
 	pen_format(&pen, "%6.2f%% (%.2f%% ends here)  %s%s", 100 * (double)node->total / whole,
@@ -235,7 +252,9 @@ static void handle_key(struct flame_view *view, int key)
 	} else if (key == 'o') {
 		view->is_reversed = !view->is_reversed;
 		rebuild(view);
-	} else if (key == 'I' || key == PRESS_TAB || key == PRESS_BACK_TAB) {
+	} else if (key == PRESS_TAB || key == PRESS_BACK_TAB) {
+		switch_event(view, key);
+	} else if (key == 'I') {
 		report_view_change(view->report, key);
 		rebuild(view);
 	} else if (key == '/') {
@@ -250,7 +269,9 @@ static void handle_key(struct flame_view *view, int key)
 
 void flame_view_show(struct report_view *report)
 {
-	struct flame_view view = { .report = report, .screen = &report->screen };
+	struct flame_view view = { .report = report,
+				   .member = report->options.histogram.ordering_event,
+				   .screen = &report->screen };
 
 	rebuild(&view);
 	for (int key = PRESS_NOTHING; !key_leaves(key) && key != 'f';

@@ -146,14 +146,15 @@ static void write_line(struct report_view *view, struct pen *pen, struct outline
 	pen_write(pen, call_tree_site(entry->tree, line->node, line->site)->label);
 }
 
-void report_view_write_subject(const struct report_view *view, struct pen *pen)
+void report_view_write_subject(const struct report_view *view, size_t first_member, size_t count,
+			       struct pen *pen)
 {
 	const struct histogram_settings *settings = &view->options.histogram;
+	size_t first = settings->first_event + first_member;
 
-	for (size_t i = 0; i < settings->event_count; i++)
+	for (size_t i = 0; i < count; i++)
 		pen_format(pen, "%s%s", i ? ", " : "'",
-			   view->profile->session->info->events.items[settings->first_event + i]
-				   ->name);
+			   view->profile->session->info->events.items[first + i]->name);
 	pen_write(pen, "'");
 	if (view->sections.all.count > 1)
 		pen_format(pen, " (%zu of %zu)", view->section + 1, view->sections.all.count);
@@ -177,7 +178,7 @@ static void draw_title(struct report_view *view)
 	}
 	pen_format(&pen, "Samples: %" PRIu64 " of event%s ", all.samples,
 		   event_count(view) > 1 ? "s" : "");
-	report_view_write_subject(view, &pen);
+	report_view_write_subject(view, 0, settings->event_count, &pen);
 	if (settings->name_part)
 		pen_format(&pen, ", Filter: %s", settings->name_part);
 	pen_format(&pen, ", Event count (approx.): %" PRIu64, all.period);

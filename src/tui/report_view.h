@@ -30,6 +30,7 @@ void report_view_change(struct report_view *view, int key);
 /* Undoes the latest zoom, or else the filter. */
 void report_view_zoom_out(struct report_view *view);
 /* What the samples are: the events, and the zooms. */
-void report_view_write_subject(const struct report_view *view, struct pen *pen);
+void report_view_write_subject(const struct report_view *view, size_t first_member, size_t count,
+			       struct pen *pen);
 
 void flame_view_show(struct report_view *report);

@@ -109,6 +109,17 @@ def two_of_each(tmp_path):
     return ["-i", recording.write(tmp_path / "perf.data"), "--sort", "comm,dso"]
 
 
+def test_the_flame_graph_shows_a_groups_events_in_turn(terminal, two_of_each):
+    terminal.start("report", *two_of_each, "--group")
+    terminal.expect("'cycles, faults'")
+    terminal.press("f")
+    terminal.expect("Flame graph of 'cycles'(?s:.*)first.so")
+    terminal.press("Tab")
+    terminal.expect("Flame graph of 'faults'(?s:.*)second.so", absent="first.so")
+    terminal.press("Tab")
+    terminal.expect("Flame graph of 'cycles'(?s:.*)first.so")
+
+
 def test_zooming_and_switching_events(terminal, two_of_each):
     terminal.start("report", *two_of_each, width=100)
     terminal.expect("'cycles' .1 of 2.(?s:.*)10.00% +beta +second.so")
