@@ -7,7 +7,9 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from support.exports import FOREIGN, MARKUP, SPELLED, export, hostile, report_totals, two_events
+from support.listings import record_samples
 from support.program import run, tiny
+from support.programs import compile_c, symbols
 
 ROW_HEIGHT = 19
 
@@ -137,6 +139,18 @@ def test_assembly_and_source_are_those_of_annotate(show):
     assert any("step(x, i)" in row[-1] and row[0] for row in page.rows("#listing"))
     page.press("a")
     assert expected and {row[1]: row[0] for row in page.rows("#listing") if row[0]} == expected
+
+
+def test_functions_of_one_name_are_all_listed(show, tmp_path):
+    program = compile_c(tmp_path, "int pick(int x) { return x * 3; }\nint pick(long x) { return x * 5; }\n"
+                        "int main() {}\n", "-no-pie", compiler="g++")
+    first, second = (symbols(program)[name] for name in ("_Z4picki", "_Z4pickl"))
+    page = show("a.html", *record_samples(program, "x86_64", [first, first, first, second]))
+    assert page.text("#listing-note") == "2 functions of this name"
+    assert [(row[0], row[2]) for row in page.rows("#listing") if len(row) > 1] == [("75.00%", "1"), ("25.00%", "2")]
+    page.press("a")
+    assert {row[1]: row[0] for row in page.rows("#listing") if len(row) > 1 and row[0]} == {
+        f"{first:x}": "75.00%", f"{second:x}": "25.00%"}
 
 
 def test_source_can_be_left_out(show, tmp_path):

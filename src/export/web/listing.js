@@ -13,12 +13,23 @@ function sumWeights(rows) {
   return rows.reduce((sum, row) => sum + row.weight, 0);
 }
 
+// Overloads, instances of a generic and static functions share a name, and so a row in the table.
+function joinNamesakes(listings) {
+  const shown = listings.filter((listing) => !listing.failure);
+  if (shown.length < 2) {
+    return shown[0] ?? listings[0];
+  }
+  const headed = ({ assembly }, index) => assembly.map(([costs, address, text, origin], row) =>
+    [costs, address, text, origin, row ? null : `Function ${index + 1} of ${shown.length}`]);
+  return { count: shown.length, source: shown.flatMap(({ source }) => source), assembly: shown.flatMap(headed) };
+}
+
 class ListingView {
   constructor(listings) {
     this.byLabel = new Map();
     this.preferredMode = null;
-    for (const listing of listings) {
-      this.byLabel.set(listing.label, this.byLabel.get(listing.label) ?? listing);
+    for (const id of new Set(listings.map((listing) => listing.label))) {
+      this.byLabel.set(id, joinNamesakes(listings.filter((listing) => listing.label === id)));
     }
     byId("show-source").addEventListener("click", () => this.prefer("source"));
     byId("show-assembly").addEventListener("click", () => this.prefer("assembly"));
@@ -30,6 +41,7 @@ class ListingView {
     this.listing = this.byLabel.get(host?.id);
     this.eventIndex = eventIndex;
     byId("listing-note").textContent = [host && host !== label && `Inlined in ${host.name}`,
+      this.listing?.count && `${this.listing.count} functions of this name`,
       host && !isOfAllThreads && "All threads"].filter(Boolean).join(" · ");
     this.fill();
   }
@@ -67,9 +79,10 @@ class ListingView {
 
   // Each row has its own cost, its weight with that of its calls, and a function that makes its cells.
   assemblyRows() {
-    return this.listing.assembly.map(([costs, address, text, origin]) => ({
+    return this.listing.assembly.map(([costs, address, text, origin, heading]) => ({
       cost: this.cost(costs),
       weight: this.cost(costs),
+      file: heading,
       cells: () => [this.costCell(costs), element("td", "place", address.slice(2)), element("td", "", text),
         element("td", "origin", origin ?? "")],
     }));
