@@ -122,6 +122,18 @@ static void write_source(struct json *json, const struct listing *listing, bool 
 	line_view_free(&view);
 }
 
+/* Otherwise only the page's reader would learn of a mistyped --objdump. */
+static void note_if_none(const struct export_job *job, const struct requests *requests)
+{
+	for (size_t i = 0; i < requests->count; i++) {
+		if (requests->items[i].listing)
+			return;
+	}
+	if (requests->count)
+		notes_add(job->source.session->notes, "the page has no source or assembly: %s",
+			  requests->items[0].failure);
+}
+
 void html_listings_write(const struct export_job *job, const struct labels *labels,
 			 struct json *json)
 {
@@ -130,6 +142,7 @@ void html_listings_write(const struct export_job *job, const struct labels *labe
 
 	choose_functions(annotator, labels, job->source.event, &requests);
 	listing_build_many(annotator, requests.items, requests.count);
+	note_if_none(job, &requests);
 	json_open(json, '[');
 	for (size_t i = 0; i < requests.count; i++) {
 		struct listing_request *request = &requests.items[i];

@@ -289,3 +289,9 @@ def test_errors_leave_no_file(args, message, tmp_path):
     result = run("export", *tiny(FOREIGN), *args, cwd=tmp_path, status=None)
     assert result.returncode > 0 and message in result.stderr
     assert not list(tmp_path.iterdir())
+
+
+def test_the_page_takes_annotates_options_and_says_when_it_has_no_code():
+    page = ["export", *tiny("x86_64"), "--format", "html"]
+    assert "%eax" in run(*page).stdout and "%eax" not in run(*page, "-M", "intel").stdout
+    assert "no source or assembly: cannot run /absent" in run(*page, "--objdump", "/absent").stderr
