@@ -2,6 +2,7 @@
 #include "archive/pack.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/export_guard.h"
 
 static char *default_output(const char *input)
 {
@@ -12,18 +13,11 @@ static char *default_output(const char *input)
 	return must_format("%.*s.tar.zst", (int)length, input);
 }
 
-static bool check_paths(const char *input, const char *output, struct error *err)
+static bool is_pipe(const char *input)
 {
-	struct stat in, out;
-	bool has_input = stat(input, &in) == 0;
+	struct stat status;
 
-	if (string_equals(input, "-") || (has_input && S_ISFIFO(in.st_mode)))
-		return error_usage(err,
-				   "a pipe cannot be archived; save the recording in a file first");
-	if (has_input && stat(output, &out) == 0 && in.st_dev == out.st_dev &&
-	    in.st_ino == out.st_ino)
-		return error_usage(err, "%s is the input; name another file with -o", output);
-	return true;
+	return string_equals(input, "-") || (stat(input, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
 /* perf keeps a recording private, as it holds stack copies and the kernel's addresses. */
@@ -68,7 +62,10 @@ bool run_archive(const struct arguments *args, struct notes *notes, struct error
 
 	if (args->operands.count + (arguments_find(args, "input") != NULL) > 1)
 		return error_usage(err, "an archive holds one recording; name only one");
-	if (!check_paths(input, output, err))
+	if (is_pipe(input))
+		return error_usage(err,
+				   "a pipe cannot be archived; save the recording in a file first");
+	if (!export_guard_inputs(args, input, output, err))
 		return false;
 	ok = analysis_open(&analysis, args, input, NULL, notes, err) &&
 	     write_archive(&analysis, output, err);

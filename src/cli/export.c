@@ -150,7 +150,7 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 	bool ok;
 
 	if (!choose_format(args, &format, err) || !read_options(args, format, &job, err) ||
-	    !export_guard_inputs(args, arguments_value(args, "output", "-"), err))
+	    !export_guard_inputs(args, input_path(args), arguments_value(args, "output", "-"), err))
 		return false;
 	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
 	     annotate_read_tools(args, analysis.session, &job.annotation, err);

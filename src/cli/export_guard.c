@@ -28,13 +28,13 @@ static bool names_input(const struct given_option *given)
 		string_starts_with(given->value, LIST_PREFIX));
 }
 
-static bool is_named_input(const struct arguments *args, const struct stat *file)
+static bool is_named_input(const struct arguments *args, const char *input, const struct stat *file)
 {
 	vector_for_each(given, &args->options) {
 		if (names_input(given) && is_same_file(file, given->value))
 			return true;
 	}
-	return is_same_file(file, input_path(args));
+	return is_same_file(file, input);
 }
 
 /* Which binaries a recording needs is not known until it has been read. */
@@ -49,7 +49,7 @@ static bool is_binary(const char *path)
 	return is_elf;
 }
 
-static bool is_in_recording(const struct arguments *args, const char *path)
+static bool is_in_recording(const struct arguments *args, const char *input, const char *path)
 {
 	AUTO_FREE char *real = realpath(path, NULL);
 	AUTO_FREE char *directory = path_directory(real ?: path);
@@ -57,7 +57,7 @@ static bool is_in_recording(const struct arguments *args, const char *path)
 
 	return string_starts_with(path_base_name(real ?: path), "data") &&
 	       stat(directory, &status) == 0 &&
-	       (is_same_file(&status, input_path(args)) ||
+	       (is_same_file(&status, input) ||
 		is_same_file(&status, arguments_value(args, "baseline", "")));
 }
 
@@ -71,13 +71,14 @@ static bool would_replace(const char *path, struct stat *status)
 	return !string_equals(path, "-") && stat(path, status) == 0 && S_ISREG(status->st_mode);
 }
 
-bool export_guard_inputs(const struct arguments *args, const char *path, struct error *err)
+bool export_guard_inputs(const struct arguments *args, const char *input, const char *path,
+			 struct error *err)
 {
 	struct stat status;
 
 	if (!would_replace(path, &status))
 		return true;
-	if (is_named_input(args, &status) || is_in_recording(args, path))
+	if (is_named_input(args, input, &status) || is_in_recording(args, input, path))
 		return refuse(path, err);
 	if (is_binary(path))
 		return error_usage(

@@ -1,10 +1,11 @@
-/* Each fails if writing to path would replace a file that the export reads. */
+/* Each fails if writing to path would replace a file that the export or archive reads. */
 #pragma once
 
 #include "cli/arguments.h"
 #include "export/format.h"
 
 /* Recordings, binaries and the files that options name. */
-bool export_guard_inputs(const struct arguments *args, const char *path, struct error *err);
+bool export_guard_inputs(const struct arguments *args, const char *input, const char *path,
+			 struct error *err);
 /* Source files, which are known only once the profile has been collected. */
 bool export_guard_sources(const struct export_job *job, const char *path, struct error *err);

@@ -104,10 +104,18 @@ def test_piped_archive_is_explained():
 
 def test_refusals_to_pack(tmp_path):
     copy = shutil.copy(DATA, tmp_path)
-    assert "is the input" in run("archive", copy, "-o", copy, status=2).stderr
+    assert "is an input" in run("archive", copy, "-o", copy, status=2).stderr
     assert "pipe" in run("archive", "-i", "-", status=2).stderr
     assert "cannot open" in run("archive", tmp_path / "absent", status=1).stderr
     assert os.listdir(tmp_path) == ["perf.data"]
+
+
+def test_no_input_is_overwritten(tmp_path):
+    (tmp_path / "threads").mkdir()
+    part, names = shutil.copy(DATA, tmp_path / "threads/data"), shutil.copy(DATA, tmp_path / "kallsyms")
+    assert "is an input" in run("archive", tmp_path / "threads", "-o", part, status=2).stderr
+    assert "is an input" in run("archive", DATA, "--kallsyms", names, "-o", names, status=2).stderr
+    assert "is a binary" in run("archive", DATA, "-o", shutil.copy(REPERF, tmp_path), status=2).stderr
 
 
 def member(name, content=b"", **fields):
