@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "binary/host.h"
+#include "binary/kernel.h"
 #include "binary/search.h"
 
 #define SMALLEST_PAGE ((uint64_t)4 << 10)
 #define LARGEST_PAGE ((uint64_t)64 << 10)
+#define LARGEST_KERNEL ((uint64_t)128 << 20)
 
 /* Mappings that perf read from /proc have no generation. */
 static bool is_another_file(const struct mapping_evidence *last, const struct mmap_record *mmap)
@@ -118,11 +120,39 @@ static bool is_cut_off(const struct elf_file *elf)
 	return cursor_word(&c, elf->is_64) >= elf->bytes.size;
 }
 
+/* Some versions of perf stretch the kernel's mapping to the first module, or to the top. */
+static bool has_recorded_end(const struct kernel *kernel)
+{
+	vector_for_each(other, &kernel->set->binaries) {
+		if ((*other)->identity.kind == BINARY_MODULE &&
+		    (*other)->identity.load_address - kernel->text_end < LARGEST_PAGE)
+			return false;
+	}
+	return kernel->anchor_address && kernel->text_end - kernel->anchor_address < LARGEST_KERNEL;
+}
+
+/* perf ends the kernel's mapping at _etext or _edata. */
+static char *doubt_kallsyms(struct binary *binary, const char **remedy)
+{
+	const struct kernel *kernel = binary->set->kernel;
+	uint64_t end = kernel->text_end - kernel->slide;
+
+	if (!kernel->has_kallsyms || !kernel->kallsyms_path || !kernel->kallsyms.text_end ||
+	    !has_recorded_end(kernel) || end == kernel->kallsyms.text_end ||
+	    end == kernel->kallsyms.data_end)
+		return NULL;
+	*remedy = "copy /proc/kallsyms as root from the kernel that ran";
+	return must_strdup(
+		"the kallsyms file is of a kernel of another size, so its names may be wrong");
+}
+
 char *binary_doubt(struct binary *binary, const char **remedy)
 {
 	const struct elf_file *image = binary_image(binary);
 	const char *sign;
 
+	if (binary->identity.kind == BINARY_KERNEL)
+		return doubt_kallsyms(binary, remedy);
 	if (!image || binary->identity.kind != BINARY_FILE)
 		return NULL;
 	if (is_cut_off(image)) {

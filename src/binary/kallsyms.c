@@ -59,6 +59,14 @@ static uint64_t take_hex(char **rest)
 	}
 }
 
+static void note_bound(struct kallsyms *kallsyms, const char *name, uint64_t address)
+{
+	if (string_equals(name, "_etext"))
+		kallsyms->text_end = address;
+	else if (string_equals(name, "_edata"))
+		kallsyms->data_end = address;
+}
+
 /* "ADDRESS TYPE NAME [MODULE]". Returns whether the line has that form. */
 static bool parse_line(struct kallsyms *kallsyms, char *line)
 {
@@ -77,6 +85,8 @@ static bool parse_line(struct kallsyms *kallsyms, char *line)
 
 	if (!*name || type[1])
 		return false;
+	if (name[0] == '_' && name[1] == 'e')
+		note_bound(kallsyms, name, address);
 	if (address && (is_code || string_equals(name, "_text")) && name[0] != '$' &&
 	    !string_starts_with(name, ".L")) {
 		struct symtab *tab = table_of(kallsyms, take_word(&line));

@@ -15,6 +15,7 @@ struct kallsyms {
 	struct text_file text;
 	struct symtab core;
 	struct table modules;
+	uint64_t text_end, data_end; /* _etext and _edata, of any type; 0 if not listed. */
 };
 
 /* Parses kallsyms->text. Fails if no line is a symbol with an address; name is for the error. */

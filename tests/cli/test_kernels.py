@@ -70,6 +70,15 @@ def test_vmlinux_of_another_build_is_refused(tmp_path, data):
     assert names == ["[unknown]"] and "-k is not used" in notes
 
 
+@pytest.mark.parametrize("bounds, is_doubted", [({"_etext": 0x1000}, False), ({"_etext": 0x800}, True),
+                                                ({"_etext": 0x800, "_edata": 0x1000}, False),
+                                                ({"_etext": 0x800, "_edata": 0x2000}, True)])
+def test_kallsyms_of_another_kernel_is_noticed(tmp_path, vmlinux, data, bounds, is_doubted):
+    lines = "".join(f"{LINKED + offset:x} D {name}\n" for name, offset in bounds.items())
+    (tmp_path / "list").write_text(kallsyms_of(vmlinux, slide=0) + lines)
+    assert ("another size" in leaves(data, "--kallsyms", tmp_path / "list")[1]) == is_doubted
+
+
 def test_stripped_vmlinux_takes_names_from_kallsyms(tmp_path, vmlinux, data):
     (tmp_path / "list").write_text(kallsyms_of(vmlinux, slide=0x200000))
     tool("strip", vmlinux)
