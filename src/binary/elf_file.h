@@ -56,6 +56,12 @@ void elf_adopt_addresses(struct elf_file *debug_file, const struct elf_file *bin
 /* NULL unless the section has contents here. ".debug_x" also finds ".zdebug_x". */
 struct elf_section *elf_find_section(const struct elf_file *elf, const char *name);
 struct elf_section *elf_find_section_of_type(const struct elf_file *elf, uint32_t type);
+
+static inline bool elf_is_go(const struct elf_file *elf)
+{
+	return elf_find_section(elf, ".go.buildinfo");
+}
+
 const struct elf_segment *elf_find_segment(const struct elf_file *elf, uint32_t type);
 
 /* The contents, decompressed on first use. Empty for NULL or a damaged section. */

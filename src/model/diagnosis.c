@@ -52,6 +52,15 @@ static char *debug_file_remedy(const struct binary *binary, const char *otherwis
 		build_id_format(&binary->identity.build_id).hex, otherwise);
 }
 
+static char *unwind_info_remedy(struct binary *binary)
+{
+	if (binary->identity.kind == BINARY_JIT)
+		return must_strdup("record with -g, and have the runtime keep frame pointers");
+	if (binary_image(binary) && elf_is_go(binary_image(binary)))
+		return must_strdup("build it without -ldflags '-s -w', or record with -g");
+	return debug_file_remedy(binary, "build it with -fasynchronous-unwind-tables");
+}
+
 static void examine_code(struct diagnosis *diagnosis, struct binary *binary,
 			 const struct binary_census *counts, uint64_t unnamed)
 {
@@ -64,10 +73,7 @@ static void examine_code(struct diagnosis *diagnosis, struct binary *binary,
 			counts->ends[STACK_NO_UNWIND_INFO],
 			must_format("stacks stop in %s, which has code without unwind information",
 				    is_jit ? binary->name : path),
-			is_jit ? must_strdup(
-					 "record with -g, and have the runtime keep frame pointers")
-			       : debug_file_remedy(binary,
-						   "build it with -fasynchronous-unwind-tables"));
+			unwind_info_remedy(binary));
 	if (counts->ends[STACK_BAD_FRAME])
 		add_finding(
 			diagnosis, stack_end_name(STACK_BAD_FRAME), binary,

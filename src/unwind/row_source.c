@@ -55,7 +55,7 @@ static const struct cfi *eh_frame_of(struct tables *tables, struct binary *binar
 {
 	if (once_begin(&tables->opening_image)) {
 		tables->eh_frame = cfi_open(binary_image(binary), CFI_EH_FRAME);
-		tables->is_go = elf_find_section(binary_image(binary), ".go.buildinfo");
+		tables->is_go = elf_is_go(binary_image(binary));
 		once_end(&tables->opening_image);
 	}
 	return tables->eh_frame;

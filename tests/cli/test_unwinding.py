@@ -11,6 +11,7 @@ from support.synthetic import ABI_32, ABI_64, DEFAULT_FIELDS, MODE_KERNEL, MODE_
 
 SP = 0x7F000000
 LOST_LIBRARY = 0x50000000
+BUILD_ID = "ab" * 20
 USER_CHAIN = 2**64 - 512
 
 
@@ -78,7 +79,8 @@ class Process:
     def __init__(self, folder, target, is_stripped=False):
         self.folder, self.target, self.path = folder, target, folder / "program"
         subprocess.run(["clang-19", f"--target={target.triple}", "-nostdlib", "-static", "-fuse-ld=lld", "-fno-pic",
-                        "-Wl,-e,_start,--image-base=0x10000,-z,separate-code", "-x", "assembler", "-", "-o", self.path],
+                        f"-Wl,-e,_start,--image-base=0x10000,-z,separate-code,--build-id=0x{BUILD_ID}",
+                        "-x", "assembler", "-", "-o", self.path],
                        input=target.source, text=True, check=True, capture_output=True)
         self.at = {name: address & ~1 for name, address in symbols(self.path).items()}
         if is_stripped:
@@ -91,7 +93,7 @@ class Process:
         fields = DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_USER | (0 if chain else Field.STACK_USER)
         recording.add_event(fields=fields, register_mask=2**len(target.registers) - 1, stack_size=1024)
         recording.comm(7, "program")
-        recording.mmap(7, 0x10000, 0x40000, str(self.path))
+        recording.mmap(7, 0x10000, 0x40000, str(self.path), build_id=BUILD_ID)
         recording.mmap(7, LOST_LIBRARY, 0x1000, "/lost.so")
         values = {name: self.at.get(value, value) for name, value in {"sp": SP, **registers}.items()}
         words = (dict(stack).get(offset, 0) for offset in range(0, copy_size, target.word))
@@ -209,6 +211,13 @@ def test_go_runtime_that_left_the_goroutines_stack(tmp_path):
     process = Process(tmp_path, Target(RISCV.uname, RISCV.triple, 8, RISCV.registers, source))
     assert process.unwind({24: "in_start"}, pc="leaf", link="in_runtime.systemstack") == (
         "stack-not-copied", process.stack("leaf", "in_runtime.systemstack"))
+
+
+def test_doctors_remedy_for_stripped_go(tmp_path):
+    source = RISCV.source + '.section .go.buildinfo, "a"\n.byte 0\n'
+    process = Process(tmp_path, Target(RISCV.uname, RISCV.triple, 8, RISCV.registers, source), is_stripped=True)
+    assert process.unwind(pc="in_outer")[0] == "no-unwind-information"
+    assert "-ldflags" in run("doctor", "-i", tmp_path / "perf.data").stdout
 
 
 @pytest.mark.parametrize("body", ["", ".cfi_def_cfa_offset 32\n.cfi_offset 1, -8\n"])
