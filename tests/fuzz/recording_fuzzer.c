@@ -59,7 +59,7 @@ static void use_recording(struct recording *recording)
 	struct record batch[RECORDS_PER_RELEASE];
 	size_t count;
 
-	header_print(&sink, recording);
+	header_print(&sink, recording, true);
 	use_info(&sink, recording_info(recording));
 	do {
 		uint64_t mark = recording_mark(recording);
