@@ -6,6 +6,7 @@ static const struct mnemonic_rule rules[] = {
 	{ INSTRUCTION_OTHER, "bc bcr brc brcl", "0,*" },
 	{ INSTRUCTION_OTHER, "b*r", "*%r0" },
 	{ INSTRUCTION_OTHER, "b*r", "0" },
+	{ INSTRUCTION_OTHER, "b*r", "*[ ,]0" },
 	{ INSTRUCTION_CALL, "bras brasl bas basr bassm bal balr jas jasl", NULL },
 	{ INSTRUCTION_JUMP, "bctr bctgr", NULL },
 	{ INSTRUCTION_RETURN, "b*r", "*%r14" },

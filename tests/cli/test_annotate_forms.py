@@ -49,6 +49,7 @@ FORMS = {
         clijh %r1, 7, 1b => ↑ 0
         brctg %r1, 1b => ↑ 0
         basr %r14, %r1 => →
+        basr %r1, 0 => -
         bcr 14, %r0 => -
         bner %r14 => ←
         br %r14 => ←""",
