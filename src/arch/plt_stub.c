@@ -15,6 +15,13 @@
 
 #define THUMB_BX_PC 0x4778
 
+#define PPC64_SAVE_TOC 0xf8410018
+#define PPC64_ADDIS_R12_FROM_TOC 0x3d820000
+#define PPC64_LOAD_R12_FROM_TOC 0xe9820000
+#define PPC64_LOAD_R12_FROM_R12 0xe98c0000
+#define PPC64_MTCTR_R12 0x7d8903a6
+#define PPC64_TOC_BIAS 0x8000
+
 static struct cursor little_endian(struct bytes code)
 {
 	return cursor_over(code, needs_swap(false));
@@ -109,5 +116,27 @@ struct plt_stub arm_read_plt_stub(struct bytes code, uint64_t address,
 		instruction = cursor_u32(&c);
 	} while (instruction >> 12 == 0xe28cc);
 	return (struct plt_stub){ instruction >> 12 == 0xe5bcf ? slot + (instruction & 0xfff) : 0,
+				  (uint32_t)(code.size - cursor_left(&c)) };
+}
+
+/* [std r2, 24(r1)]; [addis r12, r2, n]; ld r12, n(r2 or r12); mtctr r12; bctr */
+struct plt_stub ppc64_read_plt_stub(struct bytes code, uint64_t address __attribute__((unused)),
+				    uint64_t got)
+{
+	struct cursor c = little_endian(code);
+	uint32_t instruction, load = PPC64_LOAD_R12_FROM_TOC;
+	uint64_t slot = got + PPC64_TOC_BIAS;
+
+	accept(&c, 4, ~0U, PPC64_SAVE_TOC);
+	instruction = cursor_u32(&c);
+	if ((instruction & 0xffff0000) == PPC64_ADDIS_R12_FROM_TOC) {
+		slot += (uint64_t)(int16_t)instruction << 16;
+		load = PPC64_LOAD_R12_FROM_R12;
+		instruction = cursor_u32(&c);
+	}
+	if ((instruction & 0xffff0003) != load || !accept(&c, 4, ~0U, PPC64_MTCTR_R12))
+		return (struct plt_stub){ 0, 4 };
+	cursor_u32(&c);
+	return (struct plt_stub){ slot + (uint64_t)(int16_t)instruction,
 				  (uint32_t)(code.size - cursor_left(&c)) };
 }

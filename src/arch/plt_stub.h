@@ -11,4 +11,5 @@ struct plt_stub {
 /* got is the address of the global offset table. */
 typedef struct plt_stub plt_stub_reader(struct bytes code, uint64_t address, uint64_t got);
 
-plt_stub_reader x86_64_read_plt_stub, i386_read_plt_stub, aarch64_read_plt_stub, arm_read_plt_stub;
+plt_stub_reader x86_64_read_plt_stub, i386_read_plt_stub, aarch64_read_plt_stub, arm_read_plt_stub,
+	ppc64_read_plt_stub;

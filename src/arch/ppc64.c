@@ -70,6 +70,7 @@ const struct arch arch_ppc64 = {
 	.triplets = NAMES("powerpc64le-linux-gnu", "powerpc64-linux-gnu"),
 	SAMPLED_REGISTERS(registers),
 	.instructions = &ppc64_instructions,
+	.read_plt_stub = ppc64_read_plt_stub,
 	.pc = REGISTER_SPECIAL_PC,
 	.sp = 1,
 	.link = REGISTER_SPECIAL_LINK,

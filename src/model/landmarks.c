@@ -86,6 +86,7 @@ static void add_slots(struct landmarks *marks, const struct elf_file *elf,
 {
 	const struct elf_section *got = elf_find_section(elf, ".got");
 	const struct elf_section *plt_got = elf_find_section(elf, ".got.plt");
+	const struct elf_section *plt = elf_find_section(elf, ".plt"); /* Data on ppc64. */
 	struct bytes symbols = linked_bytes(elf, relocations);
 	struct bytes names = linked_bytes(elf, &elf->sections[relocations->link]);
 	struct cursor c = cursor_over(elf_section_bytes(elf, relocations), elf->swap);
@@ -99,7 +100,8 @@ static void add_slots(struct landmarks *marks, const struct elf_file *elf,
 
 		if (relocations->type == SHT_RELA)
 			slot.target = cursor_word(&c, elf->is_64);
-		if (!is_inside(got, slot.address) && !is_inside(plt_got, slot.address))
+		if (!is_inside(got, slot.address) && !is_inside(plt_got, slot.address) &&
+		    !is_inside(plt, slot.address))
 			continue;
 		if (offset)
 			slot.name = bytes_string(names, elf_read_symbol(elf, &entry).name);

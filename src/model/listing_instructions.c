@@ -36,6 +36,31 @@ static const struct symbol *find_function(const struct listing *listing, uint64_
 		       : symtab_find(binary_symbols(listing->binary), address);
 }
 
+/* ppc64's PLT stubs lie among the functions, and stripping takes their names. */
+static struct place_name name_stub(struct decoder *decoder, uint64_t address)
+{
+	struct listing *listing = decoder->listing;
+	const struct elf_file *elf = binary_image(listing->binary);
+	const struct arch *arch = elf ? arch_from_elf(elf->machine, elf->is_64) : NULL;
+	const struct elf_section *got =
+		arch && arch->read_plt_stub
+			? elf_find_section(elf, ".got.plt") ?: elf_find_section(elf, ".got")
+			: NULL;
+	AUTO_FREE char *name = NULL;
+	const struct landmark *slot;
+	struct plt_stub stub;
+
+	if (!got)
+		return (struct place_name){ 0 };
+	stub = arch->read_plt_stub(binary_code(listing->binary, address), address, got->address);
+	slot = stub.got_slot ? landmarks_slot(decoder->marks, listing->binary, stub.got_slot)
+			     : NULL;
+	if (!slot || !slot->name)
+		return (struct place_name){ 0 };
+	name = must_format("%s@plt", binary_display_name(listing->binary, slot->name));
+	return (struct place_name){ arena_strdup(&listing->arena, name), 0 };
+}
+
 static struct place_name follow_target(struct decoder *decoder,
 				       struct listed_instruction *instruction, uint64_t target)
 {
@@ -53,7 +78,7 @@ static struct place_name follow_target(struct decoder *decoder,
 		instruction->target_symbol = symbol;
 	if (instruction->target_index != NO_INSTRUCTION)
 		listing->instructions.items[instruction->target_index].is_label = true;
-	return name_code(decoder, symbol, target);
+	return symbol ? name_code(decoder, symbol, target) : name_stub(decoder, target);
 }
 
 static struct place_name follow_slot(struct decoder *decoder,

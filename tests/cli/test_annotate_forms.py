@@ -145,3 +145,12 @@ def test_library_calls_and_variables_are_named(tmp_path, tool, syntax, flag, cal
     assert any(re.search(rf"→ call.*[ *\[]{callee}\]?$", line) for line in lines), lines
     assert any("↑ j" in line for line in lines)
     assert any(("[counter]" if syntax == "intel" else " counter,") in line for line in lines), lines
+
+
+def test_plt_calls_are_named_in_a_stripped_ppc64_library(tmp_path):
+    library = compile_c(tmp_path, "void first(void), second(void); int subject(void) { first(); second(); return 1; }",
+                        "--target=powerpc64le-linux-gnu", "-shared", "-fPIC", "-nostdlib", "--ld-path=ld.lld-19",
+                        compiler="clang-19")
+    arguments = record_samples(library, "ppc64le", [symbols(library)["subject"]])
+    subprocess.run(["llvm-strip-19", library], check=True)
+    assert [line for line in brief_lines(*arguments) if "→" in line] == ["→ bl first@plt", "→ bl second@plt"]
