@@ -1,6 +1,7 @@
 #include "model/landmarks.h"
 
 #include "base/sort.h"
+#include "base/strings.h"
 
 #define MIPS_MAX_GOT_SIZE 0x10000
 
@@ -81,12 +82,23 @@ static bool is_inside(const struct elf_section *section, uint64_t address)
 	return section && address - section->address < section->size;
 }
 
+/* On ppc64 it is a table of addresses that the loader fills, with no contents in the file. */
+static const struct elf_section *find_data_plt(const struct elf_file *elf)
+{
+	for (size_t i = 0; i < elf->section_count; i++) {
+		if (elf->sections[i].type == SHT_NOBITS &&
+		    string_equals(elf->sections[i].name, ".plt"))
+			return &elf->sections[i];
+	}
+	return NULL;
+}
+
 static void add_slots(struct landmarks *marks, const struct elf_file *elf,
 		      struct elf_section *relocations)
 {
 	const struct elf_section *got = elf_find_section(elf, ".got");
 	const struct elf_section *plt_got = elf_find_section(elf, ".got.plt");
-	const struct elf_section *plt = elf_find_section(elf, ".plt"); /* Data on ppc64. */
+	const struct elf_section *plt = find_data_plt(elf);
 	struct bytes symbols = linked_bytes(elf, relocations);
 	struct bytes names = linked_bytes(elf, &elf->sections[relocations->link]);
 	struct cursor c = cursor_over(elf_section_bytes(elf, relocations), elf->swap);
