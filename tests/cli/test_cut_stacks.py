@@ -62,7 +62,8 @@ def test_doctors_copy_size_is_enough(tmp_path):
     assert finding["cause"] == "stack-copy-too-small"
     size = int(re.search(r"dwarf,(\d+)", finding["remedy"])[1])
     again = json.loads(run("doctor", "-i", recursions(tmp_path, "second", size), "--json").stdout)
-    assert size == 32768 and again["whole_stacks"] > 0.98 * again["samples"]
+    # The frames take 22 KB; the environment and a random gap lie above them.
+    assert size in (32768, 65528) and again["whole_stacks"] > 0.98 * again["samples"]
 
 
 @pytest.mark.parametrize("address, is_hidden", [(0, True), (0xffffffff81000000, False)])
