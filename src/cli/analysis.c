@@ -56,6 +56,10 @@ static bool add_filter(struct session *session, const char *name, const char *va
 		return filter_add_names(&filter->comms, value, err);
 	if (string_equals(name, "dsos"))
 		return filter_add_names(&filter->binaries, value, err);
+	if (string_equals(name, "symbols") &&
+	    (string_starts_with(value, "0x") || strstr(value, ",0x")))
+		return error_usage(err,
+				   "--symbols takes names; perf's addresses are not supported");
 	if (string_equals(name, "symbols"))
 		return filter_add_names(&filter->symbols, value, err);
 	if (string_equals(name, "pid"))

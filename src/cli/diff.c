@@ -57,7 +57,7 @@ static bool read_keys(struct diff *diff, struct error *err)
 		enum sort_key key = keys->items[i];
 
 		if (key_is_sum(key) || key_is_of_branch(key) || key == KEY_TIME ||
-		    key == KEY_PARENT)
+		    key == KEY_PARENT || key == KEY_TRACE)
 			return error_usage(err, "--sort: recordings cannot be compared by %s",
 					   key_name(key));
 	}

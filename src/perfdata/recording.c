@@ -47,6 +47,11 @@ static void report_once(struct recording *recording)
 			  "%s declares events after its first records, and those were not read; "
 			  "have perf inject write it to a file",
 			  path);
+	if (scanner->metadata.info.has_feature[FEATURE_STAT])
+		notes_add(
+			scanner->notes,
+			"%s holds the counts of perf stat, which were skipped; perf stat report shows them",
+			path);
 	if (scanner->counts.by_type[TYPE_AUXTRACE])
 		notes_add(
 			scanner->notes,

@@ -80,6 +80,7 @@ static struct thread *add_thread(struct machine *machine, int32_t pid, int32_t t
 
 	snprintf(placeholder, sizeof(placeholder), ":%d", tid);
 	thread->task = intern_task(machine, pid, tid, tid ? placeholder : "swapper");
+	thread->is_named = !tid;
 	thread->process = process ? process : NEW(struct process);
 	thread->process->holders++;
 	if (old)

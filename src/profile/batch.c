@@ -229,7 +229,7 @@ void batch_count(struct batch *batch, const struct demand *demand, struct census
 		}
 		stack = batch_stack(batch, entry);
 		census_count_sample(census, stack, entry->depth);
-		census_count_end(census, &stack[entry->depth - 1], entry->end,
+		census_count_end(census, &stack[entry->depth - 1], entry->end, entry->record.mode,
 				 entry->record.event->attr.sample_type & SAMPLE_STACK_USER);
 		if (entry->end == STACK_COPY_TOO_SMALL)
 			census_measure_cut_stack(census, entry->view.user, stack, entry->depth);

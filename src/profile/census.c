@@ -34,11 +34,14 @@ void census_count_sample(struct census *census, const struct step *steps, size_t
 }
 
 void census_count_end(struct census *census, const struct step *last, enum stack_end end,
-		      bool is_from_copy)
+		      enum cpu_mode mode, bool is_from_copy)
 {
 	census->ends[end]++;
 	binary_census(census, last->frame->binary->index)->ends[end]++;
 	census->copied_stacks += is_from_copy;
+	/* Inside exec and exit there is no user stack, so nothing that the user could mend. */
+	if (end == STACK_NO_USER_REGISTERS && mode == CPU_MODE_KERNEL)
+		return;
 	census->cut_copies += is_from_copy && end != STACK_WHOLE && end != STACK_DEPTH_LIMIT &&
 			      end != STACK_AS_RECORDED;
 }

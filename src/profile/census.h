@@ -28,7 +28,7 @@ struct census {
 void census_start_batch(struct census *census);
 void census_count_sample(struct census *census, const struct step *steps, size_t depth);
 void census_count_end(struct census *census, const struct step *last, enum stack_end end,
-		      bool is_from_copy);
+		      enum cpu_mode mode, bool is_from_copy);
 void census_measure_cut_stack(struct census *census, const struct space *space,
 			      const struct step *steps, size_t depth);
 /* perf's closing count of lost samples repeats what the kernel reported on the way. */

@@ -105,6 +105,8 @@ bool script_fields_parse(struct script_fields *fields, const char *text, struct 
 	AUTO_FREE char *type = colon ? must_strndup(text, (size_t)(colon - text)) : NULL;
 	bool is_known_type = false;
 
+	if (!*text)
+		return error_usage(err, "-F needs a field; TYPE: alone hides one type of event");
 	for (size_t i = 0; i < FIELD_EVENT_TYPES; i++) {
 		AUTO_FREE char *list = must_strdup(colon ? colon + 1 : text);
 

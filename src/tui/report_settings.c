@@ -111,6 +111,7 @@ static bool read_sort_keys(const struct report_view *view, const char *text, str
 		if (key_is_of_branch(key) && !collected->branches)
 			return error_set(err, "The key %s needs -b", key_name(key));
 		if ((key == KEY_TIME && !collected->time_quantum) ||
+		    (key == KEY_TRACE && !collected->describe_payload) ||
 		    (key == KEY_PARENT && !view->options.histogram.parent))
 			return error_set(err, "Start reperf with --sort %s for that",
 					 key_name(key));

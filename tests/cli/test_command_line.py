@@ -125,3 +125,10 @@ def test_one_letter_is_a_key_before_it_is_a_sum():
 
 def test_the_heading_names_the_time_slices():
     assert "'cpu-clock' (time slices: 0%-50%)\n" in report("--time", "0%-50%").stdout
+
+
+def test_what_would_quietly_select_nothing_is_refused():
+    assert "not supported" in report("--symbols", "main,0x400229", status=2).stderr
+    assert "needs a field" in run("script", *tiny("x86_64"), "-F", "", status=2).stderr
+    path = tiny("x86_64")[1]
+    assert "cannot be compared" in run("diff", path, path, "--sort", "trace", status=2).stderr

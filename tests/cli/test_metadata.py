@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from support.program import run
-from support.synthetic import MODE_KERNEL, Feature, Recording, Type, c_string
+from support.synthetic import DEFAULT_FIELDS, MODE_KERNEL, MODE_USER, Feature, Field, Recording, Type, c_string
 
 CPU_COUNT, CPU_TOPOLOGY, NUMA_TOPOLOGY, CACHE, MEMORY_TOPOLOGY, HYBRID_TOPOLOGY = 7, 13, 14, 20, 22, 30
+STAT = 19
 TOPOLOGY = """\
 # sibling sockets : 0-1
 # sibling dies    : 0-1
@@ -83,3 +84,25 @@ def test_a_killed_recorders_kernel_is_known_by_its_bounds(tmp_path, growth, rele
     recording.sample(7, at["schedule"], mode=MODE_KERNEL)
     shown = run("script", "-F", "ip,sym", "-i", recording.write(tmp_path / "perf.data")).stdout
     assert shown.split()[1] == ("schedule" if is_named else "[unknown]")
+
+
+def test_counts_of_perf_stat_are_said_to_be_skipped(tmp_path):
+    recording = Recording()
+    recording.features[STAT] = b""
+    assert "perf stat report" in run("script", "-i", recording.write(tmp_path / "perf.data")).stderr
+
+
+def test_a_child_of_the_idle_task_has_its_name(tmp_path):
+    recording = Recording()
+    recording.fork(1, 0)
+    recording.sample(1, 0x1000)
+    assert run("script", "-F", "comm", "-i", recording.write(tmp_path / "perf.data")).stdout.strip() == "swapper"
+
+
+@pytest.mark.parametrize("mode, warns", [(MODE_KERNEL, False), (MODE_USER, True)])
+def test_a_sample_inside_exit_is_no_reason_to_warn(tmp_path, mode, warns):
+    recording = Recording()
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_USER | Field.STACK_USER)
+    recording.mmap(7, 0x1000, 0x1000, "[heap]", protection=3)
+    recording.sample(7, 0x1000, mode=mode)
+    assert ("are cut" in run("script", "-i", recording.write(tmp_path / "perf.data")).stderr) == warns
