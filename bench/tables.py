@@ -14,6 +14,7 @@ from measure import Bench, Command, drop_from_cache, print_table, read_into_cach
 RECORDINGS = ["python", "cxx", "build", "fp"]
 FIXTURE = Path(__file__).resolve().parents[1] / "tests/fixtures/x86_64"
 FLAT_REPORT = "report --stdio --no-children -g none"
+HOT_FUNCTION = "main::{lambda()#1}::operator()"
 Rows = Iterator[list[str]]
 
 
@@ -150,7 +151,7 @@ def annotate(bench: Bench) -> None:
     make_shapes(bench)
     rows = []
     for name in "cxx", "huge":
-        times = [bench.seconds(command(program, "annotate --stdio -s analyse", bench.data(name)))
+        times = [bench.seconds(command(program, f"annotate --stdio -s {HOT_FUNCTION}", bench.data(name)))
                  for program in (bench.reperf, "perf", bench.new_perf)]
         rows.append([name, f"{(bench.folder / 'work' / name).stat().st_size / 2**20:.0f}",
                      *(f"{seconds:.3f}" for seconds in times)])
