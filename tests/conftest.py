@@ -1,5 +1,7 @@
 import pytest
 
+from support.terminal import Terminal
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
@@ -10,3 +12,10 @@ def home(tmp_path_factory, monkeypatch):
                  "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return folder
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    terminal = Terminal(tmp_path)
+    yield terminal
+    terminal.close()

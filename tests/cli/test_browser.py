@@ -11,16 +11,8 @@ from support.listings import annotate, record_samples
 from support.program import run, tiny
 from support.programs import compile_c, symbols
 from support.synthetic import Recording
-from support.terminal import Terminal
 
 ROW = r"(?m)^[-+ ] +((?:\d+\.\d\d% +)+\S.*?) *$"
-
-
-@pytest.fixture
-def terminal(tmp_path):
-    terminal = Terminal(tmp_path)
-    yield terminal
-    terminal.close()
 
 
 def expect_rows_of_text(terminal, *args):

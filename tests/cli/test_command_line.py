@@ -78,13 +78,14 @@ def test_fish_completion(prefix):
     assert [line.split("\t")[0] for line in lines.splitlines()] == ["annotate", "--symfs"]
 
 
-def test_zsh_completion(prefix):
-    program = """zmodload zsh/zpty; zpty inner zsh -f
-        zpty -w inner "fpath=($1 \\$fpath); autoload compinit; compinit -u -D; reperf() { echo got-\\$1:\\$2; }"
-        zpty -w inner $'reperf scr\\t--stit\\t'
-        zpty -w inner exit; zpty -r inner"""
-    assert "got-script:--stitch" in shell("timeout", "60", "zsh", "-fc", program, "zsh",
-                                          next(prefix.glob("share/zsh/*")))
+def test_zsh_completion(prefix, terminal, home):
+    (home / ".zshrc").write_text(f"""fpath=({next(prefix.glob("share/zsh/*"))} $fpath); PS1='ready>'
+        autoload compinit; compinit -u -D; reperf() {{ echo got-$1:$2; }}""")
+    terminal.tmux("new-session", "-d", "env", f"ZDOTDIR={home}", "zsh", "--no-global-rcs")
+    # Keys that come before the prompt may be lost.
+    terminal.expect("ready>")
+    terminal.press("reperf scr", "Tab", "--stit", "Tab", "Enter")
+    terminal.expect("got-script:--stitch")
 
 
 @pytest.mark.parametrize("command, flag, name", [
