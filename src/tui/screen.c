@@ -6,6 +6,7 @@
 #include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
+#include <term.h>
 #include <unistd.h>
 
 #include "base/strings.h"
@@ -77,6 +78,19 @@ static void choose_attributes(struct terminal *terminal)
 	}
 }
 
+/* Asked apart, because newterm() leaks when it fails. */
+static bool can_draw_on(FILE *out)
+{
+	bool moves_cursor;
+	int status;
+
+	if (setupterm(NULL, fileno(out), &status) != OK)
+		return false;
+	moves_cursor = tigetstr("cup");
+	del_curterm(cur_term);
+	return moves_cursor;
+}
+
 static bool start_curses(struct terminal *terminal, struct error *err)
 {
 	FILE *in = isatty(STDIN_FILENO) ? stdin : NULL,
@@ -89,8 +103,9 @@ static bool start_curses(struct terminal *terminal, struct error *err)
 			return error_set(
 				err, "the browser needs a terminal (/dev/tty: %m); use --stdio");
 	}
-	terminal->curses = newterm(NULL, out ? out : terminal->opened, in ? in : terminal->opened);
-	if (!terminal->curses || !tigetstr("cup"))
+	if (can_draw_on(out ?: terminal->opened))
+		terminal->curses = newterm(NULL, out ?: terminal->opened, in ?: terminal->opened);
+	if (!terminal->curses)
 		return error_set(err,
 				 "cannot draw on a terminal of type '%s'; set TERM to one such as "
 				 "xterm, or use --stdio",

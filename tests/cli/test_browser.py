@@ -278,9 +278,12 @@ def test_a_recording_from_a_pipe_leaves_the_keys_to_the_terminal(terminal, tmp_p
     (["annotate", "--stdio2", "rare"], {}, 0, "Percent"),
     (["annotate", "lef"], {}, 1, "nearest"),
     (["report", "--tui"], {"TERM": "no-such-terminal"}, 1, "use --stdio"),
+    (["report", "--tui"], {"TERM": "dumb"}, 1, "use --stdio"),
 ])
 def test_when_the_browser_does_not_open(terminal, args, variables, status, text):
-    terminal.start(*args, *tiny("i686"), width=200, height=60, **variables)
+    # A stale pointer on the stack would hide a leak from the sanitizer on most runs.
+    terminal.start(*args, *tiny("i686"), width=200, height=60, LSAN_OPTIONS="use_stacks=0:use_registers=0",
+                   **variables)
     terminal.expect_restored(status)
     terminal.expect(text)
 
