@@ -234,16 +234,26 @@ static void decode(struct decoder *decoder, struct listed_instruction *instructi
 	}
 }
 
-/* Looks only at the straight run of code before the call, which no delay slot is part of. */
+/*
+ * Whether the code goes on through this instruction and the next, which may be its delay slot. A
+ * conditional branch has several operands. One that is "likely" skips its slot unless it is taken.
+ */
+static bool runs_on(const struct parsed_instruction *instruction)
+{
+	return instruction->kind == INSTRUCTION_OTHER ||
+	       (instruction->kind == INSTRUCTION_JUMP && strchr(instruction->words.operands, ',') &&
+		!string_ends_with(instruction->words.mnemonic, "l"));
+}
+
+/* Looks only at the code that must have run just before the call. */
 static bool find_loaded_slot(const struct listing *listing, const struct instruction_set *set,
 			     const struct parsed_instruction *all, size_t call, uint64_t *offset)
 {
 	for (size_t i = call; i && call - i < MAX_LOAD_DISTANCE; i--) {
 		enum slot_load load;
 
-		if (listing->instructions.items[i].is_label ||
-		    all[i - 1].kind != INSTRUCTION_OTHER ||
-		    (i > 1 && all[i - 2].kind != INSTRUCTION_OTHER))
+		if (listing->instructions.items[i].is_label || !runs_on(&all[i - 1]) ||
+		    (i > 1 && !runs_on(&all[i - 2])))
 			return false;
 		load = set->read_slot_load(&all[i - 1].words, &all[call].words, offset);
 		if (load != SLOT_UNRELATED)

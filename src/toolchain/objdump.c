@@ -51,6 +51,13 @@ void disassembly_free(struct disassembly *disassembly)
 	buffer_free(&disassembly->output);
 }
 
+/* LLVM puts MIPS's rdhwr on a line of its own, between directives. */
+static void replace_directive(struct disassembly *out, const char *text)
+{
+	if (out->lines.count && string_starts_with(vector_last(&out->lines)->text, ".set"))
+		vector_last(&out->lines)->text = text;
+}
+
 /* An instruction's line is "ADDRESS:", perhaps raw bytes, a tab, and the instruction. */
 static void parse_line(const struct job *job, size_t index, char *line)
 {
@@ -78,6 +85,8 @@ static void parse_output(const struct job *job)
 
 		if (string_starts_with(line, "Disassembly of section"))
 			sections++;
+		else if (line[0] == '\t')
+			replace_directive(job->out, line + 1);
 		else if (sections && sections <= job->count)
 			parse_line(job, sections - 1, line);
 	}

@@ -77,6 +77,7 @@ FORMS = {
         nop => -
         bal other => → other
         break => -
+        rdhwr $3, $29 => - $29
         jr $31 => ←
         nop => -""",
     ("loongarch64", "loongarch64-linux-gnu"): """
@@ -154,3 +155,11 @@ def test_plt_calls_are_named_in_a_stripped_ppc64_library(tmp_path):
     arguments = record_samples(library, "ppc64le", [symbols(library)["subject"]])
     subprocess.run(["llvm-strip-19", library], check=True)
     assert [line for line in brief_lines(*arguments) if "→" in line] == ["→ bl first@plt", "→ bl second@plt"]
+
+
+@pytest.mark.parametrize("tool", DISASSEMBLERS)
+@pytest.mark.parametrize("branch, is_known", [("bnez $4,", True), ("bnezl $4,", False), ("b", False)])
+def test_a_mips_call_may_be_prepared_in_a_delay_slot(tmp_path, tool, branch, is_known):
+    body = f".set noreorder; {branch} 1b; ld $25, %got_disp(other)($28); jalr $25; nop"
+    arguments = assemble(tmp_path, "mips64", "mips64el-linux-gnuabi64", f"{body}; .globl other")
+    assert brief_lines(*arguments, "--objdump", tool)[2].endswith("other") == is_known
