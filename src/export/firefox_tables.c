@@ -26,7 +26,7 @@ void firefox_tables_init(struct firefox_tables *tables, const struct profile *pr
 {
 	tables->profile = profile;
 	tables->stack_nodes = must_zalloc(profile->stacks.count, sizeof(uint32_t));
-	labels_init(&tables->labels, profile, false);
+	labels_init(&tables->labels, profile, MATCH_NAME_AND_PLACE);
 	prefix_tree_init(&tables->stacks);
 }
 

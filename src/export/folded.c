@@ -61,7 +61,8 @@ void folded_write(const struct export_job *job)
 					 .counts_samples = job->counts_samples,
 					 .with_threads = true,
 					 .is_reversed = job->is_reversed,
-					 .by_name = !job->marks_kinds };
+					 .matching = job->marks_kinds ? MATCH_NAME_AND_PLACE
+								      : MATCH_NAME };
 	struct flame *flame = flame_build(job->source.profile, &options);
 	size_t count = flame->labels.all.count;
 	AUTO_FREE struct buffer *names = must_zalloc(count, sizeof(*names));

@@ -184,7 +184,7 @@ void html_write(const struct export_job *job)
 			     .tally_nodes = tally_nodes };
 
 	page.json.is_in_html = true;
-	labels_init(&page.labels, profile, false);
+	labels_init(&page.labels, profile, MATCH_NAME_AND_PLACE);
 	prefix_tree_init(&page.tree);
 	build_tree(&page);
 	buffer_format(page.json.text,

@@ -105,7 +105,7 @@ void speedscope_write(const struct export_job *job)
 	struct thread_timelines threads = thread_timelines_split(profile, job->source.event);
 	struct json *json = &scope.json;
 
-	labels_init(&scope.labels, profile, false);
+	labels_init(&scope.labels, profile, MATCH_NAME_AND_PLACE);
 	json_open(json, '{');
 	json_string(json_key(json, "$schema"),
 		    "https://www.speedscope.app/file-format-schema.json");

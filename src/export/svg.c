@@ -258,7 +258,8 @@ static struct flame *build_flame(const struct export_job *job, const struct expo
 	struct flame_options options = { .event = (uint32_t)source->event->index,
 					 .counts_samples = job->counts_samples,
 					 .is_reversed = job->is_reversed,
-					 .by_name = job->baseline.profile != NULL };
+					 .matching = job->baseline.profile ? MATCH_STEM
+									   : MATCH_NAME_AND_PLACE };
 
 	/* A rebuilt program often has another name, and then no path would match. */
 	options.with_threads = !job->baseline.profile;

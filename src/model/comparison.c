@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/name_stem.h"
+
 struct row_key {
 	const struct key_value *const *values;
 	size_t count;
@@ -28,13 +30,21 @@ const struct event *comparison_match_event(const struct event *event,
 	return same_kind;
 }
 
+static size_t matched_length(const struct key_value *value)
+{
+	return value->key == KEY_SYMBOL ? name_stem_length(value->label) : strlen(value->label);
+}
+
 static bool has_same_labels(const void *item, const void *wanted)
 {
 	const struct compared_row *row = item;
 	const struct row_key *key = wanted;
 
 	for (size_t i = 0; i < key->count; i++) {
-		if (!string_equals(row->values[i]->label, key->values[i]->label))
+		size_t length = matched_length(row->values[i]);
+
+		if (length != matched_length(key->values[i]) ||
+		    memcmp(row->values[i]->label, key->values[i]->label, length) != 0)
 			return false;
 	}
 	return true;
@@ -48,7 +58,8 @@ static struct compared_row *find_row(struct comparison *comparison, struct table
 	uint64_t hash = 0;
 
 	for (size_t i = 0; i < key->count; i++)
-		hash = hash_combine(hash, hash_string(key->values[i]->label));
+		hash = hash_combine(
+			hash, hash_bytes(key->values[i]->label, matched_length(key->values[i])));
 	row = table_find(table, hash, has_same_labels, key);
 	if (!row) {
 		row = arena_alloc(&comparison->arena, sizeof(*row) + sides_size);

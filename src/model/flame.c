@@ -128,7 +128,7 @@ struct flame *flame_build(const struct profile *profile, const struct flame_opti
 	struct builder builder = { .flame = flame };
 
 	flame->options = *options;
-	labels_init(&flame->labels, profile, options->by_name);
+	labels_init(&flame->labels, profile, options->matching);
 	prefix_tree_init(&builder.tree);
 	vector_for_each(tally, &profile->tallies) {
 		if (tally->event == options->event && !tally->is_filtered &&

@@ -12,7 +12,7 @@ struct flame_options {
 	bool with_threads;   /* Each stack starts with its thread's name. */
 	bool is_reversed;    /* Leaves come first, then their callers. */
 	bool hides_inlined;
-	bool by_name; /* As in struct labels. */
+	enum label_matching matching;
 	/* Chooses among the event's unfiltered tallies. NULL takes them all. */
 	bool (*accepts)(const void *context, const struct tally *tally);
 	const void *context;
@@ -41,6 +41,6 @@ uint32_t flame_next(const struct flame *flame, uint32_t node, bool descends);
 
 /*
  * For each node, the total of the path with the same names in other, or 0. Both were built
- * by_name. The caller frees the result.
+ * MATCH_STEM. The caller frees the result.
  */
 uint64_t *flame_match(const struct flame *flame, const struct flame *other);

@@ -1,5 +1,7 @@
 #include "model/labels.h"
 
+#include "model/name_stem.h"
+
 const char *label_kind_name(enum label_kind kind)
 {
 	static const char *const names[LABEL_KIND_COUNT] = {
@@ -42,10 +44,11 @@ static bool is_same_label(const void *item, const void *key)
 
 static uint32_t intern_label(struct labels *labels, struct label wanted)
 {
-	uint64_t hash = hash_combine(hash_string(wanted.name),
-				     labels->by_name ? 0 : (uintptr_t)binary_of(&wanted));
-	struct label *label = table_find(&labels->table, hash,
-					 labels->by_name ? has_same_name : is_same_label, &wanted);
+	bool by_name = labels->matching != MATCH_NAME_AND_PLACE;
+	uint64_t hash =
+		hash_combine(hash_string(wanted.name), by_name ? 0 : (uintptr_t)binary_of(&wanted));
+	struct label *label =
+		table_find(&labels->table, hash, by_name ? has_same_name : is_same_label, &wanted);
 
 	if (!label) {
 		wanted.id = (uint32_t)labels->all.count;
@@ -60,11 +63,14 @@ static uint32_t intern_label(struct labels *labels, struct label wanted)
 static uint32_t label_function(struct labels *labels, const struct function *function)
 {
 	const char *binary = function->binary->name;
-	AUTO_FREE char *stand_in =
-		function->name ? NULL : must_format(binary[0] == '[' ? "%s" : "[%s]", binary);
+	AUTO_FREE char *stand_in = NULL;
 
+	if (!function->name)
+		stand_in = must_format(binary[0] == '[' ? "%s" : "[%s]", binary);
+	else if (labels->matching == MATCH_STEM)
+		stand_in = must_strndup(function->name, name_stem_length(function->name));
 	return intern_label(labels, (struct label){ .kind = kind_of(function),
-						    .name = function->name ?: stand_in,
+						    .name = stand_in ?: function->name,
 						    .function = function });
 }
 
@@ -85,11 +91,11 @@ static void list_levels(struct labels *labels)
 	}
 }
 
-void labels_init(struct labels *labels, const struct profile *profile, bool by_name)
+void labels_init(struct labels *labels, const struct profile *profile, enum label_matching matching)
 {
 	*labels = (struct labels){
 		.profile = profile,
-		.by_name = by_name,
+		.matching = matching,
 		.of_function = must_zalloc(profile->functions.count, sizeof(uint32_t)),
 	};
 	vector_for_each(function, &profile->functions)

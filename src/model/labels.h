@@ -23,9 +23,16 @@ struct label {
 	const struct function *function; /* The first that had it; NULL for LABEL_THREAD. */
 };
 
+/* What two functions must share to be one label. */
+enum label_matching {
+	MATCH_NAME_AND_PLACE, /* The binary and the kind too. */
+	MATCH_NAME,
+	MATCH_STEM, /* Of the name, which the label is then cut to. */
+};
+
 struct labels {
 	const struct profile *profile;
-	bool by_name; /* Whether equal names are one label, whatever their binaries and kinds. */
+	enum label_matching matching;
 	VECTOR(struct label *) all;
 	uint32_t *of_function; /* By the function's id. */
 
@@ -39,7 +46,8 @@ struct label_path {
 };
 
 /* Labels every function of the profile, which they borrow. */
-void labels_init(struct labels *labels, const struct profile *profile, bool by_name);
+void labels_init(struct labels *labels, const struct profile *profile,
+		 enum label_matching matching);
 void labels_free(struct labels *labels);
 /* The id of a label of kind LABEL_THREAD. */
 uint32_t labels_add_thread(struct labels *labels, const char *name);

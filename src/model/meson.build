@@ -16,6 +16,7 @@ sources += files(
   'listing_build.c',
   'listing_instructions.c',
   'listing_style.c',
+  'name_stem.c',
   'prefix_tree.c',
   'sections.c',
   'sort_key.c',

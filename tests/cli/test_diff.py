@@ -1,8 +1,10 @@
 """diff on recordings whose shares are known by construction."""
+import re
 import shutil
 
 import pytest
 
+from support.exports import Program
 from support.known_stacks import KnownStacks, rows
 from support.program import FIXTURES, run, tiny
 from support.synthetic import HARDWARE, Recording
@@ -79,6 +81,21 @@ def test_functions_match_across_architectures():
     changes = {row.split()[3]: float(row.split()[1].rstrip("%")) for row in rows(text)}
     assert "leaf" in changes
     assert changes == pytest.approx({name: new[name] - old[name] for name in old if name in new}, abs=0.02)
+
+
+def test_versions_and_hashes_do_not_keep_functions_apart(tmp_path):
+    def write_names(name, *functions):
+        program = Program()
+        for function in functions:
+            program.sample(function, 1)
+        return program.write(tmp_path / name)[1]
+
+    old = write_names("old", "free@GLIBC_2.2", "pow@@GLIBC_2.29", "sort.llvm.17", "puts", "run@App/a.js")
+    new = write_names("new", "free@GLIBC_2.17", "pow", "sort.llvm.5230", "puts@plt", "run@App/b.js")
+    assert sorted(row.split()[-1] for row in rows(run("diff", "-b", "-s", "sym", old, new).stdout)) == [
+        "free@GLIBC_2.2", "pow@@GLIBC_2.29", "sort.llvm.17"]
+    graph = run("export", "--format", "svg", "-i", new, "--baseline", old).stdout
+    assert re.findall(r'class="same".*<title>(.*)', graph) == ["all", "free", "pow", "sort"]
 
 
 def test_events_match_by_kind_when_their_names_differ(pair, tmp_path):
