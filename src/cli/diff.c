@@ -10,10 +10,15 @@ struct diff {
 	const struct arguments *args;
 	struct diff_options options;
 	struct profile_options needs;
-	VECTOR(const char *) paths, symfs;
-	struct analysis *analyses; /* By recording, as are the profiles. */
+	VECTOR(const char *) paths;
+	/* By recording. */
+	struct arguments *own_args;
+	struct analysis *analyses;
 	struct profile **profiles;
 };
+
+/* Each is given once for all recordings, or once for each. */
+static const char *const own_options[] = { "symfs", "kallsyms", "vmlinux" };
 
 static bool read_weights(const char *text, struct comparison_settings *settings)
 {
@@ -66,10 +71,43 @@ static bool read_keys(struct diff *diff, struct error *err)
 	return true;
 }
 
+/* How many values an option was given before that place. */
+static size_t count_values(const struct arguments *args, const char *name, size_t end)
+{
+	size_t count = 0;
+
+	for (size_t position = 0; arguments_next_value(args, name, &position) && position <= end;)
+		count++;
+	return count;
+}
+
+static bool is_for_another(const struct arguments *args, size_t place, size_t recording)
+{
+	const char *name = args->options.items[place].option->name;
+
+	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
+		if (string_equals(name, own_options[i]))
+			return count_values(args, name, SIZE_MAX) > 1 &&
+			       count_values(args, name, place) != recording;
+	}
+	return false;
+}
+
+/* The result borrows the strings of args. */
+static struct arguments arguments_for(const struct arguments *args, size_t recording)
+{
+	struct arguments own = { .command = args->command };
+
+	for (size_t i = 0; i < args->options.count; i++) {
+		if (!is_for_another(args, i, recording))
+			vector_push(&own.options, args->options.items[i]);
+	}
+	return own;
+}
+
 static bool read_inputs(struct diff *diff, struct error *err)
 {
 	const struct arguments *args = diff->args;
-	size_t position = 0;
 
 	if (args->operands.count < 2)
 		vector_push(&diff->paths, "perf.data.old");
@@ -77,11 +115,16 @@ static bool read_inputs(struct diff *diff, struct error *err)
 		vector_push(&diff->paths, "perf.data");
 	vector_for_each(operand, &args->operands)
 		vector_push(&diff->paths, *operand);
-	for (const char *symfs; (symfs = arguments_next_value(args, "symfs", &position));)
-		vector_push(&diff->symfs, symfs);
-	return diff->symfs.count < 2 || diff->symfs.count == diff->paths.count ||
-	       error_usage(err, "give --symfs once for all, or once for each of the %zu recordings",
-			   diff->paths.count);
+	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
+		size_t count = count_values(args, own_options[i], SIZE_MAX);
+
+		if (count > 1 && count != diff->paths.count)
+			return error_usage(
+				err,
+				"give --%s once for all, or once for each of the %zu recordings",
+				own_options[i], diff->paths.count);
+	}
+	return true;
 }
 
 static bool read_options(struct diff *diff, struct error *err)
@@ -128,10 +171,9 @@ static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 	struct output out;
 
 	for (size_t i = 0; i < count; i++) {
-		const char *symfs = diff->symfs.count == count ? diff->symfs.items[i] : NULL;
-
-		if (!analysis_open(&analyses[i], diff->args, diff->paths.items[i], symfs, notes,
-				   err) ||
+		diff->own_args[i] = arguments_for(diff->args, i);
+		if (!analysis_open(&analyses[i], &diff->own_args[i], diff->paths.items[i], NULL,
+				   notes, err) ||
 		    (i && !check_events(analyses[0].session->info, analyses[i].session, err)))
 			return false;
 	}
@@ -148,16 +190,18 @@ bool run_diff(const struct arguments *args, struct notes *notes, struct error *e
 	struct diff diff = { .args = args };
 	bool ok = read_options(&diff, err);
 
+	diff.own_args = must_zalloc(diff.paths.count, sizeof(struct arguments));
 	diff.analyses = must_zalloc(diff.paths.count, sizeof(struct analysis));
 	diff.profiles = must_zalloc(diff.paths.count, sizeof(struct profile *));
 	ok = ok && compare(&diff, notes, err);
 	for (size_t i = 0; i < diff.paths.count && diff.analyses[i].args; i++) {
 		profile_free(diff.profiles[i]);
 		ok = analysis_close(&diff.analyses[i], ok, err);
+		arguments_free(&diff.own_args[i]);
 	}
+	free(diff.own_args);
 	free(diff.analyses);
 	free(diff.profiles);
 	vector_free(&diff.paths);
-	vector_free(&diff.symfs);
 	return ok;
 }

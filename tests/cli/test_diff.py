@@ -98,6 +98,15 @@ def test_versions_and_hashes_do_not_keep_functions_apart(tmp_path):
     assert re.findall(r'class="same".*<title>(.*)', graph) == ["all", "free", "pow", "sort"]
 
 
+def test_each_recording_has_its_own_kernel(pair, tmp_path):
+    rebuilt = KnownStacks(NAMES[::-1])
+    for name, period in ("grows", 100), ("shrinks", 60), ("new", 40):
+        rebuilt.add([name], period)
+    new = rebuilt.write(tmp_path / "rebuilt")[1:]
+    assert run("diff", *pair[:3], *new).stdout == run("diff", *pair).stdout
+    assert "--kallsyms once for all" in run("diff", *pair, *new, status=2).stderr
+
+
 def test_events_match_by_kind_when_their_names_differ(pair, tmp_path):
     renamed = write(tmp_path / "renamed", "cpu-clock:pppH", grows=100, shrinks=60, new=40)[1]
     assert run("diff", *pair[:3], renamed).stdout == run("diff", *pair).stdout
