@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/alloc.h"
+
 #define MAX_PATTERN_SIZE 32
 
 static bool matches_any(const char *patterns, const char *word)
@@ -26,6 +28,17 @@ static bool matches_any(const char *patterns, const char *word)
 bool instruction_is_prefix(const struct instruction_set *set, const char *word)
 {
 	return set->prefixes && matches_any(set->prefixes, word);
+}
+
+bool instruction_set_has_styles(const struct instruction_set *set, const char *styles)
+{
+	AUTO_FREE char *copy = must_strdup(styles);
+
+	for (char *rest = copy; set->styles && rest;) {
+		if (!matches_any(set->styles, strsep(&rest, ",")))
+			return false;
+	}
+	return true;
 }
 
 enum instruction_kind instruction_classify(const struct instruction_set *set,

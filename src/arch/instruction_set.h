@@ -48,10 +48,13 @@ struct instruction_set {
 	slot_load_reader *read_slot_load; /* Where calls go through the GOT without a stub. */
 	uint8_t word_size;		  /* Of the numbers that raw instructions are shown as. */
 	uint32_t elf_flags;		  /* For code that comes from no ELF file. */
+	const char *styles;	 /* Patterns for -M, if GNU's objdump does not check it; or NULL. */
 	const char *llvm_option; /* Without it, llvm-objdump knows only the oldest instructions. */
 };
 
 bool instruction_is_prefix(const struct instruction_set *set, const char *word);
+/* False if GNU's objdump would quietly ignore one of these options, between commas. */
+bool instruction_set_has_styles(const struct instruction_set *set, const char *styles);
 enum instruction_kind instruction_classify(const struct instruction_set *set,
 					   const struct instruction_words *words);
 

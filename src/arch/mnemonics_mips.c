@@ -40,5 +40,6 @@ const struct instruction_set mips_instructions = {
 	.read_slot_load = read_got_load,
 	.word_size = 4,
 	.elf_flags = EF_MIPS_ARCH_64R2,
+	.styles = "no-aliases msa virt xpa ginv loongson-* gpr-* fpr-* cp0-* hwr-* reg-*",
 	.llvm_option = "--mattr=+mips64r2",
 };

@@ -13,4 +13,5 @@ const struct instruction_set x86_instructions = {
 		    "addr16 addr32 rex rex.* rex64 cs ds es fs gs ss",
 	.comment_starts = "#",
 	.word_size = 1,
+	.styles = "att att-* intel intel-* intel64 amd64 x86-64 i386 i8086 addr* data* suffix",
 };

@@ -1,19 +1,25 @@
 #include "cli/annotate_options.h"
 
+#include <unistd.h>
+
 bool annotate_read_tools(const struct arguments *args, const struct session *session,
 			 struct annotator_options *out, struct error *err)
 {
+	const struct given_option *style = arguments_find(args, "disassembler-style");
 	uint64_t strip = 0;
 
 	if (!arguments_number(args, "prefix-strip", 0, UINT16_MAX, &strip, err))
 		return false;
 	*out = (struct annotator_options){
 		.objdump = { .program = arguments_value(args, "objdump", NULL),
-			     .style = arguments_value(args, "disassembler-style", NULL) },
+			     .style = style ? style->value : NULL,
+			     .is_style_optional = style && style->is_default },
 		.sources = { .symfs = session->options.lookup.symfs,
 			     .prefix = arguments_value(args, "prefix", NULL),
 			     .prefix_strip = (unsigned)strip },
 	};
+	if (out->sources.prefix && access(out->sources.prefix, X_OK) != 0)
+		return error_set(err, "cannot open --prefix %s: %m", out->sources.prefix);
 	return !strip || out->sources.prefix || error_usage(err, "--prefix-strip needs --prefix");
 }
 

@@ -180,7 +180,7 @@ static bool read_to_end(struct child *child, struct error *err)
 }
 
 bool child_run(const char *const *argv, struct child_limits limits, struct buffer *output,
-	       struct error *err)
+	       struct buffer *complaint, struct error *err)
 {
 	struct child *child;
 	bool ok;
@@ -190,6 +190,8 @@ bool child_run(const char *const *argv, struct child_limits limits, struct buffe
 	ok = read_to_end(child, err);
 	if (ok)
 		buffer_add(output, child->output.data, child->output.size);
+	if (complaint)
+		buffer_add_text(complaint, buffer_string(&child->complaint));
 	child_free(child);
 	return ok;
 }

@@ -14,12 +14,13 @@ struct child_limits {
 };
 
 /*
- * Runs a program to its end with no input, and adds what it prints to output. Fails, quoting its
- * complaint, unless it exits with 0 within the limits. argv ends with NULL; argv[0] is looked up
- * on PATH. Descriptors that lack O_CLOEXEC are inherited.
+ * Runs a program to its end with no input, and adds what it prints to output, and the start of its
+ * standard error to complaint, which may be NULL. Fails, quoting that, unless it exits with 0
+ * within the limits. argv ends with NULL; argv[0] is looked up on PATH. Descriptors that lack
+ * O_CLOEXEC are inherited.
  */
 bool child_run(const char *const *argv, struct child_limits limits, struct buffer *output,
-	       struct error *err);
+	       struct buffer *complaint, struct error *err);
 
 struct child;
 

@@ -25,6 +25,7 @@ struct job {
 	size_t count;
 	const char *elf_path;
 	struct disassembly *out;
+	bool is_style_refused;
 };
 
 struct objdump *objdump_new(const struct objdump_options *options)
@@ -101,28 +102,48 @@ static bool is_llvm(const char *program)
 	       (real && strstr(path_base_name(real), "llvm"));
 }
 
-static bool run_program(const struct job *job, const char *program, struct error *err)
+/* style may be NULL. */
+static bool run_with_style(struct job *job, const char *program, const char *style,
+			   struct error *err)
 {
 	const struct arch *arch = job->target->arch;
 	const char *argv[MAX_ARGUMENTS] = { program, "-d", "-z", "--no-show-raw-insn" };
+	AUTO_BUFFER struct buffer complaint = { 0 };
 	size_t count = 0;
+	bool ok;
 
 	while (argv[count])
 		count++;
-	if (job->options->style) {
+	if (style) {
 		argv[count++] = "-M";
-		argv[count++] = job->options->style;
+		argv[count++] = style;
 	}
 	if (arch && arch->instructions->llvm_option && is_llvm(program))
 		argv[count++] = arch->instructions->llvm_option;
 	argv[count] = job->elf_path;
 
 	job->out->output.size = 0;
-	if (!child_run(argv, (struct child_limits){ TIME_LIMIT_SECONDS, OUTPUT_LIMIT },
-		       &job->out->output, err))
+	ok = child_run(argv, (struct child_limits){ TIME_LIMIT_SECONDS, OUTPUT_LIMIT },
+		       &job->out->output, &complaint, err);
+	/* GNU's objdump at most warns of an option that it does not know. */
+	job->is_style_refused = style && (strstr(buffer_string(&complaint), "option") ||
+					  (ok && arch && !is_llvm(program) &&
+					   !instruction_set_has_styles(arch->instructions, style)));
+	if (job->is_style_refused)
+		return error_set(err,
+				 "%s has no -M %s for %s code; leave it out, or see its --help",
+				 program, style, arch ? arch->name : "this machine's");
+	if (!ok)
 		return false;
 	parse_output(job);
 	return job->out->lines.count || error_set(err, "%s printed no instructions", program);
+}
+
+static bool run_program(struct job *job, const char *program, struct error *err)
+{
+	return run_with_style(job, program, job->options->style, err) ||
+	       (job->is_style_refused && job->options->is_style_optional &&
+		run_with_style(job, program, NULL, err));
 }
 
 /* With a path, makes that the choice unless there is one. */
@@ -138,34 +159,37 @@ static const char *chosen_program(struct objdump *objdump, uint16_t machine, con
 	return chosen;
 }
 
-static bool try_installed(struct objdump *objdump, const struct job *job, struct error *err)
+static bool try_installed(struct objdump *objdump, struct job *job, struct error *err)
 {
 	const struct arch *arch = job->target->arch;
 	struct tool_list tools = tool_search("objdump", arch);
 	bool ok = error_set(err, "no objdump is on PATH");
 
-	for (size_t i = 0; !ok && i < tools.paths.count; i++) {
+	for (size_t i = 0; !ok && !job->is_style_refused && i < tools.paths.count; i++) {
 		ok = run_program(job, tools.paths.items[i], err);
 		if (ok)
 			chosen_program(objdump, job->target->machine, tools.paths.items[i]);
 	}
 	tool_list_free(&tools);
-	return ok || error_set(err,
-			       "cannot disassemble %s code (%s); install the package "
-			       "binutils-multiarch or llvm, or give --objdump=PATH",
-			       arch ? arch->name : "this machine's", err->message);
+	if (ok || job->is_style_refused)
+		return ok;
+	return error_set(err,
+			 "cannot disassemble %s code (%s); install the package "
+			 "binutils-multiarch or llvm, or give --objdump=PATH",
+			 arch ? arch->name : "this machine's", err->message);
 }
 
-static bool run_best(struct objdump *objdump, const struct job *job, struct error *err)
+static bool run_best(struct objdump *objdump, struct job *job, struct error *err)
 {
 	const char *chosen = chosen_program(objdump, job->target->machine, NULL);
 
-	if (objdump->options.program)
-		return run_program(job, objdump->options.program, err) ||
-		       error_set(err,
-				 "%s; give --objdump a program that knows the target, or omit it",
-				 err->message);
-	return chosen ? run_program(job, chosen, err) : try_installed(objdump, job, err);
+	if (!objdump->options.program)
+		return chosen ? run_program(job, chosen, err) : try_installed(objdump, job, err);
+	if (run_program(job, objdump->options.program, err))
+		return true;
+	return !job->is_style_refused &&
+	       error_set(err, "%s; give --objdump a program that knows the target, or omit it",
+			 err->message);
 }
 
 bool objdump_run(struct objdump *objdump, const struct code_target *target,
@@ -175,7 +199,7 @@ bool objdump_run(struct objdump *objdump, const struct code_target *target,
 	AUTO_BUFFER struct buffer elf = { 0 };
 	int fd = memfd_create("code", 0); /* The child inherits it. */
 	AUTO_FREE char *path = must_format("/proc/self/fd/%d", fd);
-	struct job job = { &objdump->options, target, pieces, count, path, out };
+	struct job job = { &objdump->options, target, pieces, count, path, out, false };
 	bool ok;
 
 	code_elf_write(target, pieces, count, &elf);

@@ -8,7 +8,8 @@
 /* The strings are borrowed, and NULL if not given. */
 struct objdump_options {
 	const char *program;
-	const char *style; /* For its -M. */
+	const char *style;	/* For its -M. */
+	bool is_style_optional; /* A setting for all targets, which some have no use for. */
 };
 
 struct objdump_line {

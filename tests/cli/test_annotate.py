@@ -122,6 +122,17 @@ def test_source_is_found_through_a_prefix_or_shown_as_a_place(tmp_path):
     assert (number, "x = step(x, i);") in annotate(
         *arguments, "--prefix", tmp_path / "checkout", "--prefix-strip", "1")[0].source
     assert not annotate(*arguments, "--no-source")[0].source
+    assert "cannot open --prefix" in run("annotate", *arguments, "--prefix", tmp_path / "typo", status=1).stderr
+
+
+@pytest.mark.parametrize("tool", DISASSEMBLERS)
+@pytest.mark.parametrize("arch", ARCHITECTURES)
+def test_a_style_that_the_target_lacks_is_refused_unless_it_is_a_setting(arch, tool, home):
+    arguments = ["annotate", *tiny(arch), "leaf", "--objdump", tool]
+    plain = run(*arguments).stdout
+    assert f"{tool} has no -M intle for" in run(*arguments, "-M", "intle", status=1).stderr
+    (home / ".perfconfig").write_text("[annotate]\ndisassembler_style = intel\n")
+    assert (run(*arguments).stdout != plain) == (arch in ("i686", "x86_64"))
 
 
 def test_colour_only_when_asked_for():

@@ -14,7 +14,7 @@ static void assert_fails(const char *const *argv, struct child_limits limits, co
 	AUTO_BUFFER struct buffer output = { 0 };
 	struct error err;
 
-	assert_false(child_run(argv, limits, &output, &err));
+	assert_false(child_run(argv, limits, &output, NULL, &err));
 	assert_non_null(strstr(err.message, reason));
 	assert_int_equal(waitpid(-1, NULL, WNOHANG), -1); /* No child is left. */
 }
@@ -25,7 +25,8 @@ TEST(a_program_runs_in_the_c_locale)
 	struct error err;
 
 	setenv("LC_ALL", "fr_FR.UTF-8", 1);
-	assert_true(child_run(SHELL("cat; echo noise >&2; echo $LC_ALL"), ample, &output, &err));
+	assert_true(
+		child_run(SHELL("cat; echo noise >&2; echo $LC_ALL"), ample, &output, NULL, &err));
 	assert_string_equal(buffer_string(&output), "C\n");
 }
 
