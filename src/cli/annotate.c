@@ -70,7 +70,8 @@ static bool annotate(const struct arguments *args, struct session *session,
 	struct profile *profile;
 	bool ok;
 
-	if (!annotate_read_tools(args, session, &tools, err))
+	if ((browses && !browse_check_options(args, err)) ||
+	    !annotate_read_tools(args, session, &tools, err))
 		return false;
 	tools.skips_lines = !text->style.shows_source && !text->sums_lines && !wanted.stacks;
 	tools.hides_inlined = !arguments_flag(args, "inline", true);

@@ -3,25 +3,51 @@
 #include <unistd.h>
 
 #include "cli/annotate_options.h"
+#include "cli/commands.h"
 #include "tui/browser.h"
 
-bool browse_is_wanted(const struct arguments *args)
+static bool is_for_text(const struct arguments *args, const struct given_option *given)
 {
-	static const char *const text_options[] = {
+	static const char *const names[] = {
 		"stdio", "stdio2", "stdio-color", "header",	     "header-only",
 		"stats", "tasks",  "print-line",  "field-separator", "column-widths",
 	};
+
+	if (args->command->bit == FOR_ANNOTATE && string_equals(given->option->name, "group"))
+		return given->is_negated;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (string_equals(given->option->name, names[i]))
+			return !given->is_negated;
+	}
+	return false;
+}
+
+/* NULL if there is none. */
+static const struct given_option *find_text_option(const struct arguments *args)
+{
+	vector_for_each(given, &args->options) {
+		if (is_for_text(args, given) && given == arguments_find(args, given->option->name))
+			return given;
+	}
+	return NULL;
+}
+
+bool browse_is_wanted(const struct arguments *args)
+{
 	const char *terminal = getenv("TERM");
 
 	if (arguments_find(args, "tui"))
 		return arguments_flag(args, "tui", true);
-	for (size_t i = 0; i < ARRAY_SIZE(text_options); i++) {
-		const struct given_option *given = arguments_find(args, text_options[i]);
+	return !find_text_option(args) && isatty(STDOUT_FILENO) && terminal && *terminal &&
+	       !string_equals(terminal, "dumb");
+}
 
-		if (given && !given->is_negated)
-			return false;
-	}
-	return isatty(STDOUT_FILENO) && terminal && *terminal && !string_equals(terminal, "dumb");
+bool browse_check_options(const struct arguments *args, struct error *err)
+{
+	const struct given_option *given = find_text_option(args);
+
+	return !given || error_usage(err, "--%s%s is for text; leave it or --tui out",
+				     given->is_negated ? "no-" : "", given->option->name);
 }
 
 static struct browser_options browser_options_from(const struct report_options *report)
@@ -52,7 +78,7 @@ bool browse_report(const struct arguments *args, struct session *session,
 	struct profile *profile;
 	bool ok = true;
 
-	if (!annotate_read_tools(args, session, &tools, err) ||
+	if (!browse_check_options(args, err) || !annotate_read_tools(args, session, &tools, err) ||
 	    !annotate_read_style(args, &options.listing, err))
 		return false;
 	browser_require(&wanted);
