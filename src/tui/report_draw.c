@@ -12,6 +12,8 @@
 #define MEASURED_ROWS 2000
 /* A column that another follows gets at most this part of the screen. */
 #define SCREEN_PARTS 5
+/* But always this much, so that the commonest long label is whole. */
+#define LEAST_ROOM ((int)sizeof("[kernel.kallsyms]") - 1)
 
 static size_t event_count(const struct report_view *view)
 {
@@ -55,8 +57,8 @@ static void write_label(const struct report_view *view, struct pen *pen, size_t 
 	enum sort_key key = view->options.columns.items[column];
 	bool is_name = key == KEY_SYMBOL || key == KEY_INLINE || key == KEY_SYMBOL_FROM ||
 		       key == KEY_SYMBOL_TO;
-	int most =
-		MAX(view->screen.width * (1 + is_name) / SCREEN_PARTS, (int)strlen(key_title(key)));
+	int most = MAX(view->screen.width * (1 + is_name) / SCREEN_PARTS,
+		       MAX(LEAST_ROOM, (int)strlen(key_title(key))));
 
 	if (column + 1 == view->options.columns.count)
 		pen_write(pen, label);

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.known_stacks import KnownStacks
 from support.listings import annotate, record_samples
 from support.program import run, tiny
 from support.programs import compile_c, symbols
@@ -57,6 +58,14 @@ def test_children_inlines_and_sort_keys_change_as_the_options_do(terminal):
     terminal.press("s", "End")
     terminal.answer("Enter", "nonsense")
     terminal.expect("nonsense", absent="Keys, as for")
+
+
+def test_the_kernels_name_is_whole_on_80_columns(terminal, tmp_path):
+    known = KnownStacks(["schedule"])
+    known.add(["schedule"])
+    arguments = known.write(tmp_path / "recording")
+    terminal.start("report", *arguments)
+    expect_rows_of_text(terminal, *arguments)
 
 
 def test_call_graphs_fold_and_turn_round(terminal):
