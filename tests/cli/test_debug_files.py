@@ -5,8 +5,7 @@ import platform
 import shutil
 import socket
 import subprocess
-import time
-import urllib.request
+import sys
 
 import pytest
 
@@ -19,8 +18,8 @@ SOURCE = "static __attribute__((noipa)) int hidden(int x) { return x * 7; }\nint
 NAMED = ["hidden program.c:1"]
 
 
-def lines(data, *args):
-    return leaves(data, *args, fields="ip,sym,srcline")
+def lines(data, *args, **options):
+    return leaves(data, *args, fields="ip,sym,srcline", **options)
 
 
 def place(path, destination):
@@ -180,31 +179,39 @@ def test_function_descriptors_of_big_endian_ppc64(tmp_path):
     assert leaves(data, fields="ip,sym,symoff")[0] == ["described+0x4"]
 
 
-def fetch(url):
-    return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10).read().decode()
+SERVER_URL = "http://127.0.0.1:8002"
+# debuginfod binds every interface, so it gets a network that has only loopback.
+SERVER = 'ip link set lo up && echo isolated && exec debuginfod -d :memory: -p 8002 -c1 -F "$1" >/dev/null 2>&1'
+WAIT_FOR_SCAN = """
+import contextlib, sys, time, urllib.request
+while True:
+    with contextlib.suppress(OSError):
+        metrics = urllib.request.urlopen(sys.argv[1] + "/metrics").read().decode()
+        if 'scanned_files_total{source="file"} ' + sys.argv[2] in metrics and 'thread_busy{role="scan"} 0' in metrics:
+            break
+    time.sleep(0.05)"""
 
 
 @pytest.fixture
-def serve(tmp_path, monkeypatch):
-    """Starts a debuginfod for a folder, and waits until it has scanned it."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    url, servers = f"http://127.0.0.1:{port}", []
+def serve(monkeypatch):
+    """Starts a debuginfod for a folder and lets it scan. Gives the command that runs a client in its network."""
+    servers = []
 
     def start(folder):
-        servers.append(subprocess.Popen(["debuginfod", "-d", ":memory:", "-p", str(port), "-c1", "-F", folder],
-                                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL))
-        monkeypatch.setenv("DEBUGINFOD_URLS", url)
+        is_root = os.geteuid() == 0
+        server = subprocess.Popen(["unshare", "-n" if is_root else "-rn", "sh", "-c", SERVER, "-", folder],
+                                  stdout=subprocess.PIPE)
+        servers.append(server)
+        with server.stdout:
+            if not server.stdout.readline():
+                pytest.skip("a network namespace may not be made here")
+        as_user = [] if is_root else ["--user", "--preserve-credentials"]
+        launcher = ["nsenter", f"--target={server.pid}", "--net", *as_user]
+        assert [link["ifname"] for link in json.loads(tool(*launcher, "ip", "-j", "link", "show", "up"))] == ["lo"]
+        monkeypatch.setenv("DEBUGINFOD_URLS", SERVER_URL)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        for _ in range(600):
-            try:
-                if f"scanned_files_total{{source=\"file\"}} {len(os.listdir(folder))}" in fetch(f"{url}/metrics") \
-                        and 'thread_busy{role="scan"} 0' in fetch(f"{url}/metrics"):
-                    return
-            except OSError:
-                pass
-            time.sleep(0.05)
-        pytest.fail("debuginfod did not start")
+        tool(*launcher, sys.executable, "-c", WAIT_FOR_SCAN, SERVER_URL, len(os.listdir(folder)), timeout=60)
+        return launcher
 
     yield start
     for server in servers:
@@ -223,12 +230,12 @@ def test_debuginfod_serves_only_what_samples_hit(tmp_path, home, serve):
     place(idle, served / "idle")
     assert leaves(data)[0] == ["[unknown]"]
 
-    serve(served)
-    names, notes = lines(data)
+    launcher = serve(served)
+    names, notes = lines(data, launcher=launcher)
     assert names == NAMED
     assert "downloaded program" in notes and "downloaded debug data for program" in notes
     assert [path.parent.name for path in home.rglob("executable")] == [identity]
-    assert lines(data) == (NAMED, "")
+    assert lines(data, launcher=launcher) == (NAMED, "")
 
 
 def test_debuginfod_that_is_down_costs_one_note(tmp_path, monkeypatch):

@@ -53,8 +53,8 @@ def sampling(path, functions, recorded_as=None, arch="x86_64", **mmap):
     return recording
 
 
-def leaves(data, *args, fields="ip,sym"):
+def leaves(data, *args, fields="ip,sym", **options):
     """What `script` prints after the address of each sample, and its notes."""
-    result = run("script", "-i", data, "-G", "-F", fields, *args)
+    result = run("script", "-i", data, "-G", "-F", fields, *args, **options)
     samples = re.sub(r"\n  (?=\S+:\d+\n)", " ", result.stdout).splitlines()
     return [line.split(maxsplit=1)[1] for line in samples], result.stderr

@@ -12,12 +12,12 @@ CORPUS = Path(os.environ.get("REPERF_CORPUS", ROOT / "build/corpus")).resolve()
 ARCHITECTURES = ["i686", "x86_64", "aarch64", "armhf", "s390x", "riscv64", "ppc64le", "mips64el"]
 
 
-def run(*args, status=0, **options):
+def run(*args, status=0, launcher=(), **options):
     """Run reperf, check its exit status (unless that is None) and return the finished process."""
     options = {"text": True, "errors": "replace", "timeout": 120, **options}
     if not options["text"]:
         del options["errors"]
-    result = subprocess.run([REPERF, *map(str, args)], capture_output=True, **options)
+    result = subprocess.run([*launcher, REPERF, *map(str, args)], capture_output=True, **options)
     assert status is None or result.returncode == status, result.stderr
     return result
 
