@@ -147,6 +147,11 @@ static void read_elf_symbols(struct binary *binary)
 		return;
 	if (!is_complete && !add_symbol_table(binary, image, SHT_DYNSYM))
 		symtab_add_sectionless(&binary->symbols, image);
+	if (binary->identity.kind == BINARY_MODULE) {
+		symtab_add_imports(&binary->imports, image);
+		symtab_seal(&binary->imports);
+		binary->symbols.outside = &binary->imports;
+	}
 	symtab_add_plt(&binary->symbols, image);
 	symtab_add_mips_stubs(&binary->symbols, image);
 }
@@ -157,6 +162,7 @@ const struct symtab *binary_symbols(struct binary *binary)
 		locate(binary);
 		if (!binary_is_kernel(binary) || !kernel_add_symbols(binary))
 			read_elf_symbols(binary);
+		binary->symbols.labels_are_functions = binary->identity.kind == BINARY_KERNEL;
 		symtab_seal(&binary->symbols);
 		once_end(&binary->reading_symbols);
 	}
@@ -224,6 +230,7 @@ void binary_free(struct binary *binary)
 	table_free(&binary->demangled);
 	symtab_free(&binary->symbols);
 	symtab_free(&binary->variables);
+	symtab_free(&binary->imports);
 	elf_free(binary->debug_file);
 	if (binary->kernel_image)
 		kernel_image_free(binary->kernel_image);

@@ -83,6 +83,7 @@ struct binary {
 
 	struct once reading_variables;
 	struct symtab variables;
+	struct symtab imports; /* Of a module; read with its symbols. */
 
 	struct once opening_lines;
 	struct debug_info *debug_info;

@@ -83,6 +83,20 @@ void symtab_add_descriptors(struct symtab *tab, const struct elf_file *elf, uint
 	}
 }
 
+void symtab_add_imports(struct symtab *tab, const struct elf_file *elf)
+{
+	struct symbol_reader reader = read_section(elf, SHT_SYMTAB);
+
+	for (uint64_t number = 0; next_symbol(&reader); number++) {
+		uint64_t start = elf_import_address(elf, number);
+
+		if (reader.entry.section == SHN_UNDEF && *reader.name)
+			vector_push(&tab->symbols, (struct symbol){ .start = start,
+								    .end = start + ELF_IMPORT_SIZE,
+								    .name = reader.name });
+	}
+}
+
 /* An undefined function has its stub's address as its value. */
 void symtab_add_mips_stubs(struct symtab *tab, const struct elf_file *elf)
 {

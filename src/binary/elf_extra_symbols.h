@@ -8,6 +8,8 @@ void symtab_add_sectionless(struct symtab *tab, const struct elf_file *elf);
 /* On ppc64 ELFv1, the symbols of elf name descriptors, whose contents are in image. */
 void symtab_add_descriptors(struct symtab *tab, const struct elf_file *elf, uint32_t section_type,
 			    const struct elf_file *image);
+/* What a relocatable file leaves undefined, at the addresses that its code is relocated to. */
+void symtab_add_imports(struct symtab *tab, const struct elf_file *elf);
 /* NAME@plt for the lazy-binding stubs of MIPS. */
 void symtab_add_mips_stubs(struct symtab *tab, const struct elf_file *elf);
 

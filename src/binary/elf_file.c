@@ -139,6 +139,12 @@ static bool is_debug_data(const struct elf_section *section)
 	       section->type != SHT_SYMTAB && section->type != SHT_REL && section->type != SHT_RELA;
 }
 
+static bool is_loaded_code(const struct elf_section *section)
+{
+	return section->type == SHT_PROGBITS && (section->flags & SHF_ALLOC) &&
+	       (section->flags & SHF_EXECINSTR);
+}
+
 /* One segment for each loaded section. Those without contents go past the end of the file. */
 static void lay_out_relocatable(struct elf_file *elf)
 {
@@ -151,7 +157,8 @@ static void lay_out_relocatable(struct elf_file *elf)
 
 		if ((section->type == SHT_REL || section->type == SHT_RELA) &&
 		    section->info < elf->section_count &&
-		    is_debug_data(&elf->sections[section->info]))
+		    (is_debug_data(&elf->sections[section->info]) ||
+		     is_loaded_code(&elf->sections[section->info])))
 			elf->sections[section->info].relocations = section;
 		if (!(section->flags & SHF_ALLOC))
 			continue;
@@ -170,6 +177,7 @@ static void lay_out_relocatable(struct elf_file *elf)
 			.memory_size = section->size,
 		};
 	}
+	elf->imports_address = free_address + -free_address % ELF_IMPORT_SIZE;
 }
 
 void elf_adopt_addresses(struct elf_file *debug_file, const struct elf_file *binary)
@@ -372,6 +380,13 @@ bool elf_section_is_ready(struct elf_section *section)
 
 struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address)
 {
+	for (size_t i = 0; elf->type == ET_REL && i < elf->section_count; i++) {
+		struct elf_section *section = &elf->sections[i];
+		uint64_t inside = address - section->address;
+
+		if (is_loaded_code(section) && inside < section->size)
+			return bytes_slice(elf_section_bytes(elf, section), inside, UINT64_MAX);
+	}
 	for (size_t i = 0; i < elf->segment_count; i++) {
 		const struct elf_segment *segment = &elf->segments[i];
 		uint64_t inside = address - segment->address;

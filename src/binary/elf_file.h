@@ -4,7 +4,8 @@
  * until elf_free().
  *
  * A relocatable file has no addresses of its own. Its loaded sections get their offsets in the file
- * as addresses, and its debug sections are relocated to match.
+ * as addresses, and each undefined symbol gets a few bytes behind them. Its debug sections and the
+ * branches in its code are relocated to match.
  */
 #pragma once
 
@@ -18,7 +19,7 @@ struct elf_section {
 	const char *name;
 	uint32_t type, link, info;
 	uint64_t flags, address, offset, size, alignment;
-	struct elf_section *relocations; /* Of a debug section that needs them. */
+	struct elf_section *relocations; /* Of a section that needs them. */
 	struct once unpacking;
 	struct bytes unpacked; /* Owned; only for a section that cannot be read in place. */
 };
@@ -37,6 +38,7 @@ struct elf_file {
 	uint16_t type, machine;
 	uint32_t flags;
 	uint64_t entry;
+	uint64_t imports_address; /* Of a relocatable file. */
 	struct build_id build_id;
 	struct elf_section *sections;
 	struct elf_segment *segments;
@@ -52,6 +54,13 @@ void elf_free(struct elf_file *elf); /* Accepts NULL. */
 
 /* Gives the separate debug file of a relocatable binary its addresses. Call before any use. */
 void elf_adopt_addresses(struct elf_file *debug_file, const struct elf_file *binary);
+
+#define ELF_IMPORT_SIZE 16
+
+static inline uint64_t elf_import_address(const struct elf_file *elf, uint64_t symbol_number)
+{
+	return elf->imports_address + symbol_number * ELF_IMPORT_SIZE;
+}
 
 /* NULL unless the section has contents here. ".debug_x" also finds ".zdebug_x". */
 struct elf_section *elf_find_section(const struct elf_file *elf, const char *name);

@@ -51,6 +51,27 @@ static const struct relocation_kind kinds[] = {
 	{ EM_RISCV, RISCV_SUB_ULEB128, BITS_OF_ULEB, SUBTRACT },
 };
 
+/* A field of a 32-bit word that holds the distance to its target. */
+struct branch_kind {
+	uint16_t machine, type;
+	uint32_t mask;
+	uint8_t dropped_bits;
+};
+
+static const struct branch_kind branch_kinds[] = {
+	{ EM_X86_64, R_X86_64_PC32, UINT32_MAX, 0 },
+	{ EM_X86_64, R_X86_64_PLT32, UINT32_MAX, 0 },
+	{ EM_386, R_386_PC32, UINT32_MAX, 0 },
+	{ EM_386, R_386_PLT32, UINT32_MAX, 0 },
+	{ EM_AARCH64, R_AARCH64_CALL26, 0x3ffffff, 2 },
+	{ EM_AARCH64, R_AARCH64_JUMP26, 0x3ffffff, 2 },
+	{ EM_ARM, R_ARM_CALL, 0xffffff, 2 },
+	{ EM_ARM, R_ARM_JUMP24, 0xffffff, 2 },
+	{ EM_S390, R_390_PC32DBL, UINT32_MAX, 1 },
+	{ EM_S390, R_390_PLT32DBL, UINT32_MAX, 1 },
+	{ EM_PPC64, R_PPC64_REL24, 0x3fffffc, 0 },
+};
+
 struct relocation {
 	uint64_t offset, addend;
 	uint32_t symbol, type;
@@ -84,12 +105,26 @@ static const struct relocation_kind *find_kind(uint16_t machine, uint32_t type)
 	return NULL;
 }
 
-static uint64_t symbol_address(const struct elf_file *elf, struct bytes symbols, uint64_t number)
+static const struct branch_kind *find_branch_kind(uint16_t machine, uint32_t type)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(branch_kinds); i++) {
+		if (branch_kinds[i].machine == machine && branch_kinds[i].type == type)
+			return &branch_kinds[i];
+	}
+	return NULL;
+}
+
+static struct elf_symbol symbol_at(const struct elf_file *elf, struct bytes symbols,
+				   uint64_t number)
 {
 	struct cursor c = cursor_at(
 		symbols, number * (elf->is_64 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)), elf->swap);
-	struct elf_symbol symbol = elf_read_symbol(elf, &c);
 
+	return elf_read_symbol(elf, &c);
+}
+
+static uint64_t symbol_address(const struct elf_file *elf, struct elf_symbol symbol)
+{
 	if (symbol.section >= MIN(elf->section_count, SHN_LORESERVE))
 		return symbol.value;
 	return elf->sections[symbol.section].address + symbol.value;
@@ -126,29 +161,73 @@ static void patch_number(uint8_t *place, size_t room, bool big_endian, struct re
 		place[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
 }
 
+/* place has room for a word. Without an addend in the relocation, the field holds one. */
+static void patch_branch(const struct elf_file *elf, uint8_t *place, const struct branch_kind *kind,
+			 int64_t distance, bool has_addend)
+{
+	struct cursor c = cursor_over((struct bytes){ place, sizeof(uint32_t) }, elf->swap);
+	int64_t field = distance >> kind->dropped_bits, reach = kind->mask / 2;
+	uint32_t word = cursor_u32(&c);
+
+	if (field > reach || field < -reach)
+		return;
+	word = (word & ~kind->mask) | (((uint32_t)field + (has_addend ? 0 : word)) & kind->mask);
+	patch_number(place, sizeof(word), elf->big_endian,
+		     (struct relocation_kind){ .bits = 32, .operation = SET }, word);
+}
+
+static void relocate_code(const struct elf_file *elf, const struct elf_section *relocations,
+			  struct relocation entry, struct elf_symbol symbol, uint8_t *place)
+{
+	const struct branch_kind *kind = find_branch_kind(elf->machine, entry.type);
+	bool is_import = symbol.section == SHN_UNDEF;
+	uint64_t target =
+		is_import ? elf_import_address(elf, entry.symbol) : symbol_address(elf, symbol);
+	uint64_t own_address = elf->sections[relocations->info].address + entry.offset;
+
+	/* An address deep inside an imported variable would get another one's name. */
+	if (kind && !(is_import && (int64_t)entry.addend >= ELF_IMPORT_SIZE / 2))
+		patch_branch(elf, place, kind, (int64_t)(target + entry.addend - own_address),
+			     relocations->type == SHT_RELA);
+}
+
+static void relocate_data(const struct elf_file *elf, struct relocation entry, bool has_addend,
+			  uint64_t value, uint8_t *place, size_t room)
+{
+	const struct relocation_kind *known = find_kind(elf->machine, entry.type);
+	struct relocation_kind kind;
+
+	if (!known)
+		return;
+	kind = *known;
+	if (!has_addend)
+		kind.operation = ADD;
+	if (kind.bits == BITS_OF_ULEB)
+		patch_uleb(place, room, kind.operation, value);
+	else
+		patch_number(place, room, elf->big_endian, kind, value);
+}
+
 void elf_relocate(const struct elf_file *elf, struct elf_section *relocations, uint8_t *contents,
 		  size_t size)
 {
 	struct bytes symbols = elf_section_bytes(elf, elf_find_section_of_type(elf, SHT_SYMTAB));
 	struct cursor c = cursor_over(elf_section_bytes(elf, relocations), elf->swap);
+	bool is_code = elf->sections[relocations->info].flags & SHF_EXECINSTR;
 	bool has_addends = relocations->type == SHT_RELA;
 
 	while (cursor_left(&c)) {
 		struct relocation entry = read_relocation(elf, &c, has_addends);
-		const struct relocation_kind *known = find_kind(elf->machine, entry.type);
-		uint64_t value = symbol_address(elf, symbols, entry.symbol) + entry.addend;
-		struct relocation_kind kind;
+		struct elf_symbol symbol = symbol_at(elf, symbols, entry.symbol);
+		size_t room = size - (size_t)entry.offset;
 
-		if (!known || c.overrun || entry.offset >= size)
+		if (c.overrun || entry.offset >= size)
 			continue;
-		kind = *known;
-		if (!has_addends)
-			kind.operation = ADD;
-		if (kind.bits == BITS_OF_ULEB)
-			patch_uleb(contents + entry.offset, size - (size_t)entry.offset,
-				   kind.operation, value);
-		else
-			patch_number(contents + entry.offset, size - (size_t)entry.offset,
-				     elf->big_endian, kind, value);
+		if (!is_code)
+			relocate_data(elf, entry, has_addends,
+				      symbol_address(elf, symbol) + entry.addend,
+				      contents + entry.offset, room);
+		else if (room >= sizeof(uint32_t))
+			relocate_code(elf, relocations, entry, symbol, contents + entry.offset);
 	}
 }

@@ -1,4 +1,4 @@
-/* The debug sections of a relocatable file, such as a kernel module, are unlinked. */
+/* The debug sections and code of a relocatable file, such as a kernel module, are unlinked. */
 #pragma once
 
 #include "binary/elf_file.h"

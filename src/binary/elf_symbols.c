@@ -76,6 +76,7 @@ static void add_symbol(struct symtab *tab, const struct elf_file *elf,
 		.is_unsized = !entry->size,
 		.is_thumb =
 			elf->machine == EM_ARM && entry->type != STT_OBJECT && (entry->value & 1),
+		.is_ifunc = entry->type == STT_GNU_IFUNC,
 	};
 
 	symbol.start -= symbol.is_thumb;

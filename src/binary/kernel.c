@@ -167,5 +167,7 @@ bool kernel_add_symbols(struct binary *binary)
 	listed = kernel_listed_symbols(binary);
 	if (listed)
 		add_listed(&binary->symbols, listed, binary->set->kernel->slide - image_slide);
+	if (listed && identity->kind == BINARY_MODULE)
+		binary->symbols.outside = &binary->set->kernel->kallsyms.core;
 	return listed;
 }

@@ -77,7 +77,7 @@ static void find_module(struct binary *binary, struct finding *found)
 	locate_among(binary, &list, found);
 	locate_by_download(binary, found);
 	if (!found->image && !found->debug_file)
-		found->debug_file = locate_debug_file_by_id(set, &identity->build_id);
+		found->debug_file = locate_debug_file(binary);
 }
 
 static uint64_t linked_address(const struct elf_file *elf, const char *symbol)
@@ -115,9 +115,18 @@ static uint64_t find_slide(const struct binary *binary, const struct elf_file *e
 	return 0;
 }
 
+/* The kernel sizes these while loading, by its version, its options and the CPU's errata. */
+static bool is_room_for_stubs(const struct elf_section *section)
+{
+	return string_starts_with(section->name, ".plt") ||
+	       string_equals(section->name, ".stubs") ||
+	       string_ends_with(section->name, ".ftrace_trampoline");
+}
+
 /* The kernel packs the code that outlasts initialisation in the order of the file. */
 static void place_sections(struct kernel_image *image)
 {
+	bool follows_stubs = false;
 	uint64_t offset = 0;
 
 	for (size_t i = 0; i < image->elf->section_count; i++) {
@@ -126,9 +135,11 @@ static void place_sections(struct kernel_image *image)
 		if (!(section->flags & SHF_ALLOC) || !(section->flags & SHF_EXECINSTR) ||
 		    string_starts_with(section->name, ".init"))
 			continue;
+		follows_stubs |= is_room_for_stubs(section);
 		offset += -offset % MAX(section->alignment, 1);
 		vector_push(&image->sections,
-			    (struct placed_section){ offset, .section = section });
+			    (struct placed_section){ offset, .section = section,
+						     .follows_stubs = follows_stubs });
 		offset += section->size;
 	}
 }
@@ -155,7 +166,6 @@ static void index_unique_names(const struct symtab *tab, struct table *out)
 	string_set_free(&seen);
 }
 
-/* Some architectures add stubs while loading, which moves the sections behind them. */
 static void correct_places(struct kernel_image *image, const struct symtab *listed, uint64_t base)
 {
 	struct symtab own = { 0 };
@@ -180,6 +190,25 @@ static void correct_places(struct kernel_image *image, const struct symtab *list
 	symtab_free(&own);
 }
 
+static void drop_unknown_places(struct kernel_image *image)
+{
+	size_t kept = 0;
+
+	vector_for_each(placed, &image->sections) {
+		if (placed->section->size && (placed->is_confirmed || !placed->follows_stubs))
+			image->sections.items[kept++] = *placed;
+	}
+	image->sections.count = kept;
+	if (kept)
+		return;
+	free(image->problem);
+	image->problem =
+		must_format("%s does not tell where the kernel put its code", image->elf->path);
+	image->refusal = BINARY_MISSING;
+	elf_free(image->elf);
+	image->elf = NULL;
+}
+
 static void place_image(struct binary *binary, struct kernel_image *image)
 {
 	if (binary->identity.kind == BINARY_KERNEL) {
@@ -189,6 +218,7 @@ static void place_image(struct binary *binary, struct kernel_image *image)
 	place_sections(image);
 	if (kernel_listed_symbols(binary))
 		correct_places(image, kernel_listed_symbols(binary), binary->identity.load_address);
+	drop_unknown_places(image);
 }
 
 const struct kernel_image *kernel_image_of(struct binary *binary)

@@ -6,7 +6,8 @@
 struct placed_section {
 	uint64_t offset; /* From the module's load address. */
 	const struct elf_section *section;
-	bool is_confirmed; /* By kallsyms. */
+	bool follows_stubs; /* Then only kallsyms knows the offset. */
+	bool is_confirmed;  /* By kallsyms. */
 };
 
 struct kernel_image {

@@ -8,7 +8,7 @@
 
 struct got_slot {
 	uint64_t address;
-	uint64_t addend;
+	uint64_t resolver; /* Of an ifunc; its slot has no symbol. */
 	uint32_t symbol;
 };
 
@@ -17,8 +17,33 @@ struct plt_reader {
 	const struct elf_file *elf;
 	const struct arch *arch;
 	struct bytes symbols, names;
+	struct symtab ifuncs;
 	VECTOR(struct got_slot) slots;
 };
+
+static void collect_ifuncs(struct plt_reader *reader)
+{
+	vector_for_each(symbol, &reader->tab->symbols) {
+		if (symbol->is_ifunc)
+			vector_push(&reader->ifuncs.symbols, *symbol);
+	}
+	symtab_seal(&reader->ifuncs);
+}
+
+static const char *ifunc_name(const struct plt_reader *reader, uint64_t resolver)
+{
+	const struct symbol *ifunc = symtab_find(&reader->ifuncs, resolver);
+
+	return ifunc && ifunc->start + ifunc->is_thumb == resolver ? ifunc->name : "";
+}
+
+/* Relocations without addends keep them in the slot. */
+static uint64_t slot_content(const struct elf_file *elf, uint64_t address)
+{
+	struct cursor c = cursor_over(elf_bytes_at(elf, address), elf->swap);
+
+	return cursor_word(&c, elf->is_64);
+}
 
 static void read_slots(struct plt_reader *reader, struct elf_section *section, bool named_only)
 {
@@ -31,8 +56,10 @@ static void read_slots(struct plt_reader *reader, struct elf_section *section, b
 
 		slot.symbol = (uint32_t)(elf->is_64 ? ELF64_R_SYM(info) : ELF32_R_SYM(info));
 		if (section->type == SHT_RELA)
-			slot.addend = cursor_word(&c, elf->is_64);
-		if (slot.symbol || !named_only)
+			slot.resolver = cursor_word(&c, elf->is_64);
+		else if (!slot.symbol && (!named_only || reader->ifuncs.symbols.count))
+			slot.resolver = slot_content(elf, slot.address);
+		if (slot.symbol || !named_only || *ifunc_name(reader, slot.resolver))
 			vector_push(&reader->slots, slot);
 	}
 }
@@ -50,9 +77,11 @@ static void add_stub(struct plt_reader *reader, uint64_t start, uint64_t end,
 	const struct elf_file *elf = reader->elf;
 	uint64_t entry_size = elf->is_64 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
 	struct cursor c = cursor_at(reader->symbols, slot->symbol * entry_size, elf->swap);
-	const char *target = bytes_string(reader->names, elf_read_symbol(elf, &c).name);
+	const char *target = slot->symbol
+				     ? bytes_string(reader->names, elf_read_symbol(elf, &c).name)
+				     : ifunc_name(reader, slot->resolver);
 	AUTO_FREE char *name = *target ? must_format("%s@plt", target)
-				       : must_format("*ABS*+0x%" PRIx64 "@plt", slot->addend);
+				       : must_format("*ABS*+0x%" PRIx64 "@plt", slot->resolver);
 
 	vector_push(&reader->tab->symbols, (struct symbol){
 						   .start = start,
@@ -95,7 +124,7 @@ static void add_decoded_stubs(struct plt_reader *reader)
 
 	if (!got)
 		got = elf_find_section(elf, ".got");
-	if (others && elf_find_section(elf, ".plt.got"))
+	if (others && (elf_find_section(elf, ".plt.got") || elf_find_section(elf, ".iplt")))
 		read_slots(reader, others, true);
 	sort_by_leading_u64(reader->slots.items, reader->slots.count, sizeof(struct got_slot));
 	for (size_t i = 0; i < elf->section_count; i++) {
@@ -133,11 +162,13 @@ void symtab_add_plt(struct symtab *tab, const struct elf_file *elf)
 		reader.symbols = elf_section_bytes(elf, symbols);
 		reader.names = elf_section_bytes(elf, &elf->sections[symbols->link]);
 	}
+	collect_ifuncs(&reader);
 	if (relocations)
 		read_slots(&reader, relocations, false);
 	if (reader.arch->read_plt_stub)
 		add_decoded_stubs(&reader);
 	else
 		add_ordered_stubs(&reader);
+	symtab_free(&reader.ifuncs);
 	vector_free(&reader.slots);
 }

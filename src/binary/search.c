@@ -47,10 +47,22 @@ void search_caches(struct path_list *list, const struct binary_set *set, const s
 	}
 }
 
+/* /lib, /bin and /sbin are links into /usr on most targets, but not among unpacked packages. */
+static void add_usr_twin(struct path_list *list, const char *root, const char *path)
+{
+	bool is_in_usr = string_starts_with(path, "/usr/");
+	const char *rest = path + (is_in_usr ? strlen("/usr") : 0);
+
+	if (string_starts_with(rest, "/lib") || string_starts_with(rest, "/bin/") ||
+	    string_starts_with(rest, "/sbin/"))
+		path_list_add(list, "%s%s%s", root, is_in_usr ? "" : "/usr", rest);
+}
+
 void search_symfs(struct path_list *list, const struct binary_set *set, const char *path)
 {
 	vector_for_each(root, &set->roots) {
 		path_list_add(list, "%s/%s", *root, path + (path[0] == '/'));
+		add_usr_twin(list, *root, path);
 		path_list_add(list, "%s/%s", *root, path_base_name(path));
 	}
 }

@@ -51,8 +51,9 @@ static void settle_overlaps(struct symtab *tab)
 		if (kept && symbols[kept - 1].is_unsized)
 			symbols[kept - 1].end = MIN(symbols[kept - 1].end, symbol.start);
 		symbol.enclosing = (uint32_t)covering(symbols, kept, symbol.start);
-		/* A label inside a function is no function. */
-		if (!symbol.is_unsized || !symbol.enclosing)
+		if (symbol.is_unsized && symbol.enclosing)
+			symbol.end = MIN(symbol.end, symbols[symbol.enclosing - 1].end);
+		if (!symbol.is_unsized || !symbol.enclosing || tab->labels_are_functions)
 			symbols[kept++] = symbol;
 		else if (tab->keeps_labels)
 			vector_push(&tab->labels, symbol);
@@ -73,7 +74,9 @@ const struct symbol *symtab_find(const struct symtab *tab, uint64_t address)
 	size_t started = count_at_or_below(symbols, tab->symbols.count, sizeof(*symbols), address);
 	size_t found = covering(symbols, started, address);
 
-	return found ? &symbols[found - 1] : NULL;
+	if (found)
+		return &symbols[found - 1];
+	return tab->outside ? symtab_find(tab->outside, address) : NULL;
 }
 
 const struct symbol *symtab_find_label(const struct symtab *tab, uint64_t address)

@@ -17,6 +17,7 @@ struct symbol {
 	uint8_t binding;
 	bool is_unsized; /* end is only a bound: sealing stops it at the next symbol. */
 	bool is_thumb;
+	bool is_ifunc;	    /* Its code picks the function that calls reach. */
 	uint32_t enclosing; /* 1 + the index of a symbol that goes on after this one, or 0. */
 };
 
@@ -24,12 +25,14 @@ struct symbol {
 struct symtab {
 	VECTOR(struct symbol) symbols; /* Once sealed: by address, one name for each. */
 	VECTOR(struct symbol) labels;  /* Names inside functions, set aside by sealing if wanted. */
+	const struct symtab *outside;  /* What the code calls elsewhere; borrowed, or NULL. */
 	bool keeps_labels;
-	struct arena names; /* For names that no file holds. */
+	bool labels_are_functions; /* As in kallsyms. */
+	struct arena names;	   /* For names that no file holds. */
 };
 
 void symtab_seal(struct symtab *tab);
-/* NULL if no symbol covers the address. */
+/* NULL if no symbol covers the address, here or outside. */
 const struct symbol *symtab_find(const struct symtab *tab, uint64_t address);
 /* The label at exactly this address, or NULL. */
 const struct symbol *symtab_find_label(const struct symtab *tab, uint64_t address);
@@ -50,5 +53,5 @@ enum symbol_binding symbol_binding_of(uint8_t elf_binding);
 bool symtab_add_elf(struct symtab *tab, const struct elf_file *elf, uint32_t section_type);
 /* The same for variables. */
 bool symtab_add_elf_data(struct symtab *tab, const struct elf_file *elf, uint32_t section_type);
-/* Adds NAME@plt for each stub. */
+/* Adds NAME@plt for each stub. Those of ifuncs take their names from what tab holds by now. */
 void symtab_add_plt(struct symtab *tab, const struct elf_file *elf);

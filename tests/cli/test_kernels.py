@@ -1,4 +1,5 @@
 """vmlinux, modules, kcore and BPF programs, with small programs standing in for a kernel."""
+import re
 import shutil
 import struct
 
@@ -108,9 +109,17 @@ def test_vmlinux_is_opened_only_when_lines_are_asked_for(tmp_path, vmlinux):
     assert "helper" in run(*script, "--inline").stdout
 
 
-def module_recording(folder, vmlinux, path, late_offset=64):
+def test_label_in_vmlinux_is_a_name_as_in_kallsyms(tmp_path):
+    vmlinux = build_kernel(tmp_path, VMLINUX + 'void entry(void) { __asm__("nop; .globl saved; saved: nop"); }')
+    recording = kernel_recording(vmlinux)
+    for name in "entry", "saved":
+        recording.sample(7, symbols(vmlinux)[name] + SLIDE, mode=MODE_KERNEL)
+    assert leaves(recording.write(tmp_path / "perf.data"), "-k", vmlinux)[0] == ["schedule", "entry", "saved"]
+
+
+def module_recording(folder, vmlinux, path, late_offset=64, source=MODULE):
     module = folder / "module.ko"
-    tool("ld", "-r", "--build-id", "--unique=.text.*", compile_c(folder, MODULE, "-c", name="driver"), "-o", module)
+    tool("ld", "-r", "--build-id", "--unique=.text.*", compile_c(folder, source, "-c", name="driver"), "-o", module)
     recording = kernel_recording(vmlinux)
     recording.mmap(-1, MODULE_BASE, 0x1000, path, mode=MODE_KERNEL, build_id=build_id(module))
     for offset in (0, late_offset):
@@ -145,13 +154,53 @@ def test_kallsyms_says_where_a_modules_sections_were(tmp_path, vmlinux):
     assert lines(data, "--symfs", tmp_path)[0][1:] == ["probe driver.c:1", "late driver.c:3"]
 
 
+@pytest.mark.parametrize("place", ["usr" + MODULE_PATH, "usr/lib/debug" + MODULE_PATH])
+def test_module_of_an_unpacked_package(tmp_path, vmlinux, place):
+    data, module = module_recording(tmp_path, vmlinux, MODULE_PATH + ".xz")
+    (tmp_path / place).parent.mkdir(parents=True)
+    module.rename(tmp_path / place)
+    assert lines(data, "--symfs", tmp_path) == (["schedule vmlinux.c:2", "probe driver.c:1", "late driver.c:3"], "")
+
+
+def foreign_module(folder, target, source, offset=0):
+    """The arguments that open a sample at an offset of it."""
+    compile_c(folder, source, "-c", "-fno-pic", f"--target={target}-linux-gnu", name="driver.ko", compiler="clang-19")
+    recording = Recording(arch=target, big_endian=target == "s390x")
+    recording.mmap(-1, MODULE_BASE, 0x1000, "[driver]", mode=MODE_KERNEL)
+    recording.sample(7, MODULE_BASE + offset, mode=MODE_KERNEL)
+    return [recording.write(folder / "perf.data"), "--symfs", folder]
+
+
+@pytest.mark.parametrize("target", ["x86_64", "i686", "aarch64", "armv7l", "s390x", "ppc64le"])
+def test_calls_of_a_module_have_their_targets(tmp_path, target):
+    listing = annotate(*foreign_module(tmp_path, target, """
+        int lock(void), unlock(void);
+        __attribute__((noinline, section(".text.unlikely"))) int fail(void) { return unlock() + 1; }
+        int probe(void) { int a = lock(), b = fail(); return a * b * unlock(); }"""))
+    assert re.findall(r" <(\w+)>$", listing, re.MULTILINE) == ["lock", "fail", "unlock"]
+
+
+def test_code_behind_a_modules_stubs_is_placed_by_kallsyms_alone(tmp_path):
+    arguments = foreign_module(tmp_path, "aarch64", """
+        __asm__(".section .plt, \\"ax\\"; .byte 0; .text");
+        __attribute__((section(".text.own"))) int first(int x) { return x * 4321; }
+        __attribute__((section(".text.own"))) int second(int x) { return x * 777; }""", offset=0x10)
+    names, notes = leaves(*arguments)
+    assert names == ["[unknown]"] and "does not tell where the kernel put its code" in notes and "--kallsyms" in notes
+    (tmp_path / "kallsyms").write_text(f"{LINKED:x} T _text\n{MODULE_BASE + 0x10:x} t first\t[driver]\n")
+    assert lines(*arguments)[0] == ["first driver.ko.c:3"]
+
+
 def write_kcore(folder, vmlinux, slide=SLIDE):
     folder.mkdir(parents=True)
     start = symbols(vmlinux)["schedule"] + slide
     (folder / "kallsyms").write_text(kallsyms_of(vmlinux, slide) + f"{start + len(MOV_0x1234):x} T next\n")
+    (folder / "kcore").write_bytes(kcore_with(start, MOV_0x1234))
+
+
+def kcore_with(start, code):
     header = b"\x7fELF\2\1\1".ljust(16, b"\0") + struct.pack("<HHI3QI6H", 4, 62, 1, 0, 64, 0, 0, 64, 56, 1, 0, 0, 0)
-    segment = struct.pack("<II6Q", 1, 7, 120, start, 0, 6, 6, 1)
-    (folder / "kcore").write_bytes(header + segment + MOV_0x1234)
+    return header + struct.pack("<II6Q", 1, 7, 120, start, 0, len(code), len(code), 1) + code
 
 
 def test_kcore_of_the_recording(tmp_path, vmlinux, data):
@@ -162,6 +211,20 @@ def test_kcore_of_the_recording(tmp_path, vmlinux, data):
     run("archive", tmp_path / "recording/")
     shutil.rmtree(tmp_path / "recording")
     assert annotate(tmp_path / "recording.tar.zst") == listing
+
+
+def test_module_in_kcore_names_its_calls_into_the_kernel(tmp_path, vmlinux):
+    (folder := tmp_path / "recording/kcore_dir").mkdir(parents=True)
+    recording = kernel_recording(vmlinux)
+    recording.mmap(-1, MODULE_BASE, 0x1000, "[driver]", mode=MODE_KERNEL)
+    for offset in 0, 0x10:
+        recording.sample(7, MODULE_BASE + offset, mode=MODE_KERNEL)
+    recording.write(folder.parent / "data")
+    (folder / "kallsyms").write_text(kallsyms_of(vmlinux) + f"{MODULE_BASE + 0x10:x} t probe\t[driver]\n")
+    distance = symbols(vmlinux)["schedule"] + SLIDE - (MODULE_BASE + 0x15)
+    (folder / "kcore").write_bytes(kcore_with(MODULE_BASE + 0x10, struct.pack("<BiB", 0xe8, distance, 0xc3)))
+    assert leaves(folder.parent)[0] == ["schedule", "[unknown]", "probe"]
+    assert "<schedule>" in annotate(folder.parent, "-s", "probe")
 
 
 def test_cached_kcore_of_the_right_boot(tmp_path, home, vmlinux, data):

@@ -1,11 +1,13 @@
 """Where binaries are found, what is refused, and the build-id cache."""
 import json
+import re
 import shutil
 import subprocess
 
 import pytest
 
 from support import stacks
+from support.binaries import leaves, sampling, tool
 from support.program import FIXTURES, run, tiny
 from support.programs import compile_c, symbols
 from support.synthetic import Recording
@@ -78,6 +80,27 @@ def test_plt_stubs_and_mangled_names(tmp_path, flags):
     assert len(stubs) >= 3 and names() == [*stubs, "mycrate::example", "space::work"]
     assert names("-v")[-1] == "space::work(int)"
     assert names("--no-demangle")[-1] == "_ZN5space4workEi"
+
+
+IFUNCS = """
+    void *volatile choices[2];
+    static void *pick_one(void) { return choices[0]; }
+    static void *pick_other(void) { return choices[1]; }
+    static int one(void) __attribute__((ifunc("pick_one")));
+    static int other(void) __attribute__((ifunc("pick_other")));
+    int _start(void) { int first = one(); return first * other(); }"""
+
+
+@pytest.mark.parametrize("form", ["-shared", "-static"])
+@pytest.mark.parametrize("arch, linker", [("x86_64", "bfd"), ("x86_64", "gold"), ("x86_64", "lld"), ("x86_64", "mold"),
+                                          ("i686", "bfd"), ("i686", "lld"), ("aarch64", "lld")])
+def test_stub_of_an_ifunc_has_its_name(tmp_path, arch, linker, form):
+    compiler, target = ("gcc", "-m32") if arch == "i686" else ("clang-19", f"--target={arch}-linux-gnu")
+    program = compile_c(tmp_path, IFUNCS, target, f"-fuse-ld={linker}", "-nostdlib", "-fPIC", form, compiler=compiler)
+    listing = tool("objdump", "--disassemble=_start", program)
+    stubs = [int(target, 16) for target in re.findall(r"\t(?:call|bl)\s+([0-9a-f]+) <", listing)][-2:]
+    data = sampling(program, stubs, arch=arch).write(tmp_path / "perf.data")
+    assert leaves(data, "--symfs", "/")[0] == ["one@plt", "other@plt"]
 
 
 def test_cache_add_list_and_remove(tmp_path):
