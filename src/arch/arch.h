@@ -52,6 +52,13 @@ struct frame_record {
 	bool is_back_chain; /* The link is the caller's sp, and return_offset counts from that. */
 };
 
+/* Where the kernel lists the link register in a chain. */
+enum chain_link {
+	CHAIN_LINK_OMITTED,
+	CHAIN_LINK_BEFORE_SLOT, /* After the leaf, and before the first saved return address. */
+	CHAIN_LINK_FOR_SLOT,	/* In that address's place. */
+};
+
 struct arch {
 	const char *name;
 	uint16_t elf_machine;
@@ -84,7 +91,7 @@ struct arch {
 	struct arch_code code;
 	struct arch_signals signals;
 	struct frame_record frame_record;
-	bool chain_has_link; /* The kernel's chains list the link register after the leaf. */
+	enum chain_link chain_link;
 };
 
 static inline int arch_word_size(const struct arch *arch)

@@ -88,5 +88,5 @@ const struct arch arch_ppc64 = {
 	},
 	SIGNALS(trampolines, saved_registers, 8),
 	.frame_record = { .base = 1, .return_offset = 16, .is_back_chain = true },
-	.chain_has_link = true,
+	.chain_link = CHAIN_LINK_BEFORE_SLOT,
 };

@@ -70,4 +70,5 @@ const struct arch arch_riscv64 = {
 	},
 	SIGNALS(trampolines, saved_registers, 8),
 	.frame_record = { .base = 8, .link_offset = -16, .return_offset = -8, .cfa_offset = 0 },
+	.chain_link = CHAIN_LINK_FOR_SLOT,
 };

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "model/summary.h"
+#include "unwind/frame_code.h"
 
 #define LARGEST_STACK_COPY 65528
 
@@ -20,8 +21,22 @@ static void add_finding(struct diagnosis *diagnosis, const char *cause, const st
 		    (struct finding){ cause, binary, samples, problem, remedy });
 }
 
-static void count_names(const struct profile *profile, struct diagnosis *diagnosis,
-			struct unnamed *unnamed)
+/* By location: whether a chain that lists it as a caller has gone astray. The caller frees it. */
+static bool *find_false_entries(const struct profile *profile)
+{
+	bool *is_false = must_zalloc(profile->locations.count + 1, sizeof(*is_false));
+
+	for (size_t i = 0; i < profile->locations.count; i++) {
+		const struct frame *frame = profile->locations.items[i].frame;
+
+		is_false[i] = frame->binary == profile->session->binaries->unknown ||
+			      (!binary_is_kernel(frame->binary) && frame_is_false_entry(frame));
+	}
+	return is_false;
+}
+
+static void count_names(const struct profile *profile, const bool *is_false,
+			struct diagnosis *diagnosis, struct unnamed *unnamed)
 {
 	vector_for_each(tally, &profile->tallies) {
 		const struct stack *stack = profile->stacks.items[tally->stack];
@@ -35,7 +50,7 @@ static void count_names(const struct profile *profile, struct diagnosis *diagnos
 			diagnosis->frames += tally->samples;
 			if (function->name) {
 				diagnosis->named_frames += tally->samples;
-			} else if (count->last_tally != tally) {
+			} else if (count->last_tally != tally && !is_false[stack->locations[i]]) {
 				count->samples += tally->samples;
 				count->last_tally = tally;
 			}
@@ -189,6 +204,46 @@ static void examine_stacks(const struct session *session, struct diagnosis *diag
 			    must_strdup("build with -fno-omit-frame-pointer and record with -g"));
 }
 
+/* The binary of the last true entry before a false one in user code, or NULL. */
+static const struct binary *goes_astray_in(const struct profile *profile, const struct stack *stack,
+					   const bool *is_false)
+{
+	for (uint32_t i = 1; i < stack->depth && stack->end == STACK_AS_RECORDED; i++) {
+		const struct binary *callee =
+			profile->locations.items[stack->locations[i - 1]].frame->binary;
+
+		if (is_false[stack->locations[i]] && callee->identity.kind == BINARY_FILE)
+			return callee;
+	}
+	return NULL;
+}
+
+static void examine_chains(const struct profile *profile, const bool *is_false,
+			   struct diagnosis *diagnosis)
+{
+	const struct binary_set *set = profile->session->binaries;
+	AUTO_FREE uint64_t *samples = must_zalloc(set->binaries.count, sizeof(*samples));
+
+	vector_for_each(tally, &profile->tallies) {
+		const struct binary *binary =
+			goes_astray_in(profile, profile->stacks.items[tally->stack], is_false);
+
+		if (binary && !tally->is_filtered)
+			samples[binary->index] += tally->samples;
+	}
+	for (size_t i = 0; i < set->binaries.count; i++) {
+		const struct binary *binary = set->binaries.items[i];
+
+		if (samples[i])
+			add_finding(
+				diagnosis, "false-frames", binary, samples[i],
+				must_format("-g chains lead from %s to what is no caller",
+					    binary->identity.path),
+				must_strdup(
+					"record with --call-graph dwarf, or build all code with -fno-omit-frame-pointer"));
+	}
+}
+
 static void examine_recording(const struct session *session, struct diagnosis *diagnosis)
 {
 	const struct census *census = &session->census;
@@ -225,6 +280,7 @@ void diagnosis_make(const struct profile *profile, struct diagnosis *out)
 	const struct census *census = &session->census;
 	AUTO_FREE struct unnamed *unnamed =
 		must_zalloc(session->binaries->binaries.count, sizeof(*unnamed));
+	AUTO_FREE bool *is_false = find_false_entries(profile);
 
 	*out = (struct diagnosis){
 		.samples = census->samples,
@@ -233,13 +289,14 @@ void diagnosis_make(const struct profile *profile, struct diagnosis *out)
 		.stitched_stacks = census->stitched,
 		.lost_samples = census_lost(census),
 	};
-	count_names(profile, out, unnamed);
+	count_names(profile, is_false, out, unnamed);
 	for (size_t i = 0; i < census->binaries.count; i++) {
 		if (census->binaries.items[i].samples)
 			examine_binary(out, session->binaries->binaries.items[i],
 				       &census->binaries.items[i], unnamed[i].samples);
 	}
 	examine_stacks(session, out);
+	examine_chains(profile, is_false, out);
 	examine_recording(session, out);
 	vector_sort(&out->findings, compare_findings);
 }

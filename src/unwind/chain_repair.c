@@ -27,7 +27,7 @@ static bool is_false(const struct unwinder *unwinder, struct frame *frame, bool 
 {
 	return frame->binary == unwinder->binaries->unknown ||
 	       (checks_calls && frame->kind == FRAME_CHAIN_CALLER &&
-		frame_check_call(frame) == CALL_ABSENT);
+		frame_check_call(frame) == CALL_ABSENT && !frame_may_return_anywhere(frame));
 }
 
 /*
@@ -77,6 +77,39 @@ static void add_linked_caller(struct unwinder *unwinder, const struct arch *arch
 		insert_step(unwinder, leaf + 1, caller);
 }
 
+static const struct symbol *function_of(const struct frame *frame)
+{
+	uint64_t address;
+
+	return binary_address(frame->binary, frame->offset - (frame->kind != FRAME_EXACT), &address)
+		       ? symtab_find(binary_symbols(frame->binary), address)
+		       : NULL;
+}
+
+/* Once the leaf has made a call, the link register points into the leaf itself. */
+static void drop_stale_link(struct unwinder *unwinder, const struct arch *arch, size_t leaf)
+{
+	const struct step *steps = &unwinder->out->all.items[leaf];
+	struct short_rule rule = unwinder_rule(unwinder, arch, steps[0].frame);
+	const struct symbol *function = function_of(steps[0].frame);
+
+	if (rule.kind == RULE_SHORT && rule.return_slot != SLOT_NOT_SAVED && function &&
+	    function == function_of(steps[1].frame))
+		remove_step(unwinder->out, leaf + 1);
+}
+
+static void mend_caller(struct unwinder *unwinder, const struct arch *arch, size_t leaf,
+			uint64_t link)
+{
+	const struct steps *steps = unwinder->out;
+
+	if (arch->chain_link != CHAIN_LINK_OMITTED && steps->all.count > leaf + 1 &&
+	    steps->all.items[leaf + 1].address == link)
+		drop_stale_link(unwinder, arch, leaf);
+	else
+		add_linked_caller(unwinder, arch, leaf, link);
+}
+
 void chain_repair(struct unwinder *unwinder, const struct record *record,
 		  const struct sample *sample, struct user_chain chain)
 {
@@ -93,10 +126,11 @@ void chain_repair(struct unwinder *unwinder, const struct record *record,
 		registers_from_sample(arch, &sample->user_registers, record->event->swap,
 				      &registers);
 	has_link = register_is_known(&registers, arch->link);
-	if (arch->chain_has_link && record->mode == CPU_MODE_USER)
+	if (arch->chain_link == CHAIN_LINK_BEFORE_SLOT &&
+	    (record->mode == CPU_MODE_USER || has_link))
 		drop_spare_candidate(unwinder, arch, chain);
-	else if (!arch->chain_has_link && has_link)
-		add_linked_caller(unwinder, arch, chain.leaf, registers.values[arch->link]);
+	else if (has_link)
+		mend_caller(unwinder, arch, chain.leaf, registers.values[arch->link]);
 	for (size_t i = steps->all.count - 1; i > chain.leaf; i--) {
 		if (is_false(unwinder, steps->all.items[i].frame, has_link))
 			remove_step(steps, i);

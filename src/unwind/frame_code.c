@@ -100,6 +100,17 @@ static enum call_check examine_call(const struct frame *caller)
 	return CALL_WITHIN_BINARY;
 }
 
+bool frame_may_return_anywhere(const struct frame *caller)
+{
+	return binary_image(caller->binary) && elf_is_go(binary_image(caller->binary));
+}
+
+bool frame_is_false_entry(const struct frame *entry)
+{
+	return entry->kind == FRAME_CHAIN_CALLER && examine_call(entry) == CALL_ABSENT &&
+	       !frame_may_return_anywhere(entry);
+}
+
 /* Threads that race here store the same answer. */
 enum call_check frame_examine_call(struct frame *caller)
 {

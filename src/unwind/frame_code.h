@@ -22,6 +22,11 @@ void frame_locate_function(const struct frame *frame, const struct code *code,
 /* False if the code shows that no system call instruction comes just before a leaf. */
 bool frame_may_be_in_system_call(const struct frame *leaf);
 
+/* Go's runtime makes up return addresses, to end a goroutine and to preempt one. */
+bool frame_may_return_anywhere(const struct frame *caller);
+/* Whether the code shows that an entry of a recorded chain is no return address. */
+bool frame_is_false_entry(const struct frame *entry);
+
 enum call_check frame_examine_call(struct frame *caller);
 
 static inline enum call_check frame_check_call(struct frame *caller)

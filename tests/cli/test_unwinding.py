@@ -1,6 +1,6 @@
 """Unwinding without tables, on samples whose stacks are known by construction."""
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -230,13 +230,38 @@ def test_cfi_that_is_wrong_in_an_epilogue(tmp_path, body):
     assert process.unwind({24: "in_start"}, pc="leaf", link="in_outer")[1] == expected
 
 
+def chain_repairer(folder, target):
+    process = Process(folder, target)
+    names = {address: name for name, address in process.at.items()}
+    return lambda *chain, link: [names[address] for address in process.unwind(chain=chain, pc=chain[0], link=link)[1]]
+
+
+def test_riscv_chain_has_the_link_register_already(tmp_path):
+    repaired = chain_repairer(tmp_path, RISCV)
+    assert repaired("leaf", "in_outer", "in_start", link="in_outer") == ["leaf", "in_outer", "in_start"]
+    assert repaired("leaf", link="in_outer") == ["leaf", "in_outer"]
+    assert repaired("in_outer", "in_outer", "in_start", link="in_outer") == ["in_outer", "in_start"]
+    assert repaired("unsaved", "in_start", link="in_start") == ["unsaved", "in_start"]
+
+
+@pytest.mark.parametrize("caller, is_false", [("in_outer", False), ("released", True)])
+def test_doctor_names_false_entries_of_chains(tmp_path, caller, is_false):
+    process = Process(tmp_path, RISCV)
+    recording = Recording(arch=RISCV.uname)
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN)
+    recording.mmap(7, 0x10000, 0x40000, str(process.path), build_id=BUILD_ID)
+    recording.sample(7, process.at["leaf"], chain=[USER_CHAIN, process.at["leaf"], process.at[caller]])
+    text = run("doctor", "-i", recording.write(tmp_path / "perf.data")).stdout
+    assert (f"100.0%  -g chains lead from {process.path} to what is no caller" in text) == is_false
+
+
+def test_go_chain_keeps_the_return_addresses_that_its_runtime_makes_up(tmp_path):
+    go = replace(AARCH64, source=AARCH64.source + '.section .go.buildinfo, "a"\n.word 0\n')
+    assert chain_repairer(tmp_path, go)("in_outer", "released", link="in_outer") == ["in_outer", "released"]
+
+
 def test_chain_gains_the_caller_and_loses_false_frames(tmp_path):
-    process = Process(tmp_path, AARCH64)
-
-    def repaired(*chain, link):
-        names = {address: name for name, address in process.at.items()}
-        return [names[address] for address in process.unwind(chain=chain, pc=chain[0], link=link)[1]]
-
+    repaired = chain_repairer(tmp_path, AARCH64)
     assert repaired("leaf", "in_start", link="in_outer") == ["leaf", "in_outer", "in_start"]
     assert repaired("in_outer", "in_start", link="in_outer") == ["in_outer", "in_start"]
     assert repaired("in_outer", "released", 0x1234, "in_start", link="in_outer") == ["in_outer", "in_start"]
