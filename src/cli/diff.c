@@ -3,6 +3,7 @@
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/report_options.h"
+#include "model/event_match.h"
 
 #define DEFAULT_KEYS "dso,symbol"
 
@@ -153,7 +154,7 @@ static bool check_events(const struct recording_info *baseline, const struct ses
 	vector_for_each(event, &baseline->events) {
 		if ((*event)->is_dummy)
 			continue;
-		if (comparison_match_event(*event, other->info))
+		if (event_match(*event, baseline, other->info))
 			has_match = true;
 		else
 			notes_add(other->notes, "%s did not record %s, so it has no numbers there",

@@ -1,6 +1,7 @@
 #include "export/event_choice.h"
 
 #include "base/buffer.h"
+#include "model/event_match.h"
 
 static const char *without_source(const char *name)
 {
@@ -60,8 +61,11 @@ bool event_find_twin(const struct recording_info *info, const struct event *othe
 	const char *bare = without_source(other->name);
 	AUTO_FREE char *stem = must_strndup(bare, strcspn(bare, endings));
 	AUTO_BUFFER struct buffer names = { 0 };
+	const struct event *similar = search_events(info, stem);
 
-	*out = search_events(info, other->name) ?: search_events(info, stem);
+	*out = search_events(info, other->name);
+	if (!*out && similar && events_overlap(similar, other))
+		*out = similar;
 	return *out ||
 	       error_set(
 		       err,

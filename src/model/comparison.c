@@ -2,33 +2,13 @@
 
 #include <math.h>
 
+#include "model/event_match.h"
 #include "model/name_stem.h"
 
 struct row_key {
 	const struct key_value *const *values;
 	size_t count;
 };
-
-const struct event *comparison_match_event(const struct event *event,
-					   const struct recording_info *other)
-{
-	const struct event *same_kind = NULL;
-	/* Other numbers mean different things on different machines. */
-	bool is_generic = event->attr.type == EVENT_HARDWARE ||
-			  event->attr.type == EVENT_SOFTWARE ||
-			  event->attr.type == EVENT_HARDWARE_CACHE;
-
-	vector_for_each(item, &other->events) {
-		const struct event *candidate = *item;
-
-		if (string_equals(candidate->name, event->name))
-			return candidate;
-		if (!same_kind && is_generic && candidate->attr.type == event->attr.type &&
-		    candidate->attr.config == event->attr.config)
-			same_kind = candidate;
-	}
-	return same_kind;
-}
 
 static size_t matched_length(const struct key_value *value)
 {
@@ -166,7 +146,7 @@ void comparison_build(struct profile *const *profiles, size_t count, const struc
 	*out = (struct comparison){ .settings = *settings };
 	for (size_t i = 0; i < count; i++) {
 		const struct event *own =
-			i ? comparison_match_event(event, profiles[i]->session->info) : event;
+			event_match(event, profiles[0]->session->info, profiles[i]->session->info);
 		struct histogram_settings histogram = settings->histogram;
 
 		histogram.first_event = own ? (uint32_t)own->index : 0;

@@ -39,9 +39,6 @@ struct comparison {
 	struct arena arena;
 };
 
-/* The event of the same name, or else of the same kind; NULL if there is none. */
-const struct event *comparison_match_event(const struct event *event,
-					   const struct recording_info *other);
 /* event is one of the first profile's. *out borrows the profiles. */
 void comparison_build(struct profile *const *profiles, size_t count, const struct event *event,
 		      const struct comparison_settings *settings, struct comparison *out);

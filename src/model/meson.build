@@ -3,6 +3,7 @@ sources += files(
   'call_tree.c',
   'comparison.c',
   'diagnosis.c',
+  'event_match.c',
   'facets.c',
   'flame.c',
   'function_choice.c',

@@ -112,6 +112,33 @@ def test_events_match_by_kind_when_their_names_differ(pair, tmp_path):
     assert run("diff", *pair[:3], renamed).stdout == run("diff", *pair).stdout
 
 
+def write_events(path, *names):
+    """The Nth event has one sample, of period N."""
+    recording = Recording()
+    events = [recording.add_event(name, type=HARDWARE, exclude_user=name.endswith(":k"),
+                                  exclude_kernel=name.endswith(":u")) for name in names]
+    for period, event in enumerate(events, 1):
+        recording.sample(1, 0x1000, event=event, period=period)
+    return recording.write(path)
+
+
+@pytest.mark.parametrize("old, new, periods", [
+    ("cycles cycles", "cycles cycles", ["1", "2"]),
+    ("cycles:u cycles:k", "cycles:p:k cycles:p:u", ["2", "1"]),
+    ("cycles cycles:u", "cycles:u", ["", "1"]),
+])
+def test_each_event_meets_its_own_counterpart(tmp_path, old, new, periods):
+    text = run("diff", "-q", "-p", "-t", "|", "-s", "dso", write_events(tmp_path / "old", *old.split()),
+               write_events(tmp_path / "new", *new.split())).stdout
+    assert [line.split("|")[3].strip() for line in text.splitlines()] == periods
+
+
+def test_user_time_is_not_compared_with_the_kernels(tmp_path):
+    old, new = write_events(tmp_path / "old", "cycles:u"), write_events(tmp_path / "new", "cycles:k")
+    assert "no event in common" in run("diff", old, new, status=1).stderr
+    assert "no event to compare" in run("export", "--format", "svg", "-i", new, "--baseline", old, status=1).stderr
+
+
 def test_unlike_events_are_not_compared(pair, tmp_path):
     recording = Recording()
     recording.add_event("cycles", type=HARDWARE)
