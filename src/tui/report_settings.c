@@ -81,6 +81,11 @@ static void toggle_children(struct report_view *view)
 {
 	struct histogram_settings *settings = &view->options.histogram;
 
+	if (view->profile->options.branches) {
+		screen_say(&view->screen,
+			   "Branches have no children; start with --no-branch-stack");
+		return;
+	}
 	settings->children = !settings->children;
 	set_children_key(&settings->keys, settings->children);
 	set_children_key(&view->options.columns, settings->children);

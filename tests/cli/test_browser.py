@@ -11,7 +11,7 @@ from support.known_stacks import KnownStacks
 from support.listings import annotate, record_samples
 from support.program import run, tiny
 from support.programs import compile_c, symbols
-from support.synthetic import Recording
+from support.synthetic import Field, Recording
 
 ROW = r"(?m)^[-+ ] +((?:\d+\.\d\d% +)+\S.*?) *$"
 
@@ -66,6 +66,15 @@ def test_the_kernels_name_is_whole_on_80_columns(terminal, tmp_path):
     arguments = known.write(tmp_path / "recording")
     terminal.start("report", *arguments)
     expect_rows_of_text(terminal, *arguments)
+
+
+def test_branches_have_no_children(terminal, tmp_path):
+    known = KnownStacks(["a", "b"], fields=Field.BRANCH_STACK)
+    known.add(["a"], branches=[(known.address("a"), known.address("b"), {})])
+    terminal.start("report", *known.write(tmp_path / "recording"), "-b")
+    terminal.expect("Source Symbol")
+    terminal.press("T")
+    terminal.expect("Branches have no children", absent="Children")
 
 
 def test_call_graphs_fold_and_turn_round(terminal):
