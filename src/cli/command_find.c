@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#define SHORTEST_ABBREVIATION 3
+
 /* What people try first, with the command line that they were after. */
 static const struct {
 	const char *name, *advice;
@@ -10,28 +12,55 @@ static const struct {
 	{ "list", "perf list" },
 	{ "probe", "perf probe --add FUNCTION" },
 	{ "trace", "perf trace -- PROGRAM" },
+	{ "c2c", "perf c2c record -- PROGRAM" },
+	{ "inject", "perf inject --help" },
+	{ "lock", "perf lock record -- PROGRAM" },
+	{ "mem", "perf mem record -- PROGRAM" },
+	{ "sched", "perf sched record -- PROGRAM" },
 };
+
+/* Of our commands and perf's jobs. NULL if none is near. */
+static const char *nearest_name(const char *name)
+{
+	size_t least = strlen(name) / 2 + 1;
+	const char *nearest = NULL;
+
+	for (const struct command *command = command_table; command->name; command++) {
+		if (string_starts_with(command->name, name) &&
+		    strlen(name) >= SHORTEST_ABBREVIATION)
+			return command->name;
+		if (string_distance(name, command->name) < least) {
+			nearest = command->name;
+			least = string_distance(name, nearest);
+		}
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(perf_jobs); i++) {
+		if (string_distance(name, perf_jobs[i].name) < least) {
+			nearest = perf_jobs[i].name;
+			least = string_distance(name, nearest);
+		}
+	}
+	return nearest;
+}
 
 bool command_find(const char *name, const struct command **out, struct error *err)
 {
-	const struct command *nearest = command_table;
+	const char *nearest = nearest_name(name);
 
-	for (const struct command *command = command_table; command->name; command++) {
-		if (string_distance(name, command->name) < string_distance(name, nearest->name))
-			nearest = command;
-	}
-	*out = nearest;
-	if (string_equals(nearest->name, name))
-		return true;
-	for (size_t i = 0; i < ARRAY_SIZE(perf_jobs); i++) {
-		if (string_equals(name, perf_jobs[i].name))
-			return error_usage(
-				err, "%s is perf's job, as reperf only reads recordings; try: %s",
-				name, perf_jobs[i].advice);
+	for (*out = command_table; (*out)->name; ++*out) {
+		if (string_equals((*out)->name, name))
+			return true;
 	}
 	if (name[0] == '-')
 		return error_usage(err, "options go after the command, as in reperf report %s",
 				   name);
+	if (!nearest)
+		return error_usage(err, "unknown command '%s'; --help lists them all", name);
+	for (size_t i = 0; i < ARRAY_SIZE(perf_jobs); i++) {
+		if (string_equals(nearest, perf_jobs[i].name))
+			return error_usage(err, "%s is perf's job; try: %s", nearest,
+					   perf_jobs[i].advice);
+	}
 	return error_usage(err, "unknown command '%s'; did you mean %s? --help lists them all",
-			   name, nearest->name);
+			   name, nearest);
 }

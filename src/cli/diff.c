@@ -1,5 +1,7 @@
 #include "text/diff.h"
 
+#include <unistd.h>
+
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/report_options.h"
@@ -165,6 +167,18 @@ static bool check_events(const struct recording_info *baseline, const struct ses
 			 other->info->path, baseline->path);
 }
 
+/* Before any is read; and the usual advice, to give -i, would be wrong here. */
+static bool check_paths(const struct diff *diff, struct error *err)
+{
+	vector_for_each(path, &diff->paths) {
+		if (!string_equals(*path, "-") && access(*path, F_OK) != 0)
+			return error_set(err,
+					 "cannot open %s: %m; name the recordings: diff OLD NEW",
+					 *path);
+	}
+	return true;
+}
+
 static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 {
 	struct analysis *analyses = diff->analyses;
@@ -194,7 +208,7 @@ bool run_diff(const struct arguments *args, struct notes *notes, struct error *e
 	diff.own_args = must_zalloc(diff.paths.count, sizeof(struct arguments));
 	diff.analyses = must_zalloc(diff.paths.count, sizeof(struct analysis));
 	diff.profiles = must_zalloc(diff.paths.count, sizeof(struct profile *));
-	ok = ok && compare(&diff, notes, err);
+	ok = ok && check_paths(&diff, err) && compare(&diff, notes, err);
 	for (size_t i = 0; i < diff.paths.count && diff.analyses[i].args; i++) {
 		profile_free(diff.profiles[i]);
 		ok = analysis_close(&diff.analyses[i], ok, err);

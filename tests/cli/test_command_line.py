@@ -16,9 +16,17 @@ def shell(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-@pytest.mark.parametrize("name", ["record", "stat", "top"])
+@pytest.mark.parametrize("name", ["record", "stat", "top", "mem", "sched"])
 def test_perfs_jobs(name):
     assert re.search(f"perf's job.*try: perf {name}", run(name, "-g", status=2).stderr)
+
+
+@pytest.mark.parametrize("name, advice", [
+    ("recrod", "record is perf's job"), ("reprot", "mean report?"), ("ann", "mean annotate?"),
+    ("xyzzy", "'xyzzy'; --help"),
+])
+def test_a_mistyped_command_gets_only_a_near_one(name, advice):
+    assert advice in run(name, status=2).stderr
 
 
 def test_settings_are_defaults(home):

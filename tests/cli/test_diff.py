@@ -148,8 +148,8 @@ def test_unlike_events_are_not_compared(pair, tmp_path):
 
 @pytest.mark.parametrize("args, complaint", [
     (["-c", "wdiff:1"], "wdiff:WEIGHT,WEIGHT"), (["-s", "time"], "time"), (["-o", "2"], "order"),
-    (["--symfs", FIXTURES] * 3, "once for each"), (["/none/perf.data"], "/none/perf.data"),
+    (["--symfs", FIXTURES] * 3, "once for each"), (["/none/perf.data"], "/none/perf.data.*diff OLD NEW"),
 ])
 def test_bad_options(pair, args, complaint):
     result = run("diff", *pair, *args, status=None)
-    assert result.returncode > 0 and complaint in result.stderr and not result.stdout
+    assert result.returncode > 0 and re.search(complaint, result.stderr) and not result.stdout
