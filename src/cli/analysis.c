@@ -7,6 +7,9 @@
 #include "model/summary.h"
 #include "text/timing.h"
 
+const char *const filter_option_names[] = { "comms", "pid",	"tid",	"cpu",
+					    "dsos",  "symbols", "time", NULL };
+
 const char *input_path(const struct arguments *args)
 {
 	struct stat status;
@@ -35,16 +38,36 @@ static bool read_session_options(struct analysis *analysis, const char *symfs,
 	return lookup_read_options(&analysis->lookup, analysis->args, symfs, &options->lookup, err);
 }
 
-static bool check_recorded(const struct recording_info *info, const char *option,
-			   enum sample_field field, const char *remedy, struct error *err)
+bool events_record(const struct recording_info *info, enum sample_field field)
 {
 	vector_for_each(event, &info->events) {
 		if ((*event)->attr.sample_type & field)
 			return true;
 	}
-	return error_set(err,
+	return false;
+}
+
+static bool check_recorded(const struct recording_info *info, const char *option,
+			   enum sample_field field, const char *remedy, struct error *err)
+{
+	return events_record(info, field) ||
+	       error_set(err,
 			 "%s does not record what --%s selects by; record with `perf record %s`",
 			 info->path, option, remedy);
+}
+
+/* As from --pid "$(pidof gone)", which must not select everything. */
+static bool check_not_empty(const struct arguments *args, struct error *err)
+{
+	for (const char *const *name = filter_option_names; *name; name++) {
+		size_t position = 0;
+
+		for (const char *value; (value = arguments_next_value(args, *name, &position));) {
+			if (!value[strspn(value, " ")])
+				return error_usage(err, "--%s is empty; say what to select", *name);
+		}
+	}
+	return true;
 }
 
 static bool add_filter(struct session *session, const char *name, const char *value,
@@ -93,7 +116,7 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 	struct session_options options;
 
 	*analysis = (struct analysis){ .args = args };
-	if (!read_session_options(analysis, symfs, &options, err) ||
+	if (!check_not_empty(args, err) || !read_session_options(analysis, symfs, &options, err) ||
 	    !open_session(analysis, path ? path : input_path(args), &options, notes, err))
 		return false;
 	vector_for_each(given, &args->options) {
@@ -102,6 +125,14 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 			return false;
 	}
 	return true;
+}
+
+void analysis_note_idle(const struct analysis *analysis, const char *option, const char *reason)
+{
+	const struct given_option *given = arguments_find(analysis->args, option);
+
+	if (given && !given->is_negated && !given->is_default)
+		notes_add(analysis->session->notes, "--%s has no effect: %s", option, reason);
 }
 
 static void print_timing(const struct session *session)

@@ -23,4 +23,12 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 /* ok says whether the command has succeeded so far, and the result whether it has now. */
 bool analysis_close(struct analysis *analysis, bool ok, struct error *err);
 
+/* If the command line has this option, says that it does nothing here, and why. */
+void analysis_note_idle(const struct analysis *analysis, const char *option, const char *reason);
+
+/* The options that select samples, then NULL. */
+extern const char *const filter_option_names[];
+
+/* Whether the samples of some event have this field. */
+bool events_record(const struct recording_info *info, enum sample_field field);
 const char *input_path(const struct arguments *args);

@@ -124,6 +124,15 @@ static const char *strip_symfs_layout(struct arguments *args, const char *value)
 	return arena_strndup(&args->default_values, value, (size_t)(strrchr(value, ',') - value));
 }
 
+/* --no-comms takes back every earlier --comms. */
+static void forget_values(struct arguments *args, const struct option *option)
+{
+	vector_for_each(given, &args->options) {
+		if (given->option == option)
+			*given = (struct given_option){ .option = option, .is_negated = true };
+	}
+}
+
 /* given.value is what was attached to the option, if anything. */
 static bool add_option(struct parser *parser, struct given_option given)
 {
@@ -141,6 +150,8 @@ static bool add_option(struct parser *parser, struct given_option given)
 		given.value = *parser->next++;
 	if (given.value && string_equals(given.option->name, "symfs"))
 		given.value = strip_symfs_layout(parser->args, given.value);
+	if (given.is_negated)
+		forget_values(parser->args, given.option);
 	vector_push(&parser->args->options, given);
 	return true;
 }

@@ -26,6 +26,7 @@ cli_sources = files(
   'progress.c',
   'report.c',
   'report_call_graph.c',
+  'report_checks.c',
   'report_options.c',
   'scratch.c',
   'script.c',

@@ -1,7 +1,7 @@
 #include "cli/analysis.h"
 #include "cli/browse.h"
 #include "cli/commands.h"
-#include "cli/report_options.h"
+#include "cli/report_checks.h"
 #include "text/header.h"
 #include "text/report_records.h"
 #include "text/tracepoint_session.h"
@@ -64,11 +64,13 @@ bool run_report(const struct arguments *args, struct notes *notes, struct error 
 	struct analysis analysis;
 	bool ok;
 
-	if (!report_check_operands(args, err))
+	if (!report_check_arguments(args, err))
 		return false;
 	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
-	     report_request_read(args, analysis.session->info, &request, err) &&
-	     show(args, analysis.session, &request, err);
+	     report_request_read(args, analysis.session->info, &request, err);
+	if (ok)
+		report_note_idle_flags(&analysis, &request);
+	ok = ok && show(args, analysis.session, &request, err);
 	analysis.omits_summary = arguments_flag(args, "quiet", false);
 	report_request_free(&request);
 	return analysis_close(&analysis, ok, err);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/report_call_graph.h"
+#include "cli/report_checks.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
 #define DEFAULT_BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
@@ -33,8 +34,10 @@ static bool read_colour(const struct arguments *args, bool *has_colour, struct e
 	const char *mode = arguments_value(args, "stdio-color", NULL);
 	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
+	if (!mode && arguments_find(args, "stdio-color"))
+		mode = arguments_flag(args, "stdio-color", true) ? "always" : "never";
 	if (!mode)
-		mode = arguments_find(args, "stdio-color") ? "always" : "auto";
+		mode = "auto";
 	*has_colour = string_equals(mode, "always");
 	if (string_equals(mode, "auto"))
 		*has_colour = isatty(STDOUT_FILENO) && !(refusal && *refusal) && terminal &&
@@ -100,16 +103,6 @@ bool report_read_time_quantum(const struct arguments *args, const struct key_lis
 		err, "--time-quantum takes a time such as 100ms (s, ms, us, ns), not '%s'", text);
 }
 
-static bool has_stacks(const struct recording_info *info)
-{
-	vector_for_each(event, &info->events) {
-		if ((*event)->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER) ||
-		    (*event)->has_lbr_call_stack)
-			return true;
-	}
-	return false;
-}
-
 static bool read_branch_mode(const struct arguments *args, const struct recording_info *info,
 			     bool *branches, struct error *err)
 {
@@ -167,7 +160,7 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 
 	if (!report_read_sort_keys(args, has_own_fields ? NULL : usual, &sort, err))
 		return false;
-	if (arguments_find(args, "parent"))
+	if (arguments_flag(args, "parent", false))
 		key_list_add(&sort, KEY_PARENT);
 	if (!has_own_fields) {
 		add_usual_sums(options, columns);
@@ -238,20 +231,6 @@ static void choose_profile_options(const struct histogram_settings *settings,
 		profile->detail = NAME_INLINES;
 }
 
-/* `report old.data` is a common slip, which would quietly show nothing of perf.data. */
-bool report_check_operands(const struct arguments *args, struct error *err)
-{
-	if (args->operands.count > 1)
-		return error_usage(err, "unexpected argument '%s'; report takes one filter",
-				   args->operands.items[1]);
-	if (args->operands.count && strchr(args->operands.items[0], '.') &&
-	    access(args->operands.items[0], F_OK) == 0)
-		return error_usage(err,
-				   "unexpected argument '%s'; a recording is named with -i FILE",
-				   args->operands.items[0]);
-	return true;
-}
-
 bool report_request_read(const struct arguments *args, const struct recording_info *info,
 			 struct report_request *out, struct error *err)
 {
@@ -263,7 +242,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	*out = (struct report_request){ 0 };
 	if (!read_branch_mode(args, info, &out->profile.branches, err))
 		return false;
-	stacks = has_stacks(info) && !out->profile.branches;
+	stacks = report_has_stacks(info) && !out->profile.branches;
 	read_flags(args, stacks, options);
 	if (!report_read_call_graph(args, options, err) || !read_keys(args, info, out, err) ||
 	    !read_parent(args, out, err) || !report_read_table_style(args, &options->table, err) ||

@@ -11,7 +11,6 @@ struct report_request {
 };
 
 /* Defaults depend on what was recorded. Call report_request_free() whatever the result. */
-bool report_check_operands(const struct arguments *args, struct error *err);
 bool report_request_read(const struct arguments *args, const struct recording_info *info,
 			 struct report_request *out, struct error *err);
 void report_request_free(struct report_request *request);

@@ -4,6 +4,8 @@
 #include "cli/commands.h"
 #include "text/header.h"
 
+#define NO_TIMES "no times were recorded; use `perf record -T`"
+
 static unsigned shown_record_kinds(const struct arguments *args)
 {
 	unsigned kinds = 0;
@@ -45,6 +47,28 @@ static bool read_options(const struct arguments *args, struct script_options *op
 	return true;
 }
 
+/* After all records have been read. */
+static void note_idle_flags(const struct analysis *analysis, const struct script_options *options)
+{
+	const struct recording_info *info = analysis->session->info;
+	const uint64_t *counts = recording_counts(analysis->session->recording)->by_type;
+	bool lacks_address = true;
+
+	vector_for_each(event, &info->events)
+		lacks_address &= script_fields_lack_address(&options->fields, *event);
+	if (lacks_address)
+		notes_add(
+			analysis->session->notes,
+			"-F shows sym, symoff, dso, dsoff and srcline only with ip; add that field");
+	if (!counts[TYPE_SWITCH] && !counts[TYPE_SWITCH_CPU_WIDE])
+		analysis_note_idle(analysis, "show-switch-events",
+				   "none were recorded; use `perf record --switch-events`");
+	if (!events_record(info, SAMPLE_TIME)) {
+		analysis_note_idle(analysis, "reltime", NO_TIMES);
+		analysis_note_idle(analysis, "deltatime", NO_TIMES);
+	}
+}
+
 static bool print(const struct arguments *args, struct session *session,
 		  const struct script_options *options, struct error *err)
 {
@@ -74,5 +98,7 @@ bool run_script(const struct arguments *args, struct notes *notes, struct error 
 		return false;
 	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
 	     print(args, analysis.session, &options, err);
+	if (ok && !arguments_flag(args, "header-only", false))
+		note_idle_flags(&analysis, &options);
 	return analysis_close(&analysis, ok, err);
 }

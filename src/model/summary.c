@@ -2,7 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/buffer.h"
+#include "base/clock.h"
+
 #define BINARIES_LISTED 8
+#define MANY_UNMAPPED 20
 #define TOLERATED_CUT_PERCENT 3
 
 struct shortfall {
@@ -131,10 +135,77 @@ static void note_losses(const struct session *session, struct notes *notes)
 			  session->info->path, census->short_samples);
 }
 
+static void add_filter_advice(struct buffer *text, const struct session *session)
+{
+	const struct recording_info *info = session->info;
+	const struct filter *filter = &session->filter;
+
+	if (filter->times.ranges.count && info->last_sample_time)
+		buffer_format(text, "; their times run from %.6f to %.6f",
+			      (double)info->first_sample_time / NANOSECONDS_PER_SECOND,
+			      (double)info->last_sample_time / NANOSECONDS_PER_SECOND);
+	if (filter->symbols.table.count || filter->binaries.table.count)
+		buffer_add_text(text,
+				"; --symbols and --dsos look at the sampled instruction, not "
+				"its callers, and take names as `report --no-children` shows them");
+	if (filter->comms.table.count || filter->pids.ranges.count || filter->tids.ranges.count)
+		buffer_add_text(text, "; `report --tasks` lists the threads");
+}
+
+static void note_empty_selection(const struct session *session, struct notes *notes)
+{
+	const struct record_counts *counts = recording_counts(session->recording);
+	AUTO_BUFFER struct buffer advice = { 0 };
+	uint64_t recorded = 0;
+
+	for (size_t i = 0; i < session->info->events.count; i++)
+		recorded += counts->by_event[i].samples;
+	add_filter_advice(&advice, session);
+	if (recorded && !session->census.samples &&
+	    (advice.size || session->filter.times.ranges.count ||
+	     session->filter.cpus.ranges.count))
+		notes_add(notes, "none of the %" PRIu64 " samples in %s passes the filters%s",
+			  recorded, session->info->path, buffer_string(&advice));
+}
+
+/* Only where stacks are one frame deep: a stray caller says nothing about the mappings. */
+static void note_unmapped(const struct session *session, struct notes *notes)
+{
+	const struct census *census = &session->census;
+	size_t index = session->binaries->unknown->index;
+	uint64_t unmapped =
+		index < census->binaries.count ? census->binaries.items[index].samples : 0;
+
+	if (binary_was_sought(session->binaries->unknown) && census->frames == census->samples &&
+	    unmapped >= MANY_UNMAPPED && unmapped > census->samples / 2)
+		notes_add(notes,
+			  "%" PRIu64 " of %" PRIu64 " samples lie in no recorded mapping, and so "
+			  "have no names; record without --synth=no, and with --tail-synthesize "
+			  "if you use --overwrite",
+			  unmapped, census->samples);
+}
+
+/* A stream's mappings are in use before `perf inject -b` gives their ids. */
+static void note_unused_build_ids(const struct session *session, struct notes *notes)
+{
+	const struct recording_info *info = session->info;
+
+	if (info->is_pipe &&
+	    recording_counts(session->recording)->by_type[TYPE_BUILD_ID] > info->build_ids.count)
+		notes_add(
+			notes,
+			"%s gives build ids among its samples, too late to find or check binaries "
+			"by them; have perf inject write a file with -o, and name that with -i",
+			info->path);
+}
+
 void summary_add_notes(const struct session *session, bool lists_every_binary, struct notes *notes)
 {
 	note_binaries(session, lists_every_binary ? SIZE_MAX : BINARIES_LISTED, notes);
 	note_doubts(session, notes);
+	note_unused_build_ids(session, notes);
+	note_unmapped(session, notes);
+	note_empty_selection(session, notes);
 	note_stacks(session, notes);
 	note_losses(session, notes);
 }

@@ -153,6 +153,17 @@ unsigned script_fields_of(const struct script_fields *fields, const struct event
 	return chosen & FIELD_DSOFF ? chosen | FIELD_DSO : chosen;
 }
 
+bool script_fields_lack_address(const struct script_fields *fields, const struct event *event)
+{
+	unsigned describing = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE;
+	unsigned addresses =
+		FIELD_IP | FIELD_ADDR | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF;
+	bool has_stack = event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER);
+
+	return (choice_for(fields, event)->added & describing) &&
+	       !(script_fields_of(fields, event, has_stack) & addresses);
+}
+
 bool script_fields_check(const struct script_fields *fields, struct event *const *events,
 			 size_t count, struct error *err)
 {

@@ -53,6 +53,8 @@ struct script_fields {
 bool script_fields_parse(struct script_fields *fields, const char *text, struct error *err);
 unsigned script_fields_of(const struct script_fields *fields, const struct event *event,
 			  bool shows_stack);
+/* Whether a field that describes an address was asked for, but no address. */
+bool script_fields_lack_address(const struct script_fields *fields, const struct event *event);
 /* Fails if a field was asked for that none of these events recorded. */
 bool script_fields_check(const struct script_fields *fields, struct event *const *events,
 			 size_t count, struct error *err);

@@ -69,6 +69,8 @@ def test_a_saved_pipe_may_declare_build_ids_late(tmp_path):
             recording.round()
     path = recording.write(tmp_path / "perf.data", pipe=True)
     assert run("buildid-list", "-i", path).stdout == f"{'1' * 40} /lib/1.so\n{'2' * 40} /lib/2.so\n"
+    assert "too late" not in run("script", "-i", path).stderr
+    assert b"too late" in run("script", "-i", "-", input=path.read_bytes(), text=False).stderr
 
 
 @pytest.mark.parametrize("growth, release, is_named", [(0, None, True), (16, None, False), (0, "1.0", False)])

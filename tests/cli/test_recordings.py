@@ -194,6 +194,23 @@ def test_simpleperf(tmp_path, symbols_in, event):
     assert words(path, "comm,event,ip,dso") == ["app", event, "1014", "(/lib.so)"]
 
 
+def test_compressed_simpleperf(tmp_path):
+    """Its first mappings are a zstd frame of their own, and no feature announces the compression."""
+    recording = specimens.simpleperf("file2")
+    recording.records = [recording.compress(b"".join(recording.records), Type.COMPRESSED, 33)]
+    mappings = recording.features[specimens.SIMPLEPERF_INIT_MAP]
+    recording.features[specimens.SIMPLEPERF_INIT_MAP] = recording.compress(mappings, Type.COMPRESSED, 33)
+    assert words(recording.write(tmp_path / "perf.data"), "comm,event,ip,sym") == ["app", "faults:", "1014", "work"]
+
+
+def test_samples_whose_mappings_were_overwritten(tmp_path):
+    recording = Recording()
+    for _ in range(30):
+        recording.sample(7, 0x1000)
+    notes = run("script", "-i", recording.write(tmp_path / "perf.data")).stderr
+    assert "30 of 30 samples lie in no recorded mapping" in notes and "--tail-synthesize" in notes
+
+
 def peak_megabytes(path):
     """Prints the periods beside path."""
     with open(f"{path}.out", "w") as output:
