@@ -39,6 +39,7 @@ struct batch {
 	double progress;
 	VECTOR(struct binary *) cold_binaries; /* Whose names are not read yet. */
 	enum batch_state state;
+	unsigned worker; /* The last to work on it. */
 };
 
 /* What is wanted of the pipeline. Work that is not asked for is not done. */

@@ -1,26 +1,60 @@
 #include "profile/batch_queue.h"
 
-void batch_queue_init(struct batch_queue *queue, size_t most_unparked, size_t most_parked)
+#define OWN_STOCK_SIZE 3
+
+void batch_queue_init(struct batch_queue *queue, unsigned workers, size_t most_unparked, size_t most_parked)
 {
 	size_t most_in_flight = most_unparked + most_parked;
 
-	*queue = (struct batch_queue){ .ring = must_zalloc(most_in_flight, sizeof(struct batch *)),
+	*queue = (struct batch_queue){ .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+				       .ring = must_zalloc(most_in_flight, sizeof(struct batch *)),
 				       .most_unparked = most_unparked,
 				       .ring_size = most_in_flight };
+	while (queue->own_stocks.count < workers)
+		vector_add(&queue->own_stocks);
+}
+
+static void stock_free(struct stock *stock)
+{
+	vector_for_each(batch, &stock->batches)
+		batch_free(*batch);
+	vector_for_each(output, &stock->outputs)
+		buffer_free(output);
+	vector_free(&stock->batches);
+	vector_free(&stock->outputs);
 }
 
 void batch_queue_free(struct batch_queue *queue)
 {
-	vector_for_each(batch, &queue->idle)
-		batch_free(*batch);
-	vector_for_each(output, &queue->idle_outputs)
-		buffer_free(output);
-	vector_free(&queue->idle);
-	vector_free(&queue->idle_outputs);
+	vector_for_each(stock, &queue->own_stocks)
+		stock_free(stock);
+	vector_free(&queue->own_stocks);
+	stock_free(&queue->common_stock);
 	free(queue->ring);
 }
 
-struct batch *batch_queue_claim(struct batch_queue *queue, size_t most_parked,
+static struct batch *take_batch(struct batch_queue *queue, unsigned worker)
+{
+	struct stock *stock = &queue->own_stocks.items[worker];
+
+	if (!stock->batches.count)
+		stock = &queue->common_stock;
+	return stock->batches.count ? stock->batches.items[--stock->batches.count] : NEW(struct batch);
+}
+
+static void put_back(struct batch_queue *queue, struct batch *batch)
+{
+	struct stock *own = &queue->own_stocks.items[batch->worker], *stock;
+
+	stock = own->outputs.count < OWN_STOCK_SIZE ? own : &queue->common_stock;
+	if (batch->output.data)
+		vector_push(&stock->outputs, batch->output);
+	batch->output = (struct buffer){ 0 };
+	stock = own->batches.count < OWN_STOCK_SIZE ? own : &queue->common_stock;
+	vector_push(&stock->batches, batch);
+}
+
+struct batch *batch_queue_claim(struct batch_queue *queue, unsigned worker, size_t most_parked,
 				struct queue_marks *marks)
 {
 	struct batch *batch = NULL;
@@ -30,8 +64,8 @@ struct batch *batch_queue_claim(struct batch_queue *queue, size_t most_parked,
 	       queue->most_unparked + MIN(queue->parked_count, most_parked))
 		pthread_cond_wait(&queue->has_room, &queue->lock);
 	if (!queue->is_stopped) {
-		batch = queue->idle.count ? queue->idle.items[--queue->idle.count]
-					  : NEW(struct batch);
+		batch = take_batch(queue, worker);
+		batch->worker = worker;
 		batch->state = BATCH_IN_WORK;
 		queue->ring[queue->claimed++ % queue->ring_size] = batch;
 	}
@@ -45,11 +79,16 @@ struct batch *batch_queue_claim(struct batch_queue *queue, size_t most_parked,
 	return batch;
 }
 
-void batch_queue_lend_output(struct batch_queue *queue, struct batch *batch)
+void batch_queue_lend_output(struct batch_queue *queue, unsigned worker, struct batch *batch)
 {
+	struct stock *stock = &queue->own_stocks.items[worker];
+
 	pthread_mutex_lock(&queue->lock);
-	if (queue->idle_outputs.count)
-		batch->output = queue->idle_outputs.items[--queue->idle_outputs.count];
+	if (!stock->outputs.count)
+		stock = &queue->common_stock;
+	if (stock->outputs.count)
+		batch->output = stock->outputs.items[--stock->outputs.count];
+	batch->worker = worker;
 	pthread_mutex_unlock(&queue->lock);
 	batch->output.size = 0;
 }
@@ -104,10 +143,7 @@ static void retire(struct batch_queue *queue, struct batch *batch)
 {
 	queue->emitted++;
 	queue->emitted_mark = batch->mark;
-	if (batch->output.data)
-		vector_push(&queue->idle_outputs, batch->output);
-	batch->output = (struct buffer){ 0 };
-	vector_push(&queue->idle, batch);
+	put_back(queue, batch);
 	pthread_cond_signal(&queue->has_room);
 }
 

@@ -3,20 +3,27 @@
 
 #include "profile/batch.h"
 
+/* Unused memory. Few outputs are in use at once, so they are lent apart from the batches. */
+struct stock {
+	VECTOR(struct batch *) batches;
+	VECTOR(struct buffer) outputs;
+};
+
 struct batch_queue {
 	pthread_mutex_t lock;
 	pthread_cond_t has_room;
 	struct batch **ring; /* By the batch's number. */
 	size_t most_unparked;
 	size_t ring_size, claimed, emitted;
-	VECTOR(struct batch *) idle;
-	VECTOR(struct buffer) idle_outputs; /* Few are in use at once, so they stay in the cache. */
+	/* What a worker last wrote is in its core's cache, so it keeps a few for itself. */
+	VECTOR(struct stock) own_stocks;
+	struct stock common_stock;
 	size_t parked_count;
 	uint64_t emitted_mark;
 	bool is_emitting, is_stopped;
 };
 
-void batch_queue_init(struct batch_queue *queue, size_t most_unparked, size_t most_parked);
+void batch_queue_init(struct batch_queue *queue, unsigned workers, size_t most_unparked, size_t most_parked);
 void batch_queue_free(struct batch_queue *queue);
 
 /* Each is 0 if there is no such batch. */
@@ -26,9 +33,9 @@ struct queue_marks {
 };
 
 /* Waits for room, and gives an unused batch the next place. NULL once the queue is stopped. */
-struct batch *batch_queue_claim(struct batch_queue *queue, size_t most_parked,
+struct batch *batch_queue_claim(struct batch_queue *queue, unsigned worker, size_t most_parked,
 				struct queue_marks *marks);
-void batch_queue_lend_output(struct batch_queue *queue, struct batch *batch);
+void batch_queue_lend_output(struct batch_queue *queue, unsigned worker, struct batch *batch);
 
 /* Sets a batch aside if it has cold binaries or others are parked, and says whether it did. */
 bool batch_queue_park(struct batch_queue *queue, struct batch *batch);

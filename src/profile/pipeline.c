@@ -32,6 +32,7 @@ struct pipeline {
 
 struct worker {
 	struct pipeline *pipeline;
+	unsigned number;
 	struct unwinder unwinder;
 	struct census census;
 	VECTOR(struct binary *) to_warm;
@@ -51,7 +52,7 @@ static struct batch *claim_batch(struct worker *worker)
 	size_t most_parked =
 		recording_is_buffered(recording) ? PARKED_BATCHES_OF_PIPE : PARKED_BATCHES_OF_FILE;
 	struct queue_marks marks;
-	struct batch *batch = batch_queue_claim(&worker->pipeline->queue, most_parked, &marks);
+	struct batch *batch = batch_queue_claim(&worker->pipeline->queue, worker->number, most_parked, &marks);
 
 	end_stage(worker, STAGE_WAIT);
 	recording_release(recording, marks.emitted);
@@ -112,8 +113,8 @@ static void prepare_batch(struct worker *worker, struct batch *batch)
 
 	if (!consumer->prepare)
 		return;
-	batch_queue_lend_output(&pipeline->queue, batch);
-	consumer->prepare(consumer->context, batch, (unsigned)(worker - pipeline->workers));
+	batch_queue_lend_output(&pipeline->queue, worker->number, batch);
+	consumer->prepare(consumer->context, batch, worker->number);
 	if (batch->output.size) {
 		size_t fitting = batch->entries.count * BEST_OUTPUT_SIZE / batch->output.size;
 
@@ -187,6 +188,7 @@ static void hire_worker(struct pipeline *pipeline, struct worker *worker)
 	struct session *session = pipeline->session;
 
 	worker->pipeline = pipeline;
+	worker->number = (unsigned)(worker - pipeline->workers);
 	worker->unwinder = (struct unwinder){
 		.frames = &session->frames,
 		.rows = session->rows,
@@ -216,10 +218,11 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 		.consumer = consumer,
 		.workers = must_zalloc(threads, sizeof(struct worker)),
 		.entries_per_batch = consumer->names_frames ? MOST_ENTRIES / 2 : MOST_ENTRIES,
+		.replay_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
 		.stitcher = session->options.stitches ? stitcher_new() : NULL,
 	};
 
-	batch_queue_init(&pipeline.queue, (size_t)2 * threads + SPARE_BATCHES,
+	batch_queue_init(&pipeline.queue, threads, (size_t)2 * threads + SPARE_BATCHES,
 			 PARKED_BATCHES_OF_FILE);
 	for (unsigned i = 0; i < threads; i++)
 		hire_worker(&pipeline, &pipeline.workers[i]);
