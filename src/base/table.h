@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "base/hash.h"
+#include "base/prefetch.h"
 
 struct table_slot {
 	uint64_t hash;
@@ -36,7 +37,7 @@ static inline void *table_find(const struct table *table, uint64_t hash, table_m
 static inline void table_prefetch(const struct table *table, uint64_t hash)
 {
 	if (table->count)
-		__builtin_prefetch(&table->slots[hash & (table->capacity - 1)]);
+		prefetch(&table->slots[hash & (table->capacity - 1)]);
 }
 
 /* The item's key must not be in the table yet. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/prefetch.h"
 
 enum record_type {
 	TYPE_MMAP = 1,
@@ -152,19 +153,18 @@ static inline struct raw_record raw_record_at(const uint8_t *start, bool swap)
 /*
  * Each header says where the next one is, so a walk waits for memory at every step. Among small
  * records, this fetches everything that lies distance bytes ahead. Large ones tend to be of one
- * size, which gives a good guess at a later header. Unless it is inlined early, gcc drops the call.
+ * size, which gives a good guess at a later header.
  */
-ALWAYS_INLINE void raw_record_prefetch(const struct raw_record *raw, size_t distance)
+static inline void raw_record_prefetch(const struct raw_record *raw, size_t distance)
 {
 	const size_t line = 64, lines = 4, records_ahead = 6;
-	uintptr_t start = (uintptr_t)raw->start;
 
 	if (raw->size > 2 * lines * line) {
-		__builtin_prefetch((const void *)(start + records_ahead * raw->size));
+		prefetch_at(raw->start, records_ahead * raw->size);
 		return;
 	}
 	for (size_t i = 0; i < lines; i++)
-		__builtin_prefetch((const void *)(start + distance + i * line));
+		prefetch_at(raw->start, distance + i * line);
 }
 
 static inline struct cursor raw_record_body(const struct raw_record *raw, bool swap)

@@ -1,13 +1,7 @@
 #include "profile/batch.h"
 
-#include "profile/frame_name.h"
-
 #define MAX_INPUT_BYTES ((size_t)1 << 20)
 #define MAX_RECORDS 8192
-/* In entries: how far ahead memory is prefetched, and how far back a thread is looked for. */
-#define DECODE_LEAD 6
-#define UNWIND_LEAD 2
-#define LOOK_BACK 8
 
 static void hold(struct batch *batch, struct space *space, struct space **last_held)
 {
@@ -93,117 +87,6 @@ bool batch_fill(struct batch *batch, size_t most_entries, struct session *sessio
 	batch->mark = recording_mark(session->recording);
 	batch->progress = recording_progress(session->recording);
 	return result != READ_END;
-}
-
-static bool leaf_passes(const struct filter *filter, const struct frame *leaf)
-{
-	struct frame_name name;
-
-	if (!filter_passes_binary(filter, leaf->binary))
-		return false;
-	if (filter_passes_function(filter, NULL))
-		return true;
-	frame_name_find(leaf, NAME_SYMBOL, &name);
-	return filter_passes_function(filter, name.chain.frames[0].function);
-}
-
-/* A branch does not say in which mode either end lies. */
-static struct step branch_step(struct unwinder *unwinder, uint64_t address)
-{
-	const struct arch *arch = unwinder->binaries->arch;
-	bool is_high = address >> (arch && !arch->is_64 ? 31 : 63);
-	bool is_kernel = is_high && !space_find(unwinder->view.user, address);
-
-	return unwinder_step_at(unwinder, is_kernel ? CPU_MODE_KERNEL : CPU_MODE_USER, address,
-				FRAME_EXACT);
-}
-
-static void resolve_branches(struct batch *batch, struct entry *entry, struct unwinder *unwinder)
-{
-	entry->first_branch = batch->branch_steps.all.count;
-	for (size_t i = 0; i < entry->sample.branch_count; i++) {
-		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
-
-		vector_push(&batch->branch_steps.all, branch_step(unwinder, branch.from));
-		vector_push(&batch->branch_steps.all, branch_step(unwinder, branch.to));
-	}
-}
-
-static void resolve_sample(struct batch *batch, struct entry *entry, const struct session *session,
-			   const struct demand *demand, struct unwinder *unwinder)
-{
-	unwinder_set_view(unwinder, &entry->view);
-	entry->leaf = unwinder_step_at(unwinder, entry->record.mode, entry->sample.ip, FRAME_EXACT);
-	entry->is_filtered |= !leaf_passes(&session->filter, entry->leaf.frame);
-	entry->first_step = batch->steps.all.count;
-	entry->depth = 0;
-	entry->end = STACK_AS_RECORDED;
-	entry->is_stitched = false;
-	if (entry->is_filtered && !demand->filtered_samples)
-		return;
-	if (demand->stacks) {
-		entry->end =
-			unwinder_unwind(unwinder, &entry->record, &entry->sample, &batch->steps);
-		entry->depth = batch->steps.all.count - entry->first_step;
-	}
-	if (demand->branches)
-		resolve_branches(batch, entry, unwinder);
-}
-
-static bool is_sample(const struct batch *batch, size_t index)
-{
-	return index < batch->entries.count &&
-	       batch->entries.items[index].record.kind == RECORD_SAMPLE;
-}
-
-/* Its fields lie before and after the stack copy. */
-static void prefetch_fields(struct bytes body)
-{
-	for (size_t offset = 0; offset < MIN(body.size, (size_t)5 * CACHE_LINE);
-	     offset += CACHE_LINE)
-		__builtin_prefetch(body.data + offset);
-	if (body.size > CACHE_LINE)
-		__builtin_prefetch(body.data + body.size - 16);
-}
-
-static void prefetch_stack(const struct batch *batch, size_t index, size_t resolved,
-			   const struct unwinder *unwinder)
-{
-	const struct entry *entry = &batch->entries.items[index], *earlier = NULL;
-
-	for (size_t back = 1; !earlier && back <= MIN(resolved, LOOK_BACK); back++) {
-		if (is_sample(batch, resolved - back) &&
-		    batch->entries.items[resolved - back].task == entry->task)
-			earlier = &batch->entries.items[resolved - back];
-	}
-	if (earlier && earlier->depth)
-		unwinder_prefetch(unwinder, &entry->record, &entry->sample,
-				  batch_stack(batch, earlier), earlier->depth);
-	else
-		unwinder_prefetch(unwinder, &entry->record, &entry->sample, NULL, 0);
-}
-
-void batch_resolve(struct batch *batch, const struct session *session, const struct demand *demand,
-		   struct unwinder *unwinder, struct census *census)
-{
-	struct entry *entries = batch->entries.items;
-
-	for (size_t i = 0; i < batch->entries.count; i++) {
-		if (is_sample(batch, i + DECODE_LEAD))
-			prefetch_fields(entries[i + DECODE_LEAD].record.sample.body);
-		if (is_sample(batch, i))
-			census->short_samples +=
-				!sample_decode(entries[i].record.event, &entries[i].record.sample,
-					       &entries[i].sample);
-	}
-	for (size_t i = 0; i < batch->entries.count; i++) {
-		if (demand->stacks && is_sample(batch, i + UNWIND_LEAD) &&
-		    entries[i + UNWIND_LEAD].sample.stack.size)
-			prefetch_stack(batch, i + UNWIND_LEAD, i, unwinder);
-		if (is_sample(batch, i))
-			resolve_sample(batch, &entries[i], session, demand, unwinder);
-	}
-	unwinder_set_view(unwinder, &(struct address_view){ 0 });
 }
 
 static void list_cold_binaries(struct batch *batch, const struct demand *demand,

@@ -60,9 +60,6 @@ struct replay {
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */
 bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
 		const struct demand *demand, struct replay *replay);
-/* Decodes, filters and unwinds. Any thread, with its own unwinder. */
-void batch_resolve(struct batch *batch, const struct session *session, const struct demand *demand,
-		   struct unwinder *unwinder, struct census *census);
 /* Adds its samples to a census, and lists its cold binaries. */
 void batch_count(struct batch *batch, const struct demand *demand, struct census *census);
 /* Both are for the thread that replays. */

@@ -7,6 +7,7 @@ sources += files(
   'pipeline.c',
   'profile.c',
   'profile_names.c',
+  'resolver.c',
   'session.c',
   'source_files.c',
   'timing.c',

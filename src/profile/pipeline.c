@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "profile/batch_queue.h"
+#include "profile/resolver.h"
 #include "unwind/stitch.h"
 
 /* How far the workers may run ahead of the oldest batch that is not out yet. */
@@ -33,7 +34,7 @@ struct pipeline {
 struct worker {
 	struct pipeline *pipeline;
 	unsigned number;
-	struct unwinder unwinder;
+	struct resolver *resolver;
 	struct census census;
 	VECTOR(struct binary *) to_warm;
 	struct timing timing;
@@ -52,7 +53,8 @@ static struct batch *claim_batch(struct worker *worker)
 	size_t most_parked =
 		recording_is_buffered(recording) ? PARKED_BATCHES_OF_PIPE : PARKED_BATCHES_OF_FILE;
 	struct queue_marks marks;
-	struct batch *batch = batch_queue_claim(&worker->pipeline->queue, worker->number, most_parked, &marks);
+	struct batch *batch =
+		batch_queue_claim(&worker->pipeline->queue, worker->number, most_parked, &marks);
 
 	end_stage(worker, STAGE_WAIT);
 	recording_release(recording, marks.emitted);
@@ -151,7 +153,7 @@ static void start_batch(struct worker *worker, struct batch *batch)
 	struct pipeline *pipeline = worker->pipeline;
 	const struct demand *demand = &pipeline->consumer->demand;
 
-	batch_resolve(batch, pipeline->session, demand, &worker->unwinder, &worker->census);
+	resolver_run(worker->resolver, batch, &worker->census);
 	if (!pipeline->stitcher)
 		batch_count(batch, demand, &worker->census);
 	end_stage(worker, STAGE_RESOLVE);
@@ -185,29 +187,19 @@ static void run_worker(void *context, size_t index, unsigned thread __attribute_
 
 static void hire_worker(struct pipeline *pipeline, struct worker *worker)
 {
-	struct session *session = pipeline->session;
-
 	worker->pipeline = pipeline;
 	worker->number = (unsigned)(worker - pipeline->workers);
-	worker->unwinder = (struct unwinder){
-		.frames = &session->frames,
-		.rows = session->rows,
-		.binaries = session->binaries,
-		.max_depth = session->options.max_depth,
-		.merges_unknown_frames = pipeline->consumer->demand.merges_unknown_frames,
-	};
+	worker->resolver = resolver_new(pipeline->session, &pipeline->consumer->demand);
 }
 
 static void retire_worker(struct session *session, struct worker *worker)
 {
 	census_merge(&session->census, &worker->census);
-	session->census.unwinding.rules_made += worker->unwinder.counts.rules_made;
-	session->census.unwinding.general_walks += worker->unwinder.counts.general_walks;
+	resolver_retire(worker->resolver);
 	for (size_t stage = 0; stage < STAGE_COUNT; stage++)
 		session->timing.nanoseconds[stage] += worker->timing.nanoseconds[stage];
 	vector_free(&worker->to_warm);
 	census_free(&worker->census);
-	unwinder_free(&worker->unwinder);
 }
 
 void pipeline_run(struct session *session, const struct consumer *consumer)

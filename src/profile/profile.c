@@ -1,5 +1,6 @@
 #include "profile/profile.h"
 
+#include "base/prefetch.h"
 #include "profile/pipeline.h"
 
 struct collector {
@@ -238,12 +239,12 @@ static void prefetch_batch(const struct collector *collector, const struct batch
 				   hash_tally(&profile->options, entry, entry->hash), NULL, NULL);
 
 		if (stack) {
-			__builtin_prefetch(stack);
-			__builtin_prefetch(stack->locations + entry->depth);
+			prefetch(stack);
+			prefetch(stack->locations + entry->depth);
 		}
 		if (tally) {
-			__builtin_prefetch(&profile->tallies.items[item_as_index(tally)]);
-			__builtin_prefetch(&profile->tallies.items[item_as_index(tally)].period);
+			prefetch(&profile->tallies.items[item_as_index(tally)]);
+			prefetch(&profile->tallies.items[item_as_index(tally)].period);
 		}
 	}
 }

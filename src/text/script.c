@@ -198,6 +198,7 @@ static void format_batch(void *context, struct batch *batch, unsigned worker)
 {
 	const struct script *script = context;
 
+	frame_prefetch_texts(&batch->steps);
 	vector_for_each(entry, &batch->entries) {
 		if (entry->is_filtered)
 			continue;

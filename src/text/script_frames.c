@@ -1,5 +1,6 @@
 #include "text/script_frames.h"
 
+#include "base/prefetch.h"
 #include "binary/binary_set.h"
 #include "profile/frame_name.h"
 #include "text/script_fields.h"
@@ -156,14 +157,22 @@ static void replace_addresses(char *copy, const struct frame_text *original, uin
 	}
 }
 
+void frame_prefetch_texts(const struct steps *steps)
+{
+	vector_for_each(step, &steps->all) {
+		const void *text =
+			atomic_load_explicit(&step->frame->rendering, memory_order_relaxed);
+
+		prefetch(text);
+		prefetch_at(text, CACHE_LINE);
+	}
+}
+
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct buffer *text)
 {
 	uint32_t key = style_key(style);
 
-	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(
-			atomic_load_explicit(&steps[i].frame->rendering, memory_order_relaxed));
 	for (const struct step *step = steps; step < steps + count; step++) {
 		const struct frame_text *made =
 			atomic_load_explicit(&step->frame->rendering, memory_order_acquire);

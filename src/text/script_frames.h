@@ -17,6 +17,7 @@ struct frame_printer {
 };
 
 unsigned frame_style_fields(unsigned script_fields);
+void frame_prefetch_texts(const struct steps *steps);
 /* In a stack, each frame is a line, and more for inlined ones. Otherwise it adds to the line. */
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct buffer *text);

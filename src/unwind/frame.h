@@ -33,6 +33,7 @@ struct frame_slots {
 
 struct frame_table {
 	_Atomic(struct frame_slots *) current;
+	char apart_from_writes[CACHE_LINE];
 	pthread_mutex_t lock;
 	size_t count;
 	struct arena arena;
@@ -59,6 +60,15 @@ static inline struct frame *frame_slots_find(struct frame_slots *slots, const st
 		    (frame->offset == offset && frame->binary == binary && frame->kind == kind))
 			return frame;
 	}
+}
+
+/* Where a lookup will start, for prefetching. */
+static inline _Atomic(struct frame *) *
+frame_table_first_slot(struct frame_table *table, const struct binary *binary, uint64_t offset)
+{
+	struct frame_slots *slots = atomic_load_explicit(&table->current, memory_order_acquire);
+
+	return &slots->slots[frame_hash(binary, offset) & slots->mask];
 }
 
 /* The result lasts as long as the table. */

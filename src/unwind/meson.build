@@ -22,5 +22,6 @@ sources += files(
   'unwinder.c',
   'walk.c',
   'walk_general.c',
+  'walk_short.c',
   'witness.c',
 )

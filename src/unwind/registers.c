@@ -18,24 +18,6 @@ void registers_from_sample(const struct arch *arch, const struct register_block 
 	}
 }
 
-uint64_t sampled_stack_pointer(const struct arch *arch, const struct register_block *block,
-			       bool swap)
-{
-	size_t position = 0;
-
-	for (size_t bit = 0; bit < arch->sampled_register_count; bit++) {
-		if (!(block->mask >> bit & 1))
-			continue;
-		if (arch->sampled_registers[bit].number == arch->sp) {
-			struct cursor c = cursor_at(block->values, position, swap);
-
-			return cursor_u64(&c);
-		}
-		position += sizeof(uint64_t);
-	}
-	return 0;
-}
-
 uint8_t register_from_dwarf(const struct arch *arch, uint64_t number)
 {
 	if (number < REGISTER_SPECIAL_LINK)

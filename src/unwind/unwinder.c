@@ -3,8 +3,6 @@
 #include "unwind/chain.h"
 #include "unwind/walk.h"
 
-#define PREFETCHED_LEAF_BYTES 512
-
 void unwinder_set_view(struct unwinder *unwinder, const struct address_view *view)
 {
 	bool is_same_space = unwinder->view.user == view->user;
@@ -102,51 +100,45 @@ static enum stack_end end_without_copy(const struct unwinder *unwinder, const st
 		       : STACK_NO_USER_REGISTERS;
 }
 
-enum stack_end unwinder_unwind(struct unwinder *unwinder, const struct record *record,
-			       const struct sample *sample, struct steps *out)
+/* Adds the frames that the kernel has listed. True if a copy is left to walk. */
+static bool add_recorded_frames(struct unwind_job *job)
 {
-	size_t first = out->all.count;
-	bool has_copy = (record->event->attr.sample_type & SAMPLE_STACK_USER) &&
+	struct unwinder *unwinder = job->unwinder;
+	const struct sample *sample = job->sample;
+	bool has_copy = (job->record->event->attr.sample_type & SAMPLE_STACK_USER) &&
 			sample->user_registers.abi != REGISTER_ABI_NONE &&
 			(sample->stack.size || !unwinder->binaries->recording->is_simpleperf);
-	enum stack_end end;
 
-	unwinder->out = out;
-	unwinder->depth_limit = first + unwinder->max_depth;
-	if (!chain_add_frames(unwinder, record, sample, !has_copy))
-		end = STACK_DEPTH_LIMIT;
-	else if (has_copy)
-		end = walk_user_stack(unwinder, record, sample);
-	else
-		end = end_without_copy(unwinder, record, sample);
-	if (out->all.count == first)
-		vector_push(&out->all,
-			    unwinder_step_at(unwinder, record->mode, sample->ip, FRAME_EXACT));
-	return end;
+	unwinder->out = job->out;
+	unwinder->depth_limit = job->out->all.count + unwinder->max_depth;
+	if (!chain_add_frames(unwinder, job->record, sample, !has_copy)) {
+		job->end = STACK_DEPTH_LIMIT;
+		return false;
+	}
+	if (!has_copy)
+		job->end = end_without_copy(unwinder, job->record, sample);
+	return has_copy;
 }
 
-/*
- * A walk's loads depend on each other, so their misses would not overlap by themselves. The outer
- * frames are mostly where they were before.
- */
-void unwinder_prefetch(const struct unwinder *unwinder, const struct record *record,
-		       const struct sample *sample, const struct step *earlier, size_t depth)
+void unwind_all(struct unwind_job *jobs, size_t count)
 {
-	const struct arch *arch = unwinder_process_arch(unwinder, &sample->user_registers);
-	struct bytes copy = sample->stack;
-	uint64_t start;
+	struct unwind_job *with_copy[MOST_UNWIND_JOBS];
+	size_t firsts[MOST_UNWIND_JOBS], copies = 0;
 
-	if (!copy.size || !arch)
-		return;
-	for (size_t offset = 0; offset < MIN(copy.size, PREFETCHED_LEAF_BYTES);
-	     offset += CACHE_LINE)
-		__builtin_prefetch(copy.data + offset);
-	start = sampled_stack_pointer(arch, &sample->user_registers, record->event->swap);
-	for (size_t i = 0; i < depth; i++) {
-		uint64_t offset = earlier[i].sp - sizeof(uint64_t) - start;
+	for (size_t i = 0; i < count; i++) {
+		firsts[i] = jobs[i].out->all.count;
+		if (add_recorded_frames(&jobs[i]))
+			with_copy[copies++] = &jobs[i];
+	}
+	if (copies)
+		walk_short(with_copy, copies);
+	for (size_t i = 0; i < count; i++) {
+		const struct unwind_job *job = &jobs[i];
 
-		if (offset < copy.size)
-			__builtin_prefetch(copy.data + offset);
+		if (job->out->all.count == firsts[i])
+			vector_push(&job->out->all,
+				    unwinder_step_at(job->unwinder, job->record->mode,
+						     job->sample->ip, FRAME_EXACT));
 	}
 }
 

@@ -1,4 +1,4 @@
-/* Turns a sample into frames. Each thread has its own unwinder; they share frames and rows. */
+/* Turns a sample into frames. Each thread has its own unwinders; they share frames and rows. */
 #pragma once
 
 #include "perfdata/sample.h"
@@ -43,17 +43,24 @@ struct unwinder {
 	size_t depth_limit; /* As a count of out's steps. */
 };
 
+/* Stack copies are unwound faster together. Those of one call share no unwinder and no out. */
+#define MOST_UNWIND_JOBS 32
+
+struct unwind_job {
+	struct unwinder *unwinder;
+	const struct record *record;
+	const struct sample *sample;
+	struct steps *out;
+	enum stack_end end; /* The result. */
+};
+
 /* Call it first for each sample, and with an empty view once the last one is no longer held. */
 void unwinder_set_view(struct unwinder *unwinder, const struct address_view *view);
 /* The frame of an address in any mode; an unknown frame if nothing is mapped there. */
 struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
 			     enum frame_kind kind);
-/* Appends the sample's stack, leaf first. It has one frame at least. */
-enum stack_end unwinder_unwind(struct unwinder *unwinder, const struct record *record,
-			       const struct sample *sample, struct steps *out);
-/* Starts loading what unwinding will read. earlier is a recent stack of the same thread. */
-void unwinder_prefetch(const struct unwinder *unwinder, const struct record *record,
-		       const struct sample *sample, const struct step *earlier, size_t depth);
+/* Appends each sample's stack, leaf first. It has one frame at least. */
+void unwind_all(struct unwind_job *jobs, size_t count);
 void unwinder_free(struct unwinder *unwinder);
 
 /* The rest is for unwind/ alone. */

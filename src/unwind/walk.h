@@ -1,18 +1,13 @@
 /*
- * Unwinding a copy of the user stack. The short walk follows short rules. When a frame needs more,
- * the general walk starts again from the leaf, with all registers and whole rows.
+ * What the two walks through a copy of the user stack share. The short walk follows short rules.
+ * When a frame needs more, the general walk starts again from the leaf, with all registers and
+ * whole rows.
  */
 #pragma once
 
 #include "unwind/frame_code.h"
 #include "unwind/registers.h"
 #include "unwind/unwinder.h"
-
-/* Appends the user frames of a sample that has registers. */
-enum stack_end walk_user_stack(struct unwinder *unwinder, const struct record *record,
-			       const struct sample *sample);
-
-/* The rest is shared by the two walks. */
 
 struct walk {
 	struct unwinder *unwinder;
@@ -21,6 +16,8 @@ struct walk {
 	struct stack_copy stack;
 };
 
+/* Appends the user frames of samples that have registers, and sets their ends. */
+void walk_short(struct unwind_job *const *jobs, size_t count);
 /* The leaf is the unwinder's last step. */
 enum stack_end walk_general(struct walk *walk);
 
@@ -29,6 +26,17 @@ enum stack_end walk_end_without_row(struct frame *frame);
 
 /* Why the stack ends at a frame whose caller lies past the copy. */
 enum stack_end walk_end_past_copy(const struct walk *walk);
+
+/* Starts a job's walk with its leaf. False if the stack ends there, or before. */
+bool walk_start(struct walk *walk, struct unwind_job *job);
+
+/* 0 if it is unknown. */
+static inline uint64_t walk_leaf_value(const struct walk *walk, uint8_t number)
+{
+	const struct registers *registers = &walk->leaf_registers;
+
+	return register_is_known(registers, number) ? registers->values[number] : 0;
+}
 
 static inline bool walk_caller_follows_call(const struct walk *walk)
 {
