@@ -38,12 +38,23 @@ static bool read_percent_type(const char *text, struct percent_type *out, struct
 			   text);
 }
 
+/* The later of the two counts, so that a flag overrides a setting. */
+static enum cost_unit read_unit(const struct arguments *args)
+{
+	const struct given_option *period = arguments_find(args, "show-total-period");
+	const struct given_option *samples = arguments_find(args, "show-nr-samples");
+
+	if (samples && samples->is_negated)
+		samples = NULL;
+	if (period && !period->is_negated && (!samples || period > samples))
+		return COST_PERIOD;
+	return samples ? COST_SAMPLES : COST_PERCENT;
+}
+
 bool annotate_read_style(const struct arguments *args, struct listing_style *out, struct error *err)
 {
 	*out = (struct listing_style){
-		.unit = arguments_flag(args, "show-total-period", false) ? COST_PERIOD
-			: arguments_flag(args, "show-nr-samples", false) ? COST_SAMPLES
-									 : COST_PERCENT,
+		.unit = read_unit(args),
 		.shows_source = arguments_flag(args, "source", true),
 		.shows_bytes = arguments_flag(args, "asm-raw", false),
 		.full_paths = arguments_flag(args, "full-paths", false),

@@ -34,10 +34,12 @@ static const struct given_option *find_text_option(const struct arguments *args)
 
 bool browse_is_wanted(const struct arguments *args)
 {
+	const struct given_option *tui = arguments_find(args, "tui");
 	const char *terminal = getenv("TERM");
 
-	if (arguments_find(args, "tui"))
-		return arguments_flag(args, "tui", true);
+	/* A setting can turn the browser off, but a pipe still gets text. */
+	if (tui && (tui->is_negated || !tui->is_default))
+		return !tui->is_negated;
 	return !find_text_option(args) && isatty(STDOUT_FILENO) && terminal && *terminal &&
 	       !string_equals(terminal, "dumb");
 }

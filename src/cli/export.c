@@ -45,7 +45,8 @@ static bool check_options(const struct arguments *args, const struct export_form
 		const char *name = given->option->name;
 
 		for (const struct export_format *other = export_formats; other->name; other++) {
-			if (format_takes(other, name) && !format_takes(format, name))
+			if (!given->is_default && format_takes(other, name) &&
+			    !format_takes(format, name))
 				return error_usage(err,
 						   "--%s is for formats such as %s, not for %s",
 						   name, other->name, format->name);

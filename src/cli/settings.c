@@ -23,6 +23,8 @@ const struct setting setting_table[] = {
 	{ "annotate.hide_src_code", FOR_ANNOTATE | FOR_REPORT, "source", true },
 	{ "annotate.show_nr_samples", FOR_ANNOTATE, "show-nr-samples", false },
 	{ "annotate.show_total_period", FOR_ANNOTATE, "show-total-period", false },
+	{ "tui.report", FOR_REPORT, "tui", false },
+	{ "tui.annotate", FOR_ANNOTATE, "tui", false },
 	{ "diff.compute", FOR_DIFF, "compute", false },
 	{ "diff.order", FOR_DIFF, "order", false },
 	{ 0 },

@@ -309,6 +309,14 @@ def test_when_the_browser_does_not_open(terminal, args, variables, status, text)
     terminal.expect(text)
 
 
+def test_a_setting_turns_the_browser_off_but_not_on(terminal, home):
+    (home / ".perfconfig").write_text("[tui]\nreport = off\nannotate = on\n")
+    assert "Percent" in run("annotate", *tiny("i686"), "leaf").stdout
+    terminal.start("report", "-g", "none", *tiny("i686"), height=60)
+    terminal.expect_restored(0)
+    terminal.expect("# Children")
+
+
 def test_tui_without_a_terminal_is_an_error():
     assert "needs a terminal" in run("report", "--tui", *tiny("i686"), status=1, start_new_session=True,
                                      stdin=subprocess.DEVNULL).stderr

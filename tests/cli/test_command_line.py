@@ -39,6 +39,13 @@ def test_settings_are_defaults(home):
     assert report("--children", "--sort", "comm,dso,sym", "-g", "graph,0.5").stdout == plain
 
 
+def test_annotates_settings_yield_to_flags_and_spare_other_formats(home):
+    commands = [["annotate", "-n", "leaf"], ["export", "--format", "folded"]]
+    expected = [run(*command, *tiny("x86_64")).stdout for command in commands]
+    (home / ".perfconfig").write_text("[annotate]\nobjdump = objdump\nshow_total_period = true\n")
+    assert [run(*command, *tiny("x86_64")).stdout for command in commands] == expected
+
+
 def test_call_graph_settings_suit_a_recording_without_stacks(home, tmp_path):
     recording = Recording()
     recording.sample(7, 0x1000)
