@@ -194,9 +194,8 @@ void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 		const struct occurrence *occurrence = &row->occurrences[i];
 		const struct trace *trace = traces->all.items[occurrence->trace];
 
-		tree->walkers.items[i] =
-			(struct walker){ traces->path_sites.items + occurrence->position,
-					 trace->period, trace->samples, 0 };
+		tree->walkers.items[i] = (struct walker){ traces->path_sites + occurrence->position,
+							  trace->period, trace->samples, 0 };
 		tree->root.period += trace->period;
 		tree->root.samples += trace->samples;
 	}

@@ -1,5 +1,7 @@
 #include "model/histogram.h"
 
+#include "base/parallel.h"
+
 /* The row that a place had last. Neighbouring traces are mostly of one context. */
 struct recent_row {
 	struct row *row;
@@ -92,8 +94,8 @@ static void add_to_row(struct row *row, const struct trace *trace, uint32_t fram
 static void sum_trace(struct builder *builder, const struct trace *trace)
 {
 	const struct traces *traces = &builder->histogram->traces;
-	const uint32_t *places = traces->path_places.items + trace->path;
-	uint32_t length = path_length(traces->path_sites.items + trace->path);
+	const uint32_t *places = traces->path_places + trace->path;
+	uint32_t length = path_length(traces->path_sites + trace->path);
 	struct row *row;
 
 	builder->visit++;
@@ -120,17 +122,16 @@ static void list_trace(struct builder *builder, const struct trace *trace, uint3
 	if (row)
 		row->occurrences[row->occurrence_count++] =
 			(struct occurrence){ index, trace->path };
-	for (uint32_t at = trace->path; traces->path_sites.items[at] != PATH_END; at++) {
-		row = visit_row(builder, trace->context, traces->path_places.items[at]);
+	for (uint32_t at = trace->path; traces->path_sites[at] != PATH_END; at++) {
+		row = visit_row(builder, trace->context, traces->path_places[at]);
 		if (row)
 			row->occurrences[row->occurrence_count++] =
 				(struct occurrence){ index, at };
 	}
 }
 
-static void list_occurrences(struct builder *builder)
+static void make_room_for_occurrences(struct histogram *histogram)
 {
-	struct histogram *histogram = builder->histogram;
 	bool is_wanted = histogram->settings.call_graphs;
 
 	vector_for_each(item, &histogram->rows) {
@@ -142,7 +143,14 @@ static void list_occurrences(struct builder *builder)
 					    row->occurrence_count * sizeof(struct occurrence));
 		row->occurrence_count = 0;
 	}
-	for (uint32_t i = 0; is_wanted && i < histogram->traces.all.count; i++) {
+}
+
+static void list_occurrences(struct builder *builder)
+{
+	const struct histogram *histogram = builder->histogram;
+
+	for (uint32_t i = 0; histogram->settings.call_graphs && i < histogram->traces.all.count;
+	     i++) {
 		if (histogram->traces.all.items[i]->event == 0)
 			list_trace(builder, histogram->traces.all.items[i], i);
 	}
@@ -181,6 +189,19 @@ static int compare_rows(const void *first, const void *second, void *context)
 	return COMPARE(a->number, b->number);
 }
 
+/* Neither of the two reads what the other writes. */
+static void list_or_sort(void *context, size_t job, unsigned worker __attribute__((unused)))
+{
+	struct builder *builder = context;
+	struct histogram *histogram = builder->histogram;
+
+	if (job)
+		list_occurrences(builder);
+	else if (histogram->rows.count)
+		qsort_r(histogram->rows.items, histogram->rows.count, sizeof(struct row *),
+			compare_rows, &histogram->settings);
+}
+
 struct histogram *histogram_build(const struct profile *profile,
 				  const struct histogram_settings *settings)
 {
@@ -197,10 +218,8 @@ struct histogram *histogram_build(const struct profile *profile,
 	builder.recent = must_zalloc(histogram->traces.places.all.count, sizeof(struct recent_row));
 	vector_for_each(trace, &histogram->traces.all)
 		sum_trace(&builder, *trace);
-	list_occurrences(&builder);
-	if (histogram->rows.count)
-		qsort_r(histogram->rows.items, histogram->rows.count, sizeof(struct row *),
-			compare_rows, &histogram->settings);
+	make_room_for_occurrences(histogram);
+	parallel_for(profile->session->options.threads, 2, list_or_sort, &builder);
 	free(builder.recent);
 	table_free(&builder.rows);
 	return histogram;

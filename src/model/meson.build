@@ -18,6 +18,7 @@ sources += files(
   'listing_instructions.c',
   'listing_style.c',
   'name_stem.c',
+  'path_builder.c',
   'prefix_tree.c',
   'sections.c',
   'sort_key.c',

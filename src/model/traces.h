@@ -33,7 +33,7 @@ struct traces {
 	struct facets contexts, places;
 	VECTOR(struct site) sites;
 	/* The frames of each path in the call graphs' order, then PATH_END. */
-	VECTOR(uint32_t) path_sites, path_places;
+	uint32_t *path_sites, *path_places;
 	VECTOR(struct trace *) all; /* Those of selected threads. */
 	struct total *totals;	    /* By event: what shares are taken of. */
 	struct arena arena;

@@ -1,0 +1,14 @@
+/* For traces_build(): turns stacks into paths, adding the sites and places that those have. */
+#pragma once
+
+#include "model/traces.h"
+
+struct path_builder;
+
+/* The caller owns the result, which borrows traces. */
+struct path_builder *path_builder_new(struct traces *traces);
+uint32_t path_builder_leaf_place(struct path_builder *builder, uint32_t location);
+/* Where the stack's path will start. */
+uint32_t path_builder_add(struct path_builder *builder, const struct stack *stack);
+/* Writes the paths into the traces, and frees the builder. */
+void path_builder_finish(struct path_builder *builder);
