@@ -49,8 +49,7 @@ reperf = executable('reperf', cli_sources, dependencies: core, install: true)
 install_data('README.md', install_dir: get_option('datadir') / 'doc/reperf')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/reperf')
 if meson.can_run_host_binaries()
-  meson.add_install_script(
-    'packaging/install-generated', reperf.full_path(), get_option('mandir'), get_option('datadir'))
+  subdir('packaging')
 endif
 
 if get_option('tests')

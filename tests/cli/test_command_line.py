@@ -1,4 +1,5 @@
 """perf's settings, advice for commands that we lack, and what is generated from the option table."""
+import json
 import re
 import subprocess
 
@@ -75,6 +76,12 @@ def test_man_pages_have_every_option(prefix):
                                prefix / f"share/man/man1/reperf-{name}.1"], capture_output=True, text=True)
         options = re.findall(r"^  (?:-., |    )(--\S+)", run(name, "--help").stdout, re.MULTILINE)
         assert options and all(option in page.stdout for option in options) and page.stderr == ""
+
+
+def test_meson_knows_every_installed_file_and_so_can_uninstall_it(prefix):
+    known = json.loads(shell("meson", "introspect", "--installed", BUILD)).values()
+    files = [path for path in prefix.rglob("*") if path.is_file() and path.parent.name != "docs"]
+    assert len(files) == sum(not path.endswith("/docs") for path in known)
 
 
 def test_bash_completion(prefix):
