@@ -131,7 +131,8 @@ static void note_losses(const struct session *session, struct notes *notes)
 			  lost);
 	if (census->short_samples)
 		notes_add(notes,
-			  "%s: %" PRIu64 " samples are damaged; their intact fields were used",
+			  "%s has damage in %" PRIu64
+			  " of its samples; their intact fields were used",
 			  session->info->path, census->short_samples);
 }
 

@@ -139,7 +139,7 @@ void attr_add_name(struct buffer *name, const struct event_attr *attr)
 		add_breakpoint_name(name, attr);
 		break;
 	case EVENT_TRACEPOINT:
-		buffer_add_text(name, "unknown tracepoint");
+		buffer_format(name, "unknown tracepoint %" PRIu64, attr->config);
 		return;
 	default:
 		buffer_format(name, "unknown attr type: %" PRId32, (int32_t)attr->type);

@@ -6,6 +6,7 @@
 #define MAGIC_SIZE 8
 #define HEADER_SIZE_WITHOUT_FEATURES 72
 #define SECTION_SIZE 16
+#define SECTIONS_TRIED 2
 #define FEATURE_WORDS (FEATURE_LIMIT / 64)
 
 struct section {
@@ -137,6 +138,32 @@ static bool starts_with_feature_table(const struct metadata *metadata, struct by
 	       first.size <= file.size - first.offset;
 }
 
+/* Whether what follows the stated end of the records is no feature table, even a damaged one. */
+static bool records_go_on(const struct metadata *metadata, struct bytes file)
+{
+	uint64_t end = metadata->info.data_offset + metadata->info.data_size;
+	uint64_t furthest = MAX(file.size, end + (uint64_t)FEATURE_LIMIT * SECTION_SIZE);
+	struct cursor c = cursor_at(file, end, metadata->swap);
+
+	for (unsigned i = 0; i < SECTIONS_TRIED; i++) {
+		struct section section = cursor_section(&c);
+
+		if (c.overrun || (section.offset > end && section.offset <= furthest &&
+				  section.size <= file.size))
+			return false;
+	}
+	return true;
+}
+
+static bool has_features(struct cursor header)
+{
+	uint64_t any = 0;
+
+	for (size_t i = 0; i < FEATURE_WORDS; i++)
+		any |= cursor_u64(&header);
+	return any;
+}
+
 bool file_header_read(struct metadata *metadata, struct bytes file, struct bytes *records,
 		      enum file_state *state, struct error *err)
 {
@@ -160,8 +187,12 @@ bool file_header_read(struct metadata *metadata, struct bytes file, struct bytes
 		*state = FILE_UNFINISHED;
 	} else if (records->size < data.size) {
 		*state = FILE_CUT_IN_DATA;
-	} else if (header_size > HEADER_SIZE_WITHOUT_FEATURES &&
-		   !read_features(metadata, file, &c)) {
+	} else if (header_size <= HEADER_SIZE_WITHOUT_FEATURES || !has_features(c)) {
+		return true;
+	} else if (records_go_on(metadata, file)) {
+		*records = bytes_slice(file, data.offset, UINT64_MAX);
+		*state = FILE_TRAILER_MISPLACED;
+	} else if (!read_features(metadata, file, &c)) {
 		*state = FILE_CUT_IN_TRAILER;
 	}
 	return true;

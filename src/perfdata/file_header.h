@@ -10,6 +10,7 @@ enum file_state {
 	FILE_WHOLE,
 	FILE_UNFINISHED, /* The recorder never wrote the data's size. */
 	FILE_CUT_IN_DATA,
+	FILE_TRAILER_MISPLACED,
 	FILE_CUT_IN_TRAILER,
 };
 

@@ -6,7 +6,7 @@ import pytest
 
 from support import specimens
 from support.program import ARCHITECTURES, FIXTURES, run, tiny
-from support.synthetic import DEFAULT_FIELDS, USER, Field, Recording, Type
+from support.synthetic import DEFAULT_FIELDS, TRACEPOINT, USER, Field, Recording, Type
 
 DATA_SECTION_OFFSET = 40
 BAD = 50
@@ -51,6 +51,22 @@ def test_stacks_are_the_same_without_the_trailer(tmp_path, arch, is_killed):
     assert result.stdout == run("script", *fields, *tiny(arch)).stdout
     assert result.stderr.count(" is damaged: ") == 1
     assert ("killed" if is_killed else "cut off") in result.stderr
+
+
+@pytest.mark.parametrize("too_short_by", [8, 1000, 2004])
+def test_a_header_that_understates_the_records(tmp_path, too_short_by):
+    data = bytearray(varied().to_bytes())
+    size, = struct.unpack_from("<Q", data, DATA_SECTION_OFFSET + 8)
+    struct.pack_into("<Q", data, DATA_SECTION_OFFSET + 8, size - too_short_by)
+    assert salvage(tmp_path, bytes(data)) == [*range(100)]
+
+
+def test_tracepoints_without_their_names_stay_apart(tmp_path):
+    recording = Recording()
+    for number in 361, 359:
+        recording.sample(7, 0x1000, event=recording.add_event(None, type=TRACEPOINT, config=number))
+    names = run("evlist", "-i", recording.write(tmp_path / "perf.data")).stdout.splitlines()
+    assert names[:2] == ["unknown tracepoint 361", "unknown tracepoint 359"]
 
 
 def test_a_recording_of_nothing_is_not_damaged(tmp_path):
