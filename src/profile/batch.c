@@ -46,20 +46,8 @@ static bool admit_other(struct session *session, const struct demand *demand, st
 	return true;
 }
 
-static void note_time(struct entry *entry, struct replay *replay)
-{
-	if (!replay->has_samples)
-		replay->first_time = replay->previous_time = entry->record.time;
-	entry->first_time = replay->first_time;
-	entry->previous_time = replay->previous_time;
-	if (entry->record.kind == RECORD_SAMPLE) {
-		replay->has_samples = true;
-		replay->previous_time = entry->record.time;
-	}
-}
-
 bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
-		const struct demand *demand, struct replay *replay)
+		const struct demand *demand)
 {
 	enum read_result result = READ_RECORD;
 	struct address_view held = { 0 };
@@ -79,10 +67,8 @@ bool batch_fill(struct batch *batch, size_t most_entries, struct session *sessio
 			input_bytes += entry->record.sample.body.size;
 		if (entry->record.kind == RECORD_SAMPLE
 			    ? admit_sample(batch, session, demand, entry, &held)
-			    : admit_other(session, demand, entry)) {
-			note_time(entry, replay);
+			    : admit_other(session, demand, entry))
 			batch->entries.count++;
-		}
 	}
 	batch->mark = recording_mark(session->recording);
 	batch->progress = recording_progress(session->recording);

@@ -7,8 +7,6 @@
 struct entry {
 	struct record record;
 	const struct task *task; /* That was running. */
-	/* Of the first sample and the one before this record; its own if there is none. */
-	uint64_t first_time, previous_time;
 
 	/* The rest is for samples. */
 	struct address_view view;
@@ -51,15 +49,9 @@ struct demand {
 	bool merges_unknown_frames;
 };
 
-/* The serial stage's memory. Zeroed before the first batch. */
-struct replay {
-	uint64_t first_time, previous_time;
-	bool has_samples;
-};
-
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */
 bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
-		const struct demand *demand, struct replay *replay);
+		const struct demand *demand);
 /* Adds its samples to a census, and lists its cold binaries. */
 void batch_count(struct batch *batch, const struct demand *demand, struct census *census);
 /* Both are for the thread that replays. */

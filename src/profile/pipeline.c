@@ -24,7 +24,6 @@ struct pipeline {
 	atomic_size_t entries_per_batch;
 
 	pthread_mutex_t replay_lock;
-	struct replay replay;
 	bool is_at_end;
 
 	struct stitcher *stitcher; /* This and the next are used while emitting. */
@@ -72,9 +71,8 @@ static struct batch *replay_batch(struct worker *worker)
 	batch = pipeline->is_at_end ? NULL : claim_batch(worker);
 	if (batch) {
 		batch_empty(batch);
-		pipeline->is_at_end =
-			!batch_fill(batch, pipeline->entries_per_batch, pipeline->session,
-				    &pipeline->consumer->demand, &pipeline->replay);
+		pipeline->is_at_end = !batch_fill(batch, pipeline->entries_per_batch,
+						  pipeline->session, &pipeline->consumer->demand);
 	}
 	paging = recording_take_paging(pipeline->session->recording);
 	pthread_mutex_unlock(&pipeline->replay_lock);
@@ -124,6 +122,11 @@ static void prepare_batch(struct worker *worker, struct batch *batch)
 	}
 }
 
+static bool prepares_in_order(const struct pipeline *pipeline)
+{
+	return pipeline->stitcher || pipeline->consumer->prepares_in_order;
+}
+
 static bool emit_batch(void *context, struct batch *batch)
 {
 	struct worker *worker = context;
@@ -132,15 +135,16 @@ static bool emit_batch(void *context, struct batch *batch)
 	if (pipeline->stitcher) {
 		stitch_batch(pipeline, batch);
 		batch_count(batch, &pipeline->consumer->demand, &worker->census);
-		prepare_batch(worker, batch);
 	}
+	if (prepares_in_order(pipeline))
+		prepare_batch(worker, batch);
 	session_report_progress(pipeline->session, "Reading samples", batch->progress);
 	return pipeline->consumer->emit(pipeline->consumer->context, batch);
 }
 
 static void finish_batch(struct worker *worker, struct batch *batch)
 {
-	if (!worker->pipeline->stitcher)
+	if (!prepares_in_order(worker->pipeline))
 		prepare_batch(worker, batch);
 	end_stage(worker, STAGE_PREPARE);
 	batch_queue_finish(&worker->pipeline->queue, batch, emit_batch, worker);

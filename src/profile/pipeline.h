@@ -10,6 +10,7 @@
 struct consumer {
 	struct demand demand;
 	bool names_frames; /* prepare does, so a batch is set aside while its binaries are read. */
+	bool prepares_in_order; /* prepare is then called just before emit. */
 	void *context;
 	/* In any order and on any thread; worker is below the session's thread count. May be NULL.
 	 */

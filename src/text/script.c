@@ -28,7 +28,14 @@ struct script_worker {
 	char own_cache_line[CACHE_LINE];
 };
 
+/* What relative times count from: the first or the last sample that was printed. */
+struct time_base {
+	uint64_t time;
+	bool is_set;
+};
+
 struct script {
+	struct time_base *time_base; /* NULL for absolute times. */
 	struct session *session;
 	const struct script_options *options;
 	struct output *out;
@@ -59,16 +66,23 @@ static void format_task(const struct layout *layout, const struct task *task, bo
 	}
 }
 
+static uint64_t relative_time(struct time_base *base, enum time_origin origin,
+			      const struct record *record)
+{
+	uint64_t elapsed = base->is_set ? record->time - MIN(record->time, base->time) : 0;
+
+	if (record->kind == RECORD_SAMPLE && (!base->is_set || origin == TIME_FROM_PREVIOUS_SAMPLE))
+		*base = (struct time_base){ record->time, true };
+	return elapsed;
+}
+
 static void print_time(const struct script *script, const struct entry *entry, struct buffer *text)
 {
 	const struct script_options *options = script->options;
-	uint64_t time = entry->record.time, origin = 0;
+	uint64_t time = entry->record.time;
 
-	if (options->time_origin == TIME_FROM_FIRST_SAMPLE)
-		origin = entry->first_time;
-	else if (options->time_origin == TIME_FROM_PREVIOUS_SAMPLE)
-		origin = entry->previous_time;
-	time -= MIN(time, origin);
+	if (script->time_base)
+		time = relative_time(script->time_base, options->time_origin, &entry->record);
 	buffer_add_unsigned(text, time / NANOSECONDS_PER_SECOND, 5, ' ');
 	buffer_add_char(text, '.');
 	if (options->nanoseconds)
@@ -244,7 +258,9 @@ static void add_layout(struct script *script, const struct event *event, size_t 
 
 void script_print(struct session *session, const struct script_options *options, struct output *out)
 {
+	struct time_base time_base = { 0 };
 	struct script script = {
+		.time_base = options->time_origin == TIME_ABSOLUTE ? NULL : &time_base,
 		.session = session,
 		.options = options,
 		.out = out,
@@ -256,6 +272,7 @@ void script_print(struct session *session, const struct script_options *options,
 	struct consumer consumer = {
 		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
 		.names_frames = true,
+		.prepares_in_order = script.time_base != NULL,
 		.context = &script,
 		.prepare = format_batch,
 		.emit = write_batch,

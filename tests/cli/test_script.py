@@ -150,3 +150,15 @@ def test_timing_goes_to_stderr():
     result = run("script", *tiny("x86_64"), "--timing")
     assert result.stdout == script()
     assert "242 samples" in result.stderr and "hit rate" in result.stderr
+
+
+@pytest.mark.parametrize("flag", ["--reltime", "--deltatime"])
+def test_relative_times_count_from_samples_that_are_shown(tmp_path, flag):
+    recording = Recording()
+    recording.mmap(7, 0x1000, 0x1000, "/lib/shown.so")
+    for number in range(3000):
+        recording.sample(7, 0x1000 if number % 3 == 2 else 0x9000, time=(number + 2) * 10**9)
+    text = run("script", "-i", recording.write(tmp_path / "perf.data"), "-j4", "-F", "time", flag,
+               "--dsos", "shown.so").stdout
+    seconds = range(0, 3000, 3) if flag == "--reltime" else [0] + [3] * 999
+    assert text.split() == [f"{second}.000000:" for second in seconds]
