@@ -9,6 +9,7 @@ static const char *const state_texts[] = {
 		"its recorder was killed or is still running, so it has no build ids or other metadata",
 	[FILE_CUT_IN_DATA] =
 		"it is cut off, so it lacks its last records, its build ids and other metadata",
+	[FILE_LACKS_THREADS] = "some of its files data.0, data.1 and so on are missing",
 	[FILE_TRAILER_MISPLACED] = "its build ids and other metadata are not where its header says",
 	[FILE_CUT_IN_TRAILER] =
 		"it is cut off after its records, so it may lack build ids and other metadata",

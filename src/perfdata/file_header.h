@@ -12,6 +12,7 @@ enum file_state {
 	FILE_CUT_IN_DATA,
 	FILE_TRAILER_MISPLACED,
 	FILE_CUT_IN_TRAILER,
+	FILE_LACKS_THREADS, /* A directory has a gap among its numbered files. */
 };
 
 /* Finds the byte order and whether this is the pipe format, from PIPE_HEADER_SIZE bytes. */

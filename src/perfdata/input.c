@@ -1,8 +1,11 @@
 #include "perfdata/input.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <time.h>
 #include <unistd.h>
+
+#define THREAD_FILE_PREFIX "data."
 
 static void add_records(struct input *input, struct bytes file, struct bytes records)
 {
@@ -31,23 +34,61 @@ static bool open_file(struct input *input, const char *path, struct metadata *me
 	return true;
 }
 
+static int is_thread_file(const struct dirent *entry)
+{
+	uint64_t number;
+
+	return string_starts_with(entry->d_name, THREAD_FILE_PREFIX) &&
+	       string_to_number(entry->d_name + strlen(THREAD_FILE_PREFIX), &number);
+}
+
+static bool open_thread_file(struct input *input, const char *directory, const char *name,
+			     struct error *err)
+{
+	AUTO_FREE char *path = must_format("%s/%s", directory, name);
+	struct mapped_file *file = vector_add(&input->files);
+
+	if (!file_map(path, file, err))
+		return false;
+	add_records(input, file->bytes, file->bytes);
+	return true;
+}
+
 /* perf record --threads writes data.0, data.1 and so on beside the header. */
 static bool open_thread_files(struct input *input, const char *directory, struct error *err)
 {
-	for (unsigned number = 0; number < MAX_DIRECTORY_FILES; number++) {
-		AUTO_FREE char *path = must_format("%s/data.%u", directory, number);
-		struct mapped_file *file;
+	struct dirent **entries;
+	int count = scandir(directory, &entries, is_thread_file, versionsort);
+	bool ok = count <= MAX_DIRECTORY_FILES ||
+		  error_set(err,
+			    "%s has more than %d data files, the limit; record with fewer threads",
+			    directory, MAX_DIRECTORY_FILES);
 
-		if (!file_is_regular(path))
-			return true;
-		file = vector_add(&input->files);
-		if (!file_map(path, file, err))
-			return false;
-		add_records(input, file->bytes, file->bytes);
+	if (count < 0)
+		return error_set(err, "cannot list %s: %m", directory);
+	for (int i = 0; i < count; i++) {
+		AUTO_FREE char *expected = must_format(THREAD_FILE_PREFIX "%d", i);
+
+		if (!string_equals(entries[i]->d_name, expected) && input->state == FILE_WHOLE)
+			input->state = FILE_LACKS_THREADS;
+		ok = ok && open_thread_file(input, directory, entries[i]->d_name, err);
+		free(entries[i]);
 	}
-	return error_set(err,
-			 "%s has more than %d data files, the limit; record with fewer threads",
-			 directory, MAX_DIRECTORY_FILES);
+	free(entries);
+	return ok;
+}
+
+/* The header of such a directory says so, and holds no samples itself. */
+static bool check_not_alone(const struct input *input, const struct metadata *metadata,
+			    struct error *err)
+{
+	struct cursor c = metadata_feature(metadata, FEATURE_DIRECTORY);
+
+	return !cursor_u64(&c) || input->files.count > 1 ||
+	       error_set(err,
+			 "%s is only the header of a `perf record --threads` recording; name the "
+			 "directory that also holds data.0 and the rest",
+			 metadata->info.path);
 }
 
 static bool open_directory(struct input *input, const char *directory, struct metadata *metadata,
@@ -65,7 +106,8 @@ static bool open_directory(struct input *input, const char *directory, struct me
 	metadata->info.is_directory = true;
 	if (access(kcore, F_OK) == 0)
 		metadata->info.kcore_directory = arena_strdup(&metadata->arena, kcore);
-	return open_file(input, header, metadata, err) && open_thread_files(input, directory, err);
+	return open_file(input, header, metadata, err) &&
+	       open_thread_files(input, directory, err) && check_not_alone(input, metadata, err);
 }
 
 static bool open_pipe(struct input *input, struct metadata *metadata, struct chunk_pool *pool,
@@ -118,7 +160,8 @@ bool input_open(struct input *input, const char *path, struct metadata *metadata
 	if (S_ISDIR(status.st_mode))
 		return open_directory(input, path, metadata, err);
 	if (!S_ISFIFO(status.st_mode))
-		return open_file(input, path, metadata, err);
+		return open_file(input, path, metadata, err) &&
+		       check_not_alone(input, metadata, err);
 	input->fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (input->fd < 0)
 		return error_set(err, "cannot open %s: %m", path);

@@ -7,8 +7,8 @@ import pytest
 
 from support import specimens
 from support.program import REPERF, run
-from support.synthetic import (BREAKPOINT, DEFAULT_FIELDS, HARDWARE, HARDWARE_CACHE, RAW_EVENT, Field,
-                               Recording, Type)
+from support.synthetic import (BREAKPOINT, DEFAULT_FIELDS, HARDWARE, HARDWARE_CACHE, RAW_EVENT, Feature,
+                               Field, Recording, Type)
 
 both_byte_orders = pytest.mark.parametrize("arch", ["x86_64", "s390x"])
 
@@ -128,6 +128,19 @@ def test_a_directory_is_merged(tmp_path, compression):
     recording.round()
     recording.write(tmp_path / "data")
     assert periods(tmp_path) == list(range(1, 501))
+
+
+def test_a_directory_with_files_missing(tmp_path):
+    recording = numbered(count=3)
+    records, recording.records = recording.records, []
+    recording.round()
+    recording.features[Feature.DIR_FORMAT] = recording.words([1])
+    header = recording.write(tmp_path / "data")
+    assert "only the header" in run("script", "-i", tmp_path, status=1).stderr
+    (tmp_path / "data.1").write_bytes(b"".join(records))
+    result = run("script", "-F", "period", "-i", tmp_path)
+    assert result.stdout.split() == ["1", "2", "3"] and "are missing" in result.stderr
+    assert "only the header" in run("script", "-i", header, status=1).stderr
 
 
 def test_a_pipe_is_printed_as_it_arrives(tmp_path):
