@@ -67,7 +67,7 @@ static void print_branch_end(const struct step *step, unsigned fields, struct bu
 	}
 	if (fields & FIELD_DSO) {
 		buffer_add_text(text, " (");
-		buffer_add_name(text, binary->identity.path);
+		buffer_add_name(text, frame_binary_label(binary));
 		buffer_add_char(text, ')');
 	}
 }

@@ -42,12 +42,17 @@ void frame_print_symbol(const struct frame *frame, struct buffer *text)
 	add_function(text, &name, 0, true);
 }
 
+const char *frame_binary_label(const struct binary *binary)
+{
+	return binary->identity.kind == BINARY_MODULE ? binary->name : binary->identity.path;
+}
+
 static void add_binary(struct buffer *text, const struct frame *frame, bool with_offset)
 {
 	const struct binary *binary = frame->binary;
 
 	buffer_add_text(text, " (");
-	buffer_add_name(text, binary->identity.path);
+	buffer_add_name(text, frame_binary_label(binary));
 	if (with_offset && binary != binary->set->unknown) {
 		buffer_add_text(text, "+0x");
 		buffer_add_hex(text, frame->offset, 0);

@@ -23,4 +23,6 @@ void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct buffer *text);
 /* "name+0x10" or "[unknown]". */
 void frame_print_symbol(const struct frame *frame, struct buffer *text);
+/* Its path, but a kernel module is "[name]", by which scripts tell kernel frames. */
+const char *frame_binary_label(const struct binary *binary);
 void frame_printer_free(struct frame_printer *printer);

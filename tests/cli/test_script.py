@@ -6,6 +6,7 @@ import pytest
 
 from support import stacks
 from support.program import ARCHITECTURES, FIXTURES, REPERF, run, tiny
+from support.synthetic import MODE_KERNEL, Recording
 
 EXPECTED = FIXTURES / "x86_64/tiny-dwarf/expected"
 POSSIBLE_STACK = re.compile(
@@ -162,3 +163,11 @@ def test_relative_times_count_from_samples_that_are_shown(tmp_path, flag):
                "--dsos", "shown.so").stdout
     seconds = range(0, 3000, 3) if flag == "--reltime" else [0] + [3] * 999
     assert text.split() == [f"{second}.000000:" for second in seconds]
+
+
+def test_a_module_goes_by_its_name(tmp_path):
+    recording = Recording()
+    recording.mmap(-1, 0xffffffffc0000000, 0x1000, "/lib/modules/6.1/snd-hda.ko.xz", mode=MODE_KERNEL)
+    recording.sample(7, 0xffffffffc0000010, mode=MODE_KERNEL)
+    assert run("script", "-i", recording.write(tmp_path / "perf.data"), "-F", "ip,dso").stdout.split() == [
+        "ffffffffc0000010", "([snd_hda])"]
