@@ -4,6 +4,7 @@
 #include "binary/elf_extra_symbols.h"
 #include "binary/elf_layout.h"
 #include "binary/embedded.h"
+#include "binary/go_table.h"
 #include "binary/jit.h"
 #include "binary/kernel_image.h"
 #include "binary/locate.h"
@@ -152,6 +153,8 @@ static void read_elf_symbols(struct binary *binary)
 		symtab_seal(&binary->imports);
 		binary->symbols.outside = &binary->imports;
 	}
+	if (!is_complete)
+		symtab_add_go(&binary->symbols, image);
 	symtab_add_plt(&binary->symbols, image);
 	symtab_add_mips_stubs(&binary->symbols, image);
 }

@@ -15,6 +15,7 @@ sources += files(
   'elf_relocation.c',
   'elf_symbols.c',
   'embedded.c',
+  'go_table.c',
   'host.c',
   'jit.c',
   'jit_map.c',

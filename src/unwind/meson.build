@@ -10,6 +10,7 @@ sources += files(
   'fallback.c',
   'frame.c',
   'frame_code.c',
+  'go_row.c',
   'paths.c',
   'prologue.c',
   'registers.c',

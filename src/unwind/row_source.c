@@ -3,6 +3,7 @@
 #include "unwind/cfi.h"
 #include "unwind/exidx.h"
 #include "unwind/frame_code.h"
+#include "unwind/go_row.h"
 #include "unwind/signal_frame.h"
 
 #define LONGEST_TRAMPOLINE 32 /* Bytes, with padding. */
@@ -11,7 +12,8 @@
 struct tables {
 	struct once opening_image, opening_debug_frame;
 	struct cfi *eh_frame, *debug_frame;
-	bool is_go; /* Known once the image is open. */
+	bool is_go, has_go_table; /* Known once the image is open. */
+	struct go_table go_table;
 };
 
 struct row_source {
@@ -56,6 +58,7 @@ static const struct cfi *eh_frame_of(struct tables *tables, struct binary *binar
 	if (once_begin(&tables->opening_image)) {
 		tables->eh_frame = cfi_open(binary_image(binary), CFI_EH_FRAME);
 		tables->is_go = elf_is_go(binary_image(binary));
+		tables->has_go_table = go_table_open(binary_image(binary), &tables->go_table);
 		once_end(&tables->opening_image);
 	}
 	return tables->eh_frame;
@@ -102,28 +105,11 @@ static bool is_coroutine_entry(struct tables *tables, struct binary *binary,
 	       !(code->arch->code.has_thumb && code_call_before(code, pc, true, &call));
 }
 
-/* These call on the thread's own stack, but their tables describe the goroutine's. */
 static bool switches_go_stacks(struct binary *binary, uint64_t address)
 {
-	static const char *const names[] = {
-		"runtime.systemstack",
-		"runtime.mcall",
-		"runtime.morestack",
-		"runtime.asmcgocall",
-		"runtime.nanotime1",
-		"runtime.walltime",
-		"time.now",
-	};
 	const struct symbol *symbol = symtab_find(binary_symbols(binary), address);
 
-	for (size_t i = 0; symbol && i < ARRAY_SIZE(names); i++) {
-		if (string_starts_with(symbol->name, names[i])) {
-			const char *rest = symbol->name + strlen(names[i]);
-
-			return !*rest || string_equals(rest, ".abi0");
-		}
-	}
-	return false;
+	return symbol && go_switches_stacks(symbol->name);
 }
 
 /* For a caller's frame that is the last on its stack, whatever the tables say. */
@@ -216,6 +202,9 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	has_cfi = find_cfi(tables, binary, address, &function);
 	if ((!has_cfi || may_be_trampoline(&function, site.pc)) &&
 	    signal_frame_row(&code, site.pc, site.follows_call, row))
+		return true;
+	if (tables->has_go_table &&
+	    go_row(&tables->go_table, arch, address, site.follows_call, row))
 		return true;
 	if (site.follows_call && row_at_stack_top(tables, binary, &code, site.pc,
 						  !has_cfi || site.pc == function.end, row))

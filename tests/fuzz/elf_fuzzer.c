@@ -1,17 +1,33 @@
 /* The input is a program, a vmlinux and a module, perhaps compressed; and an APK. */
 #include "binary/android.h"
 #include "binary/elf_layout.h"
+#include "binary/go_table.h"
 #include "binary/kernel.h"
 #include "symbols.h"
 
 #define ADDRESSES_TRIED 64
 #define ADDRESS_STEP 0x101
 
+static void question_go_table(const struct elf_file *elf)
+{
+	struct go_function function;
+	struct go_table table;
+	int32_t size;
+
+	if (!elf || !go_table_open(elf, &table))
+		return;
+	for (uint64_t i = 0; i < ADDRESSES_TRIED; i++) {
+		if (go_table_find(&table, table.text + i * ADDRESS_STEP, &function))
+			go_frame_size(&table, &function, table.text + i * ADDRESS_STEP, &size);
+	}
+}
+
 static void question(struct binary *binary)
 {
 	uint64_t address;
 
 	check_symbols(binary_symbols(binary));
+	question_go_table(binary_image(binary));
 	for (uint64_t i = 0; i < ADDRESSES_TRIED; i++) {
 		if (binary_address(binary, i * ADDRESS_STEP, &address))
 			touch_bytes(binary_code(binary, address));
