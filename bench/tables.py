@@ -115,8 +115,9 @@ def shape_rows(bench: Bench) -> Rows:
         yield [name, f"{data.stat().st_size / 2**20:.0f}", f"{bench.seconds(script):.3f}",
                f"{bench.megabytes(script):.0f}"]
     data = bench.data("python")
-    for label, cold in [("python, cold page cache", command(bench.reperf, "script", data)),
-                        ("the same with `cat`", ["cat", data])]:
+    cold_runs: dict[str, Command] = {"python, cold page cache": command(bench.reperf, "script", data),
+                                     "the same with `cat`": ["cat", data]}
+    for label, cold in cold_runs.items():
         yield [label, "", f"{bench.seconds(cold, before=lambda: drop_from_cache(data)):.3f}", ""]
     head: Command = ["sh", "-c", '"$0" script -i "$1" | head -1', bench.reperf, bench.data("tenfold/python")]
     yield ["tenfold/python into `head`", "", f"{bench.seconds(head):.3f}", ""]
@@ -152,7 +153,7 @@ def annotate(bench: Bench) -> None:
     rows = []
     for name in "cxx", "huge":
         times = [bench.seconds(command(program, f"annotate --stdio -s {HOT_FUNCTION}", bench.data(name)))
-                 for program in (bench.reperf, "perf", bench.new_perf)]
+                 for program in (bench.reperf, Path("perf"), bench.new_perf)]
         rows.append([name, f"{(bench.folder / 'work' / name).stat().st_size / 2**20:.0f}",
                      *(f"{seconds:.3f}" for seconds in times)])
     print_table(["`annotate`, one function", "Binary MB", "reperf", "Debian 12's perf", "The newest perf"], rows)

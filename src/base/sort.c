@@ -46,7 +46,8 @@ void sort_by_leading_u64(void *items, size_t count, size_t item_size)
 	}
 	if (is_sorted)
 		return;
-	to = spare = must_resize(NULL, count, item_size);
+	spare = must_resize(NULL, count, item_size);
+	to = spare;
 	while (varying) {
 		unsigned shift = (unsigned)__builtin_ctzll(varying);
 		char *sorted = to;

@@ -14,4 +14,4 @@ struct progress {
 /* False if stderr is no terminal, or text will be flowing to the same one. */
 bool progress_start(struct progress *progress, bool output_streams);
 /* As struct session_options takes it. */
-void progress_update(void *progress, const char *activity, double share);
+void progress_update(void *context, const char *activity, double share);

@@ -6,8 +6,8 @@
 /* A setting acts as an option given before the command line's own. */
 struct setting {
 	const char *key;
-	unsigned commands;
 	const char *option;
+	unsigned commands;
 	bool is_opposite; /* Of a flag: true in the file means --no-OPTION. */
 };
 

@@ -2,7 +2,8 @@
 
 #define OWN_STOCK_SIZE 3
 
-void batch_queue_init(struct batch_queue *queue, unsigned workers, size_t most_unparked, size_t most_parked)
+void batch_queue_init(struct batch_queue *queue, unsigned workers, size_t most_unparked,
+		      size_t most_parked)
 {
 	size_t most_in_flight = most_unparked + most_parked;
 
@@ -39,7 +40,8 @@ static struct batch *take_batch(struct batch_queue *queue, unsigned worker)
 
 	if (!stock->batches.count)
 		stock = &queue->common_stock;
-	return stock->batches.count ? stock->batches.items[--stock->batches.count] : NEW(struct batch);
+	return stock->batches.count ? stock->batches.items[--stock->batches.count]
+				    : NEW(struct batch);
 }
 
 static void put_back(struct batch_queue *queue, struct batch *batch)

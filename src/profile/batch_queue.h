@@ -23,7 +23,8 @@ struct batch_queue {
 	bool is_emitting, is_stopped;
 };
 
-void batch_queue_init(struct batch_queue *queue, unsigned workers, size_t most_unparked, size_t most_parked);
+void batch_queue_init(struct batch_queue *queue, unsigned workers, size_t most_unparked,
+		      size_t most_parked);
 void batch_queue_free(struct batch_queue *queue);
 
 /* Each is 0 if there is no such batch. */

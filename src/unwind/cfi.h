@@ -12,7 +12,7 @@ enum cfi_section {
 };
 
 /* NULL if the file has no such section. The caller owns the result, which borrows elf. */
-struct cfi *cfi_open(const struct elf_file *elf, enum cfi_section section);
+struct cfi *cfi_open(const struct elf_file *elf, enum cfi_section which);
 void cfi_free(struct cfi *cfi); /* Accepts NULL. */
 
 /* What a function's entry and the common entry that it refers to say. */
