@@ -54,15 +54,6 @@ class Bench:
     def output(self, command: Command) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, capture_output=True, text=True, env=self.environment, check=True)
 
-    def count_samples_and_frames(self, command: Command) -> tuple[int, int]:
-        """Of the text of `script`. perf's markers for a cut stack are no frames."""
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-                              env=self.environment) as process:
-            program = r"/^$/ {s++} /^\t/ && !/^\t *(0|ffffffffffffffff) / {f++} END {print s + 0, f + 0}"
-            counts = subprocess.run(["awk", program], stdin=process.stdout, capture_output=True, check=True)
-        samples, frames = counts.stdout.split()
-        return int(samples), int(frames)
-
 
 def read_into_cache(path: Path) -> None:
     subprocess.run(["cat", path], stdout=subprocess.DEVNULL, check=True)

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from frames import count_frames_at_calls, count_samples_and_frames
 from measure import Bench, Command, drop_from_cache, print_table, read_into_cache
 
 RECORDINGS = ["python", "cxx", "build", "fp"]
@@ -68,8 +69,11 @@ def completeness(bench: Bench) -> None:
     rows, is_short = [], False
     for words in "script --no-inline", "script":
         for name in RECORDINGS:
-            ours, theirs = (bench.count_samples_and_frames(command(program, words, bench.data(name)))
+            ours, theirs = (count_samples_and_frames(bench, command(program, words, bench.data(name)))
                             for program in (bench.reperf, bench.new_perf))
+            if (words, name) == ("script", "fp"):
+                rows.append([f"`{words}`", "fp, as perf prints it (not checked)", "", f"{ours[1]:,} / {theirs[1]:,}"])
+                theirs = theirs[0], count_frames_at_calls(bench, bench.data(name))
             is_short |= ours[0] != theirs[0] or ours[1] < theirs[1]
             rows.append([f"`{words}`", name, *(f"{a:,} / {b:,}" for a, b in zip(ours, theirs))])
     print_table(["", "", "Samples: reperf / perf", "Frames: reperf / perf"], rows)
