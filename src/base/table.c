@@ -11,11 +11,15 @@ static void place(struct table *table, struct table_slot slot)
 	table->slots[i] = slot;
 }
 
-static void grow(struct table *table)
+void table_reserve(struct table *table, size_t count)
 {
 	struct table old = *table;
 
-	table->capacity = MAX(old.capacity * 2, 16);
+	if (count <= old.capacity / 2)
+		return;
+	table->capacity = MAX(old.capacity, 16);
+	while (table->capacity / 2 < count)
+		table->capacity *= 2;
 	table->slots = must_zalloc(table->capacity, sizeof(*table->slots));
 	for (size_t i = 0; i < old.capacity; i++) {
 		if (old.slots[i].item)
@@ -26,8 +30,7 @@ static void grow(struct table *table)
 
 void table_insert(struct table *table, uint64_t hash, void *item)
 {
-	if (table->count >= table->capacity / 2)
-		grow(table);
+	table_reserve(table, table->count + 1);
 	place(table, (struct table_slot){ hash, item });
 	table->count++;
 }

@@ -40,6 +40,8 @@ static inline void table_prefetch(const struct table *table, uint64_t hash)
 		prefetch(&table->slots[hash & (table->capacity - 1)]);
 }
 
+/* Room for this many items in all. */
+void table_reserve(struct table *table, size_t count);
 /* The item's key must not be in the table yet. */
 void table_insert(struct table *table, uint64_t hash, void *item);
 void table_remove(struct table *table, uint64_t hash, const void *item);

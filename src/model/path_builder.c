@@ -37,9 +37,10 @@ struct path_builder {
 
 	struct expansion *expansions; /* By location. */
 	uint32_t *places_by_function; /* 1 + a place; NULL if a function may have several. */
+	uint32_t *sites_by_function;  /* The same, but a site's number is never 0. */
 	VECTOR(struct path_step) steps;
 	VECTOR(struct run) runs;
-	VECTOR(uint32_t) run_numbers; /* Of the stack at hand. */
+	const struct stack *wanted; /* While its path is looked for. */
 	VECTOR(struct path *) paths;
 	uint32_t *starts_by_stack;
 	uint32_t next_start;
@@ -126,9 +127,20 @@ static bool is_same_site(const void *item, const void *key)
 	       (!wanted->label || string_equals(entry->label, wanted->label));
 }
 
-static uint32_t find_site(struct path_builder *builder, struct spot spot)
+static uint32_t add_site(struct path_builder *builder, struct spot spot)
 {
 	struct traces *traces = builder->traces;
+	const struct function *function = spot.level->function;
+	const char *label = function->name;
+
+	if (!label || function->is_inlined || builder->settings->site_key != SITE_FUNCTION)
+		label = arena_strdup(&traces->arena, make_site_label(builder, &spot));
+	vector_push(&traces->sites, (struct site){ spot, label });
+	return (uint32_t)traces->sites.count - 1;
+}
+
+static uint32_t find_site_within_function(struct path_builder *builder, struct spot spot)
+{
 	enum site_key key = builder->settings->site_key;
 	struct site_entry wanted = { .identity = spot.level->function->id }, *entry;
 	uint64_t hash;
@@ -142,18 +154,24 @@ static uint32_t find_site(struct path_builder *builder, struct spot spot)
 	}
 	entry = table_find(&builder->sites, hash, is_same_site, &wanted);
 	if (!entry) {
-		const struct function *function = spot.level->function;
-		bool is_bare_name = key == SITE_FUNCTION && function->name && !function->is_inlined;
-
-		wanted.label = is_bare_name ? function->name
-					    : arena_strdup(&traces->arena,
-							   make_site_label(builder, &spot));
-		wanted.number = (uint32_t)traces->sites.count;
+		wanted.number = add_site(builder, spot);
+		wanted.label = vector_last(&builder->traces->sites)->label;
 		entry = arena_copy(&builder->arena, &wanted, sizeof(wanted));
 		table_insert(&builder->sites, hash, entry);
-		vector_push(&traces->sites, (struct site){ spot, wanted.label });
 	}
 	return entry->number;
+}
+
+static uint32_t find_site(struct path_builder *builder, struct spot spot)
+{
+	uint32_t *known;
+
+	if (!builder->sites_by_function)
+		return find_site_within_function(builder, spot);
+	known = &builder->sites_by_function[spot.level->function->id];
+	if (!*known)
+		*known = add_site(builder, spot);
+	return *known;
 }
 
 /* The key is the builder, whose last run is the wanted one. */
@@ -236,29 +254,48 @@ static inline uint32_t location_at(const struct path_builder *builder, const str
 								 : position];
 }
 
-/* The key is the builder, which has the wanted runs at hand. */
+static inline uint32_t run_at(const struct path_builder *builder, const struct stack *stack,
+			      uint32_t position)
+{
+	return builder->expansions[location_at(builder, stack, position)].run;
+}
+
+static bool needs_path(const struct path_builder *builder, const struct stack *stack)
+{
+	return wants_paths(builder->settings) && !builder->starts_by_stack[stack->id];
+}
+
+uint64_t path_builder_prepare(struct path_builder *builder, const struct stack *stack)
+{
+	uint64_t hash = stack->depth;
+
+	if (!needs_path(builder, stack))
+		return 0;
+	for (uint32_t i = 0; i < stack->depth; i++)
+		hash = hash_number(hash +
+				   expansion_of(builder, location_at(builder, stack, i)).run);
+	table_prefetch(&builder->known_paths, hash);
+	return hash;
+}
+
+/* The key is the builder. */
 static bool is_same_path(const void *item, const void *key)
 {
 	const struct path_builder *builder = key;
 	const struct stack *stack = ((const struct path *)item)->stack;
-	bool is_same = stack->depth == builder->run_numbers.count;
+	bool is_same = stack->depth == builder->wanted->depth;
 
 	for (uint32_t i = 0; is_same && i < stack->depth; i++)
-		is_same = builder->expansions[location_at(builder, stack, i)].run ==
-			  builder->run_numbers.items[i];
+		is_same = run_at(builder, stack, i) == run_at(builder, builder->wanted, i);
 	return is_same;
 }
 
-static const struct path *intern_path(struct path_builder *builder, const struct stack *stack)
+static const struct path *intern_path(struct path_builder *builder, const struct stack *stack,
+				      uint64_t hash)
 {
 	struct path *path;
-	uint64_t hash;
 
-	builder->run_numbers.count = 0;
-	for (uint32_t i = 0; i < stack->depth; i++)
-		vector_push(&builder->run_numbers,
-			    expansion_of(builder, location_at(builder, stack, i)).run);
-	hash = hash_bytes(builder->run_numbers.items, stack->depth * sizeof(uint32_t));
+	builder->wanted = stack;
 	path = table_find(&builder->known_paths, hash, is_same_path, builder);
 	if (path)
 		return path;
@@ -266,16 +303,17 @@ static const struct path *intern_path(struct path_builder *builder, const struct
 			  sizeof(*path));
 	table_insert(&builder->known_paths, hash, path);
 	vector_push(&builder->paths, path);
-	vector_for_each(number, &builder->run_numbers)
-		builder->next_start += builder->runs.items[*number - 1].step_count;
+	for (uint32_t i = 0; i < stack->depth; i++)
+		builder->next_start +=
+			builder->runs.items[run_at(builder, stack, i) - 1].step_count;
 	builder->next_start++;
 	return path;
 }
 
-uint32_t path_builder_add(struct path_builder *builder, const struct stack *stack)
+uint32_t path_builder_add(struct path_builder *builder, const struct stack *stack, uint64_t hash)
 {
-	if (wants_paths(builder->settings) && !builder->starts_by_stack[stack->id])
-		builder->starts_by_stack[stack->id] = intern_path(builder, stack)->start;
+	if (needs_path(builder, stack))
+		builder->starts_by_stack[stack->id] = intern_path(builder, stack, hash)->start;
 	return builder->starts_by_stack[stack->id];
 }
 
@@ -306,6 +344,13 @@ struct path_builder *path_builder_new(struct traces *traces)
 	if (function_decides_place(&traces->places.keys))
 		builder->places_by_function =
 			must_zalloc(profile->functions.count, sizeof(uint32_t));
+	if (builder->settings->site_key == SITE_FUNCTION)
+		builder->sites_by_function =
+			must_zalloc(profile->functions.count, sizeof(uint32_t));
+	if (wants_paths(builder->settings)) {
+		table_reserve(&builder->known_runs, profile->functions.count);
+		table_reserve(&builder->known_paths, profile->stacks.count);
+	}
 	/* These take the numbers PLACE_UNSELECTED and PATH_END. */
 	vector_push(&traces->places.all, NULL);
 	vector_push(&traces->sites, (struct site){ .label = "" });
@@ -318,9 +363,7 @@ static void write_path(const struct path_builder *builder, const struct path *pa
 	uint32_t *places = builder->traces->path_places + path->start;
 
 	for (uint32_t i = 0; i < path->stack->depth; i++) {
-		struct run run =
-			builder->runs.items
-				[builder->expansions[location_at(builder, path->stack, i)].run - 1];
+		struct run run = builder->runs.items[run_at(builder, path->stack, i) - 1];
 		const struct path_step *steps = builder->steps.items + run.first_step;
 
 		for (uint32_t j = 0; j < run.step_count; j++) {
@@ -352,10 +395,10 @@ void path_builder_finish(struct path_builder *builder)
 
 	free(builder->expansions);
 	free(builder->places_by_function);
+	free(builder->sites_by_function);
 	free(builder->starts_by_stack);
 	vector_free(&builder->steps);
 	vector_free(&builder->runs);
-	vector_free(&builder->run_numbers);
 	vector_free(&builder->paths);
 	table_free(&builder->sites);
 	table_free(&builder->known_runs);

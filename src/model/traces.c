@@ -2,10 +2,19 @@
 
 #include "model/path_builder.h"
 
+/* Tallies pass through each step in groups, so that their cache misses overlap. */
+#define GROUP_SIZE 32
+
 enum parent_verdict {
 	PARENT_UNTESTED,
 	PARENT_YES,
 	PARENT_NO
+};
+
+struct pending_trace {
+	struct trace trace;
+	const struct stack *stack;
+	uint64_t path_hash;
 };
 
 struct builder {
@@ -16,6 +25,8 @@ struct builder {
 	struct path_builder *paths;
 	uint8_t *parent_verdicts; /* By function. */
 	struct table merged;
+	struct pending_trace group[GROUP_SIZE];
+	size_t group_size;
 };
 
 static bool is_parent(struct builder *builder, const struct function *function)
@@ -53,10 +64,15 @@ static bool is_same_trace(const void *item, const void *key)
 	       a->event == b->event && a->mode == b->mode;
 }
 
+static uint64_t hash_trace(const struct trace *trace)
+{
+	return hash_combine((uint64_t)trace->path << 32 | trace->leaf_place,
+			    (uint64_t)trace->event << 32 | trace->context);
+}
+
 static void merge_trace(struct builder *builder, const struct trace *wanted)
 {
-	uint64_t hash = hash_combine((uint64_t)wanted->path << 32 | wanted->leaf_place,
-				     (uint64_t)wanted->event << 32 | wanted->context);
+	uint64_t hash = hash_trace(wanted);
 	struct trace *trace = table_find(&builder->merged, hash, is_same_trace, wanted);
 
 	if (trace) {
@@ -67,6 +83,19 @@ static void merge_trace(struct builder *builder, const struct trace *wanted)
 	trace = arena_copy(&builder->traces->arena, wanted, sizeof(*wanted));
 	table_insert(&builder->merged, hash, trace);
 	vector_push(&builder->traces->all, trace);
+}
+
+static void merge_group(struct builder *builder)
+{
+	struct pending_trace *end = builder->group + builder->group_size;
+
+	for (struct pending_trace *next = builder->group; next < end; next++) {
+		next->trace.path = path_builder_add(builder->paths, next->stack, next->path_hash);
+		table_prefetch(&builder->merged, hash_trace(&next->trace));
+	}
+	for (const struct pending_trace *next = builder->group; next < end; next++)
+		merge_trace(builder, &next->trace);
+	builder->group_size = 0;
 }
 
 static bool is_selected_sample(const struct builder *builder, const struct subject *subject)
@@ -95,8 +124,11 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 		trace.context = facets_intern(&builder->traces->contexts, &builder->traces->values,
 					      &subject);
 		trace.leaf_place = path_builder_leaf_place(builder->paths, tally->leaf);
-		trace.path = path_builder_add(builder->paths, stack);
-		merge_trace(builder, &trace);
+		builder->group[builder->group_size++] =
+			(struct pending_trace){ trace, stack,
+						path_builder_prepare(builder->paths, stack) };
+		if (builder->group_size == GROUP_SIZE)
+			merge_group(builder);
 	}
 	if (!settings->is_relative || trace.leaf_place != PLACE_UNSELECTED) {
 		total->samples += tally->samples;
@@ -140,11 +172,13 @@ void traces_build(struct traces *traces, const struct profile *profile,
 	};
 
 	start_traces(traces, profile, settings);
+	table_reserve(&builder.merged, profile->stacks.count);
 	builder.paths = path_builder_new(traces);
 	vector_for_each(tally, &profile->tallies) {
 		if (counts(&builder, tally))
 			add_tally(&builder, tally);
 	}
+	merge_group(&builder);
 	path_builder_finish(builder.paths);
 	free(builder.parent_verdicts);
 	table_free(&builder.merged);
