@@ -30,8 +30,8 @@ static bool read_options(const struct arguments *args, struct script_options *op
 
 	*options = (struct script_options){
 		.record_kinds = shown_record_kinds(args),
-		.time_origin = from_first      ? TIME_FROM_FIRST_SAMPLE
-			       : from_previous ? TIME_FROM_PREVIOUS_SAMPLE
+		.time_origin = from_first      ? TIME_FROM_FIRST_LINE
+			       : from_previous ? TIME_FROM_PREVIOUS_LINE
 					       : TIME_ABSOLUTE,
 		.nanoseconds = arguments_flag(args, "ns", false),
 		.hides_stacks = arguments_flag(args, "hide-call-graph", false),
@@ -72,13 +72,11 @@ static void note_idle_flags(const struct analysis *analysis, const struct script
 static bool print(const struct arguments *args, struct session *session,
 		  const struct script_options *options, struct error *err)
 {
-	const struct recording_info *info = session->info;
 	bool only_header = arguments_flag(args, "header-only", false);
 	struct output out;
 
-	if (!script_fields_check(&options->fields, info->events.items, info->events.count, err))
-		return error_set(err, "%s: %s", info->path, err->message);
-	if (!output_open(&out, "-", err))
+	if (!script_fields_check(&options->fields, session->info, err) ||
+	    !output_open(&out, "-", err))
 		return false;
 	if (only_header || arguments_flag(args, "header", false))
 		header_print(&out.text, session->recording,

@@ -1,15 +1,12 @@
 #include "text/header.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "text/attr_fields.h"
 #include "text/evlist.h"
 #include "text/topology.h"
+#include "text/wall_clock.h"
 
-#define NS_PER_SECOND 1000000000
-#define NS_PER_MILLISECOND 1e6
-#define NS_PER_MICROSECOND 1000
 #define HZ_PER_MHZ 1000000
 #define RULE "# ========\n"
 
@@ -106,8 +103,8 @@ static void print_groups(struct section *s)
 
 static void add_seconds(struct buffer *text, uint64_t time)
 {
-	buffer_format(text, "%" PRIu64 ".%06" PRIu64, time / NS_PER_SECOND,
-		      time % NS_PER_SECOND / NS_PER_MICROSECOND);
+	buffer_format(text, "%" PRIu64 ".%06" PRIu64, time / NANOSECONDS_PER_SECOND,
+		      time % NANOSECONDS_PER_SECOND / NANOSECONDS_PER_MICROSECOND);
 }
 
 static void print_sample_times(struct section *s)
@@ -119,7 +116,7 @@ static void print_sample_times(struct section *s)
 	buffer_add_text(s->text, "\n# time of last sample : ");
 	add_seconds(s->text, last);
 	buffer_format(s->text, "\n# sample duration : %10.3f ms\n",
-		      (double)(last - first) / NS_PER_MILLISECOND);
+		      (double)(last - first) / NANOSECONDS_PER_MILLISECOND);
 }
 
 static void print_clock_frequency(struct section *s)
@@ -127,7 +124,7 @@ static void print_clock_frequency(struct section *s)
 	uint64_t resolution = cursor_u64(&s->c);
 
 	buffer_format(s->text, "# clockid frequency: %" PRIu64 " MHz\n",
-		      resolution ? NS_PER_SECOND / HZ_PER_MHZ / resolution : 0);
+		      resolution ? NANOSECONDS_PER_SECOND / HZ_PER_MHZ / resolution : 0);
 }
 
 static void print_compression(struct section *s)
@@ -141,17 +138,6 @@ static void print_compression(struct section *s)
 		      type == 1 ? "Zstd" : "Unknown", level, cursor_u32(&s->c));
 }
 
-static void add_date(struct buffer *text, const char *format, int64_t seconds)
-{
-	time_t time = (time_t)seconds;
-	struct tm parts;
-	char date[64];
-
-	tzset();
-	if (localtime_r(&time, &parts))
-		buffer_add(text, date, strftime(date, sizeof(date), format, &parts));
-}
-
 static void print_clock(struct section *s)
 {
 	static const char *const clocks[] = { [0] = "realtime",
@@ -159,18 +145,22 @@ static void print_clock(struct section *s)
 					      [4] = "monotonic_raw",
 					      [7] = "boottime",
 					      [11] = "tai" };
-	uint32_t version = cursor_u32(&s->c), id = cursor_u32(&s->c);
-	uint64_t wall = cursor_u64(&s->c), clock = cursor_u64(&s->c);
-	const char *name = id < ARRAY_SIZE(clocks) && clocks[id] ? clocks[id] : "(not found)";
+	struct wall_clock clock;
+	const char *name;
 
-	if (version != 1)
+	if (!wall_clock_read(s->info, &clock))
 		return;
-	buffer_format(s->text, "# clockid: %s (%" PRIu32 ")\n# reference time: ", name, id);
-	add_date(s->text, "%F %T", (int64_t)(wall / NS_PER_SECOND));
-	buffer_format(s->text, ".%06" PRIu64 " = ", wall % NS_PER_SECOND / NS_PER_MICROSECOND);
-	add_seconds(s->text, wall);
-	buffer_format(s->text, " (TOD) = %" PRIu64 ".%09" PRIu64 " (%s)\n", clock / NS_PER_SECOND,
-		      clock % NS_PER_SECOND, name);
+	name = clock.clock_id < ARRAY_SIZE(clocks) && clocks[clock.clock_id]
+		       ? clocks[clock.clock_id]
+		       : "(not found)";
+	buffer_format(s->text, "# clockid: %s (%" PRIu32 ")\n# reference time: ", name,
+		      clock.clock_id);
+	wall_clock_add_time(s->text, &clock, clock.sample_time, false);
+	buffer_add_text(s->text, " = ");
+	add_seconds(s->text, clock.wall_time);
+	buffer_format(s->text, " (TOD) = %" PRIu64, clock.sample_time / NANOSECONDS_PER_SECOND);
+	time_add_fraction(s->text, clock.sample_time, true);
+	buffer_format(s->text, " (%s)\n", name);
 }
 
 static void add_capabilities(struct section *s)
@@ -284,7 +274,7 @@ void header_print(struct buffer *text, const struct recording *recording, bool w
 	const struct recording_info *info = recording_info(recording);
 
 	buffer_add_text(text, RULE "# captured on    : ");
-	add_date(text, "%a %b %e %T %Y", info->modified_at);
+	wall_clock_add_date(text, "%a %b %e %T %Y", info->modified_at);
 	buffer_format(text,
 		      "\n# header version : 1\n# data offset    : %" PRIu64
 		      "\n# data size      : %" PRIu64 "\n# feat offset    : %" PRIu64 "\n",

@@ -24,5 +24,6 @@ sources += files(
   'tracepoint.c',
   'tracepoint_guard.c',
   'tracepoint_session.c',
+  'wall_clock.c',
 )
 libraries += dependency('libtraceevent', include_type: 'system')

@@ -1,6 +1,5 @@
 #include "text/script.h"
 
-#include "base/clock.h"
 #include "profile/frame_name.h"
 #include "profile/pipeline.h"
 #include "profile/source_files.h"
@@ -9,6 +8,7 @@
 #include "text/script_memory.h"
 #include "text/script_records.h"
 #include "text/tracepoint_session.h"
+#include "text/wall_clock.h"
 
 #define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
 
@@ -28,14 +28,11 @@ struct script_worker {
 	char own_cache_line[CACHE_LINE];
 };
 
-/* What relative times count from: the first or the last sample that was printed. */
-struct time_base {
-	uint64_t time;
-	bool is_set;
-};
-
 struct script {
-	struct time_base *time_base; /* NULL for absolute times. */
+	/* What relative times count from: the first or the last line's time. 0 before there is one.
+	 */
+	uint64_t time_base;
+	struct wall_clock wall_clock;
 	struct session *session;
 	const struct script_options *options;
 	struct output *out;
@@ -66,36 +63,27 @@ static void format_task(const struct layout *layout, const struct task *task, bo
 	}
 }
 
-static uint64_t relative_time(struct time_base *base, enum time_origin origin,
-			      const struct record *record)
+/* Records that perf made up at the start have time 0, and so are no base. */
+static uint64_t relative_time(struct script *script, uint64_t time)
 {
-	uint64_t elapsed = base->is_set ? record->time - MIN(record->time, base->time) : 0;
+	uint64_t base = script->time_base ?: time;
 
-	if (record->kind == RECORD_SAMPLE && (!base->is_set || origin == TIME_FROM_PREVIOUS_SAMPLE))
-		*base = (struct time_base){ record->time, true };
-	return elapsed;
+	script->time_base = script->options->time_origin == TIME_FROM_PREVIOUS_LINE ? time : base;
+	return time - MIN(time, base);
 }
 
-static void print_time(const struct script *script, const struct entry *entry, struct buffer *text)
+static void print_time(struct script *script, uint64_t time, struct buffer *text)
 {
-	const struct script_options *options = script->options;
-	uint64_t time = entry->record.time;
-
-	if (script->time_base)
-		time = relative_time(script->time_base, options->time_origin, &entry->record);
+	if (script->options->time_origin != TIME_ABSOLUTE)
+		time = relative_time(script, time);
 	buffer_add_unsigned(text, time / NANOSECONDS_PER_SECOND, 5, ' ');
-	buffer_add_char(text, '.');
-	if (options->nanoseconds)
-		buffer_add_unsigned(text, time % NANOSECONDS_PER_SECOND, 9, '0');
-	else
-		buffer_add_unsigned(text, time % NANOSECONDS_PER_SECOND / 1000, 6, '0');
+	time_add_fraction(text, time, script->options->nanoseconds);
 	buffer_add(text, ": ", 2);
 }
 
-static void print_line_start(const struct script *script, struct script_worker *worker,
+static void print_line_start(struct script *script, struct script_worker *worker,
 			     struct batch *batch, const struct entry *entry)
 {
-	static const char *const mode_letters[] = { "", "K", "U", "H", "G", "g", "", "" };
 	const struct layout *layout = &script->layouts.items[entry->record.event->index];
 	bool has_exited = entry->record.kind == RECORD_SAMPLE && entry->view.has_exited;
 	struct buffer *text = &batch->output;
@@ -116,9 +104,14 @@ static void print_line_start(const struct script *script, struct script_worker *
 		buffer_add(text, "] ", 2);
 	}
 	if (layout->fields & FIELD_MISC)
-		buffer_add_padded_name(text, mode_letters[entry->record.mode & 7], -6);
+		script_print_misc(&entry->record, text);
+	if (layout->fields & FIELD_TOD) {
+		wall_clock_add_time(text, &script->wall_clock, entry->record.time,
+				    script->options->nanoseconds);
+		buffer_add_char(text, ' ');
+	}
 	if (layout->fields & FIELD_TIME)
-		print_time(script, entry, text);
+		print_time(script, entry->record.time, text);
 }
 
 static void print_values(const struct script *script, const struct layout *layout,
@@ -185,8 +178,8 @@ static void print_source_code(const struct script *script, const struct frame *l
 	buffer_add_char(text, '\n');
 }
 
-static void print_sample(const struct script *script, struct script_worker *worker,
-			 struct batch *batch, const struct entry *entry)
+static void print_sample(struct script *script, struct script_worker *worker, struct batch *batch,
+			 const struct entry *entry)
 {
 	const struct layout *layout = &script->layouts.items[entry->record.event->index];
 	struct buffer *text = &batch->output;
@@ -210,7 +203,7 @@ static void print_sample(const struct script *script, struct script_worker *work
 
 static void format_batch(void *context, struct batch *batch, unsigned worker)
 {
-	const struct script *script = context;
+	struct script *script = context;
 
 	frame_prefetch_texts(&batch->steps);
 	vector_for_each(entry, &batch->entries) {
@@ -258,9 +251,7 @@ static void add_layout(struct script *script, const struct event *event, size_t 
 
 void script_print(struct session *session, const struct script_options *options, struct output *out)
 {
-	struct time_base time_base = { 0 };
 	struct script script = {
-		.time_base = options->time_origin == TIME_ABSOLUTE ? NULL : &time_base,
 		.session = session,
 		.options = options,
 		.out = out,
@@ -272,13 +263,14 @@ void script_print(struct session *session, const struct script_options *options,
 	struct consumer consumer = {
 		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
 		.names_frames = true,
-		.prepares_in_order = script.time_base != NULL,
+		.prepares_in_order = options->time_origin != TIME_ABSOLUTE,
 		.context = &script,
 		.prepare = format_batch,
 		.emit = write_batch,
 	};
 	size_t name_width = 0;
 
+	wall_clock_read(session->info, &script.wall_clock);
 	vector_for_each(event, &session->info->events)
 		name_width = MAX(name_width, strlen((*event)->name));
 	vector_for_each(event, &session->info->events)

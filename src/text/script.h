@@ -7,8 +7,8 @@
 
 enum time_origin {
 	TIME_ABSOLUTE,
-	TIME_FROM_FIRST_SAMPLE,
-	TIME_FROM_PREVIOUS_SAMPLE,
+	TIME_FROM_FIRST_LINE,
+	TIME_FROM_PREVIOUS_LINE,
 };
 
 struct script_options {

@@ -1,6 +1,7 @@
 #include "text/script_fields.h"
 
 #include "base/strings.h"
+#include "text/wall_clock.h"
 
 #define HEADER_FIELDS (FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT)
 #define FRAME_FIELDS (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
@@ -19,6 +20,7 @@ static const struct field_name {
 	{ "tid", FIELD_TID, 0, NULL },
 	{ "cpu", FIELD_CPU, SAMPLE_CPU, "--sample-cpu" },
 	{ "misc", FIELD_MISC, 0, NULL },
+	{ "tod", FIELD_TOD, SAMPLE_TIME, "-k mono" },
 	{ "time", FIELD_TIME, SAMPLE_TIME, "-T" },
 	{ "period", FIELD_PERIOD, 0, NULL },
 	{ "event", FIELD_EVENT, 0, NULL },
@@ -48,7 +50,7 @@ static const struct field_name {
 
 static const char perf_only_fields[] =
 	",flags,bpf-output,callindent,insn,disasm,insnlen,brstackinsn,brstackinsnlen,brstackdisasm,"
-	"synth,metric,ipc,tod,machine_pid,vcpu,cgroup,brcntr,";
+	"synth,metric,ipc,machine_pid,vcpu,cgroup,brcntr,";
 
 static const char *const type_names[FIELD_EVENT_TYPES] = {
 	[EVENT_HARDWARE] = "hw", [EVENT_SOFTWARE] = "sw",      [EVENT_TRACEPOINT] = "trace",
@@ -164,20 +166,24 @@ bool script_fields_lack_address(const struct script_fields *fields, const struct
 	       !(script_fields_of(fields, event, has_stack) & addresses);
 }
 
-bool script_fields_check(const struct script_fields *fields, struct event *const *events,
-			 size_t count, struct error *err)
+bool script_fields_check(const struct script_fields *fields, const struct recording_info *info,
+			 struct error *err)
 {
 	unsigned asked = 0, recorded = 0;
+	struct wall_clock clock;
 
-	for (size_t i = 0; i < count; i++) {
-		asked |= choice_for(fields, events[i])->added;
-		recorded |= recorded_fields(events[i]);
+	vector_for_each(event, &info->events) {
+		asked |= choice_for(fields, *event)->added;
+		recorded |= recorded_fields(*event);
 	}
+	if (!wall_clock_read(info, &clock))
+		recorded &= ~(unsigned)FIELD_TOD;
 	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
 		if (field_names[i].needs && (asked & ~recorded & field_names[i].field))
 			return error_set(
-				err, "its samples have no %s field; record with `perf record %s`",
-				field_names[i].name, field_names[i].remedy);
+				err,
+				"%s: its samples have no %s field; record with `perf record %s`",
+				info->path, field_names[i].name, field_names[i].remedy);
 	}
 	return true;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "perfdata/event.h"
+#include "perfdata/recording.h"
 
 enum script_field {
 	FIELD_COMM = 1 << 0,
@@ -35,6 +35,7 @@ enum script_field {
 	FIELD_RETIRE_LAT = 1 << 27,
 	FIELD_DATA_PAGE_SIZE = 1 << 28,
 	FIELD_CODE_PAGE_SIZE = 1 << 29,
+	FIELD_TOD = 1 << 30,
 };
 
 #define FIELD_EVENT_TYPES (EVENT_BREAKPOINT + 2) /* The last is for all other types. */
@@ -55,6 +56,6 @@ unsigned script_fields_of(const struct script_fields *fields, const struct event
 			  bool shows_stack);
 /* Whether a field that describes an address was asked for, but no address. */
 bool script_fields_lack_address(const struct script_fields *fields, const struct event *event);
-/* Fails if a field was asked for that none of these events recorded. */
-bool script_fields_check(const struct script_fields *fields, struct event *const *events,
-			 size_t count, struct error *err);
+/* Fails if a field was asked for that no event recorded. */
+bool script_fields_check(const struct script_fields *fields, const struct recording_info *info,
+			 struct error *err);

@@ -47,13 +47,21 @@ const char *frame_binary_label(const struct binary *binary)
 	return binary->identity.kind == BINARY_MODULE ? binary->name : binary->identity.path;
 }
 
+/* Elsewhere a frame's offset only repeats its address. */
+static bool has_file_offsets(const struct binary *binary)
+{
+	enum binary_kind kind = binary->identity.kind;
+
+	return kind == BINARY_FILE || kind == BINARY_VDSO || kind == BINARY_MODULE;
+}
+
 static void add_binary(struct buffer *text, const struct frame *frame, bool with_offset)
 {
 	const struct binary *binary = frame->binary;
 
 	buffer_add_text(text, " (");
 	buffer_add_name(text, frame_binary_label(binary));
-	if (with_offset && binary != binary->set->unknown) {
+	if (with_offset && has_file_offsets(binary)) {
 		buffer_add_text(text, "+0x");
 		buffer_add_hex(text, frame->offset, 0);
 	}

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#define MISC_WIDTH 6
+
 enum {
 	PROTECTION_READ = 1,
 	PROTECTION_WRITE = 2,
@@ -45,6 +47,31 @@ static void print_switch(const struct switch_record *change, struct buffer *text
 	if (change->is_cpu_wide)
 		buffer_format(text, "  %s pid/tid: %5d/%-5d", change->is_out ? "next" : "prev",
 			      change->other_pid, change->other_tid);
+}
+
+static const char *kind_letters(const struct record *record)
+{
+	switch (record->kind) {
+	case RECORD_MMAP:
+		return record->mmap.is_executable ? "" : "M";
+	case RECORD_COMM:
+		return record->comm.is_exec ? "E" : "";
+	case RECORD_SWITCH:
+		if (!record->context_switch.is_out)
+			return "";
+		return record->context_switch.is_preempted ? "Sp" : "S";
+	default:
+		return "";
+	}
+}
+
+void script_print_misc(const struct record *record, struct buffer *text)
+{
+	static const char *const mode_letters[] = { "", "K", "U", "H", "G", "g", "", "" };
+	const char *mode = mode_letters[record->mode & 7];
+
+	buffer_add_text(text, mode);
+	buffer_add_padded_name(text, kind_letters(record), (int)strlen(mode) - MISC_WIDTH);
 }
 
 void script_print_record(const struct record *record, struct buffer *text)

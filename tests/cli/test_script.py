@@ -5,8 +5,9 @@ import subprocess
 import pytest
 
 from support import stacks
+from support.known_stacks import KnownStacks
 from support.program import ARCHITECTURES, FIXTURES, REPERF, run, tiny
-from support.synthetic import MODE_KERNEL, Recording
+from support.synthetic import MODE_KERNEL, Feature, Recording, Type
 
 EXPECTED = FIXTURES / "x86_64/tiny-dwarf/expected"
 POSSIBLE_STACK = re.compile(
@@ -118,6 +119,7 @@ def test_header():
     ("script perf.data", 2, "-i FILE"),
     ("scrpt", 2, "did you mean script?"),
     ("script -F cpu", 1, "no cpu field; record with `perf record --sample-cpu`"),
+    ("script -F +tod", 1, "no tod field; record with `perf record -k mono`"),
     ("script --cpu 0", 1, "--sample-cpu"),
     ("script --kallsyms absent", 1, "cannot open --kallsyms absent"),
     ("script -i absent.data", 1, "absent.data"),
@@ -163,6 +165,55 @@ def test_relative_times_count_from_samples_that_are_shown(tmp_path, flag):
                "--dsos", "shown.so").stdout
     seconds = range(0, 3000, 3) if flag == "--reltime" else [0] + [3] * 999
     assert text.split() == [f"{second}.000000:" for second in seconds]
+
+
+@pytest.mark.parametrize("flag, seconds", [("--reltime", [0, 0, 2, 3, 7]), ("--deltatime", [0, 0, 2, 1, 4])])
+def test_relative_times_count_from_other_records_too(tmp_path, flag, seconds):
+    recording = Recording()
+    recording.comm(7, "made up by perf", time=0)
+    recording.switch(7, False, time=10 * 10**9)
+    recording.switch(7, True, time=12 * 10**9)
+    recording.switch(7, False, time=13 * 10**9)
+    recording.sample(7, 0x1000, time=17 * 10**9)
+    text = run("script", "-i", recording.write(tmp_path / "perf.data"), "-F", "time", flag,
+               "--show-task-events", "--show-switch-events").stdout
+    assert [line.split()[0] for line in text.splitlines()] == [f"{second}.000000:" for second in seconds]
+
+
+def test_misc_has_a_letter_for_the_kind_of_record(tmp_path):
+    recording = Recording()
+    recording.comm(7, "new", is_exec=True)
+    recording.mmap(7, 0x1000, 0x1000, "/code")
+    recording.mmap(7, 0x2000, 0x1000, "/data", protection=3)
+    recording.switch(7, True)
+    recording.side_band(Type.SWITCH, b"", 7, misc=1 << 13 | 1 << 14)
+    recording.switch(7, False)
+    recording.sample(7, 0x1000, mode=MODE_KERNEL)
+    text = run("script", "-i", recording.write(tmp_path / "perf.data"), "-F", "misc", "--show-task-events",
+               "--show-mmap-events", "--show-switch-events").stdout
+    assert [line.split("PERF_RECORD")[0] for line in text.splitlines()] == [
+        letters.ljust(6) for letters in ("UE", "U", "UM", "S", "Sp", "", "K")]
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "s390x"])
+def test_time_of_day(tmp_path, arch):
+    recording = Recording(arch=arch)
+    recording.features[Feature.CLOCK_DATA] = recording.pack("IIQQ", 1, 1, 86_400_250_000_000, 100 * 10**9)
+    recording.sample(7, 0x1000, time=99 * 10**9)
+    recording.sample(7, 0x1000, time=161 * 10**9 + 7)
+    args = ["script", "-i", recording.write(tmp_path / "perf.data")]
+    assert run(*args, "-F", "tod,time", env={"TZ": "UTC"}).stdout.splitlines() == [
+        "1970-01-01 23:59:59.250000    99.000000: ", "1970-01-02 00:01:01.250000   161.000000: "]
+    assert run(*args, "-F", "tod", "--ns", env={"TZ": "CET-1"}).stdout.endswith("01:01:01.250000007 \n")
+
+
+def test_only_files_have_offsets(tmp_path):
+    known = KnownStacks(["schedule"])
+    known.add(["schedule"])
+    known.recording.mmap(1, 0x5000, 0x1000, "/lib/a.so", offset=0x2000)
+    known.recording.sample(1, 0x5010)
+    assert run("script", *known.write(tmp_path), "-G", "-F", "ip,dsoff").stdout.split()[1::2] == [
+        "([kernel.kallsyms])", "(/lib/a.so+0x2010)"]
 
 
 def test_a_module_goes_by_its_name(tmp_path):

@@ -49,6 +49,7 @@ class Type(enum.IntEnum):
 class Feature(enum.IntEnum):
     TRACING_DATA, BUILD_ID, HOSTNAME, OS_RELEASE, VERSION, ARCH = range(1, 7)
     CMDLINE, EVENT_DESC, GROUP_DESC, SAMPLE_TIME, DIR_FORMAT, COMPRESSED = 11, 12, 17, 21, 24, 27
+    CLOCK_DATA = 29
 
 
 @dataclass
