@@ -26,3 +26,14 @@ const struct arch *arch_from_uname(const char *machine)
 	}
 	return NULL;
 }
+
+void arch_row_at_call(const struct arch *arch, struct unwind_row *row)
+{
+	*row = (struct unwind_row){
+		.cfa = { .base = arch->sp, .offset = arch_call_push_size(arch) + arch->cfa_bias },
+		.return_register = arch_return_register(arch),
+	};
+	if (arch->link == REGISTER_NONE)
+		row->registers[arch->pc] =
+			(struct place){ PLACE_AT_CFA, .offset = -arch_call_push_size(arch) };
+}

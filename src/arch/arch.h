@@ -110,6 +110,9 @@ static inline uint8_t arch_return_register(const struct arch *arch)
 	return arch->link == REGISTER_NONE ? arch->pc : arch->link;
 }
 
+/* The row at a function's first instruction. */
+void arch_row_at_call(const struct arch *arch, struct unwind_row *row);
+
 /* Each gives NULL for an architecture without a table. */
 const struct arch *arch_from_elf(uint16_t machine, bool is_64);
 const struct arch *arch_from_uname(const char *machine);

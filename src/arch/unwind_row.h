@@ -58,6 +58,7 @@ struct unwind_row {
 	struct place registers[REGISTER_COUNT];
 	uint8_t return_register;  /* Its value in the caller is where the caller goes on. */
 	bool is_signal_frame;	  /* The caller was interrupted: its pc follows no call. */
+	bool is_trampoline;	  /* This frame is returned to, but no call precedes its pc. */
 	bool is_guess;		  /* Not from a table, so the caller must prove itself. */
-	bool has_switched_stacks; /* The return address is undefined as it is on another stack. */
+	bool has_switched_stacks; /* The caller may be on a stack that was not copied. */
 };

@@ -231,3 +231,17 @@ void elf_relocate(const struct elf_file *elf, struct elf_section *relocations, u
 			relocate_code(elf, relocations, entry, symbol, contents + entry.offset);
 	}
 }
+
+uint64_t elf_dynamic_addend(const struct elf_file *elf, uint64_t address)
+{
+	struct cursor c =
+		cursor_over(elf_section_bytes(elf, elf_find_section(elf, ".rela.dyn")), elf->swap);
+
+	while (cursor_left(&c)) {
+		struct relocation entry = read_relocation(elf, &c, true);
+
+		if (entry.offset == address)
+			return entry.addend;
+	}
+	return 0;
+}

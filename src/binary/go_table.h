@@ -8,13 +8,15 @@ struct go_table {
 	struct bytes names, values, functions;
 	uint64_t count, text;
 	uint8_t instruction_unit;
-	bool swap;
+	bool swap, has_start_lines;
 };
 
 struct go_function {
 	uint64_t start, end;
 	const char *name;
 	uint32_t frame_sizes; /* Where they are among the table's values. */
+	bool is_outermost;
+	bool writes_sp; /* In ways that its frame sizes do not show. */
 };
 
 /* False if the file has none that can be read. */

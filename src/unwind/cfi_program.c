@@ -260,6 +260,7 @@ bool cfi_function_row(const struct cfi_function *function, const struct arch *ar
 		.cfa.base = REGISTER_NONE,
 		.return_register = slot_of(&in, function->return_column),
 		.is_signal_frame = function->is_signal_frame,
+		.is_trampoline = function->is_signal_frame,
 	};
 	if (!run(&in, function->common_program, address))
 		return false;

@@ -4,9 +4,9 @@
 #include "arch/arch.h"
 #include "binary/go_table.h"
 
-/* False if the table does not cover the address. */
-bool go_row(const struct go_table *table, const struct arch *arch, uint64_t address, bool is_caller,
+/* False if the table does not cover pc. */
+bool go_row(const struct go_table *table, const struct arch *arch, uint64_t pc, bool is_caller,
 	    struct unwind_row *row);
 
-/* These call on the thread's own stack, but their tables describe the goroutine's. */
+/* For Go before 1.18: these call on the thread's stack, but their CFI describes the goroutine's. */
 bool go_switches_stacks(const char *function);

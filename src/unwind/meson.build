@@ -11,6 +11,7 @@ sources += files(
   'frame.c',
   'frame_code.c',
   'go_row.c',
+  'jit_row.c',
   'paths.c',
   'prologue.c',
   'registers.c',

@@ -4,6 +4,7 @@
 #include "unwind/exidx.h"
 #include "unwind/frame_code.h"
 #include "unwind/go_row.h"
+#include "unwind/jit_row.h"
 #include "unwind/signal_frame.h"
 
 #define LONGEST_TRAMPOLINE 32 /* Bytes, with padding. */
@@ -120,8 +121,8 @@ static bool row_at_stack_top(struct tables *tables, struct binary *binary, const
 
 	last.registers[last.return_register].kind = PLACE_UNDEFINED;
 	last.has_switched_stacks = tables->is_go && switches_go_stacks(binary, pc - 1);
-	last.is_signal_frame = is_past_function && is_coroutine_entry(tables, binary, code, pc);
-	if (!last.has_switched_stacks && !last.is_signal_frame)
+	last.is_trampoline = is_past_function && is_coroutine_entry(tables, binary, code, pc);
+	if (!last.has_switched_stacks && !last.is_trampoline)
 		return false;
 	*row = last;
 	return true;
@@ -195,6 +196,8 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	uint64_t address;
 	bool has_cfi;
 
+	if (binary->identity.kind == BINARY_JIT && !binary_image(binary))
+		return jit_leaf_row(arch, frame, row);
 	if (!frame_code(frame, &code, &site) || code.arch != arch)
 		return false;
 	address = site.pc - site.follows_call;
@@ -204,7 +207,7 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	    signal_frame_row(&code, site.pc, site.follows_call, row))
 		return true;
 	if (tables->has_go_table &&
-	    go_row(&tables->go_table, arch, address, site.follows_call, row))
+	    go_row(&tables->go_table, arch, site.pc, site.follows_call, row))
 		return true;
 	if (site.follows_call && row_at_stack_top(tables, binary, &code, site.pc,
 						  !has_cfi || site.pc == function.end, row))

@@ -35,11 +35,11 @@ struct short_rule short_rule_from_row(const struct arch *arch, const struct unwi
 	/* Where the CFA has a bias, the stack pointer is saved too, but only to the same effect. */
 	bool sp_follows_cfa = row->registers[arch->sp].kind == PLACE_SAME || arch->cfa_bias;
 
+	if (row->is_signal_frame || row->is_trampoline || row->has_switched_stacks)
+		return (struct short_rule){ .kind = RULE_GENERAL };
 	if (row->registers[row->return_register].kind == PLACE_UNDEFINED)
-		return (struct short_rule){ .kind = row->is_signal_frame || row->has_switched_stacks
-							    ? RULE_GENERAL
-							    : RULE_OUTERMOST };
-	if (base < 0 || row->is_signal_frame || !sp_follows_cfa || return_slot == SLOT_LOST ||
+		return (struct short_rule){ .kind = RULE_OUTERMOST };
+	if (base < 0 || !sp_follows_cfa || return_slot == SLOT_LOST ||
 	    (return_slot == SLOT_NOT_SAVED && row->return_register != arch->link))
 		return (struct short_rule){ .kind = RULE_GENERAL };
 	return (struct short_rule){

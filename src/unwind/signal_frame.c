@@ -36,7 +36,8 @@ static void fill_row(const struct code *code, int64_t offset, struct unwind_row 
 
 	*row = (struct unwind_row){ .cfa.base = arch->sp,
 				    .return_register = arch->pc,
-				    .is_signal_frame = true };
+				    .is_signal_frame = true,
+				    .is_trampoline = true };
 	if (code->big_endian)
 		offset += signals->slot_size - arch_word_size(arch);
 	for (size_t i = 0; i < signals->run_count; i++) {

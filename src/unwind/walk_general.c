@@ -177,7 +177,7 @@ enum stack_end walk_general(struct walk *walk)
 		const struct unwind_row *row = unwinder_row(walk->unwinder, arch, frame);
 		bool has_gap = first_gap != STACK_WHOLE;
 
-		if (row && row->is_signal_frame && frame->kind == FRAME_CALLER)
+		if (row && row->is_trampoline && frame->kind == FRAME_CALLER)
 			undo_step_back(walk, vector_last(&walk->unwinder->out->all));
 		if (row && row->registers[row->return_register].kind == PLACE_UNDEFINED)
 			return row->has_switched_stacks ? STACK_NOT_COPIED : STACK_WHOLE;
@@ -185,6 +185,8 @@ enum stack_end walk_general(struct walk *walk)
 			    fallback_recover_sp(arch, row, &registers))) {
 			if (step_by_any_row(walk, row, has_gap, &registers, &end))
 				continue;
+			if (row->has_switched_stacks && end != STACK_DEPTH_LIMIT)
+				return STACK_NOT_COPIED;
 			if (end == STACK_NOT_COPIED && has_gap && !row->is_signal_frame)
 				return first_gap;
 			/* A back chain outlasts a frame pointer that was saved below the copy. */

@@ -11,7 +11,7 @@ from support.binaries import leaves
 from support.jitdump import V8_PADDING, Jitdump
 from support.program import run
 from support.programs import record
-from support.synthetic import Feature, Recording
+from support.synthetic import DEFAULT_FIELDS, Feature, Field, Recording
 
 CODE, SECOND, MONOTONIC = 0x10000, 10**9, 1
 NOPS = b"\x90" * 16
@@ -155,3 +155,29 @@ def test_node(tmp_path, flag):
     assert len(hot) > 20 and sum("outer" in names[1] for names in hot) > len(hot) * 0.9
     if flag == "--perf-prof":
         assert sum(line.endswith("a.js:2") for line in leaves(data, fields="ip,sym,srcline")[0]) > len(hot) / 2
+
+
+# cmp, push %rbp, mov %rsp,%rbp, call *%rax, pop %rbp, ret
+FUNCTION = bytes.fromhex("4839c1" "55" "4889e5" "ffd0" "5d" "c3")
+
+
+@pytest.mark.parametrize("offset, words_pushed, has_own_frame, has_code", [
+    (0, 0, False, False), (0, 0, False, True), (3, 0, False, True), (4, 1, False, True), (7, 1, True, True),
+    (9, 1, True, True), (10, 0, False, True)])
+def test_leaf_keeps_its_caller_in_prologue_and_epilogue(tmp_path, offset, words_pushed, has_own_frame, has_code):
+    starts, stack_start = {"leaf": CODE, "middle": CODE + 16, "outer": CODE + 32}, 0x7f000000
+    recording, dump = Recording(), Jitdump()
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_USER | Field.STACK_USER,
+                        register_mask=0b111000000, stack_size=64, use_clockid=1, clock_id=MONOTONIC)
+    recording.mmap(7, CODE, 0x1000, "//anon")
+    for name, start in starts.items():
+        dump.load(1, start, name, FUNCTION)
+    if has_code:
+        (tmp_path / "jit-7.dump").write_bytes(dump.data)
+        recording.mmap(7, 0x900000, 0x1000, "/jit-7.dump")
+    else:
+        (tmp_path / "perf-7.map").write_text("".join(f"{start:x} 10 {name}\n" for name, start in starts.items()))
+    words = [stack_start + 16, starts["middle"] + 9, 0, starts["outer"] + 9][1 - words_pushed:]
+    recording.sample(7, CODE + offset, stack=recording.words(words), registers=[
+        stack_start + (0 if has_own_frame else 16), stack_start + 8 * (1 - words_pushed), CODE + offset])
+    assert stacks.names(run("script", "-i", recording.write(tmp_path / "perf.data")).stdout) == [list(starts)]
