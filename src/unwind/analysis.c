@@ -130,3 +130,24 @@ bool analysis_nearby_row(const struct code *code, const struct code_site *site,
 		*row = answer.row;
 	return answer.confidence == SURE;
 }
+
+bool analysis_frameless_row(const struct code *code, const struct code_site *site,
+			    struct unwind_row *row)
+{
+	const struct arch *arch = code->arch;
+	struct answer ahead, behind;
+
+	/* Mostly the first call shows a frame pointer, which saves the long search. */
+	witness_from(code, site, site->function_start, MAX_NEARBY_STEPS, &behind);
+	if (behind.confidence && !is_based_on_sp(arch, &behind))
+		return false;
+	if (!witness_from(code, site, site->function_start, MAX_STEPS, &behind) ||
+	    !behind.confidence || !is_based_on_sp(arch, &behind))
+		return false;
+	witness_ahead(code, site, MAX_STEPS, &ahead);
+	if (ahead.confidence < IF_CALLS_RETURN || !is_based_on_sp(arch, &ahead) ||
+	    ahead.row.cfa.offset != behind.row.cfa.offset)
+		return false;
+	*row = ahead.row;
+	return true;
+}

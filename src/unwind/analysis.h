@@ -16,3 +16,9 @@ bool analysis_row(const struct code *code, const struct code_site *site, struct 
 /* The same, but only within a few instructions of a return or the start, with no call between. */
 bool analysis_nearby_row(const struct code *code, const struct code_site *site,
 			 struct unwind_row *row);
+/*
+ * The same, but only for a function of known start that sets no frame pointer, and only where its
+ * prologue and an epilogue agree. A runtime's helpers may build or drop a frame for their caller.
+ */
+bool analysis_frameless_row(const struct code *code, const struct code_site *site,
+			    struct unwind_row *row);

@@ -2,6 +2,8 @@
 
 #include "unwind/frame_code.h"
 
+#define LARGEST_GENERATED_FRAME (64 << 10)
+
 struct caller {
 	uint64_t pc, sp, link; /* link is for the frame record's base; sp is 0 if unknown. */
 };
@@ -9,20 +11,22 @@ struct caller {
 /* Code without frame pointers leaves an ancestor's in the register, which would skip callers. */
 static bool can_be_caller(struct walk *walk, uint64_t pc, bool must_be_elsewhere)
 {
-	const struct binary *callee = vector_last(&walk->unwinder->out->all)->frame->binary;
+	const struct frame *callee = vector_last(&walk->unwinder->out->all)->frame;
 	const struct mapping *mapping = unwinder_user_mapping(walk->unwinder, pc - 1);
 	struct frame *frame;
 
 	if (!mapping || !mapping->is_executable || pc % walk->arch->code.alignment)
 		return false;
 	frame = unwinder_frame_in(walk->unwinder, mapping, pc - 1, FRAME_CALLER);
-	if (frame->binary == callee && must_be_elsewhere)
+	if (frame->binary == callee->binary && must_be_elsewhere)
 		return false;
 	switch (frame_check_call(frame)) {
 	case CALL_ANYWHERE:
 		return true;
-	case CALL_WITHIN_BINARY:
-		return frame->binary == callee;
+	case CALL_WITHIN_BINARY: /* A runtime may enter its generated code by a tail call. */
+		return frame->binary == callee->binary ||
+		       (callee->binary->identity.kind == BINARY_JIT &&
+			callee->kind == FRAME_CALLER);
 	case CALL_UNSEEN: /* Compilers at run time keep frame pointers, for their own use. */
 		return !must_be_elsewhere && frame->binary->identity.kind == BINARY_JIT;
 	default:
@@ -128,6 +132,18 @@ bool fallback_unwind(struct walk *walk, struct registers *registers)
 	register_set(registers, record->base, caller.link);
 	register_set(registers, arch->pc, caller.pc);
 	return true;
+}
+
+bool fallback_outruns_copy(const struct walk *walk, const struct registers *registers)
+{
+	const struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
+	uint8_t base = walk->arch->frame_record.base;
+	uint64_t last_record = walk->stack.start + walk->stack.bytes.size -
+			       2 * (uint64_t)arch_word_size(walk->arch);
+
+	return frame->binary->identity.kind == BINARY_JIT && walk->stack.is_full &&
+	       register_is_known(registers, base) &&
+	       registers->values[base] - last_record - 1 < LARGEST_GENERATED_FRAME;
 }
 
 bool fallback_recover_sp(const struct arch *arch, const struct unwind_row *row,

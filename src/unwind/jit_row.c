@@ -3,23 +3,24 @@
 #include "binary/binary_set.h"
 #include "unwind/analysis.h"
 
-/* The callers have no rows, so they need the frame pointer. */
+/* Its callers may need the frame pointer. */
 static bool keeps_frame_pointer(const struct arch *arch, const struct unwind_row *row)
 {
 	return arch->frame_record.base != REGISTER_NONE &&
 	       row->registers[arch->frame_record.base].kind != PLACE_UNDEFINED;
 }
 
-bool jit_leaf_row(const struct arch *arch, const struct frame *frame, struct unwind_row *row)
+bool jit_row(const struct arch *arch, const struct frame *frame, struct unwind_row *row)
 {
 	struct binary *binary = frame->binary;
 	const struct symbol *function;
-	struct code_site site = { 0 };
+	struct code_site site = { .follows_call = frame->kind != FRAME_EXACT };
 	struct code code;
 
-	if (frame->kind != FRAME_EXACT || !binary_address(binary, frame->offset, &site.pc))
+	if (!binary_address(binary, frame->offset, &site.pc))
 		return false;
-	function = symtab_find(binary_symbols(binary), site.pc);
+	site.pc += frame->kind == FRAME_CALLER;
+	function = symtab_find(binary_symbols(binary), site.pc - site.follows_call);
 	if (!function)
 		return false;
 	if (site.pc == function->start) { /* A map file, which has no code, tells this much. */
@@ -31,6 +32,9 @@ bool jit_leaf_row(const struct arch *arch, const struct frame *frame, struct unw
 	site.function_end = function->end;
 	code = (struct code){ arch, binary_code(binary, function->start), function->start,
 			      binary->set->recording->big_endian };
-	return code.bytes.size && analysis_nearby_row(&code, &site, row) &&
-	       keeps_frame_pointer(arch, row);
+	if (!code.bytes.size)
+		return false;
+	if (!site.follows_call && analysis_nearby_row(&code, &site, row))
+		return keeps_frame_pointer(arch, row);
+	return analysis_frameless_row(&code, &site, row);
 }

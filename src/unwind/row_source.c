@@ -197,7 +197,7 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	bool has_cfi;
 
 	if (binary->identity.kind == BINARY_JIT && !binary_image(binary))
-		return jit_leaf_row(arch, frame, row);
+		return jit_row(arch, frame, row);
 	if (!frame_code(frame, &code, &site) || code.arch != arch)
 		return false;
 	address = site.pc - site.follows_call;

@@ -200,7 +200,8 @@ enum stack_end walk_general(struct walk *walk)
 			first_gap = row && !row->is_guess ? STACK_BAD_FRAME
 							  : walk_end_without_row(frame);
 		if (!fallback_unwind(walk, &registers))
-			return first_gap;
+			return fallback_outruns_copy(walk, &registers) ? STACK_COPY_TOO_SMALL
+								       : first_gap;
 		if (!walk_push_caller(walk, registers.values[arch->pc], registers.values[arch->sp],
 				      FRAME_CALLER, &end))
 			return end;

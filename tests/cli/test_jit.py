@@ -10,10 +10,10 @@ from support import stacks
 from support.binaries import leaves
 from support.jitdump import V8_PADDING, Jitdump
 from support.program import run
-from support.programs import record
+from support.programs import compile_c, record
 from support.synthetic import DEFAULT_FIELDS, Feature, Field, Recording
 
-CODE, SECOND, MONOTONIC = 0x10000, 10**9, 1
+CODE, STACK, SECOND, MONOTONIC = 0x10000, 0x7f000000, 10**9, 1
 NOPS = b"\x90" * 16
 MAP = "10000 10 first\n10010 20 JS:*two words é.js:1:2\n"
 
@@ -157,6 +157,24 @@ def test_node(tmp_path, flag):
         assert sum(line.endswith("a.js:2") for line in leaves(data, fields="ip,sym,srcline")[0]) > len(hot) / 2
 
 
+def unwound(folder, code, has_code, words, registers):
+    """The stack of a sample with these bp, sp and ip, among functions 16 bytes apart."""
+    starts = {name: CODE + 16 * index for index, name in enumerate(code)}
+    recording, dump = Recording(), Jitdump()
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_USER | Field.STACK_USER,
+                        register_mask=0b111000000, stack_size=64, use_clockid=1, clock_id=MONOTONIC)
+    recording.mmap(7, CODE, 0x1000, "//anon")
+    for name, start in starts.items():
+        dump.load(1, start, name, code[name])
+    if has_code:
+        (folder / "jit-7.dump").write_bytes(dump.data)
+        recording.mmap(7, 0x900000, 0x1000, "/jit-7.dump")
+    else:
+        (folder / "perf-7.map").write_text("".join(f"{start:x} 10 {name}\n" for name, start in starts.items()))
+    recording.sample(7, registers[-1], stack=recording.words(words), registers=registers)
+    return stacks.names(run("script", "-i", recording.write(folder / "perf.data")).stdout)[0]
+
+
 # cmp, push %rbp, mov %rsp,%rbp, call *%rax, pop %rbp, ret
 FUNCTION = bytes.fromhex("4839c1" "55" "4889e5" "ffd0" "5d" "c3")
 
@@ -165,19 +183,39 @@ FUNCTION = bytes.fromhex("4839c1" "55" "4889e5" "ffd0" "5d" "c3")
     (0, 0, False, False), (0, 0, False, True), (3, 0, False, True), (4, 1, False, True), (7, 1, True, True),
     (9, 1, True, True), (10, 0, False, True)])
 def test_leaf_keeps_its_caller_in_prologue_and_epilogue(tmp_path, offset, words_pushed, has_own_frame, has_code):
-    starts, stack_start = {"leaf": CODE, "middle": CODE + 16, "outer": CODE + 32}, 0x7f000000
-    recording, dump = Recording(), Jitdump()
-    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_USER | Field.STACK_USER,
-                        register_mask=0b111000000, stack_size=64, use_clockid=1, clock_id=MONOTONIC)
-    recording.mmap(7, CODE, 0x1000, "//anon")
-    for name, start in starts.items():
-        dump.load(1, start, name, FUNCTION)
-    if has_code:
-        (tmp_path / "jit-7.dump").write_bytes(dump.data)
-        recording.mmap(7, 0x900000, 0x1000, "/jit-7.dump")
-    else:
-        (tmp_path / "perf-7.map").write_text("".join(f"{start:x} 10 {name}\n" for name, start in starts.items()))
-    words = [stack_start + 16, starts["middle"] + 9, 0, starts["outer"] + 9][1 - words_pushed:]
-    recording.sample(7, CODE + offset, stack=recording.words(words), registers=[
-        stack_start + (0 if has_own_frame else 16), stack_start + 8 * (1 - words_pushed), CODE + offset])
-    assert stacks.names(run("script", "-i", recording.write(tmp_path / "perf.data")).stdout) == [list(starts)]
+    names = ["leaf", "middle", "outer"]
+    words = [STACK + 16, CODE + 16 + 9, 0, CODE + 32 + 9][1 - words_pushed:]
+    registers = [STACK + (0 if has_own_frame else 16), STACK + 8 * (1 - words_pushed), CODE + offset]
+    assert unwound(tmp_path, dict.fromkeys(names, FUNCTION), has_code, words, registers) == names
+
+
+def test_through_trampolines_without_frame_pointers(tmp_path):
+    """As Python's: sub $8,%rsp, call *%rcx, add $8,%rsp, ret."""
+    names = ["leaf", "middle", "outer"]
+    code = dict.fromkeys(names, bytes.fromhex("4883ec08" "ffd1" "4883c408" "c3"))
+    words = [0, CODE + 16 + 6, 0, CODE + 32 + 6]
+    assert unwound(tmp_path, code, True, words, [0, STACK, CODE + 4]) == names
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the generated code is x86-64")
+def test_code_that_the_runtime_enters_by_a_tail_call(tmp_path):
+    program = compile_c(tmp_path, r"""
+        #include <string.h>
+        #include <sys/mman.h>
+        volatile long sink;
+        void (*generated)(void (*)(void));
+        void spin(void) { for (long i = 0; i < 100000000; i++) sink += i; }
+        __attribute__((noipa)) void enter(int n) { for (int i = 0; i < n; i++) sink++; generated(spin); }
+        int main(int n, char **v) { /* push %rbp, mov %rsp,%rbp, call *%rdi, pop %rbp, ret */
+            generated = memcpy(mmap(0, 4096, 7, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), "UH\x89\xe5\xff\xd7]\xc3", 8);
+            enter(n);
+            return 0;
+        }""")
+    text = run("script", "-i", record(program, "-F", "499", "--call-graph", "dwarf,1024")).stdout
+    assert {tuple(names[:3]) for names in stacks.names(text) if names[0] == "spin"} == {("spin", "[unknown]", "main")}
+
+
+@pytest.mark.parametrize("distance, end", [(64, "stack-copy-too-small"), (1 << 30, "no-unwind-information")])
+def test_frame_pointer_past_the_copy(tmp_path, distance, end):
+    assert unwound(tmp_path, {"leaf": FUNCTION}, False, [0] * 8, [STACK + distance, STACK, CODE + 7]) == ["leaf"]
+    assert f"unwind:{end}" in run("script", "-i", tmp_path / "perf.data", "-F", "+unwind").stdout
