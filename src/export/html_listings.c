@@ -96,7 +96,10 @@ static void write_assembly(struct json *json, const struct listing *listing)
 	json_close(json, ']');
 }
 
-/* Each is [own costs, costs of calls, number, text, file]; the last only where it changes. */
+/*
+ * Each is [own costs, costs of calls, number, text, file]; the last only where it changes.
+ * The totals are not their sum: in a recursion, a sample counts for several lines.
+ */
 static void write_source(struct json *json, const struct listing *listing, bool with_text)
 {
 	const char *file = "";
@@ -119,6 +122,7 @@ static void write_source(struct json *json, const struct listing *listing, bool 
 		}
 	}
 	json_close(json, ']');
+	write_costs(json_key(json, "totals"), listing, view.totals);
 	line_view_free(&view);
 }
 

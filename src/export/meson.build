@@ -24,6 +24,7 @@ assets = {
   'asset_report_script': files(
     'web/elements.js',
     'web/matcher.js',
+    'web/names.js',
     'web/profile.js',
     'web/frames.js',
     'web/flame_view.js',
@@ -33,7 +34,7 @@ assets = {
     'web/report.js',
   ),
   'asset_report_style': files('web/report.css'),
-  'asset_svg_script': files('web/matcher.js', 'web/svg.js'),
+  'asset_svg_script': files('web/matcher.js', 'web/names.js', 'web/svg.js'),
   'asset_svg_style': files('web/svg.css'),
 }
 foreach name, inputs : assets

@@ -6,7 +6,7 @@
 #include "export/format.h"
 #include "model/flame.h"
 
-/* In pixels. The script reads what it needs of the layout from the elements. */
+/* In pixels. web/svg.js repeats some. */
 #define WIDTH 1200
 #define MARGIN 12
 #define HEADER_HEIGHT 76

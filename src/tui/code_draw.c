@@ -108,7 +108,8 @@ static void draw_headings(struct painter *painter, struct screen *screen)
 	int width = figure_width(painter) * (int)settings->events.count - 1;
 	struct pen pen = pen_at(screen, 0, STYLE_BAR);
 
-	pen_format(&pen, "%s  %s  [%s]", painter->whole.name, painter->whole.binary->identity.path,
+	pen_write_name(&pen, painter->whole.name);
+	pen_format(&pen, "  %s  [%s]", painter->whole.binary->identity.path,
 		   percent_type_name(settings->style.percent_type));
 	pen_finish_row(&pen);
 

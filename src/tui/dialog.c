@@ -101,7 +101,7 @@ static void draw_list(struct screen *screen, const char *title, const char *cons
 		pen = pen_for_item(screen, FIRST_ITEM_ROW + (int)(i - list->top),
 				   has_cursor && i == list->cursor, 0);
 		pen_skip(&pen, 1);
-		pen_write_cell(&pen, items[i], screen->width);
+		pen_write_name_cell(&pen, items[i], screen->width);
 	}
 }
 

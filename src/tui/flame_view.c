@@ -129,7 +129,7 @@ static void draw_frame(const struct flame_view *view, uint32_t index, int column
 	pen = pen_at(view->screen, FIRST_ITEM_ROW + (int)row, style_of(view, index));
 	pen.column = column;
 	pen_write(&pen, view->screen->is_utf8 ? "▏" : "|");
-	pen_write_cell(&pen, node->label->name, width - 1);
+	pen_write_name_cell(&pen, node->label->name, width - 1);
 }
 
 static void draw_headings(const struct flame_view *view)

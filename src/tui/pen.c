@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/buffer.h"
+#include "tui/names.h"
 
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5
@@ -21,6 +21,7 @@ struct pen pen_for_item(struct screen *screen, int row, bool is_selected, int sh
 
 	pen.keeps_style = is_selected;
 	pen.column = -shift;
+	pen.is_scrolled = shift != 0;
 	return pen;
 }
 
@@ -103,16 +104,38 @@ void pen_finish_row(struct pen *pen)
 	pen_skip(pen, pen->end - pen->column);
 }
 
-void pen_write_cell(struct pen *pen, const char *text, int width)
+void pen_write_name(struct pen *pen, const char *name)
+{
+	AUTO_BUFFER struct buffer folded = { 0 };
+
+	if (!pen->is_scrolled && text_width(pen->screen, name) > pen->end - pen->column) {
+		name_fold_arguments(&folded, name, pen->screen->is_utf8 ? "…" : "..");
+		name = buffer_string(&folded);
+	}
+	pen_write(pen, name);
+}
+
+static void write_cell(struct pen *pen, const char *text, int width,
+		       void (*write)(struct pen *pen, const char *text))
 {
 	struct pen cell = *pen;
 
 	cell.end = MIN(pen->end, pen->column + width);
 	if (cell.end > 0) {
-		pen_write(&cell, text);
+		write(&cell, text);
 		pen_finish_row(&cell);
 	}
 	pen->column += width;
+}
+
+void pen_write_cell(struct pen *pen, const char *text, int width)
+{
+	write_cell(pen, text, width, pen_write);
+}
+
+void pen_write_name_cell(struct pen *pen, const char *name, int width)
+{
+	write_cell(pen, name, width, pen_write_name);
 }
 
 int text_width(struct screen *screen, const char *text)

@@ -10,6 +10,7 @@ struct pen {
 	int end;    /* Nothing is drawn from this column on. */
 	enum style style;
 	bool keeps_style; /* A selected row has one style throughout. */
+	bool is_scrolled;
 };
 
 struct pen pen_at(struct screen *screen, int row, enum style style);
@@ -23,6 +24,9 @@ void pen_write(struct pen *pen, const char *text);
 void pen_format(struct pen *pen, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Cut or padded to exactly this many columns. */
 void pen_write_cell(struct pen *pen, const char *text, int width);
+/* A function's name. One that would be cut loses its template arguments, unless scrolled. */
+void pen_write_name(struct pen *pen, const char *name);
+void pen_write_name_cell(struct pen *pen, const char *name, int width);
 void pen_skip(struct pen *pen, int width);
 void pen_finish_row(struct pen *pen);
 

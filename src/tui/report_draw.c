@@ -51,17 +51,31 @@ void report_view_measure(struct report_view *view)
 	}
 }
 
+static bool is_function_key(enum sort_key key)
+{
+	return key == KEY_SYMBOL || key == KEY_INLINE || key == KEY_SYMBOL_FROM ||
+	       key == KEY_SYMBOL_TO;
+}
+
+static void write_last_label(struct pen *pen, enum sort_key key, const char *label)
+{
+	if (is_function_key(key))
+		pen_write_name(pen, label);
+	else
+		pen_write(pen, label);
+}
+
 static void write_label(const struct report_view *view, struct pen *pen, size_t column,
 			const char *label)
 {
 	enum sort_key key = view->options.columns.items[column];
-	bool is_name = key == KEY_SYMBOL || key == KEY_INLINE || key == KEY_SYMBOL_FROM ||
-		       key == KEY_SYMBOL_TO;
-	int most = MAX(view->screen.width * (1 + is_name) / SCREEN_PARTS,
+	int most = MAX(view->screen.width * (1 + is_function_key(key)) / SCREEN_PARTS,
 		       MAX(LEAST_ROOM, (int)strlen(key_title(key))));
 
 	if (column + 1 == view->options.columns.count)
-		pen_write(pen, label);
+		write_last_label(pen, key, label);
+	else if (is_function_key(key))
+		pen_write_name_cell(pen, label, MIN(view->widths[key], most));
 	else
 		pen_write_cell(pen, label, MIN(view->widths[key], most));
 	pen_skip(pen, GAP);
@@ -96,6 +110,7 @@ static void write_row(const struct report_view *view, struct pen *pen,
 	const struct histogram *histogram = outline_histogram(&view->outline, entry);
 	const struct key_list *columns = &view->options.columns;
 	const struct row *row = entry->nested.row;
+	size_t last_key = histogram->split_keys.count - 1;
 	bool is_nested = view->outline.hierarchy.levels.count > 1;
 
 	pen_skip(pen, INDENT * (int)entry->nested.depth);
@@ -108,7 +123,8 @@ static void write_row(const struct report_view *view, struct pen *pen,
 				    histogram_value(histogram, row, columns->items[i])->label);
 	}
 	if (is_nested)
-		pen_write(pen, row->values[histogram->split_keys.count - 1]->label);
+		write_last_label(pen, histogram->split_keys.items[last_key],
+				 row->values[last_key]->label);
 }
 
 static void write_branch_cost(const struct report_view *view, struct pen *pen,
@@ -145,7 +161,7 @@ static void write_line(struct report_view *view, struct pen *pen, struct outline
 	pen_write(pen, fold_mark(line->can_fold, line->is_unfolded));
 	if (!line->site)
 		write_branch_cost(view, pen, entry, line);
-	pen_write(pen, call_tree_site(entry->tree, line->node, line->site)->label);
+	pen_write_name(pen, call_tree_site(entry->tree, line->node, line->site)->label);
 }
 
 void report_view_write_subject(const struct report_view *view, size_t first_member, size_t count,

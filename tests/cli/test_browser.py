@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.exports import FOLDED_NAMES, long_names
 from support.known_stacks import KnownStacks
 from support.listings import annotate, record_samples
 from support.program import run, tiny
@@ -58,6 +59,17 @@ def test_children_inlines_and_sort_keys_change_as_the_options_do(terminal):
     terminal.press("s", "End")
     terminal.answer("Enter", "nonsense")
     terminal.expect("nonsense", absent="Keys, as for")
+
+
+@pytest.mark.parametrize("locale, mark", [("C.UTF-8", "…"), ("C", "..")])
+def test_template_arguments_give_way_to_the_method(terminal, tmp_path, locale, mark):
+    folded = [name.replace("…", mark) for name in FOLDED_NAMES.values()]
+    terminal.start("report", *long_names(tmp_path), "-s", "sym", LC_ALL=locale)
+    terminal.wait(lambda: sorted(re.findall(r"\[k\] (\S+)", terminal.screen())) == sorted(folded))
+    terminal.press("Right")
+    terminal.expect("map<std::basic_string<char>,")
+    terminal.press("Left", "f")
+    terminal.expect("\n.".join(map(re.escape, folded)))
 
 
 def test_the_kernels_name_is_whole_on_80_columns(terminal, tmp_path):

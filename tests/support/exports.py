@@ -88,3 +88,21 @@ def hostile(folder):
     recording.mmap(1, 0x10000, 0x10000, os.fsencode(binary))
     recording.sample(1, 0x10000 + address, chain=[USER, 0x10000 + address], period=5)
     return ["-i", recording.write(source.with_name(source.name + ".data"))]
+
+
+# Long names, and what the pictures make of them where they do not fit.
+FILLER = "std::basic_string<char>," * 20
+FOLDED_NAMES = {
+    f"map<{FILLER}int>::find": "map<…>::find",
+    f"set<{FILLER}int>::operator<<": "set<…>::operator<<",
+    f"ptr<{FILLER}int>::operator->": "ptr<…>::operator->",
+    f"box<int>::operator><{FILLER}int>": "box<int>::operator><…>",
+    f"<Vec<fn()->{FILLER}u8>>::drop": "<Vec<…>>::drop",
+}
+
+
+def long_names(folder):
+    """One sample, whose stack is the keys of FOLDED_NAMES."""
+    program = Program()
+    program.sample(" ".join(FOLDED_NAMES), 1)
+    return program.write(folder / "long.data")

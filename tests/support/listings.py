@@ -4,7 +4,7 @@ import subprocess
 from collections import namedtuple
 
 from support.program import run
-from support.synthetic import Recording
+from support.synthetic import DEFAULT_FIELDS, USER, Field, Recording
 
 DISASSEMBLERS = ["objdump", "llvm-objdump-19"]
 Instruction = namedtuple("Instruction", "figures address text")
@@ -46,17 +46,21 @@ def without_names(text):
     return "".join(re.sub(r" <.*>|0x", "", text).split())
 
 
-def record_samples(program, machine, addresses, events=("cpu-clock",)):
-    """A recording of a program with a sample of each event at each address, and the arguments to open it."""
+def record_samples(program, machine, addresses, events=("cpu-clock",), callers=()):
+    """A recording of a program with a sample of each event at each address, and the arguments to open it.
+
+    callers are the return addresses of every sample.
+    """
     segments = subprocess.run(["readelf", "-lW", program], check=True, capture_output=True, text=True).stdout
     recording = Recording(machine)
-    added = [recording.add_event(name) for name in events]
+    fields = DEFAULT_FIELDS | Field.CALLCHAIN if callers else DEFAULT_FIELDS
+    added = [recording.add_event(name, fields) for name in events]
     recording.comm(1, program.name)
     for offset, start, size in re.findall(r"LOAD +(\S+) (\S+) \S+ (\S+) \S+ R E", segments):
         recording.mmap(1, int(start, 16), int(size, 16), str(program), offset=int(offset, 16))
     for event in added:
         for address in addresses:
-            recording.sample(1, address, event=event)
+            recording.sample(1, address, event=event, chain=[USER, address, *callers])
     path = program.with_suffix(".data")
     recording.write(path)
     return ["-i", path]

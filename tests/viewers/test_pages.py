@@ -1,13 +1,15 @@
 """The flame graph and the web report, driven in Chromium."""
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
-from support.exports import FOREIGN, MARKUP, SPELLED, export, hostile, report_totals, two_events
-from support.listings import record_samples
+from support.exports import (FOLDED_NAMES, FOREIGN, MARKUP, SPELLED, Program, export, hostile, long_names,
+                             report_totals, two_events)
+from support.listings import objdump, record_samples
 from support.program import run, tiny
 from support.programs import compile_c, symbols
 
@@ -66,6 +68,28 @@ def test_svg_shows_the_totals_of_report(show):
     for name, count in {"all": samples.total(), "tail_target": samples["tail_target"]}.items():
         ActionChains(page.browser).move_to_element(page.svg_frame(name)).perform()
         assert page.text("#details").startswith(f"{name}: {count} samples")
+
+
+@pytest.mark.parametrize("order", [[], ["--reverse"]])
+def test_a_tall_svg_keeps_its_heading_and_details_in_sight(show, tmp_path, order):
+    program = Program()
+    program.sample("again " * 200, 1)
+    page = show("a.svg", *program.write(tmp_path / "deep.data"), *order)
+    ActionChains(page.browser).move_to_element(page.svg_frame("all")).perform()
+    assert page.text("#details").startswith("all: ")
+    for part in "#heading", "#legend", "#search", "#details":
+        assert page.browser.execute_script(
+            "const box = arguments[0].getBoundingClientRect(); return box.top >= 0 && box.bottom <= innerHeight",
+            page.find(part)), part
+
+
+def test_template_arguments_give_way_to_the_method(show, tmp_path):
+    page = show("a.svg", *long_names(tmp_path))
+    texts = [text.text for text in page.browser.find_elements(By.CSS_SELECTOR, "#frames text")]
+    assert texts[2:] == list(FOLDED_NAMES.values())
+    page = show("a.html", *long_names(tmp_path))
+    assert {row[3] for row in page.rows("#functions")} == set(FOLDED_NAMES.values())
+    assert page.text("#selected-name") == list(FOLDED_NAMES)[-1]
 
 
 def test_svg_with_hostile_names(show, tmp_path):
@@ -139,6 +163,15 @@ def test_assembly_and_source_are_those_of_annotate(show):
     assert any("step(x, i)" in row[-1] and row[0] for row in page.rows("#listing"))
     page.press("a")
     assert expected and {row[1]: row[0] for row in page.rows("#listing") if row[0]} == expected
+
+
+def test_a_sample_in_a_recursion_counts_once_in_the_whole(show, tmp_path):
+    program = compile_c(tmp_path, "int main(int depth) {\n  return main(depth - 1) + 1;\n}\n", "-no-pie", "-O0")
+    start = symbols(program)["main"]
+    code = objdump("objdump", program, "--disassemble=main")
+    after_call = next(after for before, after in pairwise(code) if "call" in code[before])
+    page = show("a.html", *record_samples(program, "x86_64", [start], callers=[after_call]))
+    assert [row[:3] for row in page.rows("#listing")[1:3]] == [["100.00%", "", "1"], ["", "100.00%", "2"]]
 
 
 def test_functions_of_one_name_are_all_listed(show, tmp_path):

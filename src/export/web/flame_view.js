@@ -1,5 +1,5 @@
 // Draws frames on a canvas that covers only the rows in sight, and follows the mouse and the keys.
-/* global byId, element */
+/* global byId, element, fitName */
 /* exported FlameView */
 "use strict";
 
@@ -113,8 +113,7 @@ class FlameView {
     pen.globalAlpha = 1;
     if (room >= SHORTEST_TEXT) {
       pen.fillStyle = colour("frame-text");
-      pen.fillText(label.name.length > room ? `${label.name.slice(0, room - 1)}…` : label.name,
-        x + TEXT_INDENT, y + ROW_HEIGHT / 2, width - TEXT_INDENT);
+      pen.fillText(fitName(label.name, room), x + TEXT_INDENT, y + ROW_HEIGHT / 2, width - TEXT_INDENT);
     }
     if (isCursor || (label === this.chosen && width > 2)) {
       pen.lineWidth = isCursor ? 2 : 1;

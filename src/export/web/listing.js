@@ -15,13 +15,18 @@ function sumWeights(rows) {
 
 // Overloads, instances of a generic and static functions share a name, and so a row in the table.
 function joinNamesakes(listings) {
-  const shown = listings.filter((listing) => !listing.failure);
+  const shown = listings.filter((listing) => !listing.failure).map((one) => ({ ...one, totals: [one.totals] }));
   if (shown.length < 2) {
     return shown[0] ?? listings[0];
   }
   const headed = ({ assembly }, index) => assembly.map(([costs, address, text, origin], row) =>
     [costs, address, text, origin, row ? null : `Function ${index + 1} of ${shown.length}`]);
-  return { count: shown.length, source: shown.flatMap(({ source }) => source), assembly: shown.flatMap(headed) };
+  return {
+    count: shown.length,
+    source: shown.flatMap(({ source }) => source),
+    assembly: shown.flatMap(headed),
+    totals: shown.flatMap(({ totals }) => totals),
+  };
 }
 
 class ListingView {
@@ -69,11 +74,13 @@ class ListingView {
     } else if (listing.failure) {
       byId("listing").replaceChildren(notice(`No source or assembly: ${listing.failure}`));
     } else if (mode === "assembly") {
-      this.showRows(["Self", "Address", "Instruction", "Line"], this.assemblyRows());
+      const rows = this.assemblyRows();
+      this.showRows(["Self", "Address", "Instruction", "Line"], rows, sumWeights(rows));
     } else if (!listing.source.length) {
       byId("listing").replaceChildren(notice("This function has no line numbers. Build it with -g."));
     } else {
-      this.showRows(["Self", "Calls", "Line", hasText ? "" : "The source's text was not included"], this.sourceRows());
+      this.showRows(["Self", "Calls", "Line", hasText ? "" : "The source's text was not included"], this.sourceRows(),
+        listing.totals.reduce((sum, costs) => sum + this.cost(costs), 0));
     }
   }
 
@@ -102,7 +109,7 @@ class ListingView {
     return element("td", "cost", this.cost(costs) ? percent(this.cost(costs), this.whole) : "");
   }
 
-  showRows(headings, rows) {
+  showRows(headings, rows, whole) {
     const hottest = rows.reduce((best, row) => row.cost > best.cost ? row : best, { cost: 0 });
     const heavy = new Set(rows.filter((row) => row.weight).sort((a, b) => b.weight - a.weight).slice(0, HEAVY_ROWS));
     const head = element("tr", "", ...headings.map((text, index) => element("th", index < 2 ? "cost" : "", text)));
@@ -111,7 +118,7 @@ class ListingView {
       rows.slice(Math.max(index - CONTEXT_ROWS, 0), index + CONTEXT_ROWS + 1)
         .some((row) => row === hottest || heavy.has(row) || row.file);
 
-    this.whole = sumWeights(rows);
+    this.whole = whole;
     this.highestCost = hottest.cost;
     for (let start = 0, end = 1; start < rows.length; start = end++) {
       while (!isKept(start) && end < rows.length && !isKept(end)) {

@@ -1,5 +1,5 @@
 // Zoom and search for the flame graph that svg.c draws.
-/* global matcher */
+/* global fitName, matcher */
 "use strict";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -8,6 +8,8 @@ const TEXT_INDENT = 3;
 const TEXT_BASELINE = 12;
 const SHORTEST_TEXT = 3;
 const NARROWEST_WITH_GAP = 3;
+const HEADER_HEIGHT = 76;
+const FOOTER_HEIGHT = 34;
 
 const picture = document.documentElement;
 const container = document.getElementById("frames");
@@ -19,6 +21,9 @@ const frameOf = new Map(Array.from(container.children, (element) => {
 }));
 const root = frameOf.get(container.firstElementChild);
 const margin = Number(root.element.querySelector("rect").getAttribute("x"));
+const height = Number(picture.getAttribute("height"));
+const header = addBand(0, HEADER_HEIGHT, ["heading", "summary", "legend"]);
+const footer = addBand(height - FOOTER_HEIGHT, FOOTER_HEIGHT, ["details"]);
 const controls = [];
 let zoomed = root;
 let query = "";
@@ -29,8 +34,22 @@ function addElement(parent, tag, attributes) {
   return element;
 }
 
+// Gathers elements on an opaque strip that lies over the frames.
+function addBand(y, bandHeight, ids) {
+  const band = addElement(picture, "g", {});
+  addElement(band, "rect", { class: "band", y, width: "100%", height: bandHeight });
+  band.append(...ids.map((id) => document.getElementById(id)));
+  return band;
+}
+
+function keepBandsInSight() {
+  const bottom = window.scrollY + window.innerHeight;
+  header.setAttribute("transform", `translate(0 ${window.scrollY})`);
+  footer.setAttribute("transform", `translate(0 ${Math.min(bottom - height, 0)})`);
+}
+
 function addControl(y, text, action) {
-  const control = addElement(picture, "text", { class: "control", y });
+  const control = addElement(header, "text", { class: "control", y });
   control.textContent = text;
   if (action) {
     control.setAttribute("role", "button");
@@ -50,8 +69,7 @@ function place(frame, x, width) {
   frame.element.querySelector("text")?.remove();
   if (room >= SHORTEST_TEXT) {
     const y = Number(rect.getAttribute("y")) + TEXT_BASELINE;
-    addElement(frame.element, "text", { x: x + TEXT_INDENT, y }).textContent =
-      frame.name.length > room ? `${frame.name.slice(0, room - 1)}…` : frame.name;
+    addElement(frame.element, "text", { x: x + TEXT_INDENT, y }).textContent = fitName(frame.name, room);
   }
 }
 
@@ -110,7 +128,11 @@ container.addEventListener("mouseover", (event) => {
   const frame = frameOf.get(event.target.closest("g"));
   details.textContent = frame ? `${frame.name}: ${frame.facts}` : "";
 });
-window.addEventListener("resize", () => zoom(zoomed));
+window.addEventListener("resize", () => {
+  zoom(zoomed);
+  keepBandsInSight();
+});
+window.addEventListener("scroll", keepBandsInSight);
 window.addEventListener("keydown", (event) => {
   if (event.key === "/" || (event.key === "f" && (event.ctrlKey || event.metaKey))) {
     event.preventDefault();
@@ -121,12 +143,10 @@ window.addEventListener("keydown", (event) => {
   }
 });
 
-// The controls stay in sight, and a tall graph opens at its root.
-window.addEventListener("scroll", () => {
-  controls.forEach((control) => control.setAttribute("transform", `translate(0 ${window.scrollY})`));
-});
 picture.setAttribute("width", "100%");
 zoom(root);
+keepBandsInSight();
+// A tall graph opens at its root.
 if (window.parent === window) {
   root.element.scrollIntoView({ block: "center" });
 }

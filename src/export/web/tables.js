@@ -1,9 +1,10 @@
 // The table of functions, and the lists of callers and callees.
-/* global byId, element, formatCount, percent, plural, swatch */
+/* global byId, element, foldArguments, formatCount, percent, plural, swatch */
 /* exported FunctionTable, showNeighbours */
 "use strict";
 
 const ROWS_AT_A_TIME = 200;
+const LONGEST_WHOLE_NAME = 32;
 
 function shareCell(part, whole) {
   const cell = element("td", "share", percent(part, whole));
@@ -12,7 +13,8 @@ function shareCell(part, whole) {
 }
 
 function nameCell(label) {
-  const cell = element("td", "name", swatch(label.kind), label.name);
+  const name = label.name.length > LONGEST_WHOLE_NAME ? foldArguments(label.name) : label.name;
+  const cell = element("td", "name", swatch(label.kind), name);
   cell.title = `${label.name} (${label.binary})`;
   if (label.kind === "inlined") {
     cell.append(element("small", "", "inlined"));

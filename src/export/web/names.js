@@ -1,0 +1,30 @@
+// Fits names into little room. tui/names.c does the same for the terminal.
+/* exported foldArguments, fitName */
+"use strict";
+
+// Shorter ones stay, which also spares such names as Python's <listcomp>.
+const LONGEST_KEPT_ARGUMENTS = 8;
+
+// "map<string, int>::find" becomes "map<…>::find". Rust's leading "<T as Trait>" is no list.
+function foldArguments(name) {
+  let folded = "";
+  let copiedUpTo = 0;
+  let depth = 0;
+  let start = 0;
+
+  for (const { 0: token, index } of name.matchAll(/operator(<[<=>]*|[-=>]+)|->|[<>]/g)) {
+    if (token === "<" && index && !depth++) {
+      start = index + 1;
+    } else if (token === ">" && depth && !--depth && index - start > LONGEST_KEPT_ARGUMENTS) {
+      folded += `${name.slice(copiedUpTo, start)}…`;
+      copiedUpTo = index;
+    }
+  }
+  return folded + name.slice(copiedUpTo);
+}
+
+// A method's name follows its class's template arguments, so those go first.
+function fitName(name, room) {
+  const folded = name.length > room ? foldArguments(name) : name;
+  return folded.length > room ? `${folded.slice(0, room - 1)}…` : folded;
+}
