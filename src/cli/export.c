@@ -106,8 +106,8 @@ static void collect(struct export_source *source, const struct export_format *fo
 static bool collect_baseline(struct export_job *job, const struct export_format *format,
 			     struct error *err)
 {
-	if (!event_find_twin(job->baseline.session->info, job->source.event, &job->baseline.event,
-			     err))
+	if (!event_find_twin(job->source.event, job->source.session->info,
+			     job->baseline.session->info, &job->baseline.event, err))
 		return false;
 	collect(&job->baseline, format, job->detail);
 	return true;

@@ -53,24 +53,31 @@ bool event_find(const struct recording_info *info, const char *name, const struc
 				 info->path, name, list_events(info, &names));
 }
 
-bool event_find_twin(const struct recording_info *info, const struct event *other,
-		     const struct event **out, struct error *err)
+/* cycles:u for cpu_core/cycles/P. NULL if there is none. */
+static const struct event *search_by_stem(const struct recording_info *info,
+					  const struct event *event)
 {
 	/* In a tracepoint's name, a colon starts no modifiers. */
-	const char *endings = other->attr.type == EVENT_TRACEPOINT ? "/" : ":/";
-	const char *bare = without_source(other->name);
+	const char *endings = event->attr.type == EVENT_TRACEPOINT ? "/" : ":/";
+	const char *bare = without_source(event->name);
 	AUTO_FREE char *stem = must_strndup(bare, strcspn(bare, endings));
-	AUTO_BUFFER struct buffer names = { 0 };
 	const struct event *similar = search_events(info, stem);
 
-	*out = search_events(info, other->name);
-	if (!*out && similar && events_overlap(similar, other))
-		*out = similar;
+	return similar && events_overlap(similar, event) ? similar : NULL;
+}
+
+bool event_find_twin(const struct event *event, const struct recording_info *own,
+		     const struct recording_info *other, const struct event **out,
+		     struct error *err)
+{
+	AUTO_BUFFER struct buffer names = { 0 };
+
+	*out = event_match(event, own, other) ?: search_by_stem(other, event);
 	return *out ||
 	       error_set(
 		       err,
 		       "%s has no event to compare with %s, only %s; give --event one that both have",
-		       info->path, other->name, list_events(info, &names));
+		       other->path, event->name, list_events(other, &names));
 }
 
 const struct event *event_choose(const struct profile *profile)

@@ -126,6 +126,15 @@ def test_baseline_matches_names_across_architectures_and_programs(tmp_path):
     assert "45.00% (+35.00%); was 10 events" in frames["all;main;slower"].findtext(f"{SVG}title")
 
 
+def test_a_baseline_may_have_another_name_for_the_event(tmp_path):
+    old, new = Program(["instructions", "cpu-cycles"]), Program(["cycles:P"])
+    old.sample("other", 5, event="instructions")
+    old.sample("main", 1, event="cpu-cycles")
+    new.sample("main", 1)
+    frames = svg_frames(*new.write(tmp_path / "new"), "--baseline", old.write(tmp_path / "old")[1])
+    assert frames["all;main"].get("class") == "same"
+
+
 def test_a_baseline_of_another_event_is_refused(tmp_path):
     old, new = Program(["cpu/instructions/"]), Program(["cpu/cycles/"])
     for program in (old, new):

@@ -40,7 +40,7 @@ class Program:
     def __init__(self, events=("cycles:P",), arch=FOREIGN):
         self.recording = Recording(arch=arch)
         self.events = {name: self.recording.add_event(name, DEFAULT_FIELDS | Field.CALLCHAIN, type=HARDWARE,
-                                                      config=number) for number, name in enumerate(events)}
+                                                      config="instructions" in name) for name in events}
         self.addresses = {}
 
     def address(self, function):
