@@ -65,11 +65,8 @@ static void print_branch_end(const struct step *step, unsigned fields, struct bu
 		buffer_add_text(text, "0x");
 		buffer_add_hex(text, as_offset ? step->frame->offset : step->address, 0);
 	}
-	if (fields & FIELD_DSO) {
-		buffer_add_text(text, " (");
-		buffer_add_name(text, frame_binary_label(binary));
-		buffer_add_char(text, ')');
-	}
+	if (fields & FIELD_DSO)
+		frame_print_binary(binary, NULL, text);
 }
 
 void script_print_branches(const struct batch *batch, const struct entry *entry, unsigned fields,

@@ -42,28 +42,23 @@ void frame_print_symbol(const struct frame *frame, struct buffer *text)
 	add_function(text, &name, 0, true);
 }
 
-const char *frame_binary_label(const struct binary *binary)
-{
-	return binary->identity.kind == BINARY_MODULE ? binary->name : binary->identity.path;
-}
-
-/* Elsewhere a frame's offset only repeats its address. */
-static bool has_file_offsets(const struct binary *binary)
+/* As in perf: code that is known only by a list of names has none. */
+static bool has_offsets(const struct binary *binary)
 {
 	enum binary_kind kind = binary->identity.kind;
 
-	return kind == BINARY_FILE || kind == BINARY_VDSO || kind == BINARY_MODULE;
+	return kind != BINARY_KERNEL && kind != BINARY_BPF && kind != BINARY_JIT &&
+	       binary != binary->set->unknown;
 }
 
-static void add_binary(struct buffer *text, const struct frame *frame, bool with_offset)
+void frame_print_binary(const struct binary *binary, const uint64_t *offset, struct buffer *text)
 {
-	const struct binary *binary = frame->binary;
-
 	buffer_add_text(text, " (");
-	buffer_add_name(text, frame_binary_label(binary));
-	if (with_offset && has_file_offsets(binary)) {
+	buffer_add_name(text, binary->identity.kind == BINARY_MODULE ? binary->name
+								     : binary->identity.path);
+	if (offset && has_offsets(binary)) {
 		buffer_add_text(text, "+0x");
-		buffer_add_hex(text, frame->offset, 0);
+		buffer_add_hex(text, *offset, 0);
 	}
 	buffer_add_char(text, ')');
 }
@@ -88,7 +83,8 @@ static void add_level(struct buffer *text, const struct frame_style *style,
 		add_function(text, name, level, style->fields & FIELD_SYMOFF);
 	}
 	if ((style->fields & FIELD_DSO) && !is_inlined)
-		add_binary(text, frame, style->fields & FIELD_DSOFF);
+		frame_print_binary(frame->binary,
+				   style->fields & FIELD_DSOFF ? &frame->offset : NULL, text);
 	if (style->fields & FIELD_SRCLINE)
 		add_source_line(text, &name->chain.frames[level], style->full_source_path);
 	if (is_inlined)

@@ -23,6 +23,9 @@ void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct buffer *text);
 /* "name+0x10" or "[unknown]". */
 void frame_print_symbol(const struct frame *frame, struct buffer *text);
-/* Its path, but a kernel module is "[name]", by which scripts tell kernel frames. */
-const char *frame_binary_label(const struct binary *binary);
+/*
+ * " (path+0x10)"; offset may be NULL. A kernel module is "[name]", by which scripts tell kernel
+ * frames.
+ */
+void frame_print_binary(const struct binary *binary, const uint64_t *offset, struct buffer *text);
 void frame_printer_free(struct frame_printer *printer);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "text/script_fields.h"
+#include "text/script_frames.h"
 
 enum {
 	SOFTWARE_PAGE_FAULTS = 2,
@@ -67,13 +68,10 @@ void script_print_address(const struct entry *entry, unsigned fields, struct buf
 	offset = mapping ? address - mapping->start + mapping->offset : 0;
 	if (fields & FIELD_SYM)
 		print_symbol(mapping ? mapping->binary : NULL, offset, fields & FIELD_SYMOFF, text);
-	if (!(fields & FIELD_DSO))
-		return;
-	buffer_add_text(text, " (");
-	buffer_add_name(text, mapping ? mapping->binary->identity.path : "[unknown]");
-	if (mapping && (fields & FIELD_DSOFF))
-		buffer_format(text, "+0x%" PRIx64, offset);
-	buffer_add_char(text, ')');
+	if ((fields & FIELD_DSO) && mapping)
+		frame_print_binary(mapping->binary, fields & FIELD_DSOFF ? &offset : NULL, text);
+	else if (fields & FIELD_DSO)
+		buffer_add_text(text, " ([unknown])");
 }
 
 /* names has one for each bit from the lowest, then NULL. */

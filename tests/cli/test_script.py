@@ -207,7 +207,7 @@ def test_time_of_day(tmp_path, arch):
     assert run(*args, "-F", "tod", "--ns", env={"TZ": "CET-1"}).stdout.endswith("01:01:01.250000007 \n")
 
 
-def test_only_files_have_offsets(tmp_path):
+def test_the_kernel_has_no_offsets(tmp_path):
     known = KnownStacks(["schedule"])
     known.add(["schedule"])
     known.recording.mmap(1, 0x5000, 0x1000, "/lib/a.so", offset=0x2000)
