@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "model/summary.h"
+#include "text/header.h"
 #include "text/timing.h"
 
 const char *const filter_option_names[] = { "comms", "pid",	"tid",	"cpu",
@@ -133,6 +134,18 @@ void analysis_note_idle(const struct analysis *analysis, const char *option, con
 
 	if (given && !given->is_negated && !given->is_default)
 		notes_add(analysis->session->notes, "--%s has no effect: %s", option, reason);
+}
+
+bool analysis_print_header(const struct analysis *analysis, struct buffer *text)
+{
+	bool is_all = arguments_flag(analysis->args, "header-only", false);
+
+	if (is_all || arguments_flag(analysis->args, "header", false))
+		header_print(text, analysis->session->recording,
+			     arguments_flag(analysis->args, "show-info", false));
+	else
+		analysis_note_idle(analysis, "show-info", "it adds to --header and --header-only");
+	return !is_all;
 }
 
 static void print_timing(const struct session *session)

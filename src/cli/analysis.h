@@ -1,6 +1,7 @@
 /* What every command that looks at samples does first and last. */
 #pragma once
 
+#include "base/buffer.h"
 #include "cli/lookup.h"
 #include "cli/progress.h"
 #include "profile/session.h"
@@ -25,6 +26,8 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err);
 
 /* If the command line has this option, says that it does nothing here, and why. */
 void analysis_note_idle(const struct analysis *analysis, const char *option, const char *reason);
+/* If it was asked for. Returns whether the samples are to follow. */
+bool analysis_print_header(const struct analysis *analysis, struct buffer *text);
 
 /* The options that select samples, then NULL. */
 extern const char *const filter_option_names[];

@@ -57,9 +57,14 @@ bool command_find(const char *name, const struct command **out, struct error *er
 	if (!nearest)
 		return error_usage(err, "unknown command '%s'; --help lists them all", name);
 	for (size_t i = 0; i < ARRAY_SIZE(perf_jobs); i++) {
-		if (string_equals(nearest, perf_jobs[i].name))
-			return error_usage(err, "%s is perf's job; try: %s", nearest,
+		if (string_equals(name, perf_jobs[i].name))
+			return error_usage(err, "%s is perf's job; try: %s", name,
 					   perf_jobs[i].advice);
+		if (string_equals(nearest, perf_jobs[i].name))
+			return error_usage(
+				err,
+				"unknown command '%s'; the nearest, %s, is perf's job; try: %s",
+				name, nearest, perf_jobs[i].advice);
 	}
 	return error_usage(err, "unknown command '%s'; did you mean %s? --help lists them all",
 			   name, nearest);

@@ -2,7 +2,6 @@
 #include "cli/browse.h"
 #include "cli/commands.h"
 #include "cli/report_checks.h"
-#include "text/header.h"
 #include "text/report_records.h"
 #include "text/tracepoint_session.h"
 
@@ -21,18 +20,16 @@ static void print_samples(const struct arguments *args, struct session *session,
 	profile_free(profile);
 }
 
-static bool print_text(const struct arguments *args, struct session *session,
-		       const struct report_request *request, struct error *err)
+static bool print_text(const struct analysis *analysis, const struct report_request *request,
+		       struct error *err)
 {
-	bool only_header = arguments_flag(args, "header-only", false);
+	const struct arguments *args = analysis->args;
+	struct session *session = analysis->session;
 	struct output out;
 
 	if (!output_open(&out, "-", err))
 		return false;
-	if (only_header || arguments_flag(args, "header", false))
-		header_print(&out.text, session->recording,
-			     arguments_flag(args, "show-info", false));
-	if (only_header)
+	if (!analysis_print_header(analysis, &out.text))
 		return output_finish(&out, err);
 	if (arguments_flag(args, "stats", false))
 		report_print_stats(&out.text, session);
@@ -43,9 +40,10 @@ static bool print_text(const struct arguments *args, struct session *session,
 	return output_finish(&out, err);
 }
 
-static bool show(const struct arguments *args, struct session *session,
-		 struct report_request *request, struct error *err)
+static bool show(const struct analysis *analysis, struct report_request *request, struct error *err)
 {
+	const struct arguments *args = analysis->args;
+	struct session *session = analysis->session;
 	bool ok;
 
 	if (key_list_has(&request->report.histogram.keys, KEY_TRACE)) {
@@ -53,7 +51,7 @@ static bool show(const struct arguments *args, struct session *session,
 		request->profile.payload_context = tracepoint_printer_of(session);
 	}
 	ok = browse_is_wanted(args) ? browse_report(args, session, request, err)
-				    : print_text(args, session, request, err);
+				    : print_text(analysis, request, err);
 	tracepoint_printer_free(request->profile.payload_context);
 	return ok;
 }
@@ -70,7 +68,7 @@ bool run_report(const struct arguments *args, struct notes *notes, struct error 
 	     report_request_read(args, analysis.session->info, &request, err);
 	if (ok)
 		report_note_idle_flags(&analysis, &request);
-	ok = ok && show(args, analysis.session, &request, err);
+	ok = ok && show(&analysis, &request, err);
 	analysis.omits_summary = arguments_flag(args, "quiet", false);
 	report_request_free(&request);
 	return analysis_close(&analysis, ok, err);

@@ -59,6 +59,18 @@ static void note_missing_field(const struct session *session, const struct key_l
 			  session->info->path, key_name(key), remedy);
 }
 
+static void note_missing_sums(const struct analysis *analysis, const struct key_list *columns)
+{
+	if (!key_list_has(columns, KEY_SAMPLES))
+		analysis_note_idle(analysis, "show-nr-samples", "add sample to the columns of -F");
+	if (!key_list_has(columns, KEY_PERIOD))
+		analysis_note_idle(analysis, "show-total-period",
+				   "add period to the columns of -F");
+	if (!key_list_has(columns, KEY_OVERHEAD_SYS))
+		analysis_note_idle(analysis, "show-cpu-utilization",
+				   "add overhead_sys and overhead_us to the columns of -F");
+}
+
 static size_t largest_group(const struct recording_info *info, enum grouping grouping)
 {
 	size_t largest = 1;
@@ -83,6 +95,7 @@ void report_note_idle_flags(const struct analysis *analysis, const struct report
 		return;
 	}
 	note_missing_stacks(analysis, request);
+	note_missing_sums(analysis, &request->report.columns);
 	note_missing_field(session, &settings->keys, KEY_CPU, SAMPLE_CPU, "--sample-cpu");
 	note_missing_field(session, &settings->keys, KEY_TIME, SAMPLE_TIME, "-T");
 	if (!settings->parent)

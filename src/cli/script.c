@@ -2,7 +2,6 @@
 
 #include "cli/analysis.h"
 #include "cli/commands.h"
-#include "text/header.h"
 
 #define NO_TIMES "no times were recorded; use `perf record -T`"
 
@@ -69,20 +68,18 @@ static void note_idle_flags(const struct analysis *analysis, const struct script
 	}
 }
 
-static bool print(const struct arguments *args, struct session *session,
-		  const struct script_options *options, struct error *err)
+static bool print(const struct analysis *analysis, const struct script_options *options,
+		  struct error *err)
 {
-	bool only_header = arguments_flag(args, "header-only", false);
 	struct output out;
 
-	if (!script_fields_check(&options->fields, session->info, err) ||
+	if (!script_fields_check(&options->fields, analysis->session->info, err) ||
 	    !output_open(&out, "-", err))
 		return false;
-	if (only_header || arguments_flag(args, "header", false))
-		header_print(&out.text, session->recording,
-			     arguments_flag(args, "show-info", false));
-	if (!only_header)
-		script_print(session, options, &out);
+	if (analysis_print_header(analysis, &out.text)) {
+		script_print(analysis->session, options, &out);
+		note_idle_flags(analysis, options);
+	}
 	return output_finish(&out, err);
 }
 
@@ -95,8 +92,6 @@ bool run_script(const struct arguments *args, struct notes *notes, struct error 
 	if (!read_options(args, &options, err))
 		return false;
 	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
-	     print(args, analysis.session, &options, err);
-	if (ok && !arguments_flag(args, "header-only", false))
-		note_idle_flags(&analysis, &options);
+	     print(&analysis, &options, err);
 	return analysis_close(&analysis, ok, err);
 }

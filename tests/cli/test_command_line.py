@@ -23,7 +23,7 @@ def test_perfs_jobs(name):
 
 
 @pytest.mark.parametrize("name, advice", [
-    ("recrod", "record is perf's job"), ("reprot", "mean report?"), ("ann", "mean annotate?"),
+    ("recrod", "the nearest, record, is perf's job"), ("reprot", "mean report?"), ("ann", "mean annotate?"),
     ("xyzzy", "'xyzzy'; --help"),
 ])
 def test_a_mistyped_command_gets_only_a_near_one(name, advice):

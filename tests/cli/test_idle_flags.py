@@ -52,6 +52,11 @@ def test_a_filter_that_nothing_passes(command, option, value, advice):
     ("report --time-quantum 1s", "--time-quantum has no effect"),
     ("report --group-sort-idx 1", "--group-sort-idx has no effect"),
     ("report --stats --pid 1", "--pid has no effect"),
+    ("report -F overhead,sym -n", "add sample to the columns of -F"),
+    ("report -F sym --show-total-period", "add period to"),
+    ("report -F sym --show-cpu-utilization", "add overhead_sys"),
+    ("report -I", "--show-info has no effect"),
+    ("script -I", "--show-info has no effect"),
     ("script -F comm,sym", "only with ip"),
     ("script --show-switch-events", "--switch-events"),
     ("script --reltime", "--reltime has no effect"),
@@ -61,7 +66,7 @@ def test_a_flag_that_the_recording_gives_no_use(bare, args, note):
 
 
 def test_flags_that_have_a_use_get_no_note(bare):
-    assert run("report", *bare, "-g", "none", "--no-children", "--pid", "7").stderr == ""
+    assert run("report", *bare, "-g", "none", "--no-children", "--pid", "7", "-n", "-I", "--header").stderr == ""
     assert run("report", *tiny("x86_64"), "-G", "-g", "flat", "--children", "-xp", "main", "-s", "time",
                "--time-quantum", "1s").stderr == ""
     assert run("script", *tiny("x86_64"), "-F", "time,ip,sym", "--reltime").stderr == ""
