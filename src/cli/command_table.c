@@ -27,7 +27,7 @@ const struct command command_table[] = {
 	  "dump-raw-trace/D formula/F modules/m cycles-hist stream", run_diff },
 	{ "export", FOR_EXPORT, NULL,
 	  "Write a flame graph, a web report or another viewer's format", "", run_export },
-	{ "evlist", FOR_EVLIST, NULL, "List the events of a recording", "", command_evlist },
+	{ "evlist", FOR_EVLIST, NULL, "List the events of a recording", "", run_evlist },
 	{ "archive", FOR_ARCHIVE, "[RECORDING]",
 	  "Pack a recording with every file that its analysis needs", "all unpack exclude-buildids",
 	  run_archive },

@@ -8,7 +8,7 @@ bool command_find(const char *name, const struct command **out, struct error *er
 
 typedef bool command_fn(const struct arguments *args, struct notes *notes, struct error *err);
 
-command_fn command_evlist;
+command_fn run_evlist;
 command_fn run_export;
 command_fn run_script;
 command_fn run_report;

@@ -1,8 +1,8 @@
 #include "text/evlist.h"
 
 #include "base/output.h"
+#include "cli/analysis.h"
 #include "cli/commands.h"
-#include "cli/given_input.h"
 
 static bool choose_detail(const struct arguments *args, enum evlist_detail *detail,
 			  struct error *err)
@@ -39,14 +39,13 @@ static bool print(const struct arguments *args, const char *path, enum evlist_de
 	return ok;
 }
 
-bool command_evlist(const struct arguments *args, struct notes *notes, struct error *err)
+bool run_evlist(const struct arguments *args, struct notes *notes, struct error *err)
 {
 	struct given_input input = { 0 };
 	enum evlist_detail detail;
-	bool ok =
-		choose_detail(args, &detail, err) &&
-		given_input_open(&input, arguments_value(args, "input", "perf.data"), notes, err) &&
-		print(args, input.recording, detail, notes, err);
+	bool ok = choose_detail(args, &detail, err) &&
+		  given_input_open(&input, input_path(args), notes, err) &&
+		  print(args, input.recording, detail, notes, err);
 
 	given_input_close(&input);
 	return ok;

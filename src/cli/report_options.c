@@ -79,7 +79,8 @@ bool report_read_sort_keys(const struct arguments *args, const char *by_default,
 	return !given || key_list_parse(keys, "sort", given + (*given == '+'), err);
 }
 
-bool report_read_time_quantum(const struct arguments *args, const struct key_list *keys,
+/* 0 unless the keys have time in them. */
+static bool read_time_quantum(const struct arguments *args, const struct key_list *keys,
 			      uint64_t *quantum, struct error *err)
 {
 	static const struct {
@@ -248,7 +249,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	    !read_parent(args, out, err) || !report_read_table_style(args, &options->table, err) ||
 	    !read_widths(arguments_value(args, "column-widths", ""), &options->table, err) ||
 	    !report_read_percentage(args, &settings->is_relative, err) ||
-	    !report_read_time_quantum(args, &settings->keys, &out->profile.time_quantum, err) ||
+	    !read_time_quantum(args, &settings->keys, &out->profile.time_quantum, err) ||
 	    !arguments_number(args, "group-sort-idx", 0, UINT32_MAX, &ordering_event, err))
 		return false;
 	if (!stacks)

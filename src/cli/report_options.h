@@ -21,6 +21,3 @@ bool report_read_percentage(const struct arguments *args, bool *is_relative, str
 /* --sort; a list that starts with + adds to the default. */
 bool report_read_sort_keys(const struct arguments *args, const char *by_default,
 			   struct key_list *keys, struct error *err);
-/* --time-quantum, if the keys have time in them. */
-bool report_read_time_quantum(const struct arguments *args, const struct key_list *keys,
-			      uint64_t *quantum, struct error *err);

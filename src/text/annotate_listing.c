@@ -2,14 +2,14 @@
 #include <inttypes.h>
 
 #include "text/annotate_page.h"
+#include "text/event_heading.h"
 #include "text/report_table.h"
 
 #define TAB_WIDTH 8
 #define LINE_NUMBER_WIDTH 5
-#define THOUSAND 1000
 #define RULE_OVERHANG 4
 
-static const struct event *event_of(const struct annotate_page *page, size_t column)
+static struct event *event_of(const struct annotate_page *page, size_t column)
 {
 	return page->listing->annotator->profile->session->info->events.items[page->events[column]];
 }
@@ -58,20 +58,15 @@ void annotate_add_column(const struct annotate_page *page, const struct cost *co
 
 static void add_event_names(const struct annotate_page *page)
 {
-	const struct event *leader = event_of(page, 0)->leader;
+	VECTOR(struct event *) events = { 0 };
 	bool is_group = page->event_count > 1;
 
-	for (size_t i = 0; i < page->event_count; i++)
-		is_group = is_group && event_of(page, i)->leader == leader;
-	if (is_group) {
-		buffer_add_name(page->out, leader->group_name ? leader->group_name : "anon group");
-		buffer_add_text(page->out, " { ");
-	}
 	for (size_t i = 0; i < page->event_count; i++) {
-		buffer_add_text(page->out, i ? ", " : "");
-		buffer_add_name(page->out, event_of(page, i)->name);
+		vector_push(&events, event_of(page, i));
+		is_group = is_group && event_of(page, i)->leader == event_of(page, 0)->leader;
 	}
-	buffer_add_text(page->out, is_group ? " }" : "");
+	heading_add_events(page->out, events.items, events.count, is_group);
+	vector_free(&events);
 }
 
 static void add_symbol_line(const struct annotate_page *page)
@@ -210,16 +205,13 @@ void annotate_add_addresses(const struct annotate_page *page)
 void annotate_add_title(const struct annotate_page *page)
 {
 	const struct event_attr *attr = &event_of(page, 0)->attr;
-	const char *scale = " KMG";
 	struct buffer *out = page->out;
 	struct cost all = { 0 };
 
 	for (size_t i = 0; i < page->event_count; i++)
 		cost_add(&all, page->listing->annotator->totals[page->events[i]]);
-	for (; all.samples > THOUSAND && scale[1]; scale++)
-		all.samples /= THOUSAND;
-	buffer_format(out, "Samples: %" PRIu64 "%c of event%s '", all.samples, *scale,
-		      page->event_count > 1 ? "s" : "");
+	heading_add_samples(out, all.samples, page->event_count);
+	buffer_add_char(out, '\'');
 	add_event_names(page);
 	buffer_add_text(out, "', ");
 	if (attr_has(attr, ATTR_FREQUENCY))

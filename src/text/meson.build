@@ -6,6 +6,7 @@ sources += files(
   'attr_fields.c',
   'diff.c',
   'doctor.c',
+  'event_heading.c',
   'evlist.c',
   'header.c',
   'report.c',

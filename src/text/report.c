@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/parallel.h"
+#include "text/event_heading.h"
 #include "text/report_layout.h"
 
 #define PLAIN_LINES_PER_JOB 512
@@ -31,31 +32,6 @@ struct section_printer {
 	struct call_tree *trees; /* By worker. */
 };
 
-static void add_rounded_count(struct buffer *text, uint64_t count)
-{
-	const char *unit = " KMG";
-
-	for (; count > 1000 && unit[1]; unit++)
-		count /= 1000;
-	buffer_format(text, "%" PRIu64 "%c", count, *unit);
-}
-
-static void add_event_names(struct buffer *text, const struct recording_info *info,
-			    const struct section *section)
-{
-	struct event *const *events = info->events.items + section->first_event;
-
-	if (section->is_recorded_group) {
-		buffer_add_name(text, events[0]->group_name ? events[0]->group_name : "anon group");
-		buffer_add_text(text, " { ");
-	}
-	for (size_t i = 0; i < section->event_count; i++) {
-		buffer_add_text(text, i ? ", " : "");
-		buffer_add_name(text, events[i]->name);
-	}
-	buffer_add_text(text, section->is_recorded_group ? " }" : "");
-}
-
 static void add_heading(struct buffer *text, const struct report_options *options,
 			const struct histogram *histogram, const struct section *section)
 {
@@ -69,10 +45,11 @@ static void add_heading(struct buffer *text, const struct report_options *option
 					 ? counts->by_event[section->first_event + i].samples
 					 : histogram->traces.totals[i].samples;
 	}
-	buffer_add_text(text, "# Samples: ");
-	add_rounded_count(text, total.samples);
-	buffer_add_text(text, section->event_count > 1 ? " of events '" : " of event '");
-	add_event_names(text, profile->session->info, section);
+	buffer_add_text(text, "# ");
+	heading_add_samples(text, total.samples, section->event_count);
+	buffer_add_char(text, '\'');
+	heading_add_events(text, profile->session->info->events.items + section->first_event,
+			   section->event_count, section->is_recorded_group);
 	buffer_add_char(text, '\'');
 	if (options->time_slices) {
 		buffer_add_text(text, " (time slices: ");

@@ -125,7 +125,8 @@ void table_add_titles(struct buffer *text, const struct table_style *style,
 	buffer_add_text(text, "\n#\n");
 }
 
-void table_pad(struct buffer *text, size_t start, size_t width)
+/* Adds blanks until the text from start on is width long. */
+static void pad(struct buffer *text, size_t start, size_t width)
 {
 	if (text->size - start < width)
 		buffer_add_repeated(text, ' ', width - (text->size - start));
@@ -170,5 +171,5 @@ void table_add_label(struct buffer *text, const struct table_style *style,
 	cut_between_characters(text, start,
 			       column->width + (keeps_mark ? strlen(INLINED_MARK) : 0));
 	if (!is_last || is_padded_when_last(column->key))
-		table_pad(text, start, column->width);
+		pad(text, start, column->width);
 }

@@ -38,5 +38,3 @@ void table_add_titles(struct buffer *text, const struct table_style *style,
 		      const struct column *columns, size_t count);
 void table_add_label(struct buffer *text, const struct table_style *style,
 		     const struct column *column, const char *label, bool is_last);
-/* Adds blanks until the text from start on is width long. */
-void table_pad(struct buffer *text, size_t start, size_t width);

@@ -28,3 +28,8 @@ def test_attributes_and_trace_fields(tmp_path):
 
 def test_group_excludes_the_other_details():
     assert "--group" in run("evlist", "-g", "-v", status=2).stderr
+
+
+def test_a_pipe_is_read_without_being_named(tmp_path):
+    data = specimens.counter_group("s390x").to_bytes(pipe=True)
+    assert run("evlist", "-g", input=data, text=False, cwd=tmp_path).stdout == b"pair{leader,member}\n"
