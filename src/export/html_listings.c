@@ -7,26 +7,33 @@
 #define MAX_CODE_SIZE ((uint64_t)512 << 10)
 
 struct requests {
-	struct listing_request items[MAX_FUNCTIONS];
-	uint32_t labels[MAX_FUNCTIONS];
+	struct listing_request items[2 * MAX_FUNCTIONS];
+	uint32_t labels[2 * MAX_FUNCTIONS];
 	size_t count;
 };
 
+/* Those without code, such as a kernel's, get only the reason, and must not crowd out the rest. */
 static void choose_functions(const struct annotator *annotator, const struct labels *labels,
 			     const struct event *only, struct requests *requests)
 {
+	size_t with_code = 0, without_code = 0;
 	uint64_t room = MAX_CODE_SIZE;
 
 	vector_for_each(hot, &annotator->hottest) {
 		const struct function *function = (*hot)->function;
 		const struct symbol *symbol = function->symbol;
 
-		if (requests->count == MAX_FUNCTIONS)
+		if (with_code == MAX_FUNCTIONS)
 			return;
 		if (!symbol || symbol->end - symbol->start > room ||
 		    (only && !(*hot)->costs[only->index].samples))
 			continue;
-		room -= symbol->end - symbol->start;
+		if (binary_code(function->binary, symbol->start).size) {
+			room -= symbol->end - symbol->start;
+			with_code++;
+		} else if (without_code++ >= MAX_FUNCTIONS) {
+			continue;
+		}
 		requests->labels[requests->count] = labels->of_function[function->id];
 		requests->items[requests->count++] =
 			(struct listing_request){ .binary = function->binary, .symbol = symbol };

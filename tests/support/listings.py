@@ -46,18 +46,23 @@ def without_names(text):
     return "".join(re.sub(r" <.*>|0x", "", text).split())
 
 
+def map_program(recording, program):
+    """Into process 1, at its own addresses."""
+    segments = subprocess.run(["readelf", "-lW", program], check=True, capture_output=True, text=True).stdout
+    for offset, start, size in re.findall(r"LOAD +(\S+) (\S+) \S+ (\S+) \S+ R E", segments):
+        recording.mmap(1, int(start, 16), int(size, 16), str(program), offset=int(offset, 16))
+
+
 def record_samples(program, machine, addresses, events=("cpu-clock",), callers=()):
     """A recording of a program with a sample of each event at each address, and the arguments to open it.
 
     callers are the return addresses of every sample.
     """
-    segments = subprocess.run(["readelf", "-lW", program], check=True, capture_output=True, text=True).stdout
     recording = Recording(machine)
     fields = DEFAULT_FIELDS | Field.CALLCHAIN if callers else DEFAULT_FIELDS
     added = [recording.add_event(name, fields) for name in events]
     recording.comm(1, program.name)
-    for offset, start, size in re.findall(r"LOAD +(\S+) (\S+) \S+ (\S+) \S+ R E", segments):
-        recording.mmap(1, int(start, 16), int(size, 16), str(program), offset=int(offset, 16))
+    map_program(recording, program)
     for event in added:
         for address in addresses:
             recording.sample(1, address, event=event, chain=[USER, address, *callers])

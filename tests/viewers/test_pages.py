@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from support.exports import (FOLDED_NAMES, FOREIGN, MARKUP, SPELLED, Program, export, hostile, long_names,
                              report_totals, two_events)
-from support.listings import objdump, record_samples
+from support.listings import map_program, objdump, record_samples
 from support.program import run, tiny
 from support.programs import compile_c, symbols
 
@@ -90,6 +90,13 @@ def test_template_arguments_give_way_to_the_method(show, tmp_path):
     page = show("a.html", *long_names(tmp_path))
     assert {row[3] for row in page.rows("#functions")} == set(FOLDED_NAMES.values())
     assert page.text("#selected-name") == list(FOLDED_NAMES)[-1]
+
+
+def test_outer_scopes_give_way_to_the_function(show, tmp_path):
+    program = Program()
+    program.sample(f"{'outer' * 100}::inner::find {'plain' * 100}::<a::b>", 1)
+    texts = show("a.svg", *program.write(tmp_path / "long.data")).browser.find_elements(By.CSS_SELECTOR, "#frames text")
+    assert texts[2].text == "…inner::find" and re.fullmatch("plain[a-z]+…", texts[3].text)
 
 
 def test_svg_with_hostile_names(show, tmp_path):
@@ -184,6 +191,19 @@ def test_functions_of_one_name_are_all_listed(show, tmp_path):
     page.press("a")
     assert {row[1]: row[0] for row in page.rows("#listing") if len(row) > 1 and row[0]} == {
         f"{first:x}": "75.00%", f"{second:x}": "25.00%"}
+
+
+def test_functions_without_code_leave_room_for_the_others(show, tmp_path):
+    binary = compile_c(tmp_path, "int main() { return 7; }\n", "-no-pie")
+    program = Program(arch="x86_64")
+    for number in range(200):
+        program.sample(f"kernel{number}", 2)
+    map_program(program.recording, binary)
+    program.recording.sample(1, symbols(binary)["main"], period=1)
+    page = show("a.html", *program.write(tmp_path / "perf.data"))
+    assert "without its code" in page.text("#listing")
+    page.press("/", "main", Keys.ENTER, Keys.ENTER)
+    assert "return 7" in page.text("#listing")
 
 
 def test_source_can_be_left_out(show, tmp_path):

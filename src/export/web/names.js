@@ -1,4 +1,4 @@
-// Fits names into little room. tui/names.c does the same for the terminal.
+// Fits names into little room. tui/names.c folds them alike for the terminal.
 /* exported foldArguments, fitName */
 "use strict";
 
@@ -23,8 +23,12 @@ function foldArguments(name) {
   return folded + name.slice(copiedUpTo);
 }
 
-// A method's name follows its class's template arguments, so those go first.
+// A name ends with what says most, so template arguments go first, and then the outer scopes.
 function fitName(name, room) {
   const folded = name.length > room ? foldArguments(name) : name;
-  return folded.length > room ? `${folded.slice(0, room - 1)}…` : folded;
+  if (folded.length <= room) {
+    return folded;
+  }
+  const tail = folded.slice(-room - 1).match(/::(?!<|[^<(]*[>)])(.+)/)?.[1];
+  return tail ? `…${tail}` : `${folded.slice(0, room - 1)}…`;
 }
