@@ -60,6 +60,8 @@ struct binary {
 	const char *name; /* The short name that reports show. */
 	size_t index;	  /* In the order of the recording. */
 	struct binary_set *set;
+	bool is_generated; /* At run time: JIT code, or a file that `perf inject --jit` made of it.
+			    */
 
 	/* The rest is for binary/ alone. */
 	const struct embedded_file *embedded;

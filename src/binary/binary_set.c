@@ -1,5 +1,7 @@
 #include "binary/binary_set.h"
 
+#include <fnmatch.h>
+
 #include "binary/kernel.h"
 
 static bool is_id_of_path(const void *item, const void *path)
@@ -144,6 +146,8 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	binary->name = string_set_add(&set->strings, name);
 	binary->index = set->binaries.count;
 	binary->set = set;
+	binary->is_generated =
+		identity.kind == BINARY_JIT || fnmatch("jitted-[0-9]*-[0-9]*.so", name, 0) == 0;
 	binary->embedded = find_embedded_file(set, identity.path);
 	vector_push(&set->binaries, binary);
 	table_insert(&set->by_identity, hash, binary);

@@ -60,11 +60,6 @@ struct binary *kernel_binary(struct kernel *kernel)
 	return kernel->binary;
 }
 
-const struct elf_file *kernel_elf_file(struct binary *binary)
-{
-	return binary->identity.kind == BINARY_BPF ? NULL : kernel_image_of(binary)->elf;
-}
-
 static bool has_embedded_names(const struct binary *binary)
 {
 	return binary->embedded && binary->embedded->symbols.count;
@@ -115,7 +110,7 @@ struct bytes kernel_code(struct binary *binary, uint64_t address)
 		offset = address - embedded_address(binary, 0);
 	if (identity->kind == BINARY_BPF)
 		code = bpf_recorded_code(binary->set->recording, address);
-	else if (kernel_elf_file(binary) &&
+	else if (kernel_image_of(binary)->elf &&
 		 kernel_image_address(binary->kernel_image, offset, &linked))
 		code = elf_bytes_at(binary->kernel_image->elf, linked);
 	return code.size ? code

@@ -45,8 +45,6 @@ void kernel_set_anchor(struct kernel *kernel, const char *symbol, uint64_t addre
 /* The core kernel. Both are for the thread that replays records. */
 struct binary *kernel_binary(struct kernel *kernel);
 
-/* The ELF file of the kernel or a module, whether or not it is the image. May be NULL. */
-const struct elf_file *kernel_elf_file(struct binary *binary);
 /* The kallsyms file in use, and the cache's folder with a kcore; NULL if in the recording or none.
  */
 const char *kernel_kallsyms_path(struct kernel *kernel);

@@ -46,7 +46,7 @@ struct event *metadata_add_event(struct metadata *metadata, struct bytes attr_by
 	return event;
 }
 
-void metadata_add_id(struct metadata *metadata, struct event *event, uint64_t id)
+static void metadata_add_id(struct metadata *metadata, struct event *event, uint64_t id)
 {
 	if (metadata->id_count == MAX_EVENT_IDS || table_get(&metadata->events_by_id, id))
 		return;

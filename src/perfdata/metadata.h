@@ -22,7 +22,6 @@ struct metadata {
 
 /* NULL past MAX_EVENTS. */
 struct event *metadata_add_event(struct metadata *metadata, struct bytes attr);
-void metadata_add_id(struct metadata *metadata, struct event *event, uint64_t id);
 void metadata_add_ids(struct metadata *metadata, struct event *event, struct bytes ids);
 /* bytes must last as long as metadata. */
 void metadata_set_feature(struct metadata *metadata, uint64_t feature, struct bytes bytes);

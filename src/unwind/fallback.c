@@ -25,10 +25,9 @@ static bool can_be_caller(struct walk *walk, uint64_t pc, bool must_be_elsewhere
 		return true;
 	case CALL_WITHIN_BINARY: /* A runtime may enter its generated code by a tail call. */
 		return frame->binary == callee->binary ||
-		       (callee->binary->identity.kind == BINARY_JIT &&
-			callee->kind == FRAME_CALLER);
+		       (callee->binary->is_generated && callee->kind == FRAME_CALLER);
 	case CALL_UNSEEN: /* Compilers at run time keep frame pointers, for their own use. */
-		return !must_be_elsewhere && frame->binary->identity.kind == BINARY_JIT;
+		return !must_be_elsewhere && frame->binary->is_generated;
 	default:
 		return false;
 	}
@@ -89,7 +88,7 @@ static bool may_skip_caller(struct walk *walk, const struct registers *registers
 {
 	const struct frame_record *record = &walk->arch->frame_record;
 
-	if (vector_last(&walk->unwinder->out->all)->frame->binary->identity.kind == BINARY_JIT)
+	if (vector_last(&walk->unwinder->out->all)->frame->binary->is_generated)
 		return false;
 	if (link && link != caller->pc)
 		return true;
@@ -141,7 +140,7 @@ bool fallback_outruns_copy(const struct walk *walk, const struct registers *regi
 	uint64_t last_record = walk->stack.start + walk->stack.bytes.size -
 			       2 * (uint64_t)arch_word_size(walk->arch);
 
-	return frame->binary->identity.kind == BINARY_JIT && walk->stack.is_full &&
+	return frame->binary->is_generated && walk->stack.is_full &&
 	       register_is_known(registers, base) &&
 	       registers->values[base] - last_record - 1 < LARGEST_GENERATED_FRAME;
 }

@@ -85,10 +85,10 @@ static enum call_check examine_call(const struct frame *caller)
 	struct code code;
 	bool has_thumb;
 
+	if (caller->binary->is_generated || !binary_image(caller->binary))
+		return CALL_UNSEEN;
 	if (!frame_code(caller, &code, &site))
-		return binary_image(caller->binary) && caller->binary->identity.kind != BINARY_JIT
-			       ? CALL_ABSENT
-			       : CALL_UNSEEN;
+		return CALL_ABSENT;
 	has_thumb = code.arch->code.has_thumb;
 	site.pc &= code.arch->code_address_mask;
 	if (!code_call_before(&code, site.pc, has_thumb, &call) &&

@@ -8,7 +8,7 @@
 enum call_check {
 	CALL_NOT_CHECKED_YET,
 	CALL_ABSENT,
-	CALL_UNSEEN,	    /* The code is missing. */
+	CALL_UNSEEN,	    /* The code is missing, or generated. */
 	CALL_WITHIN_BINARY, /* A direct call of a function that is no PLT stub. */
 	CALL_ANYWHERE,	    /* Any other call, or it is a signal handler's return address. */
 };

@@ -196,7 +196,7 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	uint64_t address;
 	bool has_cfi;
 
-	if (binary->identity.kind == BINARY_JIT && !binary_image(binary))
+	if (binary->is_generated)
 		return jit_row(arch, frame, row);
 	if (!frame_code(frame, &code, &site) || code.arch != arch)
 		return false;

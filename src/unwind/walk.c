@@ -7,8 +7,7 @@ enum stack_end walk_end_without_row(struct frame *frame)
 		return STACK_WRONG_BUILD_ID;
 	case BINARY_MISSING:
 	case BINARY_DAMAGED:
-		return frame->binary->identity.kind == BINARY_JIT ? STACK_NO_UNWIND_INFO
-								  : STACK_BINARY_MISSING;
+		return frame->binary->is_generated ? STACK_NO_UNWIND_INFO : STACK_BINARY_MISSING;
 	default:
 		return STACK_NO_UNWIND_INFO;
 	}

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from support import stacks
-from support.binaries import leaves
+from support.binaries import code_segment, leaves, tool
 from support.jitdump import V8_PADDING, Jitdump
 from support.program import run
 from support.programs import compile_c, record
@@ -219,3 +219,20 @@ def test_code_that_the_runtime_enters_by_a_tail_call(tmp_path):
 def test_frame_pointer_past_the_copy(tmp_path, distance, end):
     assert unwound(tmp_path, {"leaf": FUNCTION}, False, [0] * 8, [STACK + distance, STACK, CODE + 7]) == ["leaf"]
     assert f"unwind:{end}" in run("script", "-i", tmp_path / "perf.data", "-F", "+unwind").stdout
+
+
+def test_files_of_perf_inject_are_no_programs(tmp_path):
+    """Each names its one function as its entry point."""
+    recording = Recording()
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_USER | Field.STACK_USER,
+                        register_mask=0b111000000, stack_size=64)
+    names = ["leaf", "middle", "outer"]
+    for index, name in enumerate(names):
+        path = tmp_path / f"jitted-7-{index}.so"
+        tool("clang-19", "--target=x86_64-linux-gnu", "-nostdlib", "-shared", "-fuse-ld=lld", f"-Wl,-e,{name}", "-o", path,
+             "-x", "assembler", "-", input=f".globl {name}\n{name}: .byte {','.join(map(str, FUNCTION))}\n"
+                                           f".size {name}, . - {name}\n")
+        recording.mmap(7, CODE + 16 * index, 16, str(path), offset=code_segment(path)[0])
+    recording.sample(7, CODE + 7, stack=recording.words([STACK + 16, CODE + 16 + 9, 0, CODE + 32 + 9]),
+                     registers=[STACK, STACK, CODE + 7])
+    assert stacks.names(run("script", "-i", recording.write(tmp_path / "perf.data")).stdout) == [names]
