@@ -90,7 +90,8 @@ def serial_share(bench: Bench, words: str, data: Path) -> float:
 
 def resource_rows(bench: Bench) -> Rows:
     files = list(map(bench.data, RECORDINGS))
-    for words in "script", "report --stdio", f"export --format firefox -o {bench.home}/ours.json.gz":
+    for words in ("script", "script -j 16", "report --stdio", "report --stdio -j 16",
+                  f"export --format firefox -o {bench.home}/ours.json.gz"):
         yield [f"Peak MB, `{words.split(' -o')[0]}`",
                *(f"{bench.megabytes(command(bench.reperf, words, data)):.0f}" for data in files)]
     for words in "script --no-inline", "script", "report --stdio":

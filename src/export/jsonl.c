@@ -105,24 +105,23 @@ static void add_sample(const struct jsonl *jsonl, struct batch *batch, const str
 	buffer_add_char(json.text, '\n');
 }
 
-static void format_batch(void *context, struct batch *batch, unsigned worker)
+static void format_sample(void *context, struct batch *batch, const struct entry *entry,
+			  unsigned worker)
 {
 	const struct jsonl *jsonl = context;
 	const struct event *only = jsonl->job->source.event;
 
-	vector_for_each(entry, &batch->entries) {
-		if (!entry->is_filtered && (!only || entry->record.event == only))
-			add_sample(jsonl, batch, entry, worker);
-	}
+	if (!only || entry->record.event == only)
+		add_sample(jsonl, batch, entry, worker);
 }
 
-static bool write_batch(void *context, struct batch *batch)
+static bool write_text(void *context, const struct buffer *text)
 {
 	struct jsonl *jsonl = context;
 	struct sink *sink = jsonl->job->sink;
 
-	jsonl->has_samples |= batch->output.size != 0;
-	sink_write(sink, batch->output.data, batch->output.size);
+	jsonl->has_samples |= text->size != 0;
+	sink_write(sink, text->data, text->size);
 	return !sink->out.write_errno;
 }
 
@@ -136,10 +135,9 @@ void jsonl_write(const struct export_job *job)
 			    .symbols = true,
 			    .lines = job->detail != NAME_SYMBOL,
 			    .merges_unknown_frames = true },
-		.names_frames = true,
 		.context = &jsonl,
-		.prepare = format_batch,
-		.emit = write_batch,
+		.format = format_sample,
+		.write = write_text,
 	};
 
 	pipeline_run(job->source.session, &consumer);

@@ -120,6 +120,7 @@ void batch_free(struct batch *batch)
 {
 	batch_empty(batch);
 	vector_free(&batch->held);
+	vector_free(&batch->pieces);
 	vector_free(&batch->entries);
 	vector_free(&batch->steps.all);
 	vector_free(&batch->branch_steps.all);

@@ -22,15 +22,17 @@ struct entry {
 };
 
 enum batch_state {
-	BATCH_IN_WORK,
+	BATCH_RESOLVING,
 	BATCH_PARKED,
+	BATCH_PREPARING,
 	BATCH_READY,
 };
 
 struct batch {
 	VECTOR(struct entry) entries;
 	struct steps steps, branch_steps;
-	struct buffer output; /* For the consumer; emptied for each batch. */
+	struct buffer output;	      /* The piece of its text that is being formatted. */
+	VECTOR(struct buffer) pieces; /* Those that are done. The queue lends them. */
 
 	VECTOR(struct space *) held;
 	uint64_t mark;

@@ -1,6 +1,8 @@
 #include "profile/batch_queue.h"
 
 #define OWN_STOCK_SIZE 3
+/* No batch is started while this many pieces of text wait. */
+#define MOST_LENT_OUTPUTS 64
 
 void batch_queue_init(struct batch_queue *queue, unsigned workers, size_t most_unparked,
 		      size_t most_parked)
@@ -48,12 +50,40 @@ static void put_back(struct batch_queue *queue, struct batch *batch)
 {
 	struct stock *own = &queue->own_stocks.items[batch->worker], *stock;
 
-	stock = own->outputs.count < OWN_STOCK_SIZE ? own : &queue->common_stock;
-	if (batch->output.data)
-		vector_push(&stock->outputs, batch->output);
-	batch->output = (struct buffer){ 0 };
+	vector_for_each(piece, &batch->pieces) {
+		stock = own->outputs.count < OWN_STOCK_SIZE ? own : &queue->common_stock;
+		vector_push(&stock->outputs, *piece);
+	}
+	queue->lent_outputs -= batch->pieces.count;
+	batch->pieces.count = 0;
 	stock = own->batches.count < OWN_STOCK_SIZE ? own : &queue->common_stock;
 	vector_push(&stock->batches, batch);
+}
+
+/* The parked batches before the first that is being resolved. Their input can be paged out. */
+static size_t count_settled(const struct batch_queue *queue, uint64_t *last_mark)
+{
+	size_t count = 0;
+
+	for (size_t number = queue->emitted; count < queue->parked_count; number++) {
+		const struct batch *batch = queue->ring[number % queue->ring_size];
+
+		if (batch->state == BATCH_RESOLVING)
+			break;
+		if (batch->state == BATCH_PARKED) {
+			*last_mark = batch->mark;
+			count++;
+		}
+	}
+	return count;
+}
+
+static bool has_room(const struct batch_queue *queue, size_t most_parked, uint64_t *parked_mark)
+{
+	size_t settled = count_settled(queue, parked_mark);
+
+	return queue->lent_outputs < MOST_LENT_OUTPUTS &&
+	       queue->claimed - queue->emitted < queue->most_unparked + MIN(settled, most_parked);
 }
 
 struct batch *batch_queue_claim(struct batch_queue *queue, unsigned worker, size_t most_parked,
@@ -62,21 +92,16 @@ struct batch *batch_queue_claim(struct batch_queue *queue, unsigned worker, size
 	struct batch *batch = NULL;
 
 	pthread_mutex_lock(&queue->lock);
-	while (queue->claimed - queue->emitted >=
-	       queue->most_unparked + MIN(queue->parked_count, most_parked))
+	marks->parked = 0;
+	while (!has_room(queue, most_parked, &marks->parked))
 		pthread_cond_wait(&queue->has_room, &queue->lock);
 	if (!queue->is_stopped) {
 		batch = take_batch(queue, worker);
 		batch->worker = worker;
-		batch->state = BATCH_IN_WORK;
+		batch->state = BATCH_RESOLVING;
 		queue->ring[queue->claimed++ % queue->ring_size] = batch;
 	}
-	*marks = (struct queue_marks){ .emitted = queue->emitted_mark };
-	for (size_t number = queue->emitted; number < queue->claimed; number++) {
-		if (queue->ring[number % queue->ring_size]->state != BATCH_PARKED)
-			break;
-		marks->parked = queue->ring[number % queue->ring_size]->mark;
-	}
+	marks->emitted = queue->emitted_mark;
 	pthread_mutex_unlock(&queue->lock);
 	return batch;
 }
@@ -88,8 +113,9 @@ void batch_queue_lend_output(struct batch_queue *queue, unsigned worker, struct 
 	pthread_mutex_lock(&queue->lock);
 	if (!stock->outputs.count)
 		stock = &queue->common_stock;
-	if (stock->outputs.count)
-		batch->output = stock->outputs.items[--stock->outputs.count];
+	batch->output = stock->outputs.count ? stock->outputs.items[--stock->outputs.count]
+					     : (struct buffer){ 0 };
+	queue->lent_outputs++;
 	batch->worker = worker;
 	pthread_mutex_unlock(&queue->lock);
 	batch->output.size = 0;
@@ -101,8 +127,8 @@ bool batch_queue_park(struct batch_queue *queue, struct batch *batch)
 
 	pthread_mutex_lock(&queue->lock);
 	parks = batch->cold_binaries.count || queue->parked_count;
+	batch->state = parks ? BATCH_PARKED : BATCH_PREPARING;
 	if (parks) {
-		batch->state = BATCH_PARKED;
 		queue->parked_count++;
 		pthread_cond_signal(&queue->has_room);
 	}
@@ -132,7 +158,7 @@ struct batch *batch_queue_unpark(struct batch_queue *queue, bool with_lines, boo
 			oldest = queue->ring[number % queue->ring_size];
 	}
 	if (oldest && (even_if_cold || is_warm(oldest, with_lines))) {
-		oldest->state = BATCH_IN_WORK;
+		oldest->state = BATCH_PREPARING;
 		queue->parked_count--;
 	} else {
 		oldest = NULL;

@@ -18,7 +18,7 @@ struct batch_queue {
 	/* What a worker last wrote is in its core's cache, so it keeps a few for itself. */
 	VECTOR(struct stock) own_stocks;
 	struct stock common_stock;
-	size_t parked_count;
+	size_t parked_count, lent_outputs;
 	uint64_t emitted_mark;
 	bool is_emitting, is_stopped;
 };
@@ -30,12 +30,13 @@ void batch_queue_free(struct batch_queue *queue);
 /* Each is 0 if there is no such batch. */
 struct queue_marks {
 	uint64_t emitted; /* Of the last batch that went out. */
-	uint64_t parked;  /* Of the last in the row of parked ones that follows it. */
+	uint64_t parked;  /* Of the last parked one up to which all are resolved. */
 };
 
 /* Waits for room, and gives an unused batch the next place. NULL once the queue is stopped. */
 struct batch *batch_queue_claim(struct batch_queue *queue, unsigned worker, size_t most_parked,
 				struct queue_marks *marks);
+/* Gives the batch an empty output, which is taken back from its pieces once it has gone out. */
 void batch_queue_lend_output(struct batch_queue *queue, unsigned worker, struct batch *batch);
 
 /* Sets a batch aside if it has cold binaries or others are parked, and says whether it did. */

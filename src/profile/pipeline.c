@@ -13,6 +13,8 @@
 #define PARKED_BATCHES_OF_FILE 192
 /* A batch's text should stay in a core's own cache until it is written. */
 #define BEST_OUTPUT_SIZE ((size_t)160 << 10)
+/* Where stacks deepen, it comes in pieces. Else each buffer would grow to the largest batch. */
+#define PIECE_SIZE ((size_t)208 << 10)
 #define FEWEST_ENTRIES 16
 #define MOST_ENTRIES 256
 
@@ -106,20 +108,37 @@ static void stitch_batch(struct pipeline *pipeline, struct batch *batch)
 	*out = unstitched;
 }
 
-static void prepare_batch(struct worker *worker, struct batch *batch)
+static void format_batch(struct worker *worker, struct batch *batch)
 {
 	struct pipeline *pipeline = worker->pipeline;
 	const struct consumer *consumer = pipeline->consumer;
+	const struct entry *entry = batch->entries.items;
+	size_t left = batch->entries.count, size = 0;
 
-	if (!consumer->prepare)
-		return;
-	batch_queue_lend_output(&pipeline->queue, worker->number, batch);
-	consumer->prepare(consumer->context, batch, worker->number);
-	if (batch->output.size) {
-		size_t fitting = batch->entries.count * BEST_OUTPUT_SIZE / batch->output.size;
+	while (left) {
+		batch_queue_lend_output(&pipeline->queue, worker->number, batch);
+		for (; left && batch->output.size < PIECE_SIZE; left--, entry++) {
+			if (!entry->is_filtered)
+				consumer->format(consumer->context, batch, entry, worker->number);
+		}
+		size += batch->output.size;
+		vector_push(&batch->pieces, batch->output);
+	}
+	if (size) {
+		size_t fitting = batch->entries.count * BEST_OUTPUT_SIZE / size;
 
 		pipeline->entries_per_batch = MIN(MAX(fitting, FEWEST_ENTRIES), MOST_ENTRIES);
 	}
+}
+
+static void prepare_batch(struct worker *worker, struct batch *batch)
+{
+	const struct consumer *consumer = worker->pipeline->consumer;
+
+	if (consumer->prepare)
+		consumer->prepare(consumer->context, batch, worker->number);
+	if (consumer->format)
+		format_batch(worker, batch);
 }
 
 static bool prepares_in_order(const struct pipeline *pipeline)
@@ -131,15 +150,20 @@ static bool emit_batch(void *context, struct batch *batch)
 {
 	struct worker *worker = context;
 	struct pipeline *pipeline = worker->pipeline;
+	const struct consumer *consumer = pipeline->consumer;
 
 	if (pipeline->stitcher) {
 		stitch_batch(pipeline, batch);
-		batch_count(batch, &pipeline->consumer->demand, &worker->census);
+		batch_count(batch, &consumer->demand, &worker->census);
 	}
 	if (prepares_in_order(pipeline))
 		prepare_batch(worker, batch);
 	session_report_progress(pipeline->session, "Reading samples", batch->progress);
-	return pipeline->consumer->emit(pipeline->consumer->context, batch);
+	vector_for_each(piece, &batch->pieces) {
+		if (!consumer->write(consumer->context, piece))
+			return false;
+	}
+	return consumer->format || consumer->emit(consumer->context, batch);
 }
 
 static void finish_batch(struct worker *worker, struct batch *batch)
@@ -164,7 +188,8 @@ static void start_batch(struct worker *worker, struct batch *batch)
 	worker->to_warm.count = 0;
 	vector_for_each(binary, &batch->cold_binaries)
 		vector_push(&worker->to_warm, *binary);
-	if (!pipeline->consumer->names_frames || !batch_queue_park(&pipeline->queue, batch))
+	/* Formatting would wait for the names. */
+	if (!pipeline->consumer->format || !batch_queue_park(&pipeline->queue, batch))
 		finish_batch(worker, batch);
 	vector_for_each(binary, &worker->to_warm)
 		binary_warm_up(*binary, demand->lines);
@@ -213,7 +238,7 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 		.session = session,
 		.consumer = consumer,
 		.workers = must_zalloc(threads, sizeof(struct worker)),
-		.entries_per_batch = consumer->names_frames ? MOST_ENTRIES / 2 : MOST_ENTRIES,
+		.entries_per_batch = consumer->format ? MOST_ENTRIES / 2 : MOST_ENTRIES,
 		.replay_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
 		.stitcher = session->options.stitches ? stitcher_new() : NULL,
 	};

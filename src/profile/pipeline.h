@@ -9,13 +9,19 @@
 
 struct consumer {
 	struct demand demand;
-	bool names_frames; /* prepare does, so a batch is set aside while its binaries are read. */
-	bool prepares_in_order; /* prepare is then called just before emit. */
+	bool prepares_in_order; /* And formats, just before the batch goes out. */
 	void *context;
+
 	/* In any order and on any thread; worker is below the session's thread count. May be NULL.
 	 */
 	void (*prepare)(void *context, struct batch *batch, unsigned worker);
-	/* In the recording's order, one call at a time. False stops the pipeline. */
+	/* Likewise, for each entry that is not filtered. It adds to the batch's output. */
+	void (*format)(void *context, struct batch *batch, const struct entry *entry,
+		       unsigned worker);
+
+	/* In the recording's order, one call at a time: write if there is a format, else emit.
+	 * False stops the pipeline. */
+	bool (*write)(void *context, const struct buffer *text);
 	bool (*emit)(void *context, struct batch *batch);
 };
 

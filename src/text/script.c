@@ -201,28 +201,30 @@ static void print_sample(struct script *script, struct script_worker *worker, st
 		print_source_code(script, entry->leaf.frame, text);
 }
 
-static void format_batch(void *context, struct batch *batch, unsigned worker)
+static void prefetch_texts(void *context __attribute__((unused)), struct batch *batch,
+			   unsigned worker __attribute__((unused)))
+{
+	frame_prefetch_texts(&batch->steps);
+}
+
+static void format_entry(void *context, struct batch *batch, const struct entry *entry,
+			 unsigned worker)
 {
 	struct script *script = context;
 
-	frame_prefetch_texts(&batch->steps);
-	vector_for_each(entry, &batch->entries) {
-		if (entry->is_filtered)
-			continue;
-		if (entry->record.kind == RECORD_SAMPLE) {
-			print_sample(script, &script->workers[worker], batch, entry);
-		} else {
-			print_line_start(script, &script->workers[worker], batch, entry);
-			script_print_record(&entry->record, &batch->output);
-		}
+	if (entry->record.kind == RECORD_SAMPLE) {
+		print_sample(script, &script->workers[worker], batch, entry);
+	} else {
+		print_line_start(script, &script->workers[worker], batch, entry);
+		script_print_record(&entry->record, &batch->output);
 	}
 }
 
-static bool write_batch(void *context, struct batch *batch)
+static bool write_text(void *context, const struct buffer *text)
 {
 	struct script *script = context;
 
-	output_write(script->out, batch->output.data, batch->output.size);
+	output_write(script->out, text->data, text->size);
 	return !script->out->write_errno;
 }
 
@@ -262,11 +264,11 @@ void script_print(struct session *session, const struct script_options *options,
 	};
 	struct consumer consumer = {
 		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
-		.names_frames = true,
 		.prepares_in_order = options->time_origin != TIME_ABSOLUTE,
 		.context = &script,
-		.prepare = format_batch,
-		.emit = write_batch,
+		.prepare = prefetch_texts,
+		.format = format_entry,
+		.write = write_text,
 	};
 	size_t name_width = 0;
 
