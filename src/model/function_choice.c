@@ -132,6 +132,17 @@ static int compare_suggestions(const void *left, const void *right)
 					  : COMPARE(a->rank, b->rank);
 }
 
+/* The name in another scope is nearest, then one that holds it. */
+static uint64_t name_distance(const char *wanted, const char *other)
+{
+	AUTO_FREE char *start = must_strndup(other, MAX_COMPARED_LENGTH);
+	AUTO_FREE char *in_scope = must_format("::%s", wanted);
+
+	if (string_ends_with(other, in_scope))
+		return 0;
+	return strstr(other, wanted) ? 1 : 1 + string_distance(wanted, start);
+}
+
 static void add_nearest_names(struct buffer *out, const struct annotator *annotator,
 			      const char *name)
 {
@@ -142,9 +153,7 @@ static void add_nearest_names(struct buffer *out, const struct annotator *annota
 
 	vector_for_each(sampled, &annotator->hottest) {
 		const char *other = (*sampled)->function->name;
-		AUTO_FREE char *start = must_strndup(other, MAX_COMPARED_LENGTH);
-		struct suggestion next = { strstr(other, name) ? 0 : string_distance(wanted, start),
-					   all.count, other };
+		struct suggestion next = { name_distance(wanted, other), all.count, other };
 
 		vector_push(&all, next);
 	}

@@ -61,9 +61,9 @@ static bool is_selected_function(const struct path_builder *builder,
 {
 	const struct histogram_settings *settings = builder->settings;
 	/* With children, the filters pick samples, and those keep all their callers. */
-	bool passes =
-		settings->children || (filter_passes_binary(builder->filter, function->binary) &&
-				       filter_passes_function(builder->filter, function->name));
+	bool passes = settings->children ||
+		      (filter_passes_binary(builder->filter, function->binary) &&
+		       filter_passes_function(builder->filter, function->name, function->symbol));
 
 	return passes && (!settings->zoom_binary || settings->zoom_binary == function->binary) &&
 	       (!settings->name_part ||

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text_file.h"
+#include "binary/demangle.h"
 
 #define FILE_PREFIX "file://"
 
@@ -212,7 +213,18 @@ bool filter_passes_binary(const struct filter *filter, const struct binary *bina
 	       has_name(&filter->binaries, binary->identity.path);
 }
 
-bool filter_passes_function(const struct filter *filter, const char *name)
+/* Newer versions of perf print C++ names with their parameters, so users have both forms. */
+static bool has_either_form(const struct string_set *set, const char *mangled)
 {
-	return has_name(&filter->symbols, name);
+	AUTO_FREE char *full = demangle(mangled, DEMANGLE_FULL);
+	AUTO_FREE char *plain = demangle(mangled, DEMANGLE_SHORT);
+
+	return has_name(set, full) || has_name(set, plain);
+}
+
+bool filter_passes_function(const struct filter *filter, const char *name,
+			    const struct symbol *symbol)
+{
+	return has_name(&filter->symbols, name) ||
+	       (symbol && has_either_form(&filter->symbols, symbol->name));
 }

@@ -30,5 +30,6 @@ void filter_free(struct filter *filter);
 bool filter_passes_record(const struct filter *filter, const struct record *record);
 bool filter_passes_task(const struct filter *filter, const struct task *task);
 bool filter_passes_binary(const struct filter *filter, const struct binary *binary);
-/* name is NULL for an unknown function. */
-bool filter_passes_function(const struct filter *filter, const char *name);
+/* name is NULL for an unknown function, and symbol for an inlined one too. Slow with a symbol. */
+bool filter_passes_function(const struct filter *filter, const char *name,
+			    const struct symbol *symbol);

@@ -18,7 +18,8 @@ struct resolver {
 	const struct demand *demand;
 	struct lane lanes[MOST_UNWIND_JOBS];
 	struct unwind_job jobs[MOST_UNWIND_JOBS];
-	size_t waiting; /* How many of those are in use. */
+	size_t waiting;				    /* How many of those are in use. */
+	struct table passed_leaves, refused_leaves; /* By --symbols. */
 };
 
 struct resolver *resolver_new(struct session *session, const struct demand *demand)
@@ -49,19 +50,29 @@ void resolver_retire(struct resolver *resolver)
 		unwinder_free(&lane->unwinder);
 		vector_free(&lane->steps.all);
 	}
+	table_free(&resolver->passed_leaves);
+	table_free(&resolver->refused_leaves);
 	free(resolver);
 }
 
-static bool leaf_passes(const struct filter *filter, const struct frame *leaf)
+static bool leaf_passes(struct resolver *resolver, struct frame *leaf)
 {
+	const struct filter *filter = &resolver->session->filter;
 	struct frame_name name;
+	bool passes;
 
 	if (!filter_passes_binary(filter, leaf->binary))
 		return false;
-	if (filter_passes_function(filter, NULL))
+	if (filter_passes_function(filter, NULL, NULL) ||
+	    table_get(&resolver->passed_leaves, (uintptr_t)leaf))
 		return true;
+	if (table_get(&resolver->refused_leaves, (uintptr_t)leaf))
+		return false;
 	frame_name_find(leaf, NAME_SYMBOL, &name);
-	return filter_passes_function(filter, name.chain.frames[0].function);
+	passes = filter_passes_function(filter, name.chain.frames[0].function, name.symbol);
+	table_put(passes ? &resolver->passed_leaves : &resolver->refused_leaves, (uintptr_t)leaf,
+		  leaf);
+	return passes;
 }
 
 /* A branch does not say in which mode either end lies. */
@@ -134,7 +145,7 @@ static void resolve_sample(struct resolver *resolver, struct batch *batch, struc
 	const struct demand *demand = resolver->demand;
 
 	unwinder_set_view(unwinder, &entry->view);
-	entry->is_filtered |= !leaf_passes(&resolver->session->filter, entry->leaf.frame);
+	entry->is_filtered |= !leaf_passes(resolver, entry->leaf.frame);
 	entry->first_step = batch->steps.all.count;
 	entry->depth = 0;
 	entry->end = STACK_AS_RECORDED;

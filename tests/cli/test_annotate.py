@@ -220,6 +220,24 @@ def test_cxx_functions_are_found_by_the_names_that_report_shows(tmp_path):
         assert [f.name for f in annotate(*arguments, name)] == [name]
 
 
+def test_cxx_names_in_filters_and_suggestions(tmp_path):
+    program = compile_c(tmp_path, """
+        #define KEPT __attribute__((noipa))
+        KEPT int normal(int x) { return x * 7; }
+        namespace geo { KEPT int norm(int x) { return x * 3; } KEPT int norm(double x) { return x * 5; } }
+        int main() {}
+        """, "-no-pie", compiler="g++")
+    at = symbols(program)
+    sampled = [at["_Z6normali"]] * 4 + [at["_ZN3geo4normEi"]] * 2 + [at["_ZN3geo4normEd"]]
+    arguments = record_samples(program, "x86_64", sampled)
+    for name, counts in ("geo::norm", [1, 2]), ("geo::norm(double)", [1]), ("geo::norm(char)", []):
+        for form in [], ["-v"]:
+            assert len(run("script", *arguments, *form, "-F", "ip", "-S", name).stdout.split()) == sum(counts)
+            rows = run("report", *arguments, *form, "-q", "-F", "sample", "-s", "sym,dso", "-S", name).stdout
+            assert sorted(int(row.split()[0]) for row in rows.splitlines() if row[:1] == " ") == counts
+    assert "with samples: geo::norm, normal" in run("annotate", *arguments, "norm", status=1).stderr
+
+
 def test_an_inlined_function_leads_to_those_that_hold_it():
     assert [f.name for f in annotate(*tiny("s390x"), "scramble")][0] == "leaf"
     assert "scramble was inlined" in run("annotate", *tiny("s390x"), "scramble").stderr
