@@ -10,6 +10,7 @@ import pytest
 
 from support.line_chains import code_addresses, llvm_chains, our_chains, questions
 from support.program import FIXTURES, REPERF, run, tiny
+from support.programs import compile_c, symbols
 
 
 def program_of(arch):
@@ -171,3 +172,13 @@ def test_interrupt_leaves_no_child(tmp_path):
         wait_until(pid_file.exists)
         process.send_signal(signal.SIGINT)
     wait_until(lambda: not is_running(int(pid_file.read_text())))
+
+
+def test_long_and_deep_names(tmp_path):
+    wide = "_Z1fIJ" + "Lm7E" * 500 + "EEvv"
+    deep = ["_Z1f" + step * (8000 // len(step)) + "i" for step in ("P", "1aI", "PF", "DTng", "Z1f")]
+    names = [wide, *deep, "_Z1fIiEv" + "1aIiERT_" * 1000]
+    program = compile_c(tmp_path, "int main(void) {}" + "".join(f"void {name}(void) {{}}" for name in names), "-O0")
+    at = symbols(program)
+    lines = run("addr2line", "-Cfe", program, *(hex(at[name]) for name in names)).stdout.splitlines()
+    assert lines[::2] == [f"void f<{', '.join(['7ul'] * 500)}>()", *names[1:]]
