@@ -4,8 +4,8 @@
  * binary_set_free().
  *
  * An offset is a place in the mapped file; for the kernel and a JIT map it is the run-time
- * address, and for a module it counts from its start. An address
- * is what the binary's own symbols and debug data use.
+ * address, and for a module it counts from its start. An address is what the binary's own symbols
+ * and debug data use.
  */
 #pragma once
 

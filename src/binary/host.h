@@ -9,6 +9,5 @@ struct bytes host_vdso(void);
 struct build_id host_kernel_build_id(void);
 /* Whether the host name, kernel release and machine are those in the recording. */
 bool host_made_recording(const struct recording_info *recording);
-/* Whether both the name and the kernel differ. A container changes one, and an upgrade the other.
- */
+/* Whether both name and kernel differ. A container changes one, and an upgrade the other. */
 bool host_is_foreign_to(const struct recording_info *recording);

@@ -92,18 +92,19 @@ static bool read_record(struct parser *parser, struct cursor *file)
 	return true;
 }
 
-struct place {
+struct placed_load {
 	uint64_t start;
 	struct jit_load *load;
 };
 
 static void mark_shared_loads(struct jitdump *dump)
 {
-	AUTO_FREE struct place *places = must_zalloc(dump->loads.count, sizeof(*places));
+	AUTO_FREE struct placed_load *places = must_zalloc(dump->loads.count, sizeof(*places));
 	struct jit_load *furthest = NULL;
 
 	for (size_t i = 0; i < dump->loads.count; i++)
-		places[i] = (struct place){ dump->loads.items[i].start, &dump->loads.items[i] };
+		places[i] =
+			(struct placed_load){ dump->loads.items[i].start, &dump->loads.items[i] };
 	sort_by_leading_u64(places, dump->loads.count, sizeof(*places));
 	for (size_t i = 0; i < dump->loads.count; i++) {
 		struct jit_load *load = places[i].load;

@@ -45,8 +45,7 @@ void kernel_set_anchor(struct kernel *kernel, const char *symbol, uint64_t addre
 /* The core kernel. Both are for the thread that replays records. */
 struct binary *kernel_binary(struct kernel *kernel);
 
-/* The kallsyms file in use, and the cache's folder with a kcore; NULL if in the recording or none.
- */
+/* The kallsyms file in use, and the cache's folder with a kcore; NULL if none or recorded. */
 const char *kernel_kallsyms_path(struct kernel *kernel);
 const char *kernel_cached_kcore(struct kernel *kernel);
 

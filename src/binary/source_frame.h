@@ -8,10 +8,9 @@
 
 /* One function of the inline chain at an address. The strings belong to whoever answered. */
 struct source_frame {
-	const char
-		*function; /* The linkage name if there is one, still mangled. NULL if unknown. */
-	const char *file;  /* With its directory. NULL if unknown. */
-	uint32_t line;	   /* Of the instruction, or of the call to the frame inside; or 0. */
+	const char *function; /* The linkage name if there is one, mangled. NULL if unknown. */
+	const char *file;     /* With its directory. NULL if unknown. */
+	uint32_t line;	      /* Of the instruction, or of the call to the frame inside; or 0. */
 	uint32_t discriminator;
 };
 

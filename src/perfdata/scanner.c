@@ -176,8 +176,7 @@ static void handle_tool_record(struct scanner *scanner, const struct raw_record 
 	struct metadata *metadata = &scanner->metadata;
 
 	if (raw->type == TYPE_FINISHED_ROUND) {
-		/* The files of a directory are read in turn, so a round says nothing about the
-		 * next. */
+		/* A directory's files are read in turn, so a round says nothing of the next. */
 		if (scanner->stream_index + 1 == scanner->input.streams.count)
 			order_end_round(&scanner->queue);
 	} else if (raw->type == TYPE_COMPRESSED || raw->type == TYPE_COMPRESSED2) {

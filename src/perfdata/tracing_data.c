@@ -88,8 +88,7 @@ void tracepoint_format_add_fields(struct buffer *names, const struct tracepoint_
 	AUTO_FREE char *copy = must_strndup((const char *)format->text.data, format->text.size);
 	const char *separator = "";
 
-	/* A field's line starts like "\tfield:char comm[16];" or "\tfield:__data_loc char[] name;".
-	 */
+	/* A field's line has "field:char comm[16];" or "field:__data_loc char[] name;". */
 	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
 		char *declaration = strsep(&line, ";"), *bracket = strrchr(declaration, '['), *name;
 

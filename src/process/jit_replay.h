@@ -1,5 +1,4 @@
-/* Puts the functions of a jitdump into a process's address space as its samples reach their time.
- */
+/* Puts the functions of a jitdump into an address space, as the samples reach their time. */
 #pragma once
 
 #include "binary/binary_set.h"
@@ -19,6 +18,5 @@ bool is_jitdump_mapping(const struct mmap_record *mmap);
 struct space *jit_replay_start(struct jit_replay *replay, struct space *space,
 			       struct binary_set *binaries, const struct record *mmap);
 struct space *jit_replay_advance(struct jit_replay *replay, struct space *space, uint64_t time);
-/* As space_map(), but generated code stays: runtimes change the rights of its pages all the time.
- */
+/* As space_map(), but generated code stays: runtimes often change the rights of its pages. */
 struct space *jit_replay_map_anonymous(struct space *space, struct mapping mapping);

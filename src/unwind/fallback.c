@@ -111,8 +111,7 @@ bool fallback_unwind(struct walk *walk, struct registers *registers)
 	/* This may be a signal trampoline, whose record leads past the interrupted function. */
 	if (frame->kind == FRAME_CALLER && frame->binary->identity.kind == BINARY_VDSO)
 		return false;
-	/* A stale link points into the function itself, except on ARM, which returns by popping pc.
-	 */
+	/* A stale link points into the function itself, but ARM returns by popping pc. */
 	if (link && !arch->code.has_thumb && !(has_record && caller.pc == link) &&
 	    can_be_caller(walk, link, true)) {
 		registers->known &= record->base == REGISTER_NONE || record->is_back_chain

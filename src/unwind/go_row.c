@@ -93,24 +93,23 @@ bool go_row(const struct go_table *table, const struct arch *arch, uint64_t pc, 
 {
 	struct go_function function;
 	int32_t size;
+	bool is_last;
 
 	/* No function ends in a call, and some made-up return addresses are a function's start. */
 	if (!go_table_find(table, pc, &function) || !go_frame_size(table, &function, pc, &size))
 		return false;
+	is_last = is_entry(&function, is_caller);
 	arch_row_at_call(arch, row);
 	row->is_trampoline = is_caller && pc == function.start;
 	row->is_signal_frame = is_injected(function.name);
 	/* cgocallback has a like frame on both of its stacks. */
 	row->has_switched_stacks =
-		function.writes_sp && !is_named(function.name, "runtime.cgocallback");
+		function.writes_sp && !is_last && !is_named(function.name, "runtime.cgocallback");
 	if (arch->link == REGISTER_NONE)
 		fill_pushing_row(arch, size, is_caller, row);
 	else
 		fill_linking_row(arch, size, row);
-	if (is_entry(&function, is_caller))
-		row->has_switched_stacks = false;
-	else if (!row->has_switched_stacks || row->cfa.base != arch->sp)
-		return true;
-	row->registers[row->return_register].kind = PLACE_UNDEFINED;
+	if (is_last || (row->has_switched_stacks && row->cfa.base == arch->sp))
+		row->registers[row->return_register].kind = PLACE_UNDEFINED;
 	return true;
 }

@@ -52,8 +52,7 @@ static bool follows_one_of(const struct code *code, uint64_t address, unsigned f
 
 	for (unsigned size = 1; size <= X86_LONGEST_PADDING; size++) {
 		code_decode(code, address - size, (struct decoder_mode){ 0 }, &in);
-		/* Only int3 and hlt are common stops; most others are bytes that decode to nothing.
-		 */
+		/* Only int3 and hlt are common stops; most others are undecodable bytes. */
 		if (in.size == size && !in.may_fall_through && (flows & FLOW_BIT(in.flow)) &&
 		    (in.flow != FLOW_STOP || size == 1))
 			return true;

@@ -229,9 +229,9 @@ def test_files_of_perf_inject_are_no_programs(tmp_path):
     names = ["leaf", "middle", "outer"]
     for index, name in enumerate(names):
         path = tmp_path / f"jitted-7-{index}.so"
-        tool("clang-19", "--target=x86_64-linux-gnu", "-nostdlib", "-shared", "-fuse-ld=lld", f"-Wl,-e,{name}", "-o", path,
-             "-x", "assembler", "-", input=f".globl {name}\n{name}: .byte {','.join(map(str, FUNCTION))}\n"
-                                           f".size {name}, . - {name}\n")
+        tool("clang-19", "--target=x86_64-linux-gnu", "-nostdlib", "-shared", "-fuse-ld=lld", f"-Wl,-e,{name}",
+             "-o", path, "-x", "assembler", "-",
+             input=f".globl {name}\n{name}: .byte {','.join(map(str, FUNCTION))}\n.size {name}, . - {name}\n")
         recording.mmap(7, CODE + 16 * index, 16, str(path), offset=code_segment(path)[0])
     recording.sample(7, CODE + 7, stack=recording.words([STACK + 16, CODE + 16 + 9, 0, CODE + 32 + 9]),
                      registers=[STACK, STACK, CODE + 7])
