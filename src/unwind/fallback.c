@@ -8,6 +8,15 @@ struct caller {
 	uint64_t pc, sp, link; /* link is for the frame record's base; sp is 0 if unknown. */
 };
 
+/* Where its code is known, a generated leaf without a record would have had a row. */
+static bool surely_has_record(const struct frame *frame)
+{
+	struct binary *binary = frame->binary;
+
+	return binary->is_generated &&
+	       (frame->kind == FRAME_CALLER || binary->identity.is_jitdump || binary_image(binary));
+}
+
 /* Code without frame pointers leaves an ancestor's in the register, which would skip callers. */
 static bool can_be_caller(struct walk *walk, uint64_t pc, bool must_be_elsewhere)
 {
@@ -24,8 +33,7 @@ static bool can_be_caller(struct walk *walk, uint64_t pc, bool must_be_elsewhere
 	case CALL_ANYWHERE:
 		return true;
 	case CALL_WITHIN_BINARY: /* A runtime may enter its generated code by a tail call. */
-		return frame->binary == callee->binary ||
-		       (callee->binary->is_generated && callee->kind == FRAME_CALLER);
+		return frame->binary == callee->binary || surely_has_record(callee);
 	case CALL_UNSEEN: /* Compilers at run time keep frame pointers, for their own use. */
 		return !must_be_elsewhere && frame->binary->is_generated;
 	default:

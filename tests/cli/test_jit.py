@@ -236,3 +236,20 @@ def test_files_of_perf_inject_are_no_programs(tmp_path):
     recording.sample(7, CODE + 7, stack=recording.words([STACK + 16, CODE + 16 + 9, 0, CODE + 32 + 9]),
                      registers=[STACK, STACK, CODE + 7])
     assert stacks.names(run("script", "-i", recording.write(tmp_path / "perf.data")).stdout) == [names]
+
+
+def test_leaf_that_a_builtin_enters_by_a_tail_call(tmp_path):
+    """It loops for ever, so that only its frame pointer tells of its caller."""
+    runtime = tmp_path / "runtime"
+    tool("clang-19", "--target=x86_64-linux-gnu", "-nostdlib", "-static", "-fuse-ld=lld", "-o", runtime,
+         "-x", "assembler", "-", input=".globl _start\n_start: call enter\nhlt\nenter: .fill 9, 1, 0xf8\njmp *%rax\n")
+    offset, address, size = code_segment(runtime)
+    recording, dump = Recording(), Jitdump()
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_USER | Field.STACK_USER,
+                        register_mask=0b111000000, stack_size=64, use_clockid=1, clock_id=MONOTONIC)
+    dump.load(1, CODE, "leaf", bytes.fromhex("55" "4889e5" "ffd0" "ebfc"))
+    (tmp_path / "jit-7.dump").write_bytes(dump.data)
+    recording.mmap(7, 0x900000, 0x1000, "/jit-7.dump")
+    recording.mmap(7, address, size, str(runtime), offset=offset)
+    recording.sample(7, CODE + 6, stack=recording.words([0, address + 5]), registers=[STACK, STACK, CODE + 6])
+    assert stacks.names(run("script", "-i", recording.write(tmp_path / "perf.data")).stdout) == [["leaf", "_start"]]
