@@ -42,7 +42,7 @@ char *summary_binary_remedy(const struct binary *binary)
 			"copy /proc/kallsyms as root on the target, and give it with --kallsyms FILE");
 	case BINARY_JIT:
 		return must_strdup(
-			"have the runtime write it (node --perf-basic-prof), and put it beside the recording");
+			"if its runtime can write it (node --perf-basic-prof, python -X perf), put it beside the recording");
 	default:
 		return must_format(
 			"put the target's file under --symfs DIR%s",
