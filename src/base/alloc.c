@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#define WORTH_POPULATING ((size_t)64 << 10)
+
 static void *checked(void *memory)
 {
 	if (!memory) {
@@ -16,12 +18,17 @@ static void *checked(void *memory)
 	return memory;
 }
 
-void prefer_huge_pages(void *memory, size_t size)
+static void advise(void *memory, size_t size, int advice)
 {
 	size_t lead = (uintptr_t)memory & ((size_t)getpagesize() - 1);
 
+	madvise((char *)memory - lead, lead + size, advice);
+}
+
+void prefer_huge_pages(void *memory, size_t size)
+{
 	if (size >= HUGE_PAGE_SIZE)
-		madvise((char *)memory - lead, lead + size, MADV_HUGEPAGE);
+		advise(memory, size, MADV_HUGEPAGE);
 }
 
 void *must_alloc(size_t size)
@@ -34,6 +41,15 @@ void *must_zalloc(size_t count, size_t size)
 	void *memory = checked(calloc(MAX(count, 1), size));
 
 	prefer_huge_pages(memory, count * size);
+	return memory;
+}
+
+void *must_zalloc_resident(size_t count, size_t size)
+{
+	void *memory = must_zalloc(count, size);
+
+	if (count * size >= WORTH_POPULATING)
+		advise(memory, count * size, MADV_POPULATE_WRITE);
 	return memory;
 }
 

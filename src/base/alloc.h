@@ -18,6 +18,11 @@
 
 void *must_alloc(size_t size);
 void *must_zalloc(size_t count, size_t size);
+/*
+ * For memory that is read all over before it is written, as a hash table is. Left to itself, each
+ * page would fault twice, and the second fault interrupts the other threads.
+ */
+void *must_zalloc_resident(size_t count, size_t size);
 void *must_resize(void *memory, size_t count, size_t size);
 char *must_strdup(const char *text);
 char *must_strndup(const char *text, size_t length);

@@ -20,7 +20,7 @@ void table_reserve(struct table *table, size_t count)
 	table->capacity = MAX(old.capacity, 16);
 	while (table->capacity / 2 < count)
 		table->capacity *= 2;
-	table->slots = must_zalloc(table->capacity, sizeof(*table->slots));
+	table->slots = must_zalloc_resident(table->capacity, sizeof(*table->slots));
 	for (size_t i = 0; i < old.capacity; i++) {
 		if (old.slots[i].item)
 			place(table, old.slots[i]);

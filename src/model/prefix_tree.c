@@ -44,7 +44,7 @@ static void grow_slots(struct prefix_tree *tree)
 	size_t old_count = tree->slot_count;
 
 	tree->slot_count *= 4;
-	tree->slots = must_zalloc(tree->slot_count, sizeof(uint32_t));
+	tree->slots = must_zalloc_resident(tree->slot_count, sizeof(uint32_t));
 	tree->used_slots = 0;
 	for (size_t i = 0; i < old_count; i++) {
 		if (old[i])

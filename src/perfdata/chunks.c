@@ -10,7 +10,8 @@
 #define SWEEP_INTERVAL ((uint64_t)24 << 20)
 #define MAX_UNSPILLED ((uint64_t)256 << 20)
 #define MAX_SPILLED ((uint64_t)(sizeof(void *) < 8 ? 1 : 16) << 30)
-#define PAGING_STEP ((size_t)4 << 20)
+#define MAP_STEP ((size_t)4 << 20)
+#define DROP_STEP ((size_t)8 << 20)
 /* A whole round is read at once, and perf writes one when a buffer is half full. */
 #define MAP_AHEAD ((size_t)16 << 20)
 #define MAX_SPARES 8
@@ -121,27 +122,22 @@ static void drop_file_pages(struct chunk_pool *pool, const struct chunk *chunk)
 {
 	size_t offset = (size_t)(chunk->data - chunk->file.data),
 	       lead = MIN(offset, FAULT_AROUND_SIZE);
-	struct bytes part =
-		bytes_slice(chunk->file, offset - lead, lead + chunk->size + FAULT_AROUND_SIZE);
-	struct bytes *pending = &pool->to_drop;
-	uintptr_t gap = (uintptr_t)part.data - (uintptr_t)pending->data;
 
-	if (gap < pending->size && pending->size < PAGING_STEP) {
-		pending->size = MAX(pending->size, gap + part.size);
-	} else {
-		file_drop_pages(*pending);
-		*pending = part;
-	}
+	drop_list_add(&pool->to_drop, bytes_slice(chunk->file, offset - lead,
+						  lead + chunk->size + FAULT_AROUND_SIZE));
+	/* Nobody is taking the list. */
+	if (pool->to_drop.size > 2 * DROP_STEP)
+		drop_list_flush(&pool->to_drop);
 }
 
-struct bytes chunk_pool_take_to_drop(struct chunk_pool *pool)
+struct drop_list chunk_pool_take_to_drop(struct chunk_pool *pool)
 {
-	struct bytes part = pool->to_drop;
+	struct drop_list list = pool->to_drop;
 
-	if (part.size < CHUNK_SIZE)
-		return (struct bytes){ 0 };
-	pool->to_drop = (struct bytes){ 0 };
-	return part;
+	if (list.size < DROP_STEP)
+		return (struct drop_list){ 0 };
+	pool->to_drop = (struct drop_list){ 0 };
+	return list;
 }
 
 struct bytes chunk_pool_take_to_map(struct chunk_pool *pool)
@@ -152,8 +148,8 @@ struct bytes chunk_pool_take_to_map(struct chunk_pool *pool)
 	if (!pool->files.count || start >= pool->read_offset + MAP_AHEAD ||
 	    pool->file_bytes > RESIDENT_BUDGET)
 		return (struct bytes){ 0 };
-	pool->mapped_offset = start + PAGING_STEP;
-	return bytes_slice(*vector_last(&pool->files), start, PAGING_STEP);
+	pool->mapped_offset = start + MAP_STEP;
+	return bytes_slice(*vector_last(&pool->files), start, MAP_STEP);
 }
 
 static void chunk_free(struct chunk_pool *pool, struct chunk *chunk)
@@ -236,5 +232,6 @@ void chunk_pool_free(struct chunk_pool *pool)
 	}
 	if (pool->has_spill_file)
 		close(pool->spill_fd);
+	vector_free(&pool->to_drop.parts);
 	vector_free(&pool->files);
 }

@@ -8,8 +8,7 @@
  */
 #pragma once
 
-#include "base/cursor.h"
-#include "base/vector.h"
+#include "perfdata/drop_list.h"
 
 #define CHUNK_SIZE ((size_t)1 << 20)
 
@@ -39,7 +38,7 @@ struct chunk_pool {
 	uint64_t file_bytes, buffer_bytes, spilled_bytes; /* In chunks that have users. */
 	uint64_t touched_bytes;				  /* Read since the last sweep. */
 	VECTOR(struct bytes) files;
-	struct bytes to_drop;		     /* Released, and not yet taken to be dropped. */
+	struct drop_list to_drop;	     /* Released, and not yet taken to be dropped. */
 	uint64_t read_offset, mapped_offset; /* In the last of the files. */
 	uint64_t paged_out_mark;
 	bool has_buffers, has_spill_file, cannot_spill;
@@ -75,6 +74,6 @@ void chunk_pool_page_out(struct chunk_pool *pool, uint64_t mark);
 void chunk_pool_release(struct chunk_pool *pool, uint64_t mark);
 /* Parts of files for the caller to map ahead of the reading, and to drop; often empty. */
 struct bytes chunk_pool_take_to_map(struct chunk_pool *pool);
-struct bytes chunk_pool_take_to_drop(struct chunk_pool *pool);
+struct drop_list chunk_pool_take_to_drop(struct chunk_pool *pool);
 /* All chunks must have been let go. */
 void chunk_pool_free(struct chunk_pool *pool);

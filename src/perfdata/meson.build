@@ -5,6 +5,7 @@ sources += files(
   'damage.c',
   'decode.c',
   'deferred.c',
+  'drop_list.c',
   'features.c',
   'file_header.c',
   'format.c',

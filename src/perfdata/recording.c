@@ -240,7 +240,7 @@ struct paging_work recording_take_paging(struct recording *recording)
 
 void paging_work_do(struct paging_work work)
 {
-	file_drop_pages(work.to_drop);
+	drop_list_flush(&work.to_drop);
 	file_map_pages(work.to_map);
 }
 

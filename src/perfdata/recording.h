@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/notes.h"
+#include "perfdata/drop_list.h"
 #include "perfdata/format.h"
 #include "perfdata/record.h"
 
@@ -91,10 +92,11 @@ bool recording_is_buffered(const struct recording *recording);
 
 /* Paging that the reader would otherwise do while other threads wait for it. */
 struct paging_work {
-	struct bytes to_map, to_drop;
+	struct bytes to_map;
+	struct drop_list to_drop;
 };
 
-/* Optional. What it gives may be done on any thread, until recording_free(). */
+/* Optional. What it gives must be done once, on any thread, before recording_free(). */
 struct paging_work recording_take_paging(struct recording *recording);
 void paging_work_do(struct paging_work work);
 

@@ -5,7 +5,7 @@
 static struct frame_slots *new_slots(size_t capacity, struct frame_slots *outgrown)
 {
 	struct frame_slots *slots =
-		must_zalloc(1, sizeof(*slots) + capacity * sizeof(_Atomic(struct frame *)));
+		must_zalloc_resident(1, sizeof(*slots) + capacity * sizeof(_Atomic(struct frame *)));
 
 	slots->outgrown = outgrown;
 	slots->mask = capacity - 1;
