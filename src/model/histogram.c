@@ -35,7 +35,7 @@ static struct row *add_row(struct histogram *histogram, uint32_t context, uint32
 		arena_alloc(&histogram->arena,
 			    sizeof(*row) + histogram->settings.event_count * sizeof(struct sums));
 
-	row->number = (uint32_t)histogram->rows.count;
+	row->number = (uint32_t)histogram->rows_by_number.count;
 	row->spot = traces->places.all.items[place]->first.spot;
 	row->task = histogram->profile->tasks.items[tally->task];
 	row->values = arena_alloc(&histogram->arena, keys->count * sizeof(struct key_value *));
@@ -43,6 +43,7 @@ static struct row *add_row(struct histogram *histogram, uint32_t context, uint32
 		row->values[i] = key_is_of_place(keys->items[i])
 					 ? facet_value(&traces->places, place, keys->items[i])
 					 : facet_value(&traces->contexts, context, keys->items[i]);
+	vector_push(&histogram->rows_by_number, row);
 	vector_push(&histogram->rows, row);
 	return row;
 }
@@ -230,6 +231,7 @@ void histogram_free(struct histogram *histogram)
 	if (!histogram)
 		return;
 	vector_free(&histogram->rows);
+	vector_free(&histogram->rows_by_number);
 	traces_free(&histogram->traces);
 	arena_free(&histogram->arena);
 	free(histogram);

@@ -32,9 +32,10 @@ struct row {
 struct histogram {
 	const struct profile *profile;
 	struct histogram_settings settings;
-	struct key_list split_keys; /* The settings' keys without the sums. */
-	VECTOR(struct row *) rows;  /* In order. */
-	struct traces traces;	    /* With the totals, and the call graphs' sites. */
+	struct key_list split_keys;	     /* The settings' keys without the sums. */
+	VECTOR(struct row *) rows;	     /* In order. */
+	VECTOR(struct row *) rows_by_number; /* As they lie in memory, so quicker to go through. */
+	struct traces traces;		     /* With the totals, and the call graphs' sites. */
 	struct arena arena;
 };
 

@@ -38,6 +38,7 @@ struct path_builder {
 	struct expansion *expansions; /* By location. */
 	uint32_t *places_by_function; /* 1 + a place; NULL if a function may have several. */
 	uint32_t *sites_by_function;  /* The same, but a site's number is never 0. */
+	uint32_t *runs_by_function;   /* Of one step. NULL unless both of those are there. */
 	VECTOR(struct path_step) steps;
 	VECTOR(struct run) runs;
 	const struct stack *wanted; /* While its path is looked for. */
@@ -186,23 +187,39 @@ static bool is_same_run(const void *item, const void *key)
 		      a->step_count * sizeof(struct path_step)) == 0;
 }
 
-/* Takes the steps from first on back if they are no new run. Gives 1 + the run's index. */
-static uint32_t intern_run(struct path_builder *builder, size_t first)
+/* For the last run, which may be that one itself. */
+static uint32_t find_first_equal_run(struct path_builder *builder, struct run run)
 {
-	struct run run = { (uint32_t)first, (uint32_t)(builder->steps.count - first) };
-	uint64_t hash =
-		hash_bytes(builder->steps.items + first, run.step_count * sizeof(struct path_step));
-	void *item;
+	uint64_t hash = hash_bytes(builder->steps.items + run.first_step,
+				   run.step_count * sizeof(struct path_step));
+	void *item = table_find(&builder->known_runs, hash, is_same_run, builder);
 
-	vector_push(&builder->runs, run);
-	item = table_find(&builder->known_runs, hash, is_same_run, builder);
-	if (item) {
-		builder->runs.count--;
-		builder->steps.count = first;
+	if (item)
 		return (uint32_t)(uintptr_t)item;
-	}
 	table_insert(&builder->known_runs, hash, (void *)builder->runs.count);
 	return (uint32_t)builder->runs.count;
+}
+
+/* Takes the steps from first on back if they are no new run. Gives 1 + the run's index. */
+static uint32_t intern_run(struct path_builder *builder, size_t first,
+			   const struct function *function)
+{
+	struct run run = { (uint32_t)first, (uint32_t)(builder->steps.count - first) };
+	uint32_t number;
+
+	vector_push(&builder->runs, run);
+	if (run.step_count == 1 && builder->runs_by_function) {
+		if (!builder->runs_by_function[function->id])
+			builder->runs_by_function[function->id] = (uint32_t)builder->runs.count;
+		number = builder->runs_by_function[function->id];
+	} else {
+		number = find_first_equal_run(builder, run);
+	}
+	if (number < builder->runs.count) {
+		builder->runs.count--;
+		builder->steps.count = first;
+	}
+	return number;
 }
 
 static bool wants_paths(const struct histogram_settings *settings)
@@ -230,7 +247,7 @@ static struct expansion expand(struct path_builder *builder, const struct locati
 			step.place = count > 1 ? find_place(builder, spot) : leaf_place;
 		vector_push(&builder->steps, step);
 	}
-	return (struct expansion){ leaf_place, intern_run(builder, first) };
+	return (struct expansion){ leaf_place, intern_run(builder, first, whole.level->function) };
 }
 
 static inline struct expansion expansion_of(struct path_builder *builder, uint32_t location)
@@ -347,10 +364,10 @@ struct path_builder *path_builder_new(struct traces *traces)
 	if (builder->settings->site_key == SITE_FUNCTION)
 		builder->sites_by_function =
 			must_zalloc(profile->functions.count, sizeof(uint32_t));
-	if (wants_paths(builder->settings)) {
-		table_reserve(&builder->known_runs, profile->functions.count);
+	if (builder->places_by_function && builder->sites_by_function)
+		builder->runs_by_function = must_zalloc(profile->functions.count, sizeof(uint32_t));
+	if (wants_paths(builder->settings))
 		table_reserve(&builder->known_paths, profile->stacks.count);
-	}
 	/* These take the numbers PLACE_UNSELECTED and PATH_END. */
 	vector_push(&traces->places.all, NULL);
 	vector_push(&traces->sites, (struct site){ .label = "" });
@@ -396,6 +413,7 @@ void path_builder_finish(struct path_builder *builder)
 	free(builder->expansions);
 	free(builder->places_by_function);
 	free(builder->sites_by_function);
+	free(builder->runs_by_function);
 	free(builder->starts_by_stack);
 	vector_free(&builder->steps);
 	vector_free(&builder->runs);

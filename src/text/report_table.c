@@ -52,7 +52,7 @@ void column_fit(struct column *column, const struct histogram *histogram, bool i
 	AUTO_BUFFER struct buffer escaped = { 0 };
 	const struct key_value *previous = NULL;
 
-	vector_for_each(row, &histogram->rows) {
+	vector_for_each(row, &histogram->rows_by_number) {
 		const struct key_value *value = histogram_value(histogram, *row, column->key);
 
 		if (column->key == KEY_DSO && !(*row)->spot.level->function->name)
