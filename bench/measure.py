@@ -45,6 +45,12 @@ class Bench:
             times.append(self.once(command, stdin))
         return statistics.median(times)
 
+    def ratio(self, first: Command, second: Command) -> float:
+        """Of their median times. They take turns, so that a change in the machine's speed meets both."""
+        turns = [(self.once(first), self.once(second)) for _ in range(5 * self.runs)]
+        first_time, second_time = map(statistics.median, zip(*turns))
+        return float(first_time / second_time)
+
     def megabytes(self, command: Command) -> float:
         """Peak resident memory, mapped files included."""
         with tempfile.NamedTemporaryFile("r") as report:

@@ -95,10 +95,10 @@ def resource_rows(bench: Bench) -> Rows:
         yield [f"Peak MB, `{words.split(' -o')[0]}`",
                *(f"{bench.megabytes(command(bench.reperf, words, data)):.0f}" for data in files)]
     for words in "script --no-inline", "script", "report --stdio":
-        times = [[bench.seconds(command(bench.reperf, f"{words} -j {jobs}", data)) for jobs in (1, 2)]
-                 for data in files]
-        yield [f"Two threads against one, `{words}`", *(f"{one / two:.2f}x" for one, two in times)]
-    yield ["Serial share of `script`", *(f"{serial_share(bench, 'script', data):.0%}" for data in files)]
+        pairs = [[command(bench.reperf, f"{words} -j {jobs}", data) for jobs in (1, 2)] for data in files]
+        yield [f"Two threads against one, `{words}`", *(f"{bench.ratio(one, two):.2f}x" for one, two in pairs)]
+    for words in "script", "report --stdio":
+        yield [f"Serial share, `{words}`", *(f"{serial_share(bench, words, data):.0%}" for data in files)]
 
 
 def resources(bench: Bench) -> None:

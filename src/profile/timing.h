@@ -13,6 +13,7 @@ enum stage {
 	STAGE_EMIT, /* On one thread at a time. */
 	STAGE_WAIT,
 	STAGE_NAME,
+	STAGE_ROWS, /* Of a report: mostly on one thread. */
 	STAGE_COUNT,
 };
 

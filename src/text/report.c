@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "text/event_heading.h"
 #include "text/report_layout.h"
@@ -164,6 +165,7 @@ static void print_section(const struct profile *profile, const struct report_opt
 {
 	struct section_printer printer = { .options = options };
 	struct histogram_settings settings = options->histogram;
+	uint64_t since = clock_now();
 
 	settings.first_event = section->first_event;
 	settings.event_count = section->event_count;
@@ -177,6 +179,7 @@ static void print_section(const struct profile *profile, const struct report_opt
 		report_layout_add_titles(&printer.layout, &out->text);
 	}
 	choose_lines(&printer);
+	timing_charge(&profile->session->timing, STAGE_ROWS, &since);
 	print_lines(&printer, profile->session->options.threads, out);
 	buffer_add_text(&out->text, "\n\n");
 	vector_free(&printer.lines);

@@ -39,6 +39,8 @@ void timing_print(struct buffer *text, const struct session *session)
 	if (spent[STAGE_NAME])
 		print_stage(text, "name distinct frames", spent[STAGE_NAME],
 			    timing->peak_after_naming);
+	if (spent[STAGE_ROWS])
+		print_stage(text, "sum into rows, mostly serial", spent[STAGE_ROWS], 0);
 	print_stage(text, "compute and print the view", now - timing->end, peak);
 	print_stage(text, "wall time", now - timing->start, peak);
 	buffer_format(text, "\n%" PRIu64 " samples, %" PRIu64 " frames, %u threads\n",

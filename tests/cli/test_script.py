@@ -155,6 +155,13 @@ def test_timing_goes_to_stderr():
     assert "242 samples" in result.stderr and "hit rate" in result.stderr
 
 
+@pytest.mark.parametrize("words", [["script"], ["report", "--stdio"]])
+def test_stages_of_one_thread_fit_in_the_wall_time(words):
+    table = run(*words, *tiny("x86_64"), "-j1", "--timing").stderr.split("\n\n")[0]
+    *stages, wall = (float(line[36:46]) for line in table.splitlines()[1:])
+    assert 0 < sum(stages) <= wall + 0.05 * (len(stages) + 1)
+
+
 @pytest.mark.parametrize("flag", ["--reltime", "--deltatime"])
 def test_relative_times_count_from_samples_that_are_shown(tmp_path, flag):
     recording = Recording()
