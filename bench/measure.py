@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+TURN_SECONDS = 0.5
+MOST_RUNS_A_TURN = 8
 
 
 @dataclass
@@ -38,18 +40,24 @@ class Bench:
 
     def seconds(self, command: Command, stdin: Path = Path(os.devnull),
                 before: Callable[[], None] = lambda: None) -> float:
-        """The median wall time. Short commands run more often, as they vary more."""
-        times: list[float] = []
-        while len(times) < self.runs or (sum(times) < 1.5 and len(times) < 25):
-            before()
-            times.append(self.once(command, stdin))
-        return statistics.median(times)
+        return self.in_turns([command], stdin, before)[0]
 
-    def ratio(self, first: Command, second: Command) -> float:
-        """Of their median times. They take turns, so that a change in the machine's speed meets both."""
-        turns = [(self.once(first), self.once(second)) for _ in range(5 * self.runs)]
-        first_time, second_time = map(statistics.median, zip(*turns))
-        return float(first_time / second_time)
+    def in_turns(self, commands: Sequence[Command], stdin: Path = Path(os.devnull),
+                 before: Callable[[], None] = lambda: None) -> list[float]:
+        """Each one's median wall time.
+
+        They take turns, so that a change in the machine's speed meets them all. Short commands run
+        several times a turn, as they vary more.
+        """
+        times: list[list[float]] = [[] for _ in commands]
+        for _ in range(self.runs):
+            for command, own in zip(commands, times):
+                turn: list[float] = []
+                while sum(turn) < TURN_SECONDS and len(turn) < MOST_RUNS_A_TURN:
+                    before()
+                    turn.append(self.once(command, stdin))
+                own += turn
+        return [statistics.median(own) for own in times]
 
     def megabytes(self, command: Command) -> float:
         """Peak resident memory, mapped files included."""

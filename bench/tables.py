@@ -33,7 +33,8 @@ def compare(bench: Bench, words: str, peers: Callable[[Path], list[Command]]) ->
     pairs = []
     for data in map(bench.data, RECORDINGS):
         read_into_cache(data)
-        pairs.append((bench.seconds(command(bench.reperf, words, data)), min(map(bench.seconds, peers(data)))))
+        ours, *theirs = bench.in_turns([command(bench.reperf, words, data), *peers(data)])
+        pairs.append((ours, min(theirs)))
     return pairs
 
 
@@ -95,8 +96,9 @@ def resource_rows(bench: Bench) -> Rows:
         yield [f"Peak MB, `{words.split(' -o')[0]}`",
                *(f"{bench.megabytes(command(bench.reperf, words, data)):.0f}" for data in files)]
     for words in "script --no-inline", "script", "report --stdio":
-        pairs = [[command(bench.reperf, f"{words} -j {jobs}", data) for jobs in (1, 2)] for data in files]
-        yield [f"Two threads against one, `{words}`", *(f"{bench.ratio(one, two):.2f}x" for one, two in pairs)]
+        times = [bench.in_turns([command(bench.reperf, f"{words} -j {jobs}", data) for jobs in (1, 2)])
+                 for data in files]
+        yield [f"Two threads against one, `{words}`", *(f"{one / two:.2f}x" for one, two in times)]
     for words in "script", "report --stdio":
         yield [f"Serial share, `{words}`", *(f"{serial_share(bench, words, data):.0%}" for data in files)]
 
@@ -147,8 +149,8 @@ def addr2line(bench: Bench) -> None:
     addresses, rows = Path(bench.home) / "addresses", []
     for label, binary in ("python3 (C)", Path("/usr/bin/python3")), ("huge (C++)", bench.folder / "work/huge"):
         write_addresses(bench, binary, addresses)
-        ours = bench.seconds([bench.reperf, "addr2line", "-f", "-i", "-e", binary], addresses)
-        theirs = bench.seconds(["llvm-symbolizer-19", "--no-demangle", "-f", "-i", "-e", binary], addresses)
+        ours, theirs = bench.in_turns([[bench.reperf, "addr2line", "-f", "-i", "-e", binary],
+                                       ["llvm-symbolizer-19", "--no-demangle", "-f", "-i", "-e", binary]], addresses)
         rows.append([label, f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x"])
     print_table(["`addr2line -f -i`, 20,000 addresses", "reperf", "llvm-symbolizer", "Ratio"], rows)
 
@@ -157,8 +159,8 @@ def annotate(bench: Bench) -> None:
     make_shapes(bench)
     rows = []
     for name in "cxx", "huge":
-        times = [bench.seconds(command(program, f"annotate --stdio -s {HOT_FUNCTION}", bench.data(name)))
-                 for program in (bench.reperf, Path("perf"), bench.new_perf)]
+        times = bench.in_turns([command(program, f"annotate --stdio -s {HOT_FUNCTION}", bench.data(name))
+                                for program in (bench.reperf, Path("perf"), bench.new_perf)])
         rows.append([name, f"{(bench.folder / 'work' / name).stat().st_size / 2**20:.0f}",
                      *(f"{seconds:.3f}" for seconds in times)])
     print_table(["`annotate`, one function", "Binary MB", "reperf", "Debian 12's perf", "The newest perf"], rows)
@@ -170,7 +172,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reperf", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
