@@ -4,8 +4,8 @@
 
 static struct frame_slots *new_slots(size_t capacity, struct frame_slots *outgrown)
 {
-	struct frame_slots *slots =
-		must_zalloc_resident(1, sizeof(*slots) + capacity * sizeof(_Atomic(struct frame *)));
+	struct frame_slots *slots = must_zalloc_resident(
+		1, sizeof(*slots) + capacity * sizeof(_Atomic(struct frame *)));
 
 	slots->outgrown = outgrown;
 	slots->mask = capacity - 1;
