@@ -20,13 +20,16 @@ static inline unsigned fold(unsigned n)
     return sum;
 }
 unsigned other(struct totals *totals, unsigned n);
+#ifndef REPEAT
+#define REPEAT TEN
+#endif
 __attribute__((cold)) void complain(unsigned n);
 """,
     "main.c": """
 #include "shared.h"
 volatile unsigned sink;
 #define TEN(x) x x x x x x x x x x
-void discarded(void) { TEN(TEN(TEN(sink = scramble(sink);))) }
+void discarded(void) { TEN(REPEAT(sink = scramble(sink);)) }
 int main(int argc, char **argv)
 {
     struct totals totals = { 0 };
@@ -128,7 +131,8 @@ def test_aranges_that_list_only_some_units(build):
 @pytest.mark.parametrize("version", [4, 5])
 def test_discarded_code_claims_no_address(build, linker, version):
     """Its debug data, left at address 0, is long enough to cover the code that was kept."""
-    program = build(f"gcc -gdwarf-{version} -ffunction-sections -Wl,--gc-sections -fuse-ld={linker} {C}")
+    program = build(f"gcc -gdwarf-{version} -DREPEAT(x)=TEN(TEN(x)) -ffunction-sections -Wl,--gc-sections "
+                    f"-fuse-ld={linker} {C}")
     frames = {frame for chain in our_chains(program, code_addresses(program, 4000)) for frame in chain}
     assert {"main", "fold", "_start"} <= {name for name, _, _ in frames}
     for name, file, line in frames:

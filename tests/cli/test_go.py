@@ -8,7 +8,7 @@ import pytest
 
 from support import stacks
 from support.binaries import code_segment, tool
-from support.program import run
+from support.program import ROOT, run
 from support.programs import record
 from support.synthetic import ABI_32, ABI_64, DEFAULT_FIELDS, Field, Recording
 
@@ -80,13 +80,15 @@ func back() { for i := 0; i < 100000000; i++ { sink += i } }
 # GOARCH: qemu's name, `uname -m`, and the places of pc and sp among the sampled registers.
 MACHINES = {"arm": ("arm", "armv7l", 15, 13), "arm64": ("aarch64", "aarch64", 32, 31),
             "ppc64le": ("ppc64le", "ppc64le", 32, 1)}
+# Shared by all runs, as Go takes seconds to compile its runtime for each machine.
+GO_CACHE = ROOT / "build/go-cache"
 
 
 def build(folder, sources, *flags, **environment):
     for index, source in enumerate(sources):
         (folder / f"part{index}.go").write_text(source)
     tool("go", "build", *flags, "-o", "program", *sorted(folder.glob("*.go")), cwd=folder,
-         env={**os.environ, "GOCACHE": str(folder.parent / "go-cache"), **environment})
+         env={**os.environ, "GOCACHE": str(GO_CACHE), **environment})
     return folder / "program"
 
 
