@@ -4,7 +4,7 @@
 #include <elf.h>
 
 #include "arch/arch.h"
-#include "arch/decoders.h"
+#include "arch/decoders/decoders.h"
 #include "base/alloc.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })

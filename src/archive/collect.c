@@ -4,11 +4,11 @@
 
 #include "archive/layout.h"
 #include "archive/survey.h"
-#include "binary/cache.h"
-#include "binary/jit.h"
-#include "binary/kernel_snapshot.h"
-#include "binary/locate.h"
-#include "profile/source_files.h"
+#include "locate/cache.h"
+#include "locate/jit/jit.h"
+#include "locate/kernel/kernel_snapshot.h"
+#include "locate/locate.h"
+#include "pipeline/source_files.h"
 
 #define TEXT_OF(number) #number
 #define FORMAT_LINE(number) TEXT_OF(number) "\n"

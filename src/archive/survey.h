@@ -1,7 +1,7 @@
 /* Asks every question that some command might, so that each binary finds all its files. */
 #pragma once
 
-#include "profile/session.h"
+#include "pipeline/session.h"
 
 struct survey {
 	VECTOR(const char *) sources; /* Of every function in a stack, as recorded; sorted. */

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "cli/lookup.h"
+#include "cli/options/lookup.h"
 #include "cli/progress.h"
-#include "profile/session.h"
+#include "pipeline/session.h"
 
 struct analysis {
 	const struct arguments *args;

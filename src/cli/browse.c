@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "cli/annotate_options.h"
 #include "cli/commands.h"
+#include "cli/options/annotate_options.h"
 #include "tui/browser.h"
 
 static bool is_for_text(const struct arguments *args, const struct given_option *given)

@@ -1,7 +1,7 @@
 /* Whether to open the browser, and opening it for `report`. */
 #pragma once
 
-#include "cli/report_options.h"
+#include "cli/options/report_options.h"
 
 /* With --tui; or on a terminal, unless an option asks for what only the text has. */
 bool browse_is_wanted(const struct arguments *args);

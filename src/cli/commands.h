@@ -1,7 +1,7 @@
 /* The commands, each in the file of its name. */
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/options/arguments.h"
 
 /* The error suggests what may have been meant. */
 bool command_find(const char *name, const struct command **out, struct error *err);

@@ -1,7 +1,7 @@
 /* Each fails if writing to path would replace a file that the export or archive reads. */
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/options/arguments.h"
 #include "export/format.h"
 
 /* Recordings, binaries and the files that options name. */

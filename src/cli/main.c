@@ -3,8 +3,8 @@
 
 #include "base/output.h"
 #include "cli/commands.h"
-#include "cli/help.h"
-#include "cli/settings.h"
+#include "cli/help/help.h"
+#include "cli/options/settings.h"
 
 enum exit_status {
 	EXIT_BAD_INPUT = 1,

@@ -1,7 +1,7 @@
 /* Which of a recording's events is exported. */
 #pragma once
 
-#include "profile/profile.h"
+#include "pipeline/profile.h"
 
 /* "cycles" also finds "cycles:P" or "cpu_core/cycles/", if it fits only one event. */
 bool event_find(const struct recording_info *info, const char *name, const struct event **out,

@@ -1,7 +1,7 @@
 #include "export/firefox_tables.h"
 
-#include "binary/binary_set.h"
 #include "export/string_table.h"
+#include "locate/binary_set.h"
 
 #define NONE UINT64_MAX
 #define RESOURCE_LIBRARY "1"

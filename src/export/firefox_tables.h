@@ -3,7 +3,7 @@
 
 #include "export/json.h"
 #include "model/labels.h"
-#include "model/prefix_tree.h"
+#include "model/report/prefix_tree.h"
 
 struct firefox_tables {
 	const struct profile *profile;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/sink.h"
-#include "model/annotator.h"
+#include "model/listing/annotator.h"
 
 struct export_source {
 	struct session *session;

@@ -3,7 +3,7 @@
 #include "export/format.h"
 #include "export/html_listings.h"
 #include "model/diagnosis.h"
-#include "model/prefix_tree.h"
+#include "model/report/prefix_tree.h"
 
 /* The policy keeps the page from loading or sending anything. */
 #define PAGE_START \

@@ -1,6 +1,6 @@
 #include "export/html_listings.h"
 
-#include "model/line_view.h"
+#include "model/listing/line_view.h"
 
 /* These keep the page small enough to send. */
 #define MAX_FUNCTIONS 60

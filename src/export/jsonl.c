@@ -1,8 +1,8 @@
 /* A JSON object for each sample, written as the pipeline goes. docs/export.md has the fields. */
-#include "binary/binary_set.h"
 #include "export/format.h"
 #include "export/json.h"
-#include "profile/pipeline.h"
+#include "locate/binary_set.h"
+#include "pipeline/pipeline.h"
 
 /*
  * A frame's rendering: for each of its functions, the members that follow the address, which

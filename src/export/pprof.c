@@ -1,8 +1,8 @@
 /* pprof's profile.proto. An id there is an index here plus one, as 0 means none. */
-#include "binary/binary_set.h"
 #include "export/format.h"
 #include "export/protobuf.h"
 #include "export/string_table.h"
+#include "locate/binary_set.h"
 
 #define PAGE_SIZE_MASK 0xfffULL
 #define VALUES_PER_EVENT 2

@@ -1,7 +1,7 @@
 /* One event's timeline, split by thread. */
 #pragma once
 
-#include "profile/profile.h"
+#include "pipeline/profile.h"
 
 struct thread_timeline {
 	const struct task *task; /* As of its last sample, since exec renames a thread. */

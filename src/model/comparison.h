@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "model/histogram.h"
+#include "model/report/histogram.h"
 
 enum comparison_method {
 	COMPARE_DELTA,

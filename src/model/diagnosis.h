@@ -1,7 +1,7 @@
 /* How far a profile can be trusted, and what would make it better. */
 #pragma once
 
-#include "profile/profile.h"
+#include "pipeline/profile.h"
 
 struct finding {
 	const char *cause; /* One word: a stack end's name, "no-symbols", "lost-samples"... */

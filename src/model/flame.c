@@ -1,7 +1,7 @@
 #include "model/flame.h"
 
 #include "base/sort.h"
-#include "model/prefix_tree.h"
+#include "model/report/prefix_tree.h"
 
 struct builder {
 	struct flame *flame;

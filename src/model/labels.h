@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "profile/profile.h"
+#include "pipeline/profile.h"
 
 enum label_kind {
 	LABEL_USER,

@@ -1,7 +1,7 @@
 /* What a finished session has to tell the user on stderr. Nothing, when all went well. */
 #pragma once
 
-#include "profile/session.h"
+#include "pipeline/session.h"
 
 void summary_add_notes(const struct session *session, bool lists_every_binary, struct notes *notes);
 

@@ -1,7 +1,7 @@
 /* Every thread of a recording, under the one that started it. */
 #pragma once
 
-#include "profile/session.h"
+#include "pipeline/session.h"
 
 struct listed_task {
 	const struct task *task; /* With its last name. */

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "binary/jit.h"
+#include "locate/jit/jit.h"
 
 #define TARGET_CLOCK_MONOTONIC 1
 

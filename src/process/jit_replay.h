@@ -1,7 +1,7 @@
 /* Puts the functions of a jitdump into an address space, as the samples reach their time. */
 #pragma once
 
-#include "binary/binary_set.h"
+#include "locate/binary_set.h"
 #include "process/space.h"
 
 /* Zeroed means that the process has no jitdump. */

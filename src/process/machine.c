@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "binary/kernel.h"
+#include "locate/kernel/kernel.h"
 #include "process/jit_replay.h"
 #include "process/mappings.h"
 

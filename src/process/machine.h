@@ -1,7 +1,7 @@
 /* The recorded machine's threads and address spaces, as of the last record applied. */
 #pragma once
 
-#include "binary/binary_set.h"
+#include "locate/binary_set.h"
 #include "process/space.h"
 
 /* Who a thread was at some time. It never changes, and lasts until machine_free(). */

@@ -1,6 +1,6 @@
 #include "process/mappings.h"
 
-#include "binary/kernel.h"
+#include "locate/kernel/kernel.h"
 
 /* simpleperf gives each piece of ART's generated code a mapping with this right. */
 #define PROTECTION_GENERATED_CODE 0x4000

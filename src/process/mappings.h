@@ -1,7 +1,7 @@
 /* What the name in a mapping record stands for. */
 #pragma once
 
-#include "binary/binary_set.h"
+#include "locate/binary_set.h"
 #include "process/space.h"
 
 struct mapping user_mapping(struct binary_set *binaries, const struct record *record);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "binary/binary.h"
+#include "locate/binary.h"
 
 struct mapping {
 	uint64_t start, end;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "binary/binary_set.h"
+#include "locate/binary_set.h"
 
 struct address_lines {
 	struct binary *binary;		   /* It has an image. */

@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "model/comparison.h"
-#include "text/report_table.h"
+#include "text/report/table.h"
 
 struct diff_options {
 	struct comparison_settings comparison;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "profile/session.h"
+#include "pipeline/session.h"
 
 /* The table of --timing, for a command that has done its work. */
 void timing_print(struct buffer *text, const struct session *session);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/cursor.h"
-#include "text/script_memory.h"
+#include "text/script/memory.h"
 
 #define BITS_PER_WORD 64
 

@@ -1,10 +1,10 @@
 /* The terminal browser. Each function returns once the user has left it. */
 #pragma once
 
-#include "model/function_choice.h"
-#include "model/histogram.h"
-#include "model/listing_style.h"
-#include "model/sections.h"
+#include "model/listing/function_choice.h"
+#include "model/listing/listing_style.h"
+#include "model/report/histogram.h"
+#include "model/report/sections.h"
 
 /* How the report starts out. Keys change all of it. */
 struct browser_options {

@@ -1,8 +1,8 @@
 /* One function on the screen: its instructions, or its source by line. */
 #pragma once
 
-#include "model/line_view.h"
-#include "model/listing_style.h"
+#include "model/listing/line_view.h"
+#include "model/listing/listing_style.h"
 #include "tui/dialog.h"
 
 /* How every function is shown. Keys change it, and it lasts from one function to the next. */

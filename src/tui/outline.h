@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "model/call_tree.h"
-#include "model/hierarchy.h"
+#include "model/report/call_tree.h"
+#include "model/report/hierarchy.h"
 
 struct graph_line {
 	struct call_node *node;

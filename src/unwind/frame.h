@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "binary/binary.h"
+#include "locate/binary.h"
 #include "unwind/short_rule.h"
 
 enum frame_kind {

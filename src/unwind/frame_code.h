@@ -1,8 +1,8 @@
 /* The code behind a frame. Any thread may ask. */
 #pragma once
 
-#include "unwind/analysis.h"
 #include "unwind/frame.h"
+#include "unwind/rows/analysis.h"
 
 /* What precedes a caller's address. */
 enum call_check {

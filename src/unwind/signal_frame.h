@@ -1,6 +1,6 @@
 #pragma once
 
-#include "unwind/code.h"
+#include "unwind/rows/code.h"
 
 /*
  * The row for a pc in the code that a signal handler returns to; false if it is not there.

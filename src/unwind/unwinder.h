@@ -4,7 +4,7 @@
 #include "perfdata/sample.h"
 #include "process/machine.h"
 #include "unwind/frame.h"
-#include "unwind/row_source.h"
+#include "unwind/rows/row_source.h"
 #include "unwind/stack_end.h"
 
 /* A 64 KiB copy cannot hold more frames than this. */

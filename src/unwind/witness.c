@@ -1,7 +1,7 @@
 #include "unwind/witness.h"
 
-#include "arch/decoding.h"
-#include "unwind/paths.h"
+#include "arch/decoders/decoding.h"
+#include "unwind/rows/paths.h"
 
 static struct paths paths_for(const struct code *code, const struct code_site *site,
 			      unsigned max_steps)

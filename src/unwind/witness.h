@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "unwind/analysis.h"
+#include "unwind/rows/analysis.h"
 
 #define MAX_STEPS 20000 /* Instructions in one search. */
 

@@ -1,7 +1,7 @@
 /* The input is an ELF file with debug data. It also serves as its own package of split units. */
-#include "binary/dwarf/functions.h"
-#include "binary/dwarf/split.h"
 #include "fuzzer.h"
+#include "image/dwarf/functions.h"
+#include "image/dwarf/split.h"
 
 #define LOOKUPS_PER_SECTION 64
 #define MAX_SECTIONS 64

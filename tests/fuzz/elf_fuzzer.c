@@ -1,8 +1,8 @@
 /* The input is a program, a vmlinux and a module, perhaps compressed; and an APK. */
-#include "binary/android.h"
-#include "binary/elf_layout.h"
-#include "binary/go_table.h"
-#include "binary/kernel.h"
+#include "image/elf/layout.h"
+#include "image/go_table.h"
+#include "locate/android.h"
+#include "locate/kernel/kernel.h"
 #include "symbols.h"
 
 #define ADDRESSES_TRIED 64

@@ -1,5 +1,5 @@
 /* The input is a perf-PID.map. */
-#include "binary/jit_map.h"
+#include "locate/jit/jit_map.h"
 #include "symbols.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

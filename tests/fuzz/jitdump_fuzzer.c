@@ -1,6 +1,6 @@
 /* The input is a jit-PID.dump, and also a recording's saved BPF programs. */
-#include "binary/bpf_code.h"
-#include "binary/jitdump.h"
+#include "locate/bpf_code.h"
+#include "locate/jit/jitdump.h"
 #include "symbols.h"
 
 static void question(const struct jitdump *dump, uint64_t address)

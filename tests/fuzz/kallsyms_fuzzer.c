@@ -1,5 +1,5 @@
 /* The input is the text of /proc/kallsyms. */
-#include "binary/kernel.h"
+#include "locate/kernel/kernel.h"
 #include "symbols.h"
 
 #define TEXT_ADDRESS 0xffffffff81000000

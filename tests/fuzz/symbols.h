@@ -1,8 +1,8 @@
 /* For the fuzzers of files that name functions. */
 #pragma once
 
-#include "binary/symtab.h"
 #include "fuzzer.h"
+#include "image/symtab.h"
 
 static inline void touch_bytes(struct bytes bytes)
 {

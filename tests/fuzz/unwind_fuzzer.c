@@ -1,10 +1,10 @@
 /* The input is an ELF file: its CFI, expressions, EXIDX and code are asked about at many addresses.
  */
 #include "fuzzer.h"
-#include "unwind/analysis.h"
-#include "unwind/cfi.h"
-#include "unwind/exidx.h"
 #include "unwind/expression.h"
+#include "unwind/rows/analysis.h"
+#include "unwind/rows/cfi.h"
+#include "unwind/rows/exidx.h"
 #include "unwind/signal_frame.h"
 
 #define PROBES 24

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "binary/symtab.h"
-#include "unwind/analysis.h"
-#include "unwind/cfi.h"
-#include "unwind/exidx.h"
+#include "image/symtab.h"
+#include "unwind/rows/analysis.h"
+#include "unwind/rows/cfi.h"
+#include "unwind/rows/exidx.h"
 
 #define LONGEST_CFI_LAG 64 /* Instructions. */
 

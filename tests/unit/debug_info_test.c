@@ -1,4 +1,4 @@
-#include "binary/dwarf/debug_info.h"
+#include "image/dwarf/debug_info.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "binary/dwarf/range_index.h"
+#include "image/dwarf/range_index.h"
 #include "unit.h"
 
 #define LOOKUPS 2000

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "unwind/cfi.h"
+#include "unwind/rows/cfi.h"
 
 static void print_place(const struct place *place)
 {

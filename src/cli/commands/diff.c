@@ -1,0 +1,222 @@
+#include "text/diff.h"
+
+#include <unistd.h>
+
+#include "cli/analysis.h"
+#include "cli/commands.h"
+#include "cli/options/report_options.h"
+#include "model/event_match.h"
+
+#define DEFAULT_KEYS "dso,symbol"
+
+struct diff {
+	const struct arguments *args;
+	struct diff_options options;
+	struct profile_options needs;
+	VECTOR(const char *) paths;
+	/* By recording. */
+	struct arguments *own_args;
+	struct analysis *analyses;
+	struct profile **profiles;
+};
+
+/* Each is given once for all recordings, or once for each. */
+static const char *const own_options[] = { "symfs", "kallsyms", "vmlinux" };
+
+static bool read_weights(const char *text, struct comparison_settings *settings)
+{
+	AUTO_FREE char *first = must_strdup(text);
+	char *comma = strchr(first, ',');
+
+	if (comma)
+		*comma = '\0';
+	return comma && string_to_number(first, &settings->baseline_weight) &&
+	       string_to_number(comma + 1, &settings->other_weight) && settings->baseline_weight &&
+	       settings->other_weight;
+}
+
+static bool read_method(const char *text, struct comparison_settings *settings, struct error *err)
+{
+	if (string_equals(text, "delta"))
+		settings->method = COMPARE_DELTA;
+	else if (string_equals(text, "delta-abs"))
+		settings->method = COMPARE_ABSOLUTE_DELTA;
+	else if (string_equals(text, "ratio"))
+		settings->method = COMPARE_RATIO;
+	else if (string_starts_with(text, "wdiff:") &&
+		 read_weights(text + strlen("wdiff:"), settings))
+		settings->method = COMPARE_WEIGHTED;
+	else
+		return error_usage(
+			err,
+			"--compute: '%s' is not supported; choose delta, delta-abs, ratio "
+			"or wdiff:WEIGHT,WEIGHT",
+			text);
+	return true;
+}
+
+static bool read_keys(struct diff *diff, struct error *err)
+{
+	struct key_list *keys = &diff->options.comparison.histogram.keys;
+
+	if (!report_read_sort_keys(diff->args, DEFAULT_KEYS, keys, err))
+		return false;
+	for (size_t i = 0; i < keys->count; i++) {
+		enum sort_key key = keys->items[i];
+
+		if (key_is_sum(key) || key_is_of_branch(key) || key == KEY_TIME ||
+		    key == KEY_PARENT || key == KEY_TRACE)
+			return error_usage(err, "--sort: recordings cannot be compared by %s",
+					   key_name(key));
+	}
+	diff->needs.filtered_samples = true;
+	key_list_require(keys, &diff->needs);
+	return true;
+}
+
+/* How many values an option was given before that place. */
+static size_t count_values(const struct arguments *args, const char *name, size_t end)
+{
+	size_t count = 0;
+
+	for (size_t position = 0; arguments_next_value(args, name, &position) && position <= end;)
+		count++;
+	return count;
+}
+
+static bool is_for_another(const struct arguments *args, size_t place, size_t recording)
+{
+	const char *name = args->options.items[place].option->name;
+
+	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
+		if (string_equals(name, own_options[i]))
+			return count_values(args, name, SIZE_MAX) > 1 &&
+			       count_values(args, name, place) != recording;
+	}
+	return false;
+}
+
+/* The result borrows the strings of args. */
+static struct arguments arguments_for(const struct arguments *args, size_t recording)
+{
+	struct arguments own = { .command = args->command };
+
+	for (size_t i = 0; i < args->options.count; i++) {
+		if (!is_for_another(args, i, recording))
+			vector_push(&own.options, args->options.items[i]);
+	}
+	return own;
+}
+
+static bool read_inputs(struct diff *diff, struct error *err)
+{
+	const struct arguments *args = diff->args;
+
+	if (args->operands.count < 2)
+		vector_push(&diff->paths, "perf.data.old");
+	if (args->operands.count == 0)
+		vector_push(&diff->paths, "perf.data");
+	vector_for_each(operand, &args->operands)
+		vector_push(&diff->paths, *operand);
+	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
+		size_t count = count_values(args, own_options[i], SIZE_MAX);
+
+		if (count > 1 && count != diff->paths.count)
+			return error_usage(
+				err,
+				"give --%s once for all, or once for each of the %zu recordings",
+				own_options[i], diff->paths.count);
+	}
+	return true;
+}
+
+static bool read_options(struct diff *diff, struct error *err)
+{
+	const struct arguments *args = diff->args;
+	struct comparison_settings *settings = &diff->options.comparison;
+	uint64_t order = 1;
+
+	if (!read_inputs(diff, err) || !read_keys(diff, err) ||
+	    !read_method(arguments_value(args, "compute", "delta-abs"), settings, err) ||
+	    !arguments_number(args, "order", 0, diff->paths.count - 1, &order, err) ||
+	    !report_read_percentage(args, &settings->histogram.is_relative, err))
+		return false;
+	settings->ordering_side = (size_t)order;
+	settings->needs_pair = arguments_flag(args, "baseline-only", false);
+	diff->options.shows_periods = arguments_flag(args, "period", false);
+	return report_read_table_style(args, &diff->options.table, err);
+}
+
+/* Unlike events are never compared. */
+static bool check_events(const struct recording_info *baseline, const struct session *other,
+			 struct error *err)
+{
+	bool has_match = false;
+
+	vector_for_each(event, &baseline->events) {
+		if ((*event)->is_dummy)
+			continue;
+		if (event_match(*event, baseline, other->info))
+			has_match = true;
+		else
+			notes_add(other->notes, "%s did not record %s, so it has no numbers there",
+				  other->info->path, (*event)->name);
+	}
+	return has_match ||
+	       error_set(err, "%s has no event in common with %s; record both with the same -e",
+			 other->info->path, baseline->path);
+}
+
+/* Before any is read; and the usual advice, to give -i, would be wrong here. */
+static bool check_paths(const struct diff *diff, struct error *err)
+{
+	vector_for_each(path, &diff->paths) {
+		if (!string_equals(*path, "-") && access(*path, F_OK) != 0)
+			return error_set(err,
+					 "cannot open %s: %m; name the recordings: diff OLD NEW",
+					 *path);
+	}
+	return true;
+}
+
+static bool compare(struct diff *diff, struct notes *notes, struct error *err)
+{
+	struct analysis *analyses = diff->analyses;
+	size_t count = diff->paths.count;
+	struct output out;
+
+	for (size_t i = 0; i < count; i++) {
+		diff->own_args[i] = arguments_for(diff->args, i);
+		if (!analysis_open(&analyses[i], &diff->own_args[i], diff->paths.items[i], NULL,
+				   notes, err) ||
+		    (i && !check_events(analyses[0].session->info, analyses[i].session, err)))
+			return false;
+	}
+	for (size_t i = 0; i < count; i++)
+		diff->profiles[i] = profile_collect(analyses[i].session, &diff->needs);
+	if (!output_open(&out, "-", err))
+		return false;
+	diff_print(diff->profiles, count, &diff->options, &out);
+	return output_finish(&out, err);
+}
+
+bool run_diff(const struct arguments *args, struct notes *notes, struct error *err)
+{
+	struct diff diff = { .args = args };
+	bool ok = read_options(&diff, err);
+
+	diff.own_args = must_zalloc(diff.paths.count, sizeof(struct arguments));
+	diff.analyses = must_zalloc(diff.paths.count, sizeof(struct analysis));
+	diff.profiles = must_zalloc(diff.paths.count, sizeof(struct profile *));
+	ok = ok && check_paths(&diff, err) && compare(&diff, notes, err);
+	for (size_t i = 0; i < diff.paths.count && diff.analyses[i].args; i++) {
+		profile_free(diff.profiles[i]);
+		ok = analysis_close(&diff.analyses[i], ok, err);
+		arguments_free(&diff.own_args[i]);
+	}
+	free(diff.own_args);
+	free(diff.analyses);
+	free(diff.profiles);
+	vector_free(&diff.paths);
+	return ok;
+}

@@ -1,0 +1,115 @@
+#include "cli/options/lookup.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "cli/progress.h"
+
+char *cache_directory(const struct arguments *args)
+{
+	const char *given = arguments_value(args, "buildid-dir", getenv("PERF_BUILDID_DIR"));
+	const char *home = getenv("HOME");
+
+	if (given)
+		return must_strdup(given);
+	return home ? must_format("%s/.debug", home) : NULL;
+}
+
+/* A mistyped path would otherwise show only as missing names. */
+static bool check_readable(const char *option, const char *path, struct error *err)
+{
+	return !path || access(path, R_OK) == 0 ||
+	       error_set(err, "cannot open --%s %s: %m", option, path);
+}
+
+static void show_download(const struct download *download)
+{
+	AUTO_BUFFER struct buffer line = { 0 };
+	bool is_terminal = isatty(STDERR_FILENO);
+
+	if (!is_terminal && !download->is_done)
+		return;
+	buffer_format(&line, "%sreperf: %s %s", is_terminal ? ERASE_LINE : "",
+		      download->is_done ? "downloaded" : "downloading",
+		      download->is_debug_file ? "debug data for " : "");
+	buffer_add_name(&line, download->name);
+	buffer_format(&line, ", %" PRIu64 " KiB", download->received >> 10);
+	if (download->is_done)
+		buffer_add_char(&line, '\n');
+	else if (download->size)
+		buffer_format(&line, " of %" PRIu64, download->size >> 10);
+	fputs(buffer_string(&line), stderr);
+}
+
+/* Every field and sort key that needs source lines has "src" in its name. */
+static bool asks_for_lines(const struct given_option *given)
+{
+	const char *name = given->option->name;
+
+	if (string_equals(name, "inline"))
+		return !given->is_negated;
+	return given->value && strstr(given->value, "src") &&
+	       (string_equals(name, "fields") || string_equals(name, "sort") ||
+		string_equals(name, "call-graph"));
+}
+
+static bool wants_kernel_lines(const struct arguments *args)
+{
+	vector_for_each(given, &args->options) {
+		if (asks_for_lines(given))
+			return true;
+	}
+	return args->command->bit & (FOR_ANNOTATE | FOR_ARCHIVE);
+}
+
+bool lookup_read_options(struct lookup *lookup, const struct arguments *args, const char *symfs,
+			 struct lookup_options *out, struct error *err)
+{
+	const char *servers = getenv("DEBUGINFOD_URLS");
+	size_t position = 0;
+
+	for (const char *vdso; (vdso = arguments_next_value(args, "vdso", &position));) {
+		if (!check_readable("vdso", vdso, err))
+			return false;
+		vector_push(&lookup->vdsos, vdso);
+	}
+	lookup->cache = cache_directory(args);
+	*out = (struct lookup_options){
+		.symfs = symfs ? symfs : arguments_value(args, "symfs", NULL),
+		.cache = lookup->cache,
+		.kallsyms = arguments_value(args, "kallsyms", NULL),
+		.vmlinux = arguments_value(args, "vmlinux", NULL),
+		.wants_kernel_lines = wants_kernel_lines(args),
+		.addr2line = arguments_value(args, "addr2line", NULL),
+		.vdsos = lookup->vdsos.items,
+		.vdso_count = lookup->vdsos.count,
+		.demangling = !arguments_flag(args, "demangle", true)  ? DEMANGLE_NEVER
+			      : arguments_flag(args, "verbose", false) ? DEMANGLE_FULL
+								       : DEMANGLE_SHORT,
+		.show_download = servers && *servers ? show_download : NULL,
+	};
+	return outside_tool_exists(out->addr2line, err) &&
+	       check_readable("symfs", out->symfs, err) &&
+	       check_readable("kallsyms", out->kallsyms, err) &&
+	       check_readable("vmlinux", out->vmlinux, err);
+}
+
+void lookup_add_archive(struct lookup_options *options, const struct given_input *input)
+{
+	if (!input->symfs)
+		return;
+	options->second_symfs = options->symfs;
+	options->symfs = input->symfs;
+	if (!options->kallsyms)
+		options->kallsyms = input->kallsyms;
+	if (!options->vmlinux)
+		options->vmlinux = input->vmlinux;
+}
+
+void lookup_free(struct lookup *lookup)
+{
+	vector_free(&lookup->vdsos);
+	free(lookup->cache);
+}

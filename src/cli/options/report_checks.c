@@ -1,0 +1,108 @@
+#include "cli/options/report_checks.h"
+
+#include <unistd.h>
+
+bool report_has_stacks(const struct recording_info *info)
+{
+	vector_for_each(event, &info->events) {
+		if ((*event)->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER) ||
+		    (*event)->has_lbr_call_stack)
+			return true;
+	}
+	return false;
+}
+
+/* `report old.data` is a common slip, which would quietly show nothing of perf.data. */
+static bool check_operands(const struct arguments *args, struct error *err)
+{
+	if (args->operands.count > 1)
+		return error_usage(err, "unexpected argument '%s'; report takes one filter",
+				   args->operands.items[1]);
+	if (args->operands.count && strchr(args->operands.items[0], '.') &&
+	    access(args->operands.items[0], F_OK) == 0)
+		return error_usage(err,
+				   "unexpected argument '%s'; a recording is named with -i FILE",
+				   args->operands.items[0]);
+	return true;
+}
+
+bool report_check_arguments(const struct arguments *args, struct error *err)
+{
+	if (arguments_flag(args, "stats", false) && arguments_flag(args, "tasks", false))
+		return error_usage(err, "choose one of --stats and --tasks");
+	return check_operands(args, err);
+}
+
+static void note_missing_stacks(const struct analysis *analysis,
+				const struct report_request *request)
+{
+	const char *reason =
+		report_has_stacks(analysis->session->info)
+			? "branches are counted, not stacks; add --no-branch-stack"
+			: "no stacks were recorded; use `perf record -g` or `--call-graph dwarf`";
+
+	if (report_has_stacks(analysis->session->info) && !request->profile.branches)
+		return;
+	if (!strstr(arguments_value(analysis->args, "call-graph", ""), "none"))
+		analysis_note_idle(analysis, "call-graph", reason);
+	analysis_note_idle(analysis, "inverted", reason);
+	analysis_note_idle(analysis, "children", reason);
+	analysis_note_idle(analysis, "parent", reason);
+}
+
+static void note_missing_field(const struct session *session, const struct key_list *keys,
+			       enum sort_key key, enum sample_field field, const char *remedy)
+{
+	if (key_list_has(keys, key) && !events_record(session->info, field))
+		notes_add(session->notes,
+			  "%s does not record the %s of its samples; record with `perf record %s`",
+			  session->info->path, key_name(key), remedy);
+}
+
+static void note_missing_sums(const struct analysis *analysis, const struct key_list *columns)
+{
+	if (!key_list_has(columns, KEY_SAMPLES))
+		analysis_note_idle(analysis, "show-nr-samples", "add sample to the columns of -F");
+	if (!key_list_has(columns, KEY_PERIOD))
+		analysis_note_idle(analysis, "show-total-period",
+				   "add period to the columns of -F");
+	if (!key_list_has(columns, KEY_OVERHEAD_SYS))
+		analysis_note_idle(analysis, "show-cpu-utilization",
+				   "add overhead_sys and overhead_us to the columns of -F");
+}
+
+static size_t largest_group(const struct recording_info *info, enum grouping grouping)
+{
+	size_t largest = 1;
+
+	vector_for_each(event, &info->events)
+		largest = MAX(largest, (*event)->group_size);
+	if (grouping == GROUP_NONE)
+		return 1;
+	return grouping == GROUP_ALL && largest == 1 ? info->events.count : largest;
+}
+
+void report_note_idle_flags(const struct analysis *analysis, const struct report_request *request)
+{
+	const struct histogram_settings *settings = &request->report.histogram;
+	const struct session *session = analysis->session;
+
+	if (arguments_flag(analysis->args, "stats", false) ||
+	    arguments_flag(analysis->args, "tasks", false)) {
+		for (const char *const *name = filter_option_names; *name; name++)
+			analysis_note_idle(analysis, *name,
+					   "--stats and --tasks describe the whole recording");
+		return;
+	}
+	note_missing_stacks(analysis, request);
+	note_missing_sums(analysis, &request->report.columns);
+	note_missing_field(session, &settings->keys, KEY_CPU, SAMPLE_CPU, "--sample-cpu");
+	note_missing_field(session, &settings->keys, KEY_TIME, SAMPLE_TIME, "-T");
+	if (!settings->parent)
+		analysis_note_idle(analysis, "exclude-other", "name the callers with -p REGEX");
+	if (!key_list_has(&settings->keys, KEY_TIME))
+		analysis_note_idle(analysis, "time-quantum", "add time to the keys of --sort");
+	if (settings->ordering_event >= largest_group(session->info, request->report.grouping))
+		analysis_note_idle(analysis, "group-sort-idx",
+				   "no table has that many events; they count from 0");
+}

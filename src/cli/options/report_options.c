@@ -1,0 +1,269 @@
+#include "cli/options/report_options.h"
+
+#include <unistd.h>
+
+#include "cli/options/report_call_graph.h"
+#include "cli/options/report_checks.h"
+
+#define DEFAULT_KEYS "comm,dso,symbol"
+#define DEFAULT_BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
+#define DEFAULT_PARENT "^sys_|^do_page_fault"
+#define DEFAULT_THRESHOLD 0.5
+#define DEFAULT_TIME_QUANTUM "100ms"
+#define MAX_COLUMN_WIDTH 4096
+
+static bool read_widths(const char *list, struct table_style *style, struct error *err)
+{
+	AUTO_FREE char *words = must_strdup(list);
+	char *rest = words;
+
+	for (size_t i = 0; rest && i < ARRAY_SIZE(style->widths); i++) {
+		const char *word = strsep(&rest, ",");
+		uint64_t width = 0;
+
+		if (*word && (!string_to_number(word, &width) || width > MAX_COLUMN_WIDTH))
+			return error_usage(err, "--column-widths takes numbers up to %d, not '%s'",
+					   MAX_COLUMN_WIDTH, word);
+		style->widths[i] = (unsigned)width;
+	}
+	return true;
+}
+
+static bool read_colour(const struct arguments *args, bool *has_colour, struct error *err)
+{
+	const char *mode = arguments_value(args, "stdio-color", NULL);
+	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	if (!mode && arguments_find(args, "stdio-color"))
+		mode = arguments_flag(args, "stdio-color", true) ? "always" : "never";
+	if (!mode)
+		mode = "auto";
+	*has_colour = string_equals(mode, "always");
+	if (string_equals(mode, "auto"))
+		*has_colour = isatty(STDOUT_FILENO) && !(refusal && *refusal) && terminal &&
+			      !string_equals(terminal, "dumb");
+	else if (!*has_colour && !string_equals(mode, "never"))
+		return error_usage(err, "--stdio-color takes always, never or auto, not '%s'",
+				   mode);
+	return true;
+}
+
+bool report_read_table_style(const struct arguments *args, struct table_style *style,
+			     struct error *err)
+{
+	style->separator = arguments_value(args, "field-separator", NULL);
+	style->is_quiet = arguments_flag(args, "quiet", false);
+	if (style->separator && string_equals(style->separator, "."))
+		return error_usage(err, "--field-separator cannot be '.', which stands for the "
+					"separator inside names");
+	return read_colour(args, &style->has_colour, err);
+}
+
+bool report_read_percentage(const struct arguments *args, bool *is_relative, struct error *err)
+{
+	const char *mode = arguments_value(args, "percentage", "absolute");
+
+	*is_relative = string_equals(mode, "relative");
+	return *is_relative || string_equals(mode, "absolute") ||
+	       error_usage(err, "--percentage takes relative or absolute, not '%s'", mode);
+}
+
+bool report_read_sort_keys(const struct arguments *args, const char *by_default,
+			   struct key_list *keys, struct error *err)
+{
+	const char *given = arguments_value(args, "sort", NULL);
+
+	if (by_default && (!given || *given == '+') &&
+	    !key_list_parse(keys, "sort", by_default, err))
+		return false;
+	return !given || key_list_parse(keys, "sort", given + (*given == '+'), err);
+}
+
+/* 0 unless the keys have time in them. */
+static bool read_time_quantum(const struct arguments *args, const struct key_list *keys,
+			      uint64_t *quantum, struct error *err)
+{
+	static const struct {
+		const char *name;
+		double nanoseconds;
+	} units[] = { { "s", 1e9 }, { "ms", 1e6 }, { "us", 1e3 }, { "ns", 1 }, { "", 1 } };
+	const char *text = arguments_value(args, "time-quantum", DEFAULT_TIME_QUANTUM);
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		double length = number * units[i].nanoseconds;
+
+		if (string_equals(unit + strspn(unit, " "), units[i].name) && length >= 1 &&
+		    length < (double)INT64_MAX) {
+			*quantum = key_list_has(keys, KEY_TIME) ? (uint64_t)(length + 0.5) : 0;
+			return true;
+		}
+	}
+	return error_usage(
+		err, "--time-quantum takes a time such as 100ms (s, ms, us, ns), not '%s'", text);
+}
+
+static bool read_branch_mode(const struct arguments *args, const struct recording_info *info,
+			     bool *branches, struct error *err)
+{
+	bool is_recorded = false, is_call_stack = false;
+
+	vector_for_each(event, &info->events) {
+		is_recorded |= ((*event)->attr.sample_type & SAMPLE_BRANCH_STACK) != 0;
+		is_call_stack |= (*event)->has_lbr_call_stack;
+	}
+	*branches = arguments_flag(args, "branch-stack", is_recorded && !is_call_stack);
+	return !*branches || is_recorded ||
+	       error_set(err, "%s has no branch stacks; record with `perf record -b`", info->path);
+}
+
+static void add_usual_sums(const struct report_options *options, struct key_list *keys)
+{
+	if (options->histogram.children)
+		key_list_add(keys, KEY_CHILDREN);
+	key_list_add(keys, KEY_OVERHEAD);
+}
+
+static void add_asked_sums(const struct arguments *args, struct key_list *columns)
+{
+	if (arguments_flag(args, "show-cpu-utilization", false)) {
+		key_list_add(columns, KEY_OVERHEAD_SYS);
+		key_list_add(columns, KEY_OVERHEAD_US);
+	}
+	if (arguments_flag(args, "show-nr-samples", false))
+		key_list_add(columns, KEY_SAMPLES);
+	if (arguments_flag(args, "show-total-period", false))
+		key_list_add(columns, KEY_PERIOD);
+}
+
+static const char *usual_keys(const struct recording_info *info, bool branches)
+{
+	if (branches)
+		return DEFAULT_BRANCH_KEYS;
+	vector_for_each(event, &info->events) {
+		if ((*event)->attr.type != EVENT_TRACEPOINT)
+			return DEFAULT_KEYS;
+	}
+	return info->tracing_data.size ? "trace" : DEFAULT_KEYS;
+}
+
+/* Every key is a column and every column a key; they differ in order. */
+static bool read_keys(const struct arguments *args, const struct recording_info *info,
+		      struct report_request *request, struct error *err)
+{
+	struct report_options *options = &request->report;
+	struct key_list *keys = &options->histogram.keys, *columns = &options->columns;
+	const char *fields = arguments_value(args, "fields", NULL);
+	const char *usual = usual_keys(info, request->profile.branches);
+	bool has_own_fields = fields && *fields != '+';
+	struct key_list sort = { 0 };
+
+	if (!report_read_sort_keys(args, has_own_fields ? NULL : usual, &sort, err))
+		return false;
+	if (arguments_flag(args, "parent", false))
+		key_list_add(&sort, KEY_PARENT);
+	if (!has_own_fields) {
+		add_usual_sums(options, columns);
+		add_asked_sums(args, columns);
+		if (!key_list_has(&sort, KEY_OVERHEAD))
+			add_usual_sums(options, keys);
+	}
+	if (fields && !key_list_parse(columns, "fields", fields + !has_own_fields, err))
+		return false;
+	key_list_add_all(keys, &sort);
+	key_list_add_all(keys, columns);
+	key_list_add_all(columns, keys);
+	options->graph.skips_own_name = !fields && sort.count && sort.items[0] == KEY_SYMBOL;
+	for (size_t i = 0; !request->profile.branches && i < keys->count; i++) {
+		if (key_is_of_branch(keys->items[i]))
+			return error_usage(err,
+					   "the key %s needs -b and a `perf record -b` recording",
+					   key_name(keys->items[i]));
+	}
+	return true;
+}
+
+static bool read_parent(const struct arguments *args, struct report_request *request,
+			struct error *err)
+{
+	struct histogram_settings *settings = &request->report.histogram;
+	const char *pattern = arguments_value(args, "parent", DEFAULT_PARENT);
+
+	if (!key_list_has(&settings->keys, KEY_PARENT))
+		return true;
+	if (regcomp(&request->parent, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+		return error_usage(err, "--parent: '%s' is not a regular expression", pattern);
+	settings->parent = &request->parent;
+	settings->needs_parent = arguments_flag(args, "exclude-other", false);
+	return true;
+}
+
+static void read_flags(const struct arguments *args, bool stacks, struct report_options *options)
+{
+	struct histogram_settings *settings = &options->histogram;
+
+	options->time_slices = arguments_value(args, "time", NULL);
+	options->is_nested = arguments_flag(args, "hierarchy", false);
+	options->grouping = !arguments_find(args, "group")	  ? GROUP_AS_RECORDED
+			    : arguments_flag(args, "group", true) ? GROUP_ALL
+								  : GROUP_NONE;
+	options->graph.style = GRAPH_TREE;
+	options->graph.threshold = DEFAULT_THRESHOLD;
+	settings->children = stacks && arguments_flag(args, "children", !options->is_nested);
+	settings->callers_first = settings->children;
+	settings->inlines = arguments_flag(args, "inline", true);
+	settings->name_part = arguments_value(
+		args, "symbol-filter", args->operands.count ? args->operands.items[0] : NULL);
+	settings->hides_unnamed = arguments_flag(args, "hide-unresolved", false);
+	settings->full_source_path = arguments_flag(args, "full-source-path", false);
+	settings->nanoseconds = arguments_flag(args, "ns", false);
+}
+
+static void choose_profile_options(const struct histogram_settings *settings,
+				   struct profile_options *profile)
+{
+	profile->filtered_samples = true;
+	profile->stacks = settings->children || settings->call_graphs;
+	key_list_require(&settings->keys, profile);
+	if (settings->call_graphs && settings->site_key != SITE_FUNCTION)
+		profile->detail = MAX(profile->detail, NAME_LINE);
+	if (settings->inlines && (settings->children || settings->call_graphs || settings->parent))
+		profile->detail = NAME_INLINES;
+}
+
+bool report_request_read(const struct arguments *args, const struct recording_info *info,
+			 struct report_request *out, struct error *err)
+{
+	struct report_options *options = &out->report;
+	struct histogram_settings *settings = &options->histogram;
+	uint64_t ordering_event = 0;
+	bool stacks;
+
+	*out = (struct report_request){ 0 };
+	if (!read_branch_mode(args, info, &out->profile.branches, err))
+		return false;
+	stacks = report_has_stacks(info) && !out->profile.branches;
+	read_flags(args, stacks, options);
+	if (!report_read_call_graph(args, options, err) || !read_keys(args, info, out, err) ||
+	    !read_parent(args, out, err) || !report_read_table_style(args, &options->table, err) ||
+	    !read_widths(arguments_value(args, "column-widths", ""), &options->table, err) ||
+	    !report_read_percentage(args, &settings->is_relative, err) ||
+	    !read_time_quantum(args, &settings->keys, &out->profile.time_quantum, err) ||
+	    !arguments_number(args, "group-sort-idx", 0, UINT32_MAX, &ordering_event, err))
+		return false;
+	if (!stacks)
+		options->graph.style = GRAPH_NONE;
+	options->graph.has_colour = options->table.has_colour;
+	options->graph.separator = options->table.separator ? options->table.separator : ";";
+	settings->ordering_event = (uint32_t)ordering_event;
+	settings->call_graphs = options->graph.style != GRAPH_NONE;
+	choose_profile_options(settings, &out->profile);
+	return true;
+}
+
+void report_request_free(struct report_request *request)
+{
+	if (request->report.histogram.parent)
+		regfree(&request->parent);
+}

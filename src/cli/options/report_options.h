@@ -1,0 +1,23 @@
+/* The command line of `report`, and the part of it that `diff` shares. */
+#pragma once
+
+#include "cli/options/arguments.h"
+#include "text/report/report.h"
+
+struct report_request {
+	struct report_options report;
+	struct profile_options profile; /* The least that the report needs. */
+	regex_t parent;
+};
+
+/* Defaults depend on what was recorded. Call report_request_free() whatever the result. */
+bool report_request_read(const struct arguments *args, const struct recording_info *info,
+			 struct report_request *out, struct error *err);
+void report_request_free(struct report_request *request);
+
+bool report_read_table_style(const struct arguments *args, struct table_style *style,
+			     struct error *err);
+bool report_read_percentage(const struct arguments *args, bool *is_relative, struct error *err);
+/* --sort; a list that starts with + adds to the default. */
+bool report_read_sort_keys(const struct arguments *args, const char *by_default,
+			   struct key_list *keys, struct error *err);

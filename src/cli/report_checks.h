@@ -1,9 +1,0 @@
-/* Finds the flags of `report` that contradict each other, or that this recording gives no use. */
-#pragma once
-
-#include "cli/analysis.h"
-#include "cli/report_options.h"
-
-bool report_has_stacks(const struct recording_info *info);
-bool report_check_arguments(const struct arguments *args, struct error *err);
-void report_note_idle_flags(const struct analysis *analysis, const struct report_request *request);

@@ -1,0 +1,72 @@
+/* The DWARF sections of one file, and the units in them. */
+#pragma once
+
+#include "base/table.h"
+#include "image/dwarf/unit.h"
+#include "image/elf/file.h"
+
+/* The larger come first, since threads inflate them in this order. */
+enum debug_section {
+	DEBUG_INFO,
+	DEBUG_LINE,
+	DEBUG_STR,
+	DEBUG_RANGES,
+	DEBUG_RNGLISTS,
+	DEBUG_ABBREV,
+	DEBUG_STR_OFFSETS,
+	DEBUG_ADDR,
+	DEBUG_LINE_STR,
+	DEBUG_ARANGES,
+	DEBUG_SECTION_COUNT,
+};
+
+/* Linkers leave the debug data of discarded code in place, with an address outside these. */
+struct code_bounds {
+	uint64_t low, high;
+	uint64_t mode_bit; /* What marks an address as Thumb or microMIPS code. */
+};
+
+struct debug_file {
+	struct bytes sections[DEBUG_SECTION_COUNT];
+	bool swap;
+	bool is_mapped; /* The entries are read in place from a mapped file. */
+	struct code_bounds code;
+	struct debug_file *supplement; /* Borrowed; may be NULL. */
+	VECTOR(struct unit) units;     /* By offset. */
+	struct table abbreviations;
+	struct budget budget;
+};
+
+/* NULL if it is absent. Those of a .dwo or .dwp file are split. */
+struct elf_section *debug_section_find(const struct elf_file *elf, enum debug_section which,
+				       bool is_split);
+
+/* Fills a zeroed file with the sections of elf, which it borrows. */
+void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool is_split);
+/* Reads the headers of the units. The file may not move afterwards. */
+void debug_file_list_units(struct debug_file *file);
+void debug_file_free(struct debug_file *file);
+
+/* The unit that holds this offset of .debug_info, or NULL. */
+struct unit *debug_file_unit_at(const struct debug_file *file, uint64_t offset);
+/* For a pass over all units: call after each, so that the pass does not keep the file resident. */
+void debug_file_passed_unit(const struct debug_file *file, const struct unit *unit);
+
+static inline struct cursor debug_file_cursor(const struct debug_file *file,
+					      enum debug_section which, uint64_t offset)
+{
+	return cursor_at(file->sections[which], offset, file->swap);
+}
+
+static inline bool code_bounds_hold(const struct code_bounds *code, uint64_t address)
+{
+	return address >= code->low && address < code->high;
+}
+
+/* Leaves out a range of discarded code. */
+static inline void code_bounds_add_range(const struct code_bounds *code, struct range_index *index,
+					 uint64_t low, uint64_t high, size_t value)
+{
+	if (code_bounds_hold(code, low))
+		range_index_add(index, low & ~code->mode_bit, high & ~code->mode_bit, value);
+}

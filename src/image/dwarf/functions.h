@@ -1,0 +1,44 @@
+/* The functions of a unit, and the calls that were inlined into each. */
+#pragma once
+
+#include "image/dwarf/unit.h"
+
+/* A function, or an inlined call in one. */
+struct scope {
+	size_t entry;		    /* Its offset in .debug_info. */
+	_Atomic(const char *) name; /* Filled by scope_name(). */
+	uint32_t caller_distance;   /* How many scopes before this the caller's is; or 0. */
+	uint32_t call_file, call_line, call_discriminator;
+};
+
+struct function {
+	size_t entry;
+	_Atomic(struct scopes *) scopes;
+};
+
+struct function_list {
+	struct once listing;
+	VECTOR(struct function) functions;
+	struct range_index index;
+	bool has_skipped_entries;
+};
+
+/* Zeroed but for the unit, which must be open, means not read yet. */
+struct functions {
+	struct unit *unit;
+	/* Few functions lie inside another or in a type, so those are only searched on a miss. */
+	struct function_list outer, all;
+};
+
+/* The innermost scope at an address, or NULL. Any thread may ask. */
+struct scope *functions_find(struct functions *functions, uint64_t address);
+void functions_free(struct functions *functions);
+
+/* NULL if it has none. */
+const char *scope_name(const struct functions *functions, struct scope *scope);
+
+/* NULL for the function itself. */
+static inline struct scope *scope_caller(struct scope *scope)
+{
+	return scope->caller_distance ? scope - scope->caller_distance : NULL;
+}

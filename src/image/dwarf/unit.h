@@ -1,0 +1,55 @@
+/* A compilation unit, and what the values in its entries mean. */
+#pragma once
+
+#include "image/dwarf/entry.h"
+#include "image/dwarf/range_index.h"
+
+struct debug_file;
+
+/* The code of an entry: from low to high, or a list. */
+struct extent {
+	struct value low, high, list;
+};
+
+struct unit {
+	struct debug_file *file;
+	size_t offset, first_entry, end; /* In .debug_info. */
+	struct encoding encoding;
+	uint8_t type;
+	struct abbreviations *abbreviations;
+	uint64_t split_id;
+	const struct unit *skeleton; /* Of a split unit; it has the addresses. */
+
+	/* From the first entry. */
+	struct once opening;
+	struct extent extent;
+	struct value lines;
+	const char *directory, *split_name; /* Or NULL. */
+	uint64_t base_address;
+	uint64_t string_base, address_base, range_list_base, split_ranges_base;
+};
+
+static inline struct extent entry_extent(const struct entry *entry)
+{
+	return (struct extent){ entry->fields[FIELD_LOW_PC], entry->fields[FIELD_HIGH_PC],
+				entry->fields[FIELD_RANGES] };
+}
+
+/* Reads the first entry, if nobody has. The functions below need that. */
+void unit_open(struct unit *unit);
+/* From an offset of .debug_info to the end of the unit. */
+struct cursor unit_cursor(const struct unit *unit, uint64_t offset);
+
+/* NULL for an absent or empty one. */
+const char *unit_string(const struct unit *unit, struct value value);
+uint64_t unit_indexed_address(const struct unit *unit, uint64_t index);
+/* False if the value is no address. */
+bool unit_address(const struct unit *unit, struct value value, uint64_t *address);
+
+static inline bool value_is_local_reference(struct value value)
+{
+	return value.form >= DW_FORM_ref1 && value.form <= DW_FORM_ref_udata;
+}
+
+/* The linkage name, or else the name, of the function with its entry at this offset; or NULL. */
+const char *unit_function_name(struct unit *unit, uint64_t offset);

@@ -1,0 +1,76 @@
+#include "image/elf/container.h"
+
+#include "base/decompress.h"
+#include "locate/android.h"
+
+#define MEMBER_SEPARATOR "!/"
+
+/* The zip file that path leads into, for the caller to free; NULL if it leads into none. */
+static char *outer_path(const char *path)
+{
+	const char *separator = strstr(path, MEMBER_SEPARATOR);
+	char *outer = separator ? must_strndup(path, (size_t)(separator - path)) : NULL;
+
+	if (!outer || file_is_regular(outer))
+		return outer;
+	free(outer);
+	return NULL;
+}
+
+bool elf_container_exists(const char *path)
+{
+	AUTO_FREE char *outer = outer_path(path);
+
+	return outer || file_is_regular(path);
+}
+
+static bool open_compressed(const char *name, struct bytes packed, struct elf_file **out,
+			    struct error *err)
+{
+	struct bytes content;
+
+	if (!decompress_file(packed, &content))
+		return error_set(err, "%s is damaged, or unpacks to more than %d MiB", name,
+				 MAX_DECOMPRESSED_FILE_SIZE >> 20);
+	if (!elf_open_memory(name, content, out, err)) {
+		free((void *)content.data);
+		return false;
+	}
+	(*out)->owned_memory = (void *)content.data;
+	return true;
+}
+
+bool elf_container_open(const char *path, struct elf_file **out, struct error *err)
+{
+	AUTO_FREE char *outer = outer_path(path);
+	struct mapped_file file;
+	struct bytes content;
+	bool ok;
+
+	if (!file_map(outer ? outer : path, &file, err))
+		return false;
+	content = file.bytes;
+	if (outer)
+		content =
+			zip_stored_member(content, path + strlen(outer) + strlen(MEMBER_SEPARATOR));
+	if (outer && !content.size)
+		ok = error_set(err, "%s is not there, or is compressed", path);
+	else if (is_compressed_file(content))
+		ok = open_compressed(path, content, out, err);
+	else
+		ok = elf_open_memory(path, content, out, err);
+	if (ok && !(*out)->owned_memory)
+		(*out)->file = file;
+	else
+		file_unmap(&file);
+	return ok;
+}
+
+struct elf_file *elf_open_mini_debug_file(const struct elf_file *image)
+{
+	struct bytes packed = elf_section_bytes(image, elf_find_section(image, ".gnu_debugdata"));
+	struct elf_file *elf;
+	struct error ignored;
+
+	return packed.size && open_compressed(image->path, packed, &elf, &ignored) ? elf : NULL;
+}

@@ -1,0 +1,95 @@
+#include "image/symtab.h"
+
+#include "base/sort.h"
+
+/* Among aliases, perf's choice: users know the functions by those names. */
+static bool is_better_alias(const struct symbol *a, const struct symbol *b)
+{
+	size_t underscores_a, underscores_b;
+
+	if (a->is_unsized != b->is_unsized)
+		return b->is_unsized;
+	if (a->binding != b->binding)
+		return a->binding > b->binding;
+	underscores_a = strspn(a->name, "_");
+	underscores_b = strspn(b->name, "_");
+	if (underscores_a != underscores_b)
+		return underscores_a < underscores_b;
+	return strlen(a->name) > strlen(b->name);
+}
+
+static void drop_aliases(struct symtab *tab)
+{
+	struct symbol *symbols = tab->symbols.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < tab->symbols.count; i++) {
+		if (!kept || symbols[kept - 1].start != symbols[i].start)
+			symbols[kept++] = symbols[i];
+		else if (is_better_alias(&symbols[i], &symbols[kept - 1]))
+			symbols[kept - 1] = symbols[i];
+	}
+	tab->symbols.count = kept;
+}
+
+/* 1 + the index of the innermost of the first count symbols that covers the address, or 0. */
+static size_t covering(const struct symbol *symbols, size_t count, uint64_t address)
+{
+	while (count && symbols[count - 1].end <= address)
+		count = symbols[count - 1].enclosing;
+	return count;
+}
+
+static void settle_overlaps(struct symtab *tab)
+{
+	struct symbol *symbols = tab->symbols.items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < tab->symbols.count; i++) {
+		struct symbol symbol = symbols[i];
+
+		if (kept && symbols[kept - 1].is_unsized)
+			symbols[kept - 1].end = MIN(symbols[kept - 1].end, symbol.start);
+		symbol.enclosing = (uint32_t)covering(symbols, kept, symbol.start);
+		if (symbol.is_unsized && symbol.enclosing)
+			symbol.end = MIN(symbol.end, symbols[symbol.enclosing - 1].end);
+		if (!symbol.is_unsized || !symbol.enclosing || tab->labels_are_functions)
+			symbols[kept++] = symbol;
+		else if (tab->keeps_labels)
+			vector_push(&tab->labels, symbol);
+	}
+	tab->symbols.count = kept;
+}
+
+void symtab_seal(struct symtab *tab)
+{
+	sort_by_leading_u64(tab->symbols.items, tab->symbols.count, sizeof(struct symbol));
+	drop_aliases(tab);
+	settle_overlaps(tab);
+}
+
+const struct symbol *symtab_find(const struct symtab *tab, uint64_t address)
+{
+	const struct symbol *symbols = tab->symbols.items;
+	size_t started = count_at_or_below(symbols, tab->symbols.count, sizeof(*symbols), address);
+	size_t found = covering(symbols, started, address);
+
+	if (found)
+		return &symbols[found - 1];
+	return tab->outside ? symtab_find(tab->outside, address) : NULL;
+}
+
+const struct symbol *symtab_find_label(const struct symtab *tab, uint64_t address)
+{
+	const struct symbol *labels = tab->labels.items;
+	size_t count = count_at_or_below(labels, tab->labels.count, sizeof(*labels), address);
+
+	return count && labels[count - 1].start == address ? &labels[count - 1] : NULL;
+}
+
+void symtab_free(struct symtab *tab)
+{
+	vector_free(&tab->labels);
+	vector_free(&tab->symbols);
+	arena_free(&tab->names);
+}

@@ -1,0 +1,144 @@
+/*
+ * A piece of code that a recording names, and the questions that can be asked about it. Nothing
+ * is opened until a question needs it. Any thread may ask, and every answer is valid until
+ * binary_set_free().
+ *
+ * An offset is a place in the mapped file; for the kernel and a JIT map it is the run-time
+ * address, and for a module it counts from its start. An address is what the binary's own symbols
+ * and debug data use.
+ */
+#pragma once
+
+#include "arch/arch.h"
+#include "base/notes.h"
+#include "image/demangle.h"
+#include "image/dwarf/debug_info.h"
+#include "image/symtab.h"
+
+enum binary_kind {
+	BINARY_FILE,
+	BINARY_VDSO,
+	BINARY_KERNEL,
+	BINARY_MODULE,
+	BINARY_BPF,
+	BINARY_JIT,	/* A process's anonymous executable memory. */
+	BINARY_NO_FILE, /* The heap, a stack, and addresses outside every mapping. */
+};
+
+enum binary_status {
+	BINARY_FOUND,
+	BINARY_MISSING,
+	BINARY_MISMATCHED, /* Only another build, or one for another machine, was found. */
+	BINARY_DAMAGED,
+};
+
+/* What the recording says. */
+struct binary_identity {
+	enum binary_kind kind;
+	const char *path;
+	struct build_id build_id;
+	bool is_compat; /* The vdso of 32-bit processes on a 64-bit kernel. */
+	bool is_jitdump;
+	int32_t pid;	       /* Of JIT code. */
+	uint64_t load_address; /* Of a module or a BPF program. */
+	uint64_t size;	       /* Of a BPF program. */
+	uint64_t first_offset; /* In the file, of the first mapping. It tells no binaries apart. */
+};
+
+/* What the mappings of its code say about a file. For the thread that replays records. */
+struct mapping_evidence {
+	uint64_t start, end; /* Offsets. */
+	uint64_t device, inode;
+	uint32_t generation;
+	bool is_several_files;
+};
+
+struct mmap_record;
+
+struct binary {
+	struct binary_identity identity;
+	const char *name; /* The short name that reports show. */
+	size_t index;	  /* In the order of the recording. */
+	struct binary_set *set;
+	bool is_generated; /* At run time: JIT code, or a file that `perf inject --jit` made of it.
+			    */
+
+	/* The rest is for binary/ alone. */
+	const struct embedded_file *embedded;
+	struct mapping_evidence evidence;
+
+	struct once locating;
+	enum binary_status status;
+	char *problem;
+	struct elf_file *image;
+	struct jit_file *jit;
+
+	struct once locating_kernel_image;
+	struct kernel_image *kernel_image;
+
+	struct once locating_debug_file;
+	struct elf_file *debug_file;
+	bool has_mini_debug_file; /* It came out of the image. */
+
+	struct once reading_symbols;
+	struct symtab symbols;
+
+	struct once reading_variables;
+	struct symtab variables;
+	struct symtab imports; /* Of a module; read with its symbols. */
+
+	struct once opening_lines;
+	struct debug_info *debug_info;
+	struct outside_lines *outside_lines;
+
+	struct once warming_symbols, warming_lines;
+
+	pthread_mutex_t demangled_lock;
+	struct table demangled;
+};
+
+static inline bool binary_is_kernel(const struct binary *binary)
+{
+	enum binary_kind kind = binary->identity.kind;
+
+	return kind == BINARY_KERNEL || kind == BINARY_MODULE || kind == BINARY_BPF;
+}
+
+enum binary_status binary_status(struct binary *binary);
+/* Whether any question has made us look for it. */
+bool binary_was_sought(struct binary *binary);
+/* Why a file was refused, naming it; NULL if none was. */
+const char *binary_problem(struct binary *binary);
+void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap);
+/* After all records: why its file may be the wrong one, to be freed, with a remedy; or NULL. */
+char *binary_doubt(struct binary *binary, const char **remedy);
+
+/* The verified file with the code, and a separate one with debug data. Either may be NULL. */
+const struct elf_file *binary_image(struct binary *binary);
+const struct elf_file *binary_debug_file(struct binary *binary);
+
+/* False if nothing is known about that offset. A missing binary may have a debug file. */
+bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address);
+/* From an address to the end of what is loaded there; empty if there is no code. */
+struct bytes binary_code(struct binary *binary, uint64_t address);
+const struct symtab *binary_symbols(struct binary *binary);
+/* The variable at an address outside the code, or NULL. */
+const struct symbol *binary_find_variable(struct binary *binary, uint64_t address);
+/* A symbol's or inlined function's name from this binary, demangled as the options ask. */
+const char *binary_display_name(struct binary *binary, const char *mangled);
+
+/* The inline chain at an address; count is 0 without debug data. */
+void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out);
+/* Does what it can of the work behind that, without waiting for another thread. */
+void binary_prepare_lines(struct binary *binary);
+/* The dwz, .dwo and .dwp files that those have used. Neither may run meanwhile. */
+void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *visit,
+			      void *context);
+
+/* Reads symbols, and debug data, ahead of need. It skips what another thread is reading. */
+void binary_warm_up(struct binary *binary, bool with_lines);
+bool binary_is_warm(struct binary *binary, bool with_lines);
+
+/* For binary/ alone. */
+void binary_close_lines(struct binary *binary);
+void binary_free(struct binary *binary);

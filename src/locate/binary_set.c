@@ -1,0 +1,170 @@
+#include "locate/binary_set.h"
+
+#include <fnmatch.h>
+
+#include "locate/kernel/kernel.h"
+
+static bool is_id_of_path(const void *item, const void *path)
+{
+	return string_equals(((const struct recorded_build_id *)item)->path, path);
+}
+
+static struct recorded_build_id *find_recorded_id(const struct binary_set *set, const char *path)
+{
+	return table_find(&set->recorded_ids, hash_string(path), is_id_of_path, path);
+}
+
+static void index_recorded_ids(struct binary_set *set)
+{
+	vector_for_each(entry, &set->recording->build_ids) {
+		bool is_guest =
+			entry->mode == CPU_MODE_GUEST_KERNEL || entry->mode == CPU_MODE_GUEST_USER;
+
+		if (!is_guest && !find_recorded_id(set, entry->path))
+			table_insert(&set->recorded_ids, hash_string(entry->path), entry);
+	}
+}
+
+static bool is_file_at_path(const void *item, const void *path)
+{
+	return string_equals(((const struct embedded_file *)item)->path, path);
+}
+
+static struct embedded_file *find_embedded_file(const struct binary_set *set, const char *path)
+{
+	return table_find(&set->embedded_files, hash_string(path), is_file_at_path, path);
+}
+
+static void index_embedded_files(struct binary_set *set)
+{
+	vector_for_each(file, &set->recording->embedded_files) {
+		if (!find_embedded_file(set, file->path))
+			table_insert(&set->embedded_files, hash_string(file->path), file);
+	}
+}
+
+/* symfs may be NULL. */
+static void add_root(struct binary_set *set, const char *symfs)
+{
+	AUTO_FREE char *cache = symfs ? must_format("%s/.debug", symfs) : NULL;
+
+	if (!symfs)
+		return;
+	vector_push(&set->roots, symfs);
+	vector_push(&set->caches, string_set_add(&set->strings, cache));
+}
+
+struct binary_set *binary_set_new(const struct lookup_options *options,
+				  const struct recording_info *recording, struct notes *notes)
+{
+	struct binary_set *set = NEW(struct binary_set);
+
+	set->options = *options;
+	set->recording = recording;
+	set->notes = notes;
+	add_root(set, options->symfs);
+	add_root(set, options->second_symfs);
+	if (options->cache)
+		vector_push(&set->caches, options->cache);
+	if (recording) {
+		set->arch = recording->machine ? arch_from_uname(recording->machine) : NULL;
+		index_recorded_ids(set);
+		index_embedded_files(set);
+	}
+	set->unknown = binary_set_get(
+		set, (struct binary_identity){ .kind = BINARY_NO_FILE, .path = "[unknown]" });
+	set->kernel = kernel_new(set);
+	return set;
+}
+
+void binary_set_free(struct binary_set *set)
+{
+	if (!set)
+		return;
+	vector_for_each(binary, &set->binaries)
+		binary_free(*binary);
+	kernel_free(set->kernel);
+	vector_free(&set->binaries);
+	table_free(&set->by_identity);
+	table_free(&set->recorded_ids);
+	table_free(&set->embedded_files);
+	vector_free(&set->roots);
+	vector_free(&set->caches);
+	string_set_free(&set->strings);
+	free(set);
+}
+
+static bool has_identity(const void *item, const void *key)
+{
+	const struct binary_identity *a = &((const struct binary *)item)->identity, *b = key;
+
+	return a->kind == b->kind && a->load_address == b->load_address &&
+	       build_id_equals(&a->build_id, &b->build_id) && string_equals(a->path, b->path);
+}
+
+/* "/lib/modules/6.1/snd-hda.ko.xz" is "[snd_hda]", as kallsyms has it. */
+static char *module_name(const char *path)
+{
+	const char *file = path_base_name(path);
+	const char *extension = strstr(file, ".ko");
+	char *name = extension ? must_format("[%.*s]", (int)(extension - file), file)
+			       : must_strdup(file);
+
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+static char *short_name(const struct binary_identity *identity)
+{
+	if (identity->kind == BINARY_MODULE)
+		return module_name(identity->path);
+	if (identity->kind == BINARY_JIT)
+		return must_format("[JIT] tid %d", identity->pid);
+	return must_strdup(path_base_name(identity->path));
+}
+
+struct binary *binary_set_get(struct binary_set *set, struct binary_identity identity)
+{
+	const struct recorded_build_id *recorded = find_recorded_id(set, identity.path);
+	AUTO_FREE char *name = NULL;
+	struct binary *binary;
+	uint64_t hash;
+
+	if (!identity.build_id.size && recorded)
+		identity.build_id = recorded->id;
+	hash = hash_string(identity.path) ^ hash_number(identity.load_address) ^
+	       hash_bytes(identity.build_id.bytes, sizeof(identity.build_id.bytes));
+	binary = table_find(&set->by_identity, hash, has_identity, &identity);
+	if (binary)
+		return binary;
+
+	name = short_name(&identity);
+	binary = NEW(struct binary);
+	binary->identity = identity;
+	binary->identity.path = string_set_add(&set->strings, identity.path);
+	binary->name = string_set_add(&set->strings, name);
+	binary->index = set->binaries.count;
+	binary->set = set;
+	binary->is_generated =
+		identity.kind == BINARY_JIT || fnmatch("jitted-[0-9]*-[0-9]*.so", name, 0) == 0;
+	binary->embedded = find_embedded_file(set, identity.path);
+	vector_push(&set->binaries, binary);
+	table_insert(&set->by_identity, hash, binary);
+	return binary;
+}
+
+struct binary *binary_set_adopt(struct binary_set *set, struct elf_file *image)
+{
+	struct binary *binary = binary_set_get(
+		set, (struct binary_identity){ .kind = BINARY_FILE, .path = image->path });
+
+	if (!once_begin(&binary->locating)) {
+		elf_free(image);
+		return binary;
+	}
+	binary->status = BINARY_FOUND;
+	binary->image = image;
+	once_end(&binary->locating);
+	return binary;
+}

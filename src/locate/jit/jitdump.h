@@ -1,0 +1,44 @@
+/* jit-PID.dump, in which a runtime logs each piece of generated code with its time and lines. */
+#pragma once
+
+#include "base/error.h"
+#include "image/source_frame.h"
+#include "image/symtab.h"
+
+struct jit_function {
+	/* Unique in the dump: start, unless other code was there at another time. */
+	uint64_t address;
+	uint64_t start; /* Where it was first put. */
+	const char *name;
+	struct bytes code;
+	struct bytes lines; /* Undecoded. */
+	const char *script; /* Set only if the file names in lines are garbled. */
+	size_t number;	    /* In the order of the file. */
+};
+
+/* From this time on, a function is at this place. */
+struct jit_load {
+	uint64_t time, start, size;
+	uint64_t address; /* The function's. */
+	bool is_shared;	  /* Another load overlaps it. */
+};
+
+/* Zeroed means empty. */
+struct jitdump {
+	bool swap;
+	bool counts_cycles; /* Its times are not nanoseconds. */
+	bool is_cut;
+	bool is_from_v8;
+	VECTOR(struct jit_function) functions; /* By address. */
+	VECTOR(struct jit_load) loads;	       /* By time. */
+	struct arena scripts;
+};
+
+/* The result borrows file. name is for the error. */
+bool jitdump_parse(const char *name, struct bytes file, struct jitdump *out, struct error *err);
+void jitdump_free(struct jitdump *dump);
+
+void jitdump_add_symbols(const struct jitdump *dump, struct symtab *tab);
+/* From an address to the end of its function. */
+struct bytes jitdump_code(const struct jitdump *dump, uint64_t address);
+void jitdump_source_chain(const struct jitdump *dump, uint64_t address, struct source_chain *out);

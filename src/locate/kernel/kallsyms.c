@@ -1,0 +1,131 @@
+#include "locate/kernel/kallsyms.h"
+
+#include "base/strings.h"
+
+/* kallsyms gives no sizes. No kernel function is near this one. */
+#define LARGEST_FUNCTION ((uint64_t)1 << 20)
+
+static bool is_module_named(const void *item, const void *name)
+{
+	return string_equals(((const struct kallsyms_module *)item)->name, name);
+}
+
+const struct kallsyms_module *kallsyms_module(const struct kallsyms *kallsyms, const char *name)
+{
+	return table_find(&kallsyms->modules, hash_string(name), is_module_named, name);
+}
+
+static struct symtab *table_of(struct kallsyms *kallsyms, const char *module_name)
+{
+	struct kallsyms_module *module;
+
+	if (*module_name != '[')
+		return &kallsyms->core;
+	module = (struct kallsyms_module *)kallsyms_module(kallsyms, module_name);
+	if (!module) {
+		module = NEW(struct kallsyms_module);
+		module->name = module_name;
+		table_insert(&kallsyms->modules, hash_string(module_name), module);
+	}
+	return &module->symbols;
+}
+
+/* Ends the word at *rest, and moves *rest past it. */
+static char *take_word(char **rest)
+{
+	char *word = *rest, *end;
+
+	while (*word == ' ' || *word == '\t')
+		word++;
+	for (end = word; (unsigned char)*end > ' ';)
+		end++;
+	*rest = *end ? end + 1 : end;
+	*end = '\0';
+	return word;
+}
+
+static uint64_t take_hex(char **rest)
+{
+	uint64_t value = 0;
+
+	while (**rest == ' ' || **rest == '\t')
+		++*rest;
+	for (;; ++*rest) {
+		unsigned digit = (unsigned)**rest - '0', letter = ((unsigned)**rest | 0x20) - 'a';
+
+		if (digit > 9 && letter > 5)
+			return value;
+		value = value << 4 | (digit > 9 ? letter + 10 : digit);
+	}
+}
+
+static void note_bound(struct kallsyms *kallsyms, const char *name, uint64_t address)
+{
+	if (string_equals(name, "_etext"))
+		kallsyms->text_end = address;
+	else if (string_equals(name, "_edata"))
+		kallsyms->data_end = address;
+}
+
+/* "ADDRESS TYPE NAME [MODULE]". Returns whether the line has that form. */
+static bool parse_line(struct kallsyms *kallsyms, char *line)
+{
+	uint64_t address = take_hex(&line);
+	const char *type = take_word(&line), *name = take_word(&line);
+	struct symbol symbol = {
+		.start = address,
+		.end = address + MIN(LARGEST_FUNCTION, ~address),
+		.name = name,
+		.binding = *type == 'T'	  ? SYMBOL_GLOBAL
+			   : *type == 't' ? SYMBOL_LOCAL
+					  : SYMBOL_WEAK,
+		.is_unsized = true,
+	};
+	bool is_code = (*type | 0x20) == 't' || (*type | 0x20) == 'w';
+
+	if (!*name || type[1])
+		return false;
+	if (name[0] == '_' && name[1] == 'e')
+		note_bound(kallsyms, name, address);
+	if (address && (is_code || string_equals(name, "_text")) && name[0] != '$' &&
+	    !string_starts_with(name, ".L")) {
+		struct symtab *tab = table_of(kallsyms, take_word(&line));
+
+		vector_push(&tab->symbols, symbol);
+	}
+	return true;
+}
+
+bool kallsyms_parse(struct kallsyms *kallsyms, const char *name, struct error *err)
+{
+	bool any = false;
+
+	for (char *line; (line = text_file_line(&kallsyms->text));)
+		any |= parse_line(kallsyms, line);
+	if (!any)
+		return error_set(err, "%s has no lines of the form 'ADDRESS TYPE NAME'", name);
+	if (!kallsyms->core.symbols.count && !kallsyms->modules.count)
+		return error_set(err, "%s hides its addresses, as it does from all but root", name);
+	return true;
+}
+
+uint64_t kallsyms_address(const struct kallsyms *kallsyms, const char *name)
+{
+	vector_for_each(symbol, &kallsyms->core.symbols) {
+		if (string_equals(symbol->name, name))
+			return symbol->start;
+	}
+	return 0;
+}
+
+void kallsyms_free(struct kallsyms *kallsyms)
+{
+	table_for_each(slot, &kallsyms->modules) {
+		symtab_free(&((struct kallsyms_module *)slot->item)->symbols);
+		free(slot->item);
+	}
+	table_free(&kallsyms->modules);
+	symtab_free(&kallsyms->core);
+	text_file_free(&kallsyms->text);
+	*kallsyms = (struct kallsyms){ 0 };
+}

@@ -1,0 +1,275 @@
+#include "locate/kernel/kernel_image.h"
+
+#include "image/elf/extra_symbols.h"
+#include "locate/cache.h"
+#include "locate/host.h"
+#include "locate/kernel/kernel_snapshot.h"
+#include "locate/locate.h"
+
+static void add_usual_places(struct path_list *list, const char *root, const char *release)
+{
+	path_list_add(list, "%s/usr/lib/debug/boot/vmlinux-%s", root, release);
+	path_list_add(list, "%s/usr/lib/debug/boot/vmlinux-%s.debug", root, release);
+	path_list_add(list, "%s/usr/lib/debug/lib/modules/%s/vmlinux", root, release);
+	path_list_add(list, "%s/boot/vmlinux-%s", root, release);
+	path_list_add(list, "%s/lib/modules/%s/build/vmlinux", root, release);
+}
+
+static void find_vmlinux(struct binary *binary, struct finding *found)
+{
+	const struct binary_set *set = binary->set;
+	const struct build_id *id = &binary->identity.build_id;
+	const char *release = set->recording->os_release;
+	AUTO_PATHS struct path_list list = { 0 };
+
+	if (set->options.vmlinux) {
+		path_list_add(&list, "%s", set->options.vmlinux);
+		locate_among(binary, &list, found);
+		if (found->problem)
+			notes_add(set->notes,
+				  "-k is not used, as %s; give the vmlinux that ran%s%s",
+				  found->problem, id->size ? ", with build id " : "",
+				  build_id_format(id).hex);
+		return;
+	}
+	search_caches(&list, set, id, CACHED_ELF);
+	search_symfs(&list, set, "/boot/vmlinux");
+	vector_for_each(root, &set->roots) {
+		if (release)
+			add_usual_places(&list, *root, release);
+	}
+	if (release && (id->size || host_made_recording(set->recording)))
+		add_usual_places(&list, "", release);
+	if (id->size)
+		path_list_add(&list, "vmlinux");
+	locate_among(binary, &list, found);
+	if (!found->image && !found->debug_file)
+		found->debug_file = locate_debug_file_by_id(set, id);
+}
+
+static void add_module_forms(struct path_list *list, const struct binary_set *set, const char *stem)
+{
+	static const char *const suffixes[] = { ".ko", ".ko.xz", ".ko.zst", ".ko.gz" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		AUTO_FREE char *path = must_format("%s%s", stem, suffixes[i]);
+
+		search_symfs(list, set, path);
+	}
+}
+
+static void find_module(struct binary *binary, struct finding *found)
+{
+	const struct binary_set *set = binary->set;
+	const struct binary_identity *identity = &binary->identity;
+	/* A module that perf did not find in /lib/modules is "[name]". */
+	AUTO_FREE char *stem = must_strdup(identity->path + (identity->path[0] == '['));
+	char *suffix = strstr(path_base_name(stem), identity->path[0] == '[' ? "]" : ".ko");
+	AUTO_PATHS struct path_list list = { 0 };
+
+	if (suffix)
+		*suffix = '\0';
+	search_caches(&list, set, &identity->build_id, CACHED_ELF);
+	search_symfs(&list, set, identity->path);
+	add_module_forms(&list, set, stem);
+	if (identity->build_id.size || host_made_recording(set->recording))
+		path_list_add(&list, "%s", identity->path);
+	locate_among(binary, &list, found);
+	locate_by_download(binary, found);
+	if (!found->image && !found->debug_file)
+		found->debug_file = locate_debug_file(binary);
+}
+
+static uint64_t linked_address(const struct elf_file *elf, const char *symbol)
+{
+	uint64_t address = elf_symbol_address(elf, symbol);
+	const struct elf_section *section = NULL;
+
+	if (address)
+		return address;
+	/* A stripped kernel still shows where its code begins. */
+	if (string_equals(symbol, "_text"))
+		section = elf_find_section(elf, ".head.text");
+	if (!section || !elf_find_section(elf, ".text") ||
+	    section->address > elf_find_section(elf, ".text")->address)
+		section = elf_find_section(elf, ".text");
+	return section ? section->address : 0;
+}
+
+static uint64_t find_slide(const struct binary *binary, const struct elf_file *elf)
+{
+	const struct kernel *kernel = binary->set->kernel;
+	uint64_t listed;
+
+	if (kernel->anchor_address && *kernel->anchor_symbol)
+		return kernel->anchor_address - linked_address(elf, kernel->anchor_symbol);
+	listed = kernel_listed_symbols(binary) ? kallsyms_address(&kernel->kallsyms, "_stext") : 0;
+	if (listed)
+		return listed - linked_address(elf, "_stext");
+	if (binary->embedded && binary->embedded->symbols.count) {
+		const struct embedded_symbol *known = binary->embedded->symbols.items;
+		uint64_t linked = elf_symbol_address(elf, known->name);
+
+		return linked ? known->address - linked : 0;
+	}
+	return 0;
+}
+
+/* The kernel sizes these while loading, by its version, its options and the CPU's errata. */
+static bool is_room_for_stubs(const struct elf_section *section)
+{
+	return string_starts_with(section->name, ".plt") ||
+	       string_equals(section->name, ".stubs") ||
+	       string_ends_with(section->name, ".ftrace_trampoline");
+}
+
+/* The kernel packs the code that outlasts initialisation in the order of the file. */
+static void place_sections(struct kernel_image *image)
+{
+	bool follows_stubs = false;
+	uint64_t offset = 0;
+
+	for (size_t i = 0; i < image->elf->section_count; i++) {
+		const struct elf_section *section = &image->elf->sections[i];
+
+		if (!(section->flags & SHF_ALLOC) || !(section->flags & SHF_EXECINSTR) ||
+		    string_starts_with(section->name, ".init"))
+			continue;
+		follows_stubs |= is_room_for_stubs(section);
+		offset += -offset % MAX(section->alignment, 1);
+		vector_push(&image->sections,
+			    (struct placed_section){ offset, .section = section,
+						     .follows_stubs = follows_stubs });
+		offset += section->size;
+	}
+}
+
+static bool has_name(const void *item, const void *name)
+{
+	return string_equals(((const struct symbol *)item)->name, name);
+}
+
+static void index_unique_names(const struct symtab *tab, struct table *out)
+{
+	struct string_set seen = { 0 };
+
+	vector_for_each(symbol, &tab->symbols) {
+		uint64_t hash = hash_string(symbol->name);
+		void *namesake = table_find(out, hash, has_name, symbol->name);
+
+		if (namesake)
+			table_remove(out, hash, namesake);
+		else if (!string_set_has(&seen, symbol->name))
+			table_insert(out, hash, symbol);
+		string_set_add(&seen, symbol->name);
+	}
+	string_set_free(&seen);
+}
+
+static void correct_places(struct kernel_image *image, const struct symtab *listed, uint64_t base)
+{
+	struct symtab own = { 0 };
+	struct table by_name = { 0 };
+
+	index_unique_names(listed, &by_name);
+	symtab_add_elf(&own, image->elf, SHT_SYMTAB);
+	vector_for_each(symbol, &own.symbols) {
+		const struct symbol *loaded =
+			table_find(&by_name, hash_string(symbol->name), has_name, symbol->name);
+
+		vector_for_each(placed, &image->sections) {
+			uint64_t inside = symbol->start - placed->section->address;
+
+			if (loaded && !placed->is_confirmed && inside < placed->section->size) {
+				placed->offset = loaded->start - base - inside;
+				placed->is_confirmed = true;
+			}
+		}
+	}
+	table_free(&by_name);
+	symtab_free(&own);
+}
+
+static void drop_unknown_places(struct kernel_image *image)
+{
+	size_t kept = 0;
+
+	vector_for_each(placed, &image->sections) {
+		if (placed->section->size && (placed->is_confirmed || !placed->follows_stubs))
+			image->sections.items[kept++] = *placed;
+	}
+	image->sections.count = kept;
+	if (kept)
+		return;
+	free(image->problem);
+	image->problem =
+		must_format("%s does not tell where the kernel put its code", image->elf->path);
+	image->refusal = BINARY_MISSING;
+	elf_free(image->elf);
+	image->elf = NULL;
+}
+
+static void place_image(struct binary *binary, struct kernel_image *image)
+{
+	if (binary->identity.kind == BINARY_KERNEL) {
+		image->slide = find_slide(binary, image->elf);
+		return;
+	}
+	place_sections(image);
+	if (kernel_listed_symbols(binary))
+		correct_places(image, kernel_listed_symbols(binary), binary->identity.load_address);
+	drop_unknown_places(image);
+}
+
+const struct kernel_image *kernel_image_of(struct binary *binary)
+{
+	struct finding found = { 0 };
+	struct kernel_image *image;
+
+	if (!once_begin(&binary->locating_kernel_image))
+		return binary->kernel_image;
+	(binary->identity.kind == BINARY_KERNEL ? find_vmlinux : find_module)(binary, &found);
+	binary->kernel_image = image = NEW(struct kernel_image);
+	image->elf = found.image ? found.image : found.debug_file;
+	image->refusal = found.refusal;
+	image->problem = found.problem;
+	if (found.image)
+		elf_free(found.debug_file);
+	if (image->elf)
+		place_image(binary, image);
+	once_end(&binary->locating_kernel_image);
+	return image;
+}
+
+void kernel_image_free(struct kernel_image *image)
+{
+	elf_free(image->elf);
+	vector_free(&image->sections);
+	free(image->problem);
+	free(image);
+}
+
+bool kernel_image_address(const struct kernel_image *image, uint64_t offset, uint64_t *address)
+{
+	const struct placed_section *best = NULL;
+
+	vector_for_each(placed, &image->sections) {
+		if (offset - placed->offset < placed->section->size &&
+		    (!best || !best->is_confirmed))
+			best = placed;
+	}
+	*address = best ? best->section->address + (offset - best->offset) : offset - image->slide;
+	return best || image->elf->type != ET_REL;
+}
+
+bool kernel_image_offset(const struct kernel_image *image, uint64_t address, uint64_t *offset)
+{
+	vector_for_each(placed, &image->sections) {
+		if (address - placed->section->address < placed->section->size) {
+			*offset = placed->offset + (address - placed->section->address);
+			return true;
+		}
+	}
+	*offset = address + image->slide;
+	return image->elf->type != ET_REL;
+}

@@ -1,0 +1,12 @@
+/* What was copied from the running kernel: its list of symbols, and its memory. */
+#pragma once
+
+#include "locate/kernel/kernel.h"
+
+/* In a build-id cache, this holds a folder for each id, and that a folder for each copy. */
+#define CACHED_KCORES "[kernel.kcore]"
+
+/* NULL if kallsyms does not know the binary, or has a module where another boot put it. */
+const struct symtab *kernel_listed_symbols(const struct binary *binary);
+/* From a run-time address to the end of its part of kcore; empty without one. */
+struct bytes kernel_memory(struct kernel *kernel, uint64_t address);

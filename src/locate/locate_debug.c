@@ -1,0 +1,205 @@
+/* Separate debug files. Each is proved by its build id or checksum, so any place may be tried. */
+#include <libdeflate.h>
+
+#include "locate/cache.h"
+#include "locate/debuginfod.h"
+#include "locate/locate.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+struct debug_hunt {
+	const struct binary_set *set;
+	const struct elf_file *image; /* May be NULL. */
+	struct build_id id;
+	const char *link_name;
+	uint32_t link_checksum;
+	struct elf_file *best;
+	char *stale_path; /* A file of the linked name, but of another build. */
+};
+
+enum richness {
+	HAS_NOTHING,
+	HAS_SYMBOLS,
+	HAS_DWARF,
+};
+
+static enum richness richness_of(const struct elf_file *elf)
+{
+	if (!elf)
+		return HAS_NOTHING;
+	if (elf_find_section(elf, ".debug_info") || elf_find_section(elf, ".debug_str"))
+		return HAS_DWARF;
+	return elf_find_section_of_type(elf, SHT_SYMTAB) || elf_find_section(elf, ".debug_frame")
+		       ? HAS_SYMBOLS
+		       : HAS_NOTHING;
+}
+
+static bool is_over(const struct debug_hunt *hunt)
+{
+	return richness_of(hunt->best) == HAS_DWARF;
+}
+
+static bool is_the_image(const struct debug_hunt *hunt, const struct elf_file *elf)
+{
+	return hunt->image && hunt->image->file.status.st_ino == elf->file.status.st_ino &&
+	       hunt->image->file.status.st_dev == elf->file.status.st_dev;
+}
+
+static bool is_right_build(const struct debug_hunt *hunt, const struct elf_file *elf)
+{
+	if (hunt->id.size && elf->build_id.size)
+		return build_id_equals(&hunt->id, &elf->build_id);
+	return *hunt->link_name &&
+	       libdeflate_crc32(0, elf->bytes.data, elf->bytes.size) == hunt->link_checksum;
+}
+
+static void try_path(struct debug_hunt *hunt, const char *path)
+{
+	struct elf_file *elf;
+	struct error ignored;
+
+	if (is_over(hunt) || !file_is_regular(path) || !elf_open(path, &elf, &ignored))
+		return;
+	if (!is_the_image(hunt, elf) && richness_of(elf) > richness_of(hunt->best)) {
+		if (is_right_build(hunt, elf)) {
+			elf_free(hunt->best);
+			hunt->best = elf;
+			return;
+		}
+		if (!hunt->stale_path && string_equals(path_base_name(path), hunt->link_name))
+			hunt->stale_path = must_strdup(path);
+	}
+	elf_free(elf);
+}
+
+/* It empties the list. */
+static void try_paths(struct debug_hunt *hunt, struct path_list *list)
+{
+	vector_for_each(path, &list->paths)
+		try_path(hunt, *path);
+	path_list_free(list);
+}
+
+static void try_id(struct debug_hunt *hunt)
+{
+	struct build_id_text id = build_id_format(&hunt->id);
+	struct path_list list = { 0 };
+
+	if (!hunt->id.size)
+		return;
+	search_caches(&list, hunt->set, &hunt->id, CACHED_DEBUG);
+	vector_for_each(root, &hunt->set->roots) {
+		path_list_add(&list, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", *root, id.hex,
+			      id.hex + 2);
+		path_list_add(&list, "%s/.build-id/%.2s/%s.debug", *root, id.hex, id.hex + 2);
+	}
+	path_list_add(&list, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id.hex, id.hex + 2);
+	search_caches(&list, hunt->set, &hunt->id, CACHED_ELF);
+	try_paths(hunt, &list);
+}
+
+static void add_beside(struct path_list *list, const char *root, const char *folder,
+		       const char *name)
+{
+	path_list_add(list, "%s%s/%s", root, folder, name);
+	path_list_add(list, "%s%s/.debug/%s", root, folder, name);
+}
+
+static void try_name(struct debug_hunt *hunt, const char *folder, const char *name)
+{
+	struct path_list list = { 0 };
+
+	if (!*name || is_over(hunt))
+		return;
+	vector_for_each(root, &hunt->set->roots) {
+		add_beside(&list, *root, folder, name);
+		path_list_add(&list, "%s" DEBUG_ROOT "%s/%s", *root, folder, name);
+		add_beside(&list, *root, "", name);
+	}
+	add_beside(&list, "", folder, name);
+	path_list_add(&list, DEBUG_ROOT "%s/%s", folder, name);
+	try_paths(hunt, &list);
+}
+
+static void try_names(struct debug_hunt *hunt, const struct binary *binary)
+{
+	AUTO_FREE char *path = binary_file_path(binary);
+	AUTO_FREE char *folder = path_directory(path);
+	AUTO_FREE char *suffixed = NULL;
+	char *module_suffix = strstr(path_base_name(path), ".ko.");
+
+	try_name(hunt, folder, hunt->link_name);
+	if (!hunt->id.size)
+		return;
+	if (module_suffix)
+		module_suffix[strlen(".ko")] = '\0';
+	suffixed = must_format("%s.debug", path_base_name(path));
+	try_name(hunt, folder, suffixed);
+	/* The cache may hold a stripped copy of a file that is whole elsewhere. */
+	try_name(hunt, folder, path_base_name(path));
+}
+
+static void try_download(struct debug_hunt *hunt, const char *name)
+{
+	AUTO_FREE char *path = NULL;
+
+	if (is_over(hunt) || richness_of(hunt->image) == HAS_DWARF)
+		return;
+	path = debuginfod_fetch(hunt->set, &hunt->id, DOWNLOAD_DEBUG_FILE, name);
+	if (path)
+		try_path(hunt, path);
+}
+
+static struct cursor debug_link(const struct elf_file *image)
+{
+	return cursor_over(elf_section_bytes(image, elf_find_section(image, ".gnu_debuglink")),
+			   image->swap);
+}
+
+const char *debug_link_name(const struct elf_file *image)
+{
+	struct cursor c = debug_link(image);
+
+	return path_base_name(cursor_string(&c));
+}
+
+static uint32_t debug_link_checksum(const struct elf_file *image)
+{
+	struct cursor c = debug_link(image);
+
+	cursor_skip(&c, -(strlen(cursor_string(&c)) + 1) % sizeof(uint32_t));
+	return cursor_u32(&c);
+}
+
+struct elf_file *locate_debug_file(struct binary *binary)
+{
+	const struct elf_file *image = binary->image;
+	struct debug_hunt hunt = {
+		.set = binary->set,
+		.image = image,
+		.id = image ? image->build_id : binary->identity.build_id,
+		.link_name = image ? debug_link_name(image) : "",
+		.link_checksum = image ? debug_link_checksum(image) : 0,
+	};
+
+	try_id(&hunt);
+	try_names(&hunt, binary);
+	try_download(&hunt, binary->name);
+	if (!hunt.best && hunt.stale_path)
+		notes_add(binary->set->notes,
+			  "%s is not used, as its build id or checksum is not what %s asks for; "
+			  "replace it with the debug file of that build",
+			  hunt.stale_path, binary->identity.path);
+	free(hunt.stale_path);
+	return hunt.best;
+}
+
+struct elf_file *locate_debug_file_by_id(const struct binary_set *set, const struct build_id *id)
+{
+	struct debug_hunt hunt = { .set = set, .id = *id, .link_name = "" };
+
+	try_id(&hunt);
+	try_download(&hunt, build_id_format(id).hex);
+	free(hunt.stale_path);
+	return hunt.best;
+}

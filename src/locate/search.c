@@ -1,0 +1,88 @@
+#include "locate/search.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "locate/cache.h"
+#include "locate/host.h"
+
+#define DELETED_SUFFIX " (deleted)"
+
+void path_list_add(struct path_list *list, const char *format, ...)
+{
+	va_list arguments;
+	char *path;
+
+	va_start(arguments, format);
+	if (vasprintf(&path, format, arguments) < 0)
+		abort();
+	va_end(arguments);
+	vector_push(&list->paths, path);
+}
+
+void path_list_free(struct path_list *list)
+{
+	vector_for_each(path, &list->paths)
+		free(*path);
+	vector_free(&list->paths);
+}
+
+const char *path_list_first_file(const struct path_list *list)
+{
+	vector_for_each(path, &list->paths) {
+		if (file_is_regular(*path))
+			return *path;
+	}
+	return NULL;
+}
+
+void search_caches(struct path_list *list, const struct binary_set *set, const struct build_id *id,
+		   const char *member)
+{
+	vector_for_each(cache, &set->caches) {
+		char *path = cache_find(*cache, id, member);
+
+		if (path)
+			vector_push(&list->paths, path);
+	}
+}
+
+/* /lib, /bin and /sbin are links into /usr on most targets, but not among unpacked packages. */
+static void add_usr_twin(struct path_list *list, const char *root, const char *path)
+{
+	bool is_in_usr = string_starts_with(path, "/usr/");
+	const char *rest = path + (is_in_usr ? strlen("/usr") : 0);
+
+	if (string_starts_with(rest, "/lib") || string_starts_with(rest, "/bin/") ||
+	    string_starts_with(rest, "/sbin/"))
+		path_list_add(list, "%s%s%s", root, is_in_usr ? "" : "/usr", rest);
+}
+
+void search_symfs(struct path_list *list, const struct binary_set *set, const char *path)
+{
+	vector_for_each(root, &set->roots) {
+		path_list_add(list, "%s/%s", *root, path + (path[0] == '/'));
+		add_usr_twin(list, *root, path);
+		path_list_add(list, "%s/%s", *root, path_base_name(path));
+	}
+}
+
+void search_runtime_file(struct path_list *list, const struct binary_set *set, const char *path)
+{
+	AUTO_FREE char *folder = path_directory(set->recording->path);
+
+	search_symfs(list, set, path);
+	path_list_add(list, "%s/%s", folder, path_base_name(path));
+	/* Elsewhere, a file of this name belongs to another process that had the same pid. */
+	if (host_made_recording(set->recording))
+		path_list_add(list, "%s", path);
+}
+
+char *binary_file_path(const struct binary *binary)
+{
+	char *path = must_strdup(binary->identity.path);
+
+	if (string_ends_with(path, DELETED_SUFFIX))
+		path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+	return path;
+}

@@ -1,0 +1,64 @@
+/*
+ * A profile's samples by function and address, and the tools that turn a function into a listing.
+ * Any thread may ask. Every answer lasts until annotator_free().
+ */
+#pragma once
+
+#include "model/listing/landmarks.h"
+#include "pipeline/profile.h"
+#include "pipeline/source_files.h"
+#include "toolchain/objdump.h"
+
+struct annotator_options {
+	struct objdump_options objdump;
+	struct source_search sources;
+	bool skips_lines;   /* Read no debug data. */
+	bool hides_inlined; /* Its code counts as the line that calls it. */
+};
+
+struct cost {
+	uint64_t samples, period;
+};
+
+static inline void cost_add(struct cost *sum, struct cost more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
+
+/* A real function that samples hit or pass through. */
+struct sampled_function {
+	const struct function *function;
+	struct cost *costs; /* By event. */
+	double share;	    /* Of the event of which it has the most; 0 if it only calls. */
+	VECTOR(const struct tally *) own;
+	VECTOR(const struct tally *) calling; /* Filled by annotator_find_calls(). */
+};
+
+struct annotator {
+	const struct profile *profile;
+	struct annotator_options options;
+	size_t event_count;
+	struct cost *totals;			   /* By event. */
+	VECTOR(struct sampled_function *) hottest; /* Those with samples of their own. */
+
+	/* The rest is for model/ alone. */
+	struct objdump *objdump;
+	struct source_files *sources;
+	struct landmarks *landmarks; /* By binary. */
+	size_t binary_count;
+	struct sampled_function *functions; /* By function id. */
+	struct table by_symbol;
+	struct once finding_calls;
+	struct arena arena;
+};
+
+/* The caller owns the result. It borrows profile and the options' strings. */
+struct annotator *annotator_new(const struct profile *profile,
+				const struct annotator_options *options);
+void annotator_free(struct annotator *annotator); /* Accepts NULL. */
+
+/* NULL if the profile does not have it. */
+const struct sampled_function *annotator_function(const struct annotator *annotator,
+						  const struct symbol *symbol);
+void annotator_find_calls(struct annotator *annotator);

@@ -1,0 +1,93 @@
+/*
+ * One function's instructions with their costs, targets and source. It prints nothing. Names and
+ * source are raw text from files: whoever shows them escapes them.
+ */
+#pragma once
+
+#include "model/listing/annotator.h"
+
+#define NO_INSTRUCTION SIZE_MAX
+
+struct listed_instruction {
+	uint64_t address;
+	struct bytes bytes;
+	uint8_t word_size; /* Of the numbers that the bytes are shown as. */
+	enum instruction_kind kind;
+	const char *text;     /* As objdump has it, with our names: "je     40018a <leaf.cold>". */
+	const char *mnemonic; /* With its prefixes. */
+	const char *operands; /* With labels and names for addresses: "10", "leaf.cold". */
+
+	/* Of a jump or call, if the code says where it goes. */
+	bool has_target;
+	uint64_t target;
+	const struct symbol *target_symbol; /* The other function, or this one called; or NULL. */
+	size_t target_index;		    /* The instruction here, or NO_INSTRUCTION. */
+	bool is_label;			    /* Another instruction here goes to this one. */
+
+	const struct source_frame *frames; /* Outermost first, with demangled names. */
+	uint32_t frame_count;
+	struct cost *costs; /* By event. */
+};
+
+/* An instruction, or a line of source before the instructions that it became. */
+struct listing_row {
+	const struct listed_instruction *instruction; /* NULL for source. */
+	struct source_frame source;
+	const char *text; /* NULL if the source file was not found. */
+	uint32_t depth;	  /* How many calls deep it was inlined. */
+};
+
+struct listing {
+	struct annotator *annotator;
+	struct binary *binary;
+	const struct symbol *symbol;
+	const char *name;
+	struct cost *totals; /* By event. */
+	VECTOR(struct listed_instruction) instructions;
+	VECTOR(struct listing_row) rows;
+	struct arena arena;
+};
+
+/* Of any symbol, sampled or not. On success the caller owns *out, which borrows annotator. */
+bool listing_build(struct annotator *annotator, struct binary *binary, const struct symbol *symbol,
+		   struct listing **out, struct error *err);
+void listing_free(struct listing *listing); /* Accepts NULL. */
+
+/* The caller fills the first two, and owns the others afterwards. One of those is NULL. */
+struct listing_request {
+	struct binary *binary;
+	const struct symbol *symbol;
+	struct listing *listing;
+	char *failure;
+};
+
+/* Much faster than one at a time: it uses all threads, and one objdump for many functions. */
+void listing_build_many(struct annotator *annotator, struct listing_request *requests,
+			size_t count);
+
+/* The index of the instruction that covers an address, or NO_INSTRUCTION. */
+size_t listing_find(const struct listing *listing, uint64_t address);
+/* "↑", "↓", "→", "←" or none. */
+enum instruction_arrow {
+	ARROW_NONE,
+	ARROW_UP,
+	ARROW_DOWN,
+	ARROW_OUT,
+	ARROW_BACK
+};
+enum instruction_arrow instruction_arrow(const struct listed_instruction *instruction);
+
+/* perf's --percent-type. Zeroed is its default, local-period. */
+struct percent_type {
+	bool is_global, counts_samples;
+};
+
+double listing_percent(const struct listing *listing, struct percent_type type, size_t event,
+		       struct cost cost);
+
+/* For listing_build(). */
+void listing_add_instructions(struct listing *listing, const struct arch *arch,
+			      const struct code_piece *piece, const struct objdump_line *lines,
+			      size_t count);
+void listing_add_costs(struct listing *listing);
+void listing_add_rows(struct listing *listing);

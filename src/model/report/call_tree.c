@@ -1,0 +1,213 @@
+/*
+ * Most forks split a few stacks off a heavy line. So a node's walkers are compared once with the
+ * first of them, the guide, and ordered by how long they stay with it. Each fork along the guide's
+ * path then costs only the walkers that leave there.
+ */
+#include "model/report/call_tree.h"
+
+#define PREFETCH_DISTANCE 8
+
+/* A trace on its way down the tree. */
+struct walker {
+	const uint32_t *at;
+	uint64_t period, samples;
+	uint32_t agreement; /* How many sites from at on are the guide's too. */
+};
+
+static uint32_t count_agreement(const uint32_t *guide, uint32_t length, const uint32_t *other)
+{
+	uint32_t count = 0;
+
+	while (count + PATH_BLOCK <= length &&
+	       memcmp(guide + count, other + count, PATH_BLOCK * sizeof(*guide)) == 0)
+		count += PATH_BLOCK;
+	while (count < length && guide[count] == other[count])
+		count++;
+	return count;
+}
+
+/* The heaviest is the likeliest to keep the others with it. */
+static void choose_guide(struct walker *walkers, size_t count)
+{
+	struct walker first = walkers[0];
+	size_t heaviest = 0;
+
+	for (size_t i = 1; i < count; i++) {
+		if (walkers[i].period > walkers[heaviest].period)
+			heaviest = i;
+	}
+	walkers[0] = walkers[heaviest];
+	walkers[heaviest] = first;
+}
+
+/* A stable counting sort, longest first, so the guide stays in front. */
+static void order_by_agreement(struct call_tree *tree, struct walker *walkers, size_t count)
+{
+	const uint32_t *guide = walkers[0].at;
+	uint32_t length = path_length(guide), next = 0, *starts;
+	struct walker *spare = tree->spare_walkers.items;
+
+	vector_reserve(&tree->bucket_starts, (size_t)length + 1);
+	starts = memset(tree->bucket_starts.items, 0, ((size_t)length + 1) * sizeof(*starts));
+	for (size_t i = 0; i < count; i++) {
+		if (i + PREFETCH_DISTANCE < count)
+			__builtin_prefetch(walkers[i + PREFETCH_DISTANCE].at);
+		spare[i] = walkers[i];
+		spare[i].agreement = count_agreement(guide, length, walkers[i].at);
+		starts[length - spare[i].agreement]++;
+	}
+	for (size_t i = 0; i <= length; i++) {
+		uint32_t size = starts[i];
+
+		starts[i] = next;
+		next += size;
+	}
+	for (size_t i = 0; i < count; i++)
+		walkers[starts[length - spare[i].agreement]++] = spare[i];
+}
+
+/* Steps the walkers to where they leave the guide, and sums them up by the site that is next. */
+static void find_children(struct call_tree *tree, struct call_node *node, struct walker *walkers,
+			  size_t count)
+{
+	tree->new_children.count = 0;
+	for (struct walker *walker = walkers; walker < walkers + count; walker++) {
+		struct call_node *child;
+		uint32_t *number;
+
+		walker->at += walker->agreement;
+		if (*walker->at == PATH_END) {
+			node->own_period += walker->period;
+			node->own_samples += walker->samples;
+			continue;
+		}
+		number = &tree->child_by_site.items[*walker->at];
+		if (!*number) {
+			vector_push(&tree->new_children,
+				    (struct call_node){ .sites = walker->at, .site_count = 1 });
+			*number = (uint32_t)tree->new_children.count;
+		}
+		child = &tree->new_children.items[*number - 1];
+		child->period += walker->period;
+		child->samples += walker->samples;
+		child->walker_count++;
+	}
+}
+
+/* Gives each new child a stretch of these walkers. */
+static void deal_walkers(struct call_tree *tree, const struct walker *walkers, size_t count)
+{
+	struct walker *spare = memcpy(tree->spare_walkers.items, walkers, count * sizeof(*walkers));
+	uint32_t next = (uint32_t)(walkers - tree->walkers.items);
+
+	vector_for_each(child, &tree->new_children) {
+		child->first_walker = next;
+		next += child->walker_count;
+		child->walker_count = 0;
+	}
+	for (const struct walker *walker = spare; walker < spare + count; walker++) {
+		struct call_node *child;
+
+		if (*walker->at == PATH_END)
+			continue;
+		child = &tree->new_children.items[tree->child_by_site.items[*walker->at] - 1];
+		tree->walkers.items[child->first_walker + child->walker_count++] = *walker;
+	}
+	vector_for_each(child, &tree->new_children)
+		tree->child_by_site.items[child->sites[0]] = 0;
+}
+
+/* It has whatever the node and its other children do not. */
+static void add_guided_child(struct call_tree *tree, const struct call_node *node,
+			     uint32_t walker_count)
+{
+	struct call_node guided = { .period = node->period - node->own_period,
+				    .samples = node->samples - node->own_samples,
+				    .sites = node->sites + node->site_count,
+				    .site_count = 1,
+				    .first_walker = node->first_walker,
+				    .walker_count = walker_count,
+				    .guided_sites = node->guided_sites + node->site_count };
+
+	vector_for_each(child, &tree->new_children) {
+		guided.period -= child->period;
+		guided.samples -= child->samples;
+	}
+	vector_push(&tree->new_children, guided);
+}
+
+static int compare_nodes(const void *first, const void *second)
+{
+	const struct call_node *a = first, *b = second;
+
+	return a->period != b->period ? COMPARE(b->period, a->period)
+				      : COMPARE(a->sites[0], b->sites[0]);
+}
+
+void call_tree_open(struct call_tree *tree, struct call_node *node)
+{
+	uint32_t staying = node->walker_count, fork;
+	bool is_root = node == &tree->root;
+	struct walker *walkers;
+
+	if (node->is_open)
+		return;
+	node->is_open = true;
+	if (!node->walker_count)
+		return;
+	walkers = tree->walkers.items + node->first_walker;
+	if (!is_root && !node->guided_sites) {
+		choose_guide(walkers, node->walker_count);
+		node->sites = walkers[0].at;
+		order_by_agreement(tree, walkers, node->walker_count);
+	}
+	fork = walkers[staying - 1].agreement;
+	node->site_count = fork - node->guided_sites;
+	while (staying && walkers[staying - 1].agreement == fork)
+		staying--;
+	find_children(tree, node, walkers + staying, node->walker_count - staying);
+	deal_walkers(tree, walkers + staying, node->walker_count - staying);
+	if (staying)
+		add_guided_child(tree, node, staying);
+	if (!tree->new_children.count)
+		return;
+	vector_sort(&tree->new_children, compare_nodes);
+	node->child_count = (uint32_t)tree->new_children.count;
+	node->children = arena_copy(&tree->arena, tree->new_children.items,
+				    node->child_count * sizeof(struct call_node));
+}
+
+void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
+		     const struct row *row)
+{
+	const struct traces *traces = &histogram->traces;
+
+	arena_free(&tree->arena);
+	tree->histogram = histogram;
+	tree->row = row;
+	tree->root = (struct call_node){ .walker_count = row->occurrence_count };
+	while (tree->child_by_site.count < traces->sites.count)
+		vector_push(&tree->child_by_site, 0);
+	vector_reserve(&tree->walkers, row->occurrence_count);
+	vector_reserve(&tree->spare_walkers, row->occurrence_count);
+	for (uint32_t i = 0; i < row->occurrence_count; i++) {
+		const struct occurrence *occurrence = &row->occurrences[i];
+		const struct trace *trace = traces->all.items[occurrence->trace];
+
+		tree->walkers.items[i] = (struct walker){ traces->path_sites + occurrence->position,
+							  trace->period, trace->samples, 0 };
+		tree->root.period += trace->period;
+		tree->root.samples += trace->samples;
+	}
+	call_tree_open(tree, &tree->root);
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+	vector_free(&tree->walkers);
+	vector_free(&tree->spare_walkers);
+	vector_free(&tree->new_children);
+	vector_free(&tree->child_by_site);
+	vector_free(&tree->bucket_starts);
+	arena_free(&tree->arena);
+}

@@ -1,0 +1,51 @@
+/*
+ * The rows of a report. To change the order, the keys, the zoom or the event, build another from
+ * the same profile. Once built it does not change, and any thread may read it.
+ */
+#pragma once
+
+#include "model/report/traces.h"
+
+/* Where a trace enters a row's call graph. */
+struct occurrence {
+	uint32_t trace, position;
+};
+
+/* One event's sums, by key. */
+struct sums {
+	uint64_t of[KEY_DSO];
+};
+
+struct row {
+	uint32_t number;		 /* In order of first appearance. */
+	const struct key_value **values; /* In the order of the histogram's split_keys. */
+	struct spot spot;		 /* Some place and thread of the row's, to zoom into. */
+	const struct task *task;
+	/* For call_tree. */
+	struct occurrence *occurrences;
+	uint32_t occurrence_count;
+	uint32_t depth; /* Of its call graph. */
+	/* By event. Without children, KEY_CHILDREN is KEY_OVERHEAD. */
+	struct sums sums[];
+};
+
+struct histogram {
+	const struct profile *profile;
+	struct histogram_settings settings;
+	struct key_list split_keys;	     /* The settings' keys without the sums. */
+	VECTOR(struct row *) rows;	     /* In order. */
+	VECTOR(struct row *) rows_by_number; /* As they lie in memory, so quicker to go through. */
+	struct traces traces;		     /* With the totals, and the call graphs' sites. */
+	struct arena arena;
+};
+
+/* The caller owns the result, which borrows profile. */
+struct histogram *histogram_build(const struct profile *profile,
+				  const struct histogram_settings *settings);
+void histogram_free(struct histogram *histogram); /* Accepts NULL. */
+
+/* NULL if the rows are not split by key. */
+const struct key_value *histogram_value(const struct histogram *histogram, const struct row *row,
+					enum sort_key key);
+/* A period as a percentage of an event's total. event counts from the settings' first. */
+double histogram_percent(const struct histogram *histogram, size_t event, uint64_t period);

@@ -1,0 +1,38 @@
+/* How a profile is to be summed up. A histogram keeps a copy, and borrows what that points to. */
+#pragma once
+
+#include <regex.h>
+
+#include "model/report/sort_key.h"
+
+/* What tells the frames of a call graph apart. */
+enum site_key {
+	SITE_FUNCTION,
+	SITE_ADDRESS,
+	SITE_SOURCE_LINE,
+};
+
+struct histogram_settings {
+	/* Rows are split by those that are not sums, and ordered by all in turn. */
+	struct key_list keys;
+	/* The events that share the rows, by index. The call graphs are the first one's. */
+	uint32_t first_event, event_count;
+	uint32_t ordering_event; /* Counted from first_event. */
+
+	bool children; /* Callers get rows too. */
+	bool inlines;  /* Inlined functions are frames, if the profile has them. */
+	bool call_graphs;
+	bool callers_first;
+	enum site_key site_key;
+
+	/* These select rows, as the session's filter does. */
+	const struct binary *zoom_binary; /* NULL for all, as are the next two. */
+	const struct task *zoom_thread;
+	const char *name_part; /* What a function's name must contain. */
+	bool needs_parent;
+	bool is_relative; /* Totals leave out what is not selected. */
+
+	bool hides_unnamed;    /* Samples and frames without a function do not count at all. */
+	const regex_t *parent; /* The functions that KEY_PARENT looks for; may be NULL. */
+	bool full_source_path, nanoseconds;
+};

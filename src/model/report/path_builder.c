@@ -1,0 +1,427 @@
+/*
+ * A location comes to a run of frames, one for each inlined function. A path is its stack's runs in
+ * a row. Equal paths are found by their runs' numbers, and only then written out, on all threads.
+ */
+#include "model/report/path_builder.h"
+
+#include <inttypes.h>
+
+#include "base/parallel.h"
+
+#define PATHS_PER_JOB 256
+
+struct path_step {
+	uint32_t site, place;
+};
+
+/* In the call graphs' order. */
+struct run {
+	uint32_t first_step, step_count;
+};
+
+struct expansion {
+	uint32_t leaf_place;
+	uint32_t run; /* 1 + its index; 0 until the location is needed. */
+};
+
+struct path {
+	const struct stack *stack; /* The first that has it. */
+	uint32_t start;
+};
+
+struct path_builder {
+	struct traces *traces;
+	const struct profile *profile;
+	const struct histogram_settings *settings;
+	const struct filter *filter;
+
+	struct expansion *expansions; /* By location. */
+	uint32_t *places_by_function; /* 1 + a place; NULL if a function may have several. */
+	uint32_t *sites_by_function;  /* The same, but a site's number is never 0. */
+	uint32_t *runs_by_function;   /* Of one step. NULL unless both of those are there. */
+	VECTOR(struct path_step) steps;
+	VECTOR(struct run) runs;
+	const struct stack *wanted; /* While its path is looked for. */
+	VECTOR(struct path *) paths;
+	uint32_t *starts_by_stack;
+	uint32_t next_start;
+
+	struct table sites, known_runs, known_paths; /* The second holds 1 + an index. */
+	struct buffer label;
+	struct arena arena;
+};
+
+struct site_entry {
+	uint32_t number;
+	uint64_t identity;
+	const char *label; /* NULL if the identity is enough. */
+};
+
+static bool is_selected_function(const struct path_builder *builder,
+				 const struct function *function)
+{
+	const struct histogram_settings *settings = builder->settings;
+	/* With children, the filters pick samples, and those keep all their callers. */
+	bool passes = settings->children ||
+		      (filter_passes_binary(builder->filter, function->binary) &&
+		       filter_passes_function(builder->filter, function->name, function->symbol));
+
+	return passes && (!settings->zoom_binary || settings->zoom_binary == function->binary) &&
+	       (!settings->name_part ||
+		(function->name && strstr(function->name, settings->name_part)));
+}
+
+static uint32_t work_out_place(struct path_builder *builder, struct spot spot)
+{
+	bool is_selected = is_selected_function(builder, spot.level->function) ||
+			   (key_list_has(&builder->settings->keys, KEY_INLINE) &&
+			    is_selected_function(builder, spot.inner->function));
+
+	return is_selected ? facets_intern(&builder->traces->places, &builder->traces->values,
+					   &(struct subject){ .spot = spot })
+			   : PLACE_UNSELECTED;
+}
+
+static uint32_t find_place(struct path_builder *builder, struct spot spot)
+{
+	uint32_t *known;
+
+	if (!builder->places_by_function)
+		return work_out_place(builder, spot);
+	known = &builder->places_by_function[spot.level->function->id];
+	if (!*known)
+		*known = 1 + work_out_place(builder, spot);
+	return *known - 1;
+}
+
+static const char *make_site_label(struct path_builder *builder, const struct spot *spot)
+{
+	const struct function *function = spot->level->function;
+	struct buffer *label = &builder->label;
+
+	label->size = 0;
+	if (!function->name) {
+		buffer_add_text(label, spot->location->run_time_address ? "0x" : "");
+		buffer_add_hex(label, spot->location->run_time_address, 0);
+		return buffer_string(label);
+	}
+	buffer_add_text(label, function->name);
+	if (builder->settings->site_key != SITE_FUNCTION) {
+		buffer_add_char(label, ' ');
+		if (spot->inner->file)
+			spot_add_source_line(label, spot, builder->settings->full_source_path);
+		else if (builder->settings->site_key == SITE_SOURCE_LINE)
+			buffer_add_text(label, "??:0");
+		else
+			buffer_format(label, "+%" PRIu64, spot->location->symbol_offset);
+	}
+	if (function->is_inlined)
+		buffer_add_text(label, INLINED_MARK);
+	return buffer_string(label);
+}
+
+static bool is_same_site(const void *item, const void *key)
+{
+	const struct site_entry *entry = item, *wanted = key;
+
+	return entry->identity == wanted->identity &&
+	       (!wanted->label || string_equals(entry->label, wanted->label));
+}
+
+static uint32_t add_site(struct path_builder *builder, struct spot spot)
+{
+	struct traces *traces = builder->traces;
+	const struct function *function = spot.level->function;
+	const char *label = function->name;
+
+	if (!label || function->is_inlined || builder->settings->site_key != SITE_FUNCTION)
+		label = arena_strdup(&traces->arena, make_site_label(builder, &spot));
+	vector_push(&traces->sites, (struct site){ spot, label });
+	return (uint32_t)traces->sites.count - 1;
+}
+
+static uint32_t find_site_within_function(struct path_builder *builder, struct spot spot)
+{
+	enum site_key key = builder->settings->site_key;
+	struct site_entry wanted = { .identity = spot.level->function->id }, *entry;
+	uint64_t hash;
+
+	if (key == SITE_ADDRESS)
+		wanted.identity = (uintptr_t)spot.level;
+	hash = hash_number(wanted.identity);
+	if (key == SITE_SOURCE_LINE && spot.level->function->name) {
+		wanted.label = make_site_label(builder, &spot);
+		hash ^= hash_string(wanted.label);
+	}
+	entry = table_find(&builder->sites, hash, is_same_site, &wanted);
+	if (!entry) {
+		wanted.number = add_site(builder, spot);
+		wanted.label = vector_last(&builder->traces->sites)->label;
+		entry = arena_copy(&builder->arena, &wanted, sizeof(wanted));
+		table_insert(&builder->sites, hash, entry);
+	}
+	return entry->number;
+}
+
+static uint32_t find_site(struct path_builder *builder, struct spot spot)
+{
+	uint32_t *known;
+
+	if (!builder->sites_by_function)
+		return find_site_within_function(builder, spot);
+	known = &builder->sites_by_function[spot.level->function->id];
+	if (!*known)
+		*known = add_site(builder, spot);
+	return *known;
+}
+
+/* The key is the builder, whose last run is the wanted one. */
+static bool is_same_run(const void *item, const void *key)
+{
+	const struct path_builder *builder = key;
+	const struct run *a = &builder->runs.items[(uintptr_t)item - 1],
+			 *b = vector_last(&builder->runs);
+
+	return a->step_count == b->step_count &&
+	       memcmp(builder->steps.items + a->first_step, builder->steps.items + b->first_step,
+		      a->step_count * sizeof(struct path_step)) == 0;
+}
+
+/* For the last run, which may be that one itself. */
+static uint32_t find_first_equal_run(struct path_builder *builder, struct run run)
+{
+	uint64_t hash = hash_bytes(builder->steps.items + run.first_step,
+				   run.step_count * sizeof(struct path_step));
+	void *item = table_find(&builder->known_runs, hash, is_same_run, builder);
+
+	if (item)
+		return (uint32_t)(uintptr_t)item;
+	table_insert(&builder->known_runs, hash, (void *)builder->runs.count);
+	return (uint32_t)builder->runs.count;
+}
+
+/* Takes the steps from first on back if they are no new run. Gives 1 + the run's index. */
+static uint32_t intern_run(struct path_builder *builder, size_t first,
+			   const struct function *function)
+{
+	struct run run = { (uint32_t)first, (uint32_t)(builder->steps.count - first) };
+	uint32_t number;
+
+	vector_push(&builder->runs, run);
+	if (run.step_count == 1 && builder->runs_by_function) {
+		if (!builder->runs_by_function[function->id])
+			builder->runs_by_function[function->id] = (uint32_t)builder->runs.count;
+		number = builder->runs_by_function[function->id];
+	} else {
+		number = find_first_equal_run(builder, run);
+	}
+	if (number < builder->runs.count) {
+		builder->runs.count--;
+		builder->steps.count = first;
+	}
+	return number;
+}
+
+static bool wants_paths(const struct histogram_settings *settings)
+{
+	return settings->children || settings->call_graphs;
+}
+
+static struct expansion expand(struct path_builder *builder, const struct location *location)
+{
+	const struct histogram_settings *settings = builder->settings;
+	struct spot whole = spot_of_location(location);
+	uint32_t count = settings->inlines ? location->level_count : 1;
+	uint32_t leaf_place = find_place(builder, whole);
+	size_t first = builder->steps.count;
+
+	if (!wants_paths(settings) || (settings->hides_unnamed && !whole.level->function->name))
+		count = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		const struct level *level =
+			&location->levels[settings->callers_first ? count - 1 - i : i];
+		struct spot spot = count > 1 ? (struct spot){ location, level, level } : whole;
+		struct path_step step = { .site = find_site(builder, spot) };
+
+		if (settings->children)
+			step.place = count > 1 ? find_place(builder, spot) : leaf_place;
+		vector_push(&builder->steps, step);
+	}
+	return (struct expansion){ leaf_place, intern_run(builder, first, whole.level->function) };
+}
+
+static inline struct expansion expansion_of(struct path_builder *builder, uint32_t location)
+{
+	if (!builder->expansions[location].run)
+		builder->expansions[location] =
+			expand(builder, &builder->profile->locations.items[location]);
+	return builder->expansions[location];
+}
+
+uint32_t path_builder_leaf_place(struct path_builder *builder, uint32_t location)
+{
+	return expansion_of(builder, location).leaf_place;
+}
+
+/* In the call graphs' order. */
+static inline uint32_t location_at(const struct path_builder *builder, const struct stack *stack,
+				   uint32_t position)
+{
+	return stack->locations[builder->settings->callers_first ? stack->depth - 1 - position
+								 : position];
+}
+
+static inline uint32_t run_at(const struct path_builder *builder, const struct stack *stack,
+			      uint32_t position)
+{
+	return builder->expansions[location_at(builder, stack, position)].run;
+}
+
+static bool needs_path(const struct path_builder *builder, const struct stack *stack)
+{
+	return wants_paths(builder->settings) && !builder->starts_by_stack[stack->id];
+}
+
+uint64_t path_builder_prepare(struct path_builder *builder, const struct stack *stack)
+{
+	uint64_t hash = stack->depth;
+
+	if (!needs_path(builder, stack))
+		return 0;
+	for (uint32_t i = 0; i < stack->depth; i++)
+		hash = hash_number(hash +
+				   expansion_of(builder, location_at(builder, stack, i)).run);
+	table_prefetch(&builder->known_paths, hash);
+	return hash;
+}
+
+/* The key is the builder. */
+static bool is_same_path(const void *item, const void *key)
+{
+	const struct path_builder *builder = key;
+	const struct stack *stack = ((const struct path *)item)->stack;
+	bool is_same = stack->depth == builder->wanted->depth;
+
+	for (uint32_t i = 0; is_same && i < stack->depth; i++)
+		is_same = run_at(builder, stack, i) == run_at(builder, builder->wanted, i);
+	return is_same;
+}
+
+static const struct path *intern_path(struct path_builder *builder, const struct stack *stack,
+				      uint64_t hash)
+{
+	struct path *path;
+
+	builder->wanted = stack;
+	path = table_find(&builder->known_paths, hash, is_same_path, builder);
+	if (path)
+		return path;
+	path = arena_copy(&builder->arena, &(struct path){ stack, builder->next_start },
+			  sizeof(*path));
+	table_insert(&builder->known_paths, hash, path);
+	vector_push(&builder->paths, path);
+	for (uint32_t i = 0; i < stack->depth; i++)
+		builder->next_start +=
+			builder->runs.items[run_at(builder, stack, i) - 1].step_count;
+	builder->next_start++;
+	return path;
+}
+
+uint32_t path_builder_add(struct path_builder *builder, const struct stack *stack, uint64_t hash)
+{
+	if (needs_path(builder, stack))
+		builder->starts_by_stack[stack->id] = intern_path(builder, stack, hash)->start;
+	return builder->starts_by_stack[stack->id];
+}
+
+static bool function_decides_place(const struct key_list *keys)
+{
+	for (size_t i = 0; i < keys->count; i++) {
+		if (keys->items[i] != KEY_DSO && keys->items[i] != KEY_SYMBOL)
+			return false;
+	}
+	return true;
+}
+
+struct path_builder *path_builder_new(struct traces *traces)
+{
+	const struct profile *profile = traces->values.profile;
+	struct path_builder *builder = NEW(struct path_builder);
+
+	*builder = (struct path_builder){
+		.traces = traces,
+		.profile = profile,
+		.settings = traces->values.settings,
+		.filter = &profile->session->filter,
+		.expansions = must_zalloc(profile->locations.count, sizeof(struct expansion)),
+		.starts_by_stack = must_zalloc(profile->stacks.count, sizeof(uint32_t)),
+		.next_start = 1, /* Path 0 is the empty one. */
+	};
+	vector_reserve(&builder->steps, 1);
+	if (function_decides_place(&traces->places.keys))
+		builder->places_by_function =
+			must_zalloc(profile->functions.count, sizeof(uint32_t));
+	if (builder->settings->site_key == SITE_FUNCTION)
+		builder->sites_by_function =
+			must_zalloc(profile->functions.count, sizeof(uint32_t));
+	if (builder->places_by_function && builder->sites_by_function)
+		builder->runs_by_function = must_zalloc(profile->functions.count, sizeof(uint32_t));
+	if (wants_paths(builder->settings))
+		table_reserve(&builder->known_paths, profile->stacks.count);
+	/* These take the numbers PLACE_UNSELECTED and PATH_END. */
+	vector_push(&traces->places.all, NULL);
+	vector_push(&traces->sites, (struct site){ .label = "" });
+	return builder;
+}
+
+static void write_path(const struct path_builder *builder, const struct path *path)
+{
+	uint32_t *sites = builder->traces->path_sites + path->start;
+	uint32_t *places = builder->traces->path_places + path->start;
+
+	for (uint32_t i = 0; i < path->stack->depth; i++) {
+		struct run run = builder->runs.items[run_at(builder, path->stack, i) - 1];
+		const struct path_step *steps = builder->steps.items + run.first_step;
+
+		for (uint32_t j = 0; j < run.step_count; j++) {
+			*sites++ = steps[j].site;
+			*places++ = steps[j].place;
+		}
+	}
+}
+
+static void write_paths(void *context, size_t job, unsigned worker __attribute__((unused)))
+{
+	const struct path_builder *builder = context;
+
+	for (size_t i = job * PATHS_PER_JOB;
+	     i < MIN((job + 1) * PATHS_PER_JOB, builder->paths.count); i++)
+		write_path(builder, builder->paths.items[i]);
+}
+
+void path_builder_finish(struct path_builder *builder)
+{
+	size_t size = (size_t)builder->next_start + PATH_BLOCK;
+
+	/* What is not written stays PATH_END. */
+	builder->traces->path_sites = must_zalloc(size, sizeof(uint32_t));
+	builder->traces->path_places = must_zalloc(size, sizeof(uint32_t));
+	parallel_for(builder->profile->session->options.threads,
+		     (builder->paths.count + PATHS_PER_JOB - 1) / PATHS_PER_JOB, write_paths,
+		     builder);
+
+	free(builder->expansions);
+	free(builder->places_by_function);
+	free(builder->sites_by_function);
+	free(builder->runs_by_function);
+	free(builder->starts_by_stack);
+	vector_free(&builder->steps);
+	vector_free(&builder->runs);
+	vector_free(&builder->paths);
+	table_free(&builder->sites);
+	table_free(&builder->known_runs);
+	table_free(&builder->known_paths);
+	buffer_free(&builder->label);
+	arena_free(&builder->arena);
+	free(builder);
+}

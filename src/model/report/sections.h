@@ -1,0 +1,22 @@
+/* How a report divides a recording's events: each section is one histogram. */
+#pragma once
+
+#include "pipeline/profile.h"
+
+enum grouping {
+	GROUP_AS_RECORDED,
+	GROUP_NONE,
+	GROUP_ALL, /* All events together, if no group was recorded. */
+};
+
+struct section {
+	uint32_t first_event, event_count;
+	bool is_recorded_group;
+};
+
+struct sections {
+	VECTOR(struct section) all;
+};
+
+/* Those that have samples. The caller frees the vector. */
+struct sections sections_find(const struct profile *profile, enum grouping grouping);

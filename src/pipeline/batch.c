@@ -1,0 +1,129 @@
+#include "pipeline/batch.h"
+
+#define MAX_INPUT_BYTES ((size_t)1 << 20)
+#define MAX_RECORDS 8192
+
+static void hold(struct batch *batch, struct space *space, struct space **last_held)
+{
+	if (space && space != *last_held)
+		vector_push(&batch->held, space_hold(space));
+	*last_held = space;
+}
+
+static bool admit_sample(struct batch *batch, struct session *session, const struct demand *demand,
+			 struct entry *entry, struct address_view *held)
+{
+	entry->task = machine_locate_sample(session->machine, &entry->record, &entry->view);
+	if (entry->record.mode == CPU_MODE_KERNEL && !session->census.has_kernel_samples)
+		session->census.has_kernel_samples = true;
+	if (!filter_passes_record(&session->filter, &entry->record))
+		return false;
+	entry->is_filtered = !filter_passes_task(&session->filter, entry->task);
+	if (entry->is_filtered && !demand->filtered_samples)
+		return false;
+	hold(batch, entry->view.user, &held->user);
+	hold(batch, entry->view.before_exec, &held->before_exec);
+	hold(batch, entry->view.kernel, &held->kernel);
+	return true;
+}
+
+static bool admit_other(struct session *session, const struct demand *demand, struct entry *entry)
+{
+	const struct record *record = &entry->record;
+
+	machine_apply(session->machine, record);
+	if (record->kind == RECORD_MMAP && record->mode == CPU_MODE_KERNEL &&
+	    (record->mmap.start || record->mmap.file_offset))
+		session->census.has_kernel_address = true;
+	if (record->kind == RECORD_LOST)
+		session->census.lost_records += record->lost.count;
+	if (record->kind == RECORD_LOST_SAMPLES && !record->lost.is_filtered)
+		session->census.lost_samples += record->lost.count;
+	if (!(demand->record_kinds >> record->kind & 1))
+		return false;
+	entry->task = machine_writer(session->machine, record);
+	entry->is_filtered = !filter_passes_record(&session->filter, record);
+	return true;
+}
+
+bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
+		const struct demand *demand)
+{
+	enum read_result result = READ_RECORD;
+	struct address_view held = { 0 };
+	size_t input_bytes = 0;
+
+	for (size_t records = 0; records < MAX_RECORDS && batch->entries.count < most_entries &&
+				 input_bytes < MAX_INPUT_BYTES;
+	     records++) {
+		struct entry *entry;
+
+		vector_reserve(&batch->entries, 1);
+		entry = &batch->entries.items[batch->entries.count];
+		result = recording_next(session->recording, !batch->entries.count, &entry->record);
+		if (result != READ_RECORD)
+			break;
+		if (entry->record.kind == RECORD_SAMPLE)
+			input_bytes += entry->record.sample.body.size;
+		if (entry->record.kind == RECORD_SAMPLE
+			    ? admit_sample(batch, session, demand, entry, &held)
+			    : admit_other(session, demand, entry))
+			batch->entries.count++;
+	}
+	batch->mark = recording_mark(session->recording);
+	batch->progress = recording_progress(session->recording);
+	return result != READ_END;
+}
+
+static void list_cold_binaries(struct batch *batch, const struct demand *demand,
+			       const struct census *census)
+{
+	vector_for_each(binary, &census->binaries_of_batch) {
+		if (demand->symbols && !binary_is_warm(*binary, demand->lines))
+			vector_push(&batch->cold_binaries, *binary);
+	}
+}
+
+void batch_count(struct batch *batch, const struct demand *demand, struct census *census)
+{
+	census_start_batch(census);
+	vector_for_each(entry, &batch->entries) {
+		const struct step *stack;
+
+		if (entry->record.kind != RECORD_SAMPLE || entry->is_filtered)
+			continue;
+		if (!entry->depth) {
+			census_count_sample(census, &entry->leaf, 1);
+			continue;
+		}
+		stack = batch_stack(batch, entry);
+		census_count_sample(census, stack, entry->depth);
+		census_count_end(census, &stack[entry->depth - 1], entry->end, entry->record.mode,
+				 entry->record.event->attr.sample_type & SAMPLE_STACK_USER);
+		if (entry->end == STACK_COPY_TOO_SMALL)
+			census_measure_cut_stack(census, entry->view.user, stack, entry->depth);
+		census->stitched += entry->is_stitched;
+	}
+	list_cold_binaries(batch, demand, census);
+}
+
+void batch_empty(struct batch *batch)
+{
+	vector_for_each(space, &batch->held)
+		space_release(*space);
+	batch->held.count = batch->entries.count = 0;
+	batch->steps.all.count = batch->branch_steps.all.count = 0;
+	batch->cold_binaries.count = 0;
+}
+
+void batch_free(struct batch *batch)
+{
+	batch_empty(batch);
+	vector_free(&batch->held);
+	vector_free(&batch->pieces);
+	vector_free(&batch->entries);
+	vector_free(&batch->steps.all);
+	vector_free(&batch->branch_steps.all);
+	vector_free(&batch->cold_binaries);
+	free(batch);
+}

@@ -1,0 +1,66 @@
+/* A run of consecutive records on its way through the pipeline, and the stages that it passes. */
+#pragma once
+
+#include "base/buffer.h"
+#include "pipeline/session.h"
+
+struct entry {
+	struct record record;
+	const struct task *task; /* That was running. */
+
+	/* The rest is for samples. */
+	struct address_view view;
+	struct sample sample;
+	bool is_filtered; /* By task, binary or symbol; nothing else is set unless those are kept.
+			   */
+	struct step leaf; /* The sample's own instruction. */
+	size_t first_step, depth; /* Its stack among the batch's steps; depth 0 if not wanted. */
+	enum stack_end end;
+	bool is_stitched;
+	size_t first_branch; /* Among the batch's branch_steps: from and to, for each branch. */
+	uint64_t hash;	     /* For the consumer. */
+};
+
+enum batch_state {
+	BATCH_RESOLVING,
+	BATCH_PARKED,
+	BATCH_PREPARING,
+	BATCH_READY,
+};
+
+struct batch {
+	VECTOR(struct entry) entries;
+	struct steps steps, branch_steps;
+	struct buffer output;	      /* The piece of its text that is being formatted. */
+	VECTOR(struct buffer) pieces; /* Those that are done. The queue lends them. */
+
+	VECTOR(struct space *) held;
+	uint64_t mark;
+	double progress;
+	VECTOR(struct binary *) cold_binaries; /* Whose names are not read yet. */
+	enum batch_state state;
+	unsigned worker; /* The last to work on it. */
+};
+
+/* What is wanted of the pipeline. Work that is not asked for is not done. */
+struct demand {
+	unsigned record_kinds; /* A bit for each kind to pass on besides samples. */
+	bool stacks, branches;
+	bool symbols, lines;   /* Frames will be named: read ahead what that takes. */
+	bool filtered_samples; /* Resolved like the others, for totals. */
+	bool merges_unknown_frames;
+};
+
+/* Replays records into an emptied batch. Returns false if the recording ends with it. */
+bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
+		const struct demand *demand);
+/* Adds its samples to a census, and lists its cold binaries. */
+void batch_count(struct batch *batch, const struct demand *demand, struct census *census);
+/* Both are for the thread that replays. */
+void batch_empty(struct batch *batch);
+void batch_free(struct batch *batch);
+
+static inline const struct step *batch_stack(const struct batch *batch, const struct entry *entry)
+{
+	return batch->steps.all.items + entry->first_step;
+}

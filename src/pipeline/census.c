@@ -1,0 +1,93 @@
+#include "pipeline/census.h"
+
+static struct binary_census *binary_census(struct census *census, size_t index)
+{
+	while (census->binaries.count <= index)
+		vector_add(&census->binaries);
+	return &census->binaries.items[index];
+}
+
+void census_start_batch(struct census *census)
+{
+	census->samples_before_batch = census->samples;
+	census->binaries_of_batch.count = 0;
+}
+
+void census_count_sample(struct census *census, const struct step *steps, size_t depth)
+{
+	struct binary *previous = NULL;
+
+	census->samples++;
+	census->frames += depth;
+	for (size_t i = 0; i < depth; i++) {
+		struct binary_census *counts;
+
+		if (steps[i].frame->binary == previous)
+			continue;
+		previous = steps[i].frame->binary;
+		counts = binary_census(census, previous->index);
+		if (counts->last_sample <= census->samples_before_batch)
+			vector_push(&census->binaries_of_batch, previous);
+		counts->samples += counts->last_sample != census->samples;
+		counts->last_sample = census->samples;
+	}
+}
+
+void census_count_end(struct census *census, const struct step *last, enum stack_end end,
+		      enum cpu_mode mode, bool is_from_copy)
+{
+	census->ends[end]++;
+	binary_census(census, last->frame->binary->index)->ends[end]++;
+	census->copied_stacks += is_from_copy;
+	/* Inside exec and exit there is no user stack, so nothing that the user could mend. */
+	if (end == STACK_NO_USER_REGISTERS && mode == CPU_MODE_KERNEL)
+		return;
+	census->cut_copies += is_from_copy && end != STACK_WHOLE && end != STACK_DEPTH_LIMIT &&
+			      end != STACK_AS_RECORDED;
+}
+
+void census_measure_cut_stack(struct census *census, const struct space *space,
+			      const struct step *steps, size_t depth)
+{
+	const struct mapping *stack;
+	size_t leaf = 0;
+
+	while (leaf + 1 < depth && !steps[leaf].sp)
+		leaf++;
+	stack = space_find(space, steps[depth - 1].sp);
+	if (stack)
+		census->cut_stack_kilobytes[MIN((stack->end - steps[leaf].sp) / 1024,
+						ARRAY_SIZE(census->cut_stack_kilobytes) - 1)]++;
+}
+
+uint64_t census_lost(const struct census *census)
+{
+	return MAX(census->lost_records, census->lost_samples);
+}
+
+void census_merge(struct census *total, const struct census *part)
+{
+	total->samples += part->samples;
+	total->frames += part->frames;
+	total->copied_stacks += part->copied_stacks;
+	total->cut_copies += part->cut_copies;
+	total->stitched += part->stitched;
+	total->short_samples += part->short_samples;
+	for (size_t i = 0; i < ARRAY_SIZE(total->cut_stack_kilobytes); i++)
+		total->cut_stack_kilobytes[i] += part->cut_stack_kilobytes[i];
+	for (size_t end = 0; end < STACK_END_COUNT; end++)
+		total->ends[end] += part->ends[end];
+	for (size_t i = 0; i < part->binaries.count; i++) {
+		struct binary_census *counts = binary_census(total, i);
+
+		counts->samples += part->binaries.items[i].samples;
+		for (size_t end = 0; end < STACK_END_COUNT; end++)
+			counts->ends[end] += part->binaries.items[i].ends[end];
+	}
+}
+
+void census_free(struct census *census)
+{
+	vector_free(&census->binaries);
+	vector_free(&census->binaries_of_batch);
+}

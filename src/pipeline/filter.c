@@ -1,0 +1,230 @@
+#include "pipeline/filter.h"
+
+#include <ctype.h>
+
+#include "base/clock.h"
+#include "base/text_file.h"
+#include "image/demangle.h"
+
+#define FILE_PREFIX "file://"
+
+static bool add_names_from_file(struct string_set *set, const char *path, struct error *err)
+{
+	struct text_file file;
+	bool any = false;
+
+	if (!text_file_read(path, &file, err))
+		return false;
+	for (char *line; (line = text_file_line(&file));) {
+		line = string_trim(line);
+		if (*line) {
+			string_set_add(set, line);
+			any = true;
+		}
+	}
+	text_file_free(&file);
+	return any || error_set(err, "%s lists nothing; give one name on each line", path);
+}
+
+/* A comma inside the brackets of a C++ name does not end it. */
+static size_t item_length(const char *list)
+{
+	size_t length = 0;
+
+	for (int depth = 0; list[length] && (list[length] != ',' || depth > 0); length++)
+		depth += !!strchr("<(", list[length]) - !!strchr(">)", list[length]);
+	return length;
+}
+
+static void add_name(struct string_set *set, const char *text, size_t length)
+{
+	AUTO_FREE char *name = must_strndup(text, length);
+
+	string_set_add(set, name);
+	string_set_add(set, string_trim(name));
+}
+
+bool filter_add_names(struct string_set *set, const char *list, struct error *err)
+{
+	while (*list) {
+		size_t length = strcspn(list, ",");
+		AUTO_FREE char *item = must_strndup(list, length);
+
+		if (!string_starts_with(item, FILE_PREFIX)) {
+			/* Brackets need not pair up, as in operator<, so take both readings. */
+			add_name(set, list, length);
+			add_name(set, list, item_length(list));
+		} else if (!add_names_from_file(set, item + strlen(FILE_PREFIX), err)) {
+			return false;
+		}
+		list += length + (list[length] == ',');
+	}
+	return true;
+}
+
+static bool parse_range(const char *text, struct number_range *range)
+{
+	AUTO_FREE char *copy = must_strdup(text);
+	char *last = copy, *first = strsep(&last, "-");
+
+	return string_to_number(string_trim(first), &range->first) &&
+	       string_to_number(string_trim(last ? last : first), &range->last) &&
+	       range->first <= range->last;
+}
+
+bool filter_add_numbers(struct number_ranges *set, const char *option, const char *list,
+			struct error *err)
+{
+	struct string_set items = { 0 };
+	bool ok = filter_add_names(&items, list, err);
+
+	table_for_each(slot, &items.table) {
+		if (ok && !parse_range(slot->item, vector_add(&set->ranges)))
+			ok = error_usage(err,
+					 "--%s takes numbers and ranges such as 1,4-7, not '%s'",
+					 option, (const char *)slot->item);
+	}
+	string_set_free(&items);
+	return ok;
+}
+
+/* Seconds with up to nine decimals. Empty text leaves *time alone. */
+static bool parse_seconds(char *text, uint64_t *time)
+{
+	char *decimals = text, *whole = strsep(&decimals, ".");
+	uint64_t seconds, unit = NANOSECONDS_PER_SECOND;
+
+	if (!*whole && !decimals)
+		return true;
+	if (!string_to_number(whole, &seconds) || seconds >= UINT64_MAX / NANOSECONDS_PER_SECOND)
+		return false;
+	*time = seconds * NANOSECONDS_PER_SECOND;
+	for (; decimals && *decimals; decimals++) {
+		if (!isdigit((unsigned char)*decimals) || !(unit /= 10))
+			return false;
+		*time += (uint64_t)(*decimals - '0') * unit;
+	}
+	return true;
+}
+
+static bool parse_interval(char *text, struct number_range *range)
+{
+	char *stop = text, *start = strsep(&stop, ",");
+
+	*range = (struct number_range){ 0, UINT64_MAX };
+	return parse_seconds(start, &range->first) &&
+	       (!stop || parse_seconds(stop, &range->last)) && range->first <= range->last;
+}
+
+/* "10%/2" is the second tenth, "10%" the first, and "10%-30%" what it says. */
+static bool parse_share(const char *text, const struct recording_info *recording,
+			struct number_range *range)
+{
+	double span = (double)(recording->last_sample_time - recording->first_sample_time);
+	char *rest;
+	double from = 0, to = strtod(text, &rest);
+	uint64_t slice;
+
+	if (*rest++ != '%')
+		return false;
+	if (*rest == '-') {
+		from = to;
+		to = strtod(rest + 1, &rest);
+		if (!string_equals(rest, "%"))
+			return false;
+	} else if (*rest == '/' && string_to_number(rest + 1, &slice)) {
+		from = to * ((double)slice - 1);
+		to += from;
+	} else if (*rest) {
+		return false;
+	}
+	if (!(from >= 0 && from < to && to <= 100))
+		return false;
+	range->first = recording->first_sample_time + (uint64_t)(span * from / 100 + 0.5);
+	/* Neighbouring shares have no sample in common. */
+	range->last = recording->first_sample_time + (uint64_t)(span * to / 100 + 0.5) - (to < 100);
+	return true;
+}
+
+bool filter_add_times(struct filter *filter, const char *text,
+		      const struct recording_info *recording, struct error *err)
+{
+	AUTO_FREE char *copy = must_strdup(text);
+	bool is_share = strchr(text, '%') != NULL;
+	char *rest = copy;
+
+	if (is_share && !recording->last_sample_time)
+		return error_set(err,
+				 "%s does not record when its samples begin and end; "
+				 "give --time in seconds, not percent",
+				 recording->path);
+	for (char *item; (item = strsep(&rest, is_share ? ", " : " "));) {
+		if (*item &&
+		    !(is_share ? parse_share(item, recording, vector_add(&filter->times.ranges))
+			       : parse_interval(item, vector_add(&filter->times.ranges))))
+			return error_usage(err,
+					   "--time takes START,STOP in seconds, or shares such as "
+					   "10%%/2 and 0%%-25%%, not '%s'",
+					   text);
+	}
+	return true;
+}
+
+void filter_free(struct filter *filter)
+{
+	string_set_free(&filter->comms);
+	string_set_free(&filter->binaries);
+	string_set_free(&filter->symbols);
+	vector_free(&filter->pids.ranges);
+	vector_free(&filter->tids.ranges);
+	vector_free(&filter->cpus.ranges);
+	vector_free(&filter->times.ranges);
+}
+
+static bool has_number(const struct number_ranges *set, uint64_t number)
+{
+	vector_for_each(range, &set->ranges) {
+		if (number >= range->first && number <= range->last)
+			return true;
+	}
+	return !set->ranges.count;
+}
+
+static bool has_name(const struct string_set *set, const char *name)
+{
+	return !set->table.count || (name && string_set_has(set, name));
+}
+
+bool filter_passes_record(const struct filter *filter, const struct record *record)
+{
+	return has_number(&filter->times, record->time) && has_number(&filter->cpus, record->cpu);
+}
+
+bool filter_passes_task(const struct filter *filter, const struct task *task)
+{
+	return has_name(&filter->comms, task->comm) &&
+	       has_number(&filter->pids, (uint32_t)task->pid) &&
+	       has_number(&filter->tids, (uint32_t)task->tid);
+}
+
+bool filter_passes_binary(const struct filter *filter, const struct binary *binary)
+{
+	return has_name(&filter->binaries, binary->name) ||
+	       has_name(&filter->binaries, binary->identity.path);
+}
+
+/* Newer versions of perf print C++ names with their parameters, so users have both forms. */
+static bool has_either_form(const struct string_set *set, const char *mangled)
+{
+	AUTO_FREE char *full = demangle(mangled, DEMANGLE_FULL);
+	AUTO_FREE char *plain = demangle(mangled, DEMANGLE_SHORT);
+
+	return has_name(set, full) || has_name(set, plain);
+}
+
+bool filter_passes_function(const struct filter *filter, const char *name,
+			    const struct symbol *symbol)
+{
+	return has_name(&filter->symbols, name) ||
+	       (symbol && has_either_form(&filter->symbols, symbol->name));
+}

@@ -1,0 +1,84 @@
+#include "pipeline/frame_name.h"
+
+#include "locate/binary_set.h"
+
+/* From the frame's offset back into its instruction. */
+static uint64_t distance_to_instruction(const struct frame *frame)
+{
+	const struct arch *arch = frame->binary->set->arch;
+	uint64_t from_return = arch ? arch->call_distance : 1;
+
+	if (frame->kind == FRAME_EXACT)
+		return 0;
+	return frame->kind == FRAME_CALLER ? from_return - 1 : from_return;
+}
+
+/* Signal trampolines and entry code are "returned to" at their start, with no call before. */
+static bool is_returned_into(const struct symbol *symbol, uint64_t address)
+{
+	return symbol && symbol->start == address &&
+	       (symbol->is_unsized || strstr(symbol->name, "sigreturn") ||
+		strstr(symbol->name, "sigtramp") || string_starts_with(symbol->name, "__restore"));
+}
+
+/* Returns the distance from name->address to the frame's own. */
+static uint64_t find_symbol(const struct frame *frame, uint64_t distance, struct frame_name *name)
+{
+	const struct symtab *symbols = binary_symbols(frame->binary);
+	uint64_t own_address = name->address + distance;
+
+	name->symbol = symtab_find(symbols, name->address);
+	if (frame->kind == FRAME_CHAIN_CALLER && !binary_is_kernel(frame->binary) &&
+	    (!name->symbol || name->symbol->end <= own_address)) {
+		const struct symbol *next = symtab_find(symbols, own_address);
+
+		if (next && (!name->symbol || is_returned_into(next, own_address))) {
+			name->symbol = next;
+			name->address = own_address;
+			return 0;
+		}
+	}
+	/* A chain that has gone astray holds pointers to data. */
+	if (!name->symbol && frame->kind == FRAME_CHAIN_CALLER)
+		name->symbol = binary_find_variable(frame->binary, own_address);
+	return distance;
+}
+
+static void find_lines(struct binary *binary, enum name_detail detail, struct frame_name *name)
+{
+	struct source_chain *chain = &name->chain;
+
+	binary_source_chain(binary, name->address, chain);
+	if (detail == NAME_LINE && chain->count) {
+		chain->frames[0].function = chain->frames[chain->count - 1].function;
+		chain->count = 1;
+	}
+}
+
+void frame_name_find(const struct frame *frame, enum name_detail detail, struct frame_name *out)
+{
+	struct binary *binary = frame->binary;
+	struct source_chain *chain = &out->chain;
+	uint64_t distance = distance_to_instruction(frame);
+
+	out->address = out->symbol_offset = 0;
+	out->symbol = NULL;
+	chain->count = 0;
+	out->has_address = binary_address(binary, frame->offset - distance, &out->address);
+	if (out->has_address) {
+		distance = find_symbol(frame, distance, out);
+		if (detail != NAME_SYMBOL)
+			find_lines(binary, detail, out);
+	}
+	if (!chain->count)
+		chain->frames[chain->count++] = (struct source_frame){ 0 };
+	if (out->symbol) {
+		out->symbol_offset = out->address + distance - out->symbol->start;
+		chain->frames[chain->count - 1].function = out->symbol->name;
+	}
+	for (size_t i = 0; i < chain->count; i++) {
+		if (chain->frames[i].function)
+			chain->frames[i].function =
+				binary_display_name(binary, chain->frames[i].function);
+	}
+}

@@ -1,0 +1,261 @@
+#include "pipeline/pipeline.h"
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "pipeline/batch_queue.h"
+#include "pipeline/resolver.h"
+#include "unwind/stitch.h"
+
+/* How far the workers may run ahead of the oldest batch that is not out yet. */
+#define SPARE_BATCHES 8
+/* And how far while names are being read. A batch keeps a megabyte of a pipe, but not of a file. */
+#define PARKED_BATCHES_OF_PIPE 32
+#define PARKED_BATCHES_OF_FILE 192
+/* A batch's text should stay in a core's own cache until it is written. */
+#define BEST_OUTPUT_SIZE ((size_t)160 << 10)
+/* Where stacks deepen, it comes in pieces. Else each buffer would grow to the largest batch. */
+#define PIECE_SIZE ((size_t)208 << 10)
+#define FEWEST_ENTRIES 16
+#define MOST_ENTRIES 256
+
+struct pipeline {
+	struct session *session;
+	const struct consumer *consumer;
+	struct worker *workers;
+	struct batch_queue queue;
+	atomic_size_t entries_per_batch;
+
+	pthread_mutex_t replay_lock;
+	bool is_at_end;
+
+	struct stitcher *stitcher; /* This and the next are used while emitting. */
+	struct steps stitched;
+};
+
+struct worker {
+	struct pipeline *pipeline;
+	unsigned number;
+	struct resolver *resolver;
+	struct census census;
+	VECTOR(struct binary *) to_warm;
+	struct timing timing;
+	uint64_t stage_start;
+	char own_cache_line[CACHE_LINE];
+};
+
+static void end_stage(struct worker *worker, enum stage stage)
+{
+	timing_charge(&worker->timing, stage, &worker->stage_start);
+}
+
+static struct batch *claim_batch(struct worker *worker)
+{
+	struct recording *recording = worker->pipeline->session->recording;
+	size_t most_parked =
+		recording_is_buffered(recording) ? PARKED_BATCHES_OF_PIPE : PARKED_BATCHES_OF_FILE;
+	struct queue_marks marks;
+	struct batch *batch =
+		batch_queue_claim(&worker->pipeline->queue, worker->number, most_parked, &marks);
+
+	end_stage(worker, STAGE_WAIT);
+	recording_release(recording, marks.emitted);
+	recording_page_out(recording, marks.parked);
+	return batch;
+}
+
+static struct batch *replay_batch(struct worker *worker)
+{
+	struct pipeline *pipeline = worker->pipeline;
+	struct paging_work paging;
+	struct batch *batch;
+
+	pthread_mutex_lock(&pipeline->replay_lock);
+	batch = pipeline->is_at_end ? NULL : claim_batch(worker);
+	if (batch) {
+		batch_empty(batch);
+		pipeline->is_at_end = !batch_fill(batch, pipeline->entries_per_batch,
+						  pipeline->session, &pipeline->consumer->demand);
+	}
+	paging = recording_take_paging(pipeline->session->recording);
+	pthread_mutex_unlock(&pipeline->replay_lock);
+	end_stage(worker, STAGE_REPLAY);
+	paging_work_do(paging);
+	end_stage(worker, STAGE_PAGE);
+	return batch;
+}
+
+static void stitch_batch(struct pipeline *pipeline, struct batch *batch)
+{
+	struct steps *out = &pipeline->stitched, unstitched = batch->steps;
+
+	out->all.count = 0;
+	vector_for_each(entry, &batch->entries) {
+		size_t first = out->all.count;
+
+		if (entry->record.kind != RECORD_SAMPLE || !entry->depth)
+			continue;
+		for (size_t i = 0; i < entry->depth; i++)
+			vector_push(&out->all, batch_stack(batch, entry)[i]);
+		entry->is_stitched =
+			stitcher_complete(pipeline->stitcher, entry->task, out, first, entry->end,
+					  pipeline->session->options.max_depth);
+		if (entry->is_stitched)
+			entry->end = STACK_WHOLE;
+		entry->first_step = first;
+		entry->depth = out->all.count - first;
+	}
+	batch->steps = *out;
+	*out = unstitched;
+}
+
+static void format_batch(struct worker *worker, struct batch *batch)
+{
+	struct pipeline *pipeline = worker->pipeline;
+	const struct consumer *consumer = pipeline->consumer;
+	const struct entry *entry = batch->entries.items;
+	size_t left = batch->entries.count, size = 0;
+
+	while (left) {
+		batch_queue_lend_output(&pipeline->queue, worker->number, batch);
+		for (; left && batch->output.size < PIECE_SIZE; left--, entry++) {
+			if (!entry->is_filtered)
+				consumer->format(consumer->context, batch, entry, worker->number);
+		}
+		size += batch->output.size;
+		vector_push(&batch->pieces, batch->output);
+	}
+	if (size) {
+		size_t fitting = batch->entries.count * BEST_OUTPUT_SIZE / size;
+
+		pipeline->entries_per_batch = MIN(MAX(fitting, FEWEST_ENTRIES), MOST_ENTRIES);
+	}
+}
+
+static void prepare_batch(struct worker *worker, struct batch *batch)
+{
+	const struct consumer *consumer = worker->pipeline->consumer;
+
+	if (consumer->prepare)
+		consumer->prepare(consumer->context, batch, worker->number);
+	if (consumer->format)
+		format_batch(worker, batch);
+}
+
+static bool prepares_in_order(const struct pipeline *pipeline)
+{
+	return pipeline->stitcher || pipeline->consumer->prepares_in_order;
+}
+
+static bool emit_batch(void *context, struct batch *batch)
+{
+	struct worker *worker = context;
+	struct pipeline *pipeline = worker->pipeline;
+	const struct consumer *consumer = pipeline->consumer;
+
+	if (pipeline->stitcher) {
+		stitch_batch(pipeline, batch);
+		batch_count(batch, &consumer->demand, &worker->census);
+	}
+	if (prepares_in_order(pipeline))
+		prepare_batch(worker, batch);
+	session_report_progress(pipeline->session, "Reading samples", batch->progress);
+	vector_for_each(piece, &batch->pieces) {
+		if (!consumer->write(consumer->context, piece))
+			return false;
+	}
+	return consumer->format || consumer->emit(consumer->context, batch);
+}
+
+static void finish_batch(struct worker *worker, struct batch *batch)
+{
+	if (!prepares_in_order(worker->pipeline))
+		prepare_batch(worker, batch);
+	end_stage(worker, STAGE_PREPARE);
+	batch_queue_finish(&worker->pipeline->queue, batch, emit_batch, worker);
+	end_stage(worker, STAGE_EMIT);
+}
+
+/* The batch is given up before the warming starts, so that it does not hold the others back. */
+static void start_batch(struct worker *worker, struct batch *batch)
+{
+	struct pipeline *pipeline = worker->pipeline;
+	const struct demand *demand = &pipeline->consumer->demand;
+
+	resolver_run(worker->resolver, batch, &worker->census);
+	if (!pipeline->stitcher)
+		batch_count(batch, demand, &worker->census);
+	end_stage(worker, STAGE_RESOLVE);
+	worker->to_warm.count = 0;
+	vector_for_each(binary, &batch->cold_binaries)
+		vector_push(&worker->to_warm, *binary);
+	/* Formatting would wait for the names. */
+	if (!pipeline->consumer->format || !batch_queue_park(&pipeline->queue, batch))
+		finish_batch(worker, batch);
+	vector_for_each(binary, &worker->to_warm)
+		binary_warm_up(*binary, demand->lines);
+	end_stage(worker, STAGE_LOAD);
+}
+
+/* Whoever warms a binary or emits a batch looks for parked ones next, so none is left. */
+static void run_worker(void *context, size_t index, unsigned thread __attribute__((unused)))
+{
+	struct pipeline *pipeline = context;
+	struct worker *worker = &pipeline->workers[index];
+	bool with_lines = pipeline->consumer->demand.lines;
+	struct batch *batch;
+
+	worker->stage_start = clock_now();
+	while ((batch = replay_batch(worker))) {
+		start_batch(worker, batch);
+		while ((batch = batch_queue_unpark(&pipeline->queue, with_lines, false)))
+			finish_batch(worker, batch);
+	}
+	while ((batch = batch_queue_unpark(&pipeline->queue, with_lines, true)))
+		finish_batch(worker, batch);
+}
+
+static void hire_worker(struct pipeline *pipeline, struct worker *worker)
+{
+	worker->pipeline = pipeline;
+	worker->number = (unsigned)(worker - pipeline->workers);
+	worker->resolver = resolver_new(pipeline->session, &pipeline->consumer->demand);
+}
+
+static void retire_worker(struct session *session, struct worker *worker)
+{
+	census_merge(&session->census, &worker->census);
+	resolver_retire(worker->resolver);
+	for (size_t stage = 0; stage < STAGE_COUNT; stage++)
+		session->timing.nanoseconds[stage] += worker->timing.nanoseconds[stage];
+	vector_free(&worker->to_warm);
+	census_free(&worker->census);
+}
+
+void pipeline_run(struct session *session, const struct consumer *consumer)
+{
+	unsigned threads = session->options.threads;
+	struct pipeline pipeline = {
+		.session = session,
+		.consumer = consumer,
+		.workers = must_zalloc(threads, sizeof(struct worker)),
+		.entries_per_batch = consumer->format ? MOST_ENTRIES / 2 : MOST_ENTRIES,
+		.replay_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+		.stitcher = session->options.stitches ? stitcher_new() : NULL,
+	};
+
+	batch_queue_init(&pipeline.queue, threads, (size_t)2 * threads + SPARE_BATCHES,
+			 PARKED_BATCHES_OF_FILE);
+	for (unsigned i = 0; i < threads; i++)
+		hire_worker(&pipeline, &pipeline.workers[i]);
+	parallel_for(threads, threads, run_worker, &pipeline);
+	session_report_progress(session, NULL, 1);
+	session->timing.end = clock_now();
+	session->timing.peak_after_pipeline = timing_peak_memory();
+
+	for (unsigned i = 0; i < threads; i++)
+		retire_worker(session, &pipeline.workers[i]);
+	batch_queue_free(&pipeline.queue);
+	vector_free(&pipeline.stitched.all);
+	stitcher_free(pipeline.stitcher);
+	free(pipeline.workers);
+}

@@ -1,0 +1,209 @@
+#include "pipeline/resolver.h"
+
+#include "base/prefetch.h"
+#include "pipeline/frame_name.h"
+
+/* In entries: how far ahead their fields are prefetched. */
+#define DECODE_LEAD 6
+
+/* For one of the samples that are unwound together. */
+struct lane {
+	struct unwinder unwinder;
+	struct steps steps;
+	struct entry *entry;
+};
+
+struct resolver {
+	struct session *session;
+	const struct demand *demand;
+	struct lane lanes[MOST_UNWIND_JOBS];
+	struct unwind_job jobs[MOST_UNWIND_JOBS];
+	size_t waiting;				    /* How many of those are in use. */
+	struct table passed_leaves, refused_leaves; /* By --symbols. */
+};
+
+struct resolver *resolver_new(struct session *session, const struct demand *demand)
+{
+	struct resolver *resolver = NEW(struct resolver);
+
+	resolver->session = session;
+	resolver->demand = demand;
+	for (size_t i = 0; i < MOST_UNWIND_JOBS; i++)
+		resolver->lanes[i].unwinder = (struct unwinder){
+			.frames = &session->frames,
+			.rows = session->rows,
+			.binaries = session->binaries,
+			.max_depth = session->options.max_depth,
+			.merges_unknown_frames = demand->merges_unknown_frames,
+		};
+	return resolver;
+}
+
+void resolver_retire(struct resolver *resolver)
+{
+	struct unwind_counts *counts = &resolver->session->census.unwinding;
+
+	for (struct lane *lane = resolver->lanes; lane < resolver->lanes + MOST_UNWIND_JOBS;
+	     lane++) {
+		counts->rules_made += lane->unwinder.counts.rules_made;
+		counts->general_walks += lane->unwinder.counts.general_walks;
+		unwinder_free(&lane->unwinder);
+		vector_free(&lane->steps.all);
+	}
+	table_free(&resolver->passed_leaves);
+	table_free(&resolver->refused_leaves);
+	free(resolver);
+}
+
+static bool leaf_passes(struct resolver *resolver, struct frame *leaf)
+{
+	const struct filter *filter = &resolver->session->filter;
+	struct frame_name name;
+	bool passes;
+
+	if (!filter_passes_binary(filter, leaf->binary))
+		return false;
+	if (filter_passes_function(filter, NULL, NULL) ||
+	    table_get(&resolver->passed_leaves, (uintptr_t)leaf))
+		return true;
+	if (table_get(&resolver->refused_leaves, (uintptr_t)leaf))
+		return false;
+	frame_name_find(leaf, NAME_SYMBOL, &name);
+	passes = filter_passes_function(filter, name.chain.frames[0].function, name.symbol);
+	table_put(passes ? &resolver->passed_leaves : &resolver->refused_leaves, (uintptr_t)leaf,
+		  leaf);
+	return passes;
+}
+
+/* A branch does not say in which mode either end lies. */
+static struct step branch_step(struct unwinder *unwinder, uint64_t address)
+{
+	const struct arch *arch = unwinder->binaries->arch;
+	bool is_high = address >> (arch && !arch->is_64 ? 31 : 63);
+	bool is_kernel = is_high && !space_find(unwinder->view.user, address);
+
+	return unwinder_step_at(unwinder, is_kernel ? CPU_MODE_KERNEL : CPU_MODE_USER, address,
+				FRAME_EXACT);
+}
+
+static void resolve_branches(struct batch *batch, struct entry *entry, struct unwinder *unwinder)
+{
+	entry->first_branch = batch->branch_steps.all.count;
+	for (size_t i = 0; i < entry->sample.branch_count; i++) {
+		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
+
+		vector_push(&batch->branch_steps.all, branch_step(unwinder, branch.from));
+		vector_push(&batch->branch_steps.all, branch_step(unwinder, branch.to));
+	}
+}
+
+static void unwind_waiting(struct resolver *resolver, struct batch *batch)
+{
+	struct steps *out = &batch->steps;
+
+	unwind_all(resolver->jobs, resolver->waiting);
+	for (size_t i = 0; i < resolver->waiting; i++) {
+		struct lane *lane = &resolver->lanes[i];
+		size_t depth = lane->steps.all.count;
+
+		lane->entry->end = resolver->jobs[i].end;
+		lane->entry->first_step = out->all.count;
+		lane->entry->depth = depth;
+		vector_reserve(&out->all, depth);
+		memcpy(out->all.items + out->all.count, lane->steps.all.items,
+		       depth * sizeof(struct step));
+		out->all.count += depth;
+		lane->steps.all.count = 0;
+	}
+	resolver->waiting = 0;
+}
+
+static void unwind(struct resolver *resolver, struct batch *batch, struct entry *entry)
+{
+	struct lane *lane = &resolver->lanes[resolver->waiting];
+	struct unwind_job *job = &resolver->jobs[resolver->waiting];
+
+	*job = (struct unwind_job){ .unwinder = &lane->unwinder,
+				    .record = &entry->record,
+				    .sample = &entry->sample,
+				    .out = entry->sample.stack.size ? &lane->steps
+								    : &batch->steps };
+	if (entry->sample.stack.size) {
+		lane->entry = entry;
+		if (++resolver->waiting == MOST_UNWIND_JOBS)
+			unwind_waiting(resolver, batch);
+		return;
+	}
+	unwind_all(job, 1);
+	entry->end = job->end;
+	entry->depth = batch->steps.all.count - entry->first_step;
+}
+
+static void resolve_sample(struct resolver *resolver, struct batch *batch, struct entry *entry)
+{
+	struct unwinder *unwinder = &resolver->lanes[resolver->waiting].unwinder;
+	const struct demand *demand = resolver->demand;
+
+	unwinder_set_view(unwinder, &entry->view);
+	entry->is_filtered |= !leaf_passes(resolver, entry->leaf.frame);
+	entry->first_step = batch->steps.all.count;
+	entry->depth = 0;
+	entry->end = STACK_AS_RECORDED;
+	entry->is_stitched = false;
+	if (entry->is_filtered && !demand->filtered_samples)
+		return;
+	if (demand->branches)
+		resolve_branches(batch, entry, unwinder);
+	if (demand->stacks)
+		unwind(resolver, batch, entry);
+}
+
+static bool is_sample(const struct batch *batch, size_t index)
+{
+	return index < batch->entries.count &&
+	       batch->entries.items[index].record.kind == RECORD_SAMPLE;
+}
+
+/* Its fields lie before and after the stack copy. */
+static void prefetch_fields(struct bytes body)
+{
+	for (size_t offset = 0; offset < MIN(body.size, (size_t)5 * CACHE_LINE);
+	     offset += CACHE_LINE)
+		prefetch(body.data + offset);
+	if (body.size > CACHE_LINE)
+		prefetch(body.data + body.size - 16);
+}
+
+/* Leaves vary most, so they miss the cache most. In a loop of their own, the misses overlap. */
+static void find_leaves(struct unwinder *unwinder, struct batch *batch)
+{
+	vector_for_each(entry, &batch->entries) {
+		if (entry->record.kind != RECORD_SAMPLE)
+			continue;
+		unwinder_set_view(unwinder, &entry->view);
+		entry->leaf = unwinder_step_at(unwinder, entry->record.mode, entry->sample.ip,
+					       FRAME_EXACT);
+	}
+}
+
+void resolver_run(struct resolver *resolver, struct batch *batch, struct census *census)
+{
+	struct entry *entries = batch->entries.items;
+
+	for (size_t i = 0; i < batch->entries.count; i++) {
+		if (is_sample(batch, i + DECODE_LEAD))
+			prefetch_fields(entries[i + DECODE_LEAD].record.sample.body);
+		if (is_sample(batch, i))
+			census->short_samples +=
+				!sample_decode(entries[i].record.event, &entries[i].record.sample,
+					       &entries[i].sample);
+	}
+	find_leaves(&resolver->lanes[0].unwinder, batch);
+	for (size_t i = 0; i < batch->entries.count; i++) {
+		if (is_sample(batch, i))
+			resolve_sample(resolver, batch, &entries[i]);
+	}
+	unwind_waiting(resolver, batch);
+	for (size_t i = 0; i < MOST_UNWIND_JOBS; i++)
+		unwinder_set_view(&resolver->lanes[i].unwinder, &(struct address_view){ 0 });
+}

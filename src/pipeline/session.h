@@ -1,0 +1,37 @@
+/* One recording being analysed, with all that is learned about it. */
+#pragma once
+
+#include "pipeline/census.h"
+#include "pipeline/filter.h"
+#include "pipeline/timing.h"
+
+struct session_options {
+	struct lookup_options lookup;
+	unsigned threads;
+	size_t max_depth;
+	bool stitches;
+	/* Called often, one call at a time. share is negative if unknown; activity is NULL after
+	 * it. */
+	void (*progress)(void *context, const char *activity, double share);
+	void *progress_context;
+};
+
+struct session {
+	struct session_options options;
+	struct notes *notes;
+	struct recording *recording;
+	const struct recording_info *info;
+	struct binary_set *binaries;
+	struct machine *machine;
+	struct frame_table frames;
+	struct row_source *rows;
+	struct filter filter; /* Fill it before the pipeline runs. */
+	struct census census; /* Filled once it has run. */
+	struct timing timing;
+};
+
+/* On success the caller owns *out. It borrows notes and the options' strings. */
+bool session_open(const char *path, const struct session_options *options, struct notes *notes,
+		  struct session **out, struct error *err);
+void session_free(struct session *session); /* Accepts NULL. */
+void session_report_progress(const struct session *session, const char *activity, double share);

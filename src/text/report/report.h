@@ -1,0 +1,21 @@
+/* What `perf report --stdio` prints. */
+#pragma once
+
+#include "base/output.h"
+#include "model/report/sections.h"
+#include "text/report/graph.h"
+#include "text/report/table.h"
+
+struct report_options {
+	const char *time_slices;	     /* --time as it was given, or NULL. */
+	struct histogram_settings histogram; /* Each section puts in its events. */
+	struct key_list columns;
+	enum grouping grouping;
+	bool is_nested;
+	double percent_limit;
+	struct table_style table;
+	struct graph_format graph;
+};
+
+void report_print(const struct profile *profile, const struct report_options *options,
+		  struct output *out);

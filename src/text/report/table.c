@@ -1,0 +1,175 @@
+#include "text/report/table.h"
+
+#define HOT_PERCENT 5.0
+#define WARM_PERCENT 0.5
+#define FRACTION_WIDTH (sizeof(".00%") - 1)
+/* perf keeps this much room for the binary of an address that has no name. */
+#define UNNAMED_BINARY_WIDTH 16
+#define TIME_WIDTH 12
+/* Nearer to a tie than this, only printf knows which way a number rounds. */
+#define TIE_MARGIN 1e-6
+
+void report_add_percent(struct buffer *text, double percent, size_t width)
+{
+	bool is_usual = percent >= 0 && percent <= 100;
+	uint64_t hundredths = is_usual ? (uint64_t)(percent * 100 + 0.5) : 0;
+	double distance = percent * 100 + 0.5 - (double)hundredths;
+
+	width = MAX(width, FRACTION_WIDTH);
+	if (!is_usual || distance < TIE_MARGIN || distance > 1 - TIE_MARGIN) {
+		buffer_format(text, "%*.2f%%", (int)width - 1, percent);
+		return;
+	}
+	buffer_add_unsigned(text, hundredths / 100, (unsigned)(width - FRACTION_WIDTH), ' ');
+	buffer_add_char(text, '.');
+	buffer_add_unsigned(text, hundredths % 100, 2, '0');
+	buffer_add_char(text, '%');
+}
+
+void report_begin_heat(struct buffer *text, double percent, bool has_colour)
+{
+	if (has_colour && percent > WARM_PERCENT)
+		buffer_add_text(text, percent >= HOT_PERCENT ? "\033[31m" : "\033[32m");
+}
+
+void report_end_heat(struct buffer *text, double percent, bool has_colour)
+{
+	if (has_colour && percent > WARM_PERCENT)
+		buffer_add_text(text, "\033[m");
+}
+
+struct column column_for_key(enum sort_key key)
+{
+	const char *title = key_title(key);
+
+	return (struct column){ .key = key,
+				.title = title,
+				.width = key == KEY_TIME ? TIME_WIDTH : strlen(title) };
+}
+
+void column_fit(struct column *column, const struct histogram *histogram, bool is_last)
+{
+	AUTO_BUFFER struct buffer escaped = { 0 };
+	const struct key_value *previous = NULL;
+
+	vector_for_each(row, &histogram->rows_by_number) {
+		const struct key_value *value = histogram_value(histogram, *row, column->key);
+
+		if (column->key == KEY_DSO && !(*row)->spot.level->function->name)
+			column->width = MAX(column->width, UNNAMED_BINARY_WIDTH);
+		if (value == previous)
+			continue;
+		previous = value;
+		escaped.size = 0;
+		buffer_add_name(&escaped, value->label);
+		if (is_last && value->key == KEY_SYMBOL && value->function->is_inlined)
+			escaped.size -= strlen(INLINED_MARK);
+		column->width = MAX(column->width, escaped.size);
+	}
+}
+
+static const char *implied_value(const struct filter *filter, enum sort_key key)
+{
+	const struct string_set *names = key == KEY_COMM     ? &filter->comms
+					 : key == KEY_DSO    ? &filter->binaries
+					 : key == KEY_SYMBOL ? &filter->symbols
+							     : NULL;
+
+	return names && names->table.count == 1 ? table_next(&names->table, 0)->item : NULL;
+}
+
+bool column_is_omitted(const struct key_list *keys, const struct filter *filter, enum sort_key key)
+{
+	for (size_t i = 0; implied_value(filter, key) && i < keys->count; i++) {
+		if (!key_is_sum(keys->items[i]) && !implied_value(filter, keys->items[i]))
+			return true;
+	}
+	return false;
+}
+
+void column_add_implied(struct buffer *text, const struct filter *filter, enum sort_key key)
+{
+	buffer_format(text, "# %s: ", key_name(key));
+	buffer_add_name(text, implied_value(filter, key));
+	buffer_add_char(text, '\n');
+}
+
+void table_add_separator(struct buffer *text, const struct table_style *style, bool is_first)
+{
+	if (!style->separator)
+		buffer_add_text(text, "  ");
+	else if (!is_first)
+		buffer_add_text(text, style->separator);
+}
+
+void table_add_titles(struct buffer *text, const struct table_style *style,
+		      const struct column *columns, size_t count)
+{
+	buffer_add_text(text, "# ");
+	for (size_t i = 0; i < count; i++) {
+		int width = (int)columns[i].width;
+
+		if (i)
+			table_add_separator(text, style, false);
+		buffer_format(text, columns[i].is_number ? "%*.*s" : "%-*.*s", width, width,
+			      columns[i].title);
+	}
+	buffer_add_char(text, '\n');
+	if (style->separator)
+		return;
+	buffer_add_char(text, '#');
+	for (size_t i = 0; i < count; i++) {
+		buffer_add_text(text, i ? "  " : " ");
+		buffer_add_repeated(text, '.', columns[i].width);
+	}
+	buffer_add_text(text, "\n#\n");
+}
+
+/* Adds blanks until the text from start on is width long. */
+static void pad(struct buffer *text, size_t start, size_t width)
+{
+	if (text->size - start < width)
+		buffer_add_repeated(text, ' ', width - (text->size - start));
+}
+
+/* So that the separator always separates. */
+static void replace_separators(struct buffer *text, size_t start, const char *separator)
+{
+	size_t length = strlen(separator);
+
+	for (size_t at = start; length && at + length <= text->size; at++) {
+		if (memcmp(text->data + at, separator, length) == 0)
+			text->data[at] = '.';
+	}
+}
+
+static void cut_between_characters(struct buffer *text, size_t start, size_t width)
+{
+	if (text->size - start <= width)
+		return;
+	text->size = start + width;
+	while (text->size > start && (text->data[text->size] & 0xc0) == 0x80)
+		text->size--;
+}
+
+static bool is_padded_when_last(enum sort_key key)
+{
+	return key == KEY_DSO || key == KEY_DSO_FROM || key == KEY_DSO_TO ||
+	       key == KEY_MISPREDICT || key == KEY_CYCLES ||
+	       (!key_is_of_place(key) && !key_is_of_branch(key) && key != KEY_TIME);
+}
+
+void table_add_label(struct buffer *text, const struct table_style *style,
+		     const struct column *column, const char *label, bool is_last)
+{
+	size_t start = text->size;
+	bool keeps_mark = is_last && string_ends_with(label, INLINED_MARK);
+
+	buffer_add_name(text, label);
+	if (style->separator)
+		replace_separators(text, start, style->separator);
+	cut_between_characters(text, start,
+			       column->width + (keeps_mark ? strlen(INLINED_MARK) : 0));
+	if (!is_last || is_padded_when_last(column->key))
+		pad(text, start, column->width);
+}

@@ -1,8 +1,0 @@
-/* What `report` says of the records themselves. Each reads the whole recording. */
-#pragma once
-
-#include "base/buffer.h"
-#include "profile/session.h"
-
-void report_print_stats(struct buffer *text, struct session *session);
-void report_print_tasks(struct buffer *text, struct session *session);

@@ -1,0 +1,87 @@
+#include "text/script/extras.h"
+
+#include <inttypes.h>
+
+#include "text/script/fields.h"
+#include "text/script/frames.h"
+
+#define BRANCH_TYPE_EXTENDED 15
+
+void script_print_registers(const struct register_block *block, const struct arch *arch, bool swap,
+			    struct buffer *text)
+{
+	struct cursor c = cursor_over(block->values, swap);
+
+	if (!block->values.size)
+		return;
+	buffer_format(text, " ABI:%" PRIu64 " ", block->abi);
+	for (uint64_t mask = block->mask; mask; mask &= mask - 1) {
+		size_t bit = (size_t)__builtin_ctzll(mask);
+		bool is_named = arch && bit < arch->sampled_register_count;
+
+		buffer_format(text, "%5s:0x%" PRIx64 " ",
+			      is_named ? arch->sampled_registers[bit].name : "unknown",
+			      cursor_u64(&c));
+	}
+}
+
+static const char *branch_type_name(const struct branch *branch)
+{
+	static const char *const types[] = { "",	 "COND", "UNCOND",  "IND",    "CALL",
+					     "IND_CALL", "RET",	 "SYSCALL", "SYSRET", "COND_CALL",
+					     "COND_RET", "ERET", "IRQ",	    "SERROR", "NO_TX" };
+	static const char *const extended[] = {
+		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
+		"ARCH_2",     "ARCH_3",	    "ARCH_4",	  "ARCH_5"
+	};
+
+	if (branch->type < BRANCH_TYPE_EXTENDED)
+		return types[branch->type];
+	return branch->extended_type < ARRAY_SIZE(extended) ? extended[branch->extended_type] : "";
+}
+
+static void print_branch_flags(const struct branch *branch, struct buffer *text)
+{
+	static const char *const speculation[] = { "-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
+						   "SPEC_CORRECT_PATH" };
+
+	buffer_format(text, "/%c/%c/%c/%u/%s/%s ",
+		      branch->is_predicted	? 'P'
+		      : branch->is_mispredicted ? 'M'
+						: '-',
+		      branch->in_transaction ? 'X' : '-', branch->is_abort ? 'A' : '-',
+		      branch->cycles, branch_type_name(branch),
+		      speculation[branch->speculation & 3]);
+}
+
+static void print_branch_end(const struct step *step, unsigned fields, struct buffer *text)
+{
+	const struct binary *binary = step->frame->binary;
+	bool as_offset = !(fields & FIELD_BRSTACK) && binary != binary->set->unknown;
+
+	if ((fields & FIELD_BRSTACKSYM) && !(fields & FIELD_BRSTACK)) {
+		frame_print_symbol(step->frame, text);
+	} else {
+		buffer_add_text(text, "0x");
+		buffer_add_hex(text, as_offset ? step->frame->offset : step->address, 0);
+	}
+	if (fields & FIELD_DSO)
+		frame_print_binary(binary, NULL, text);
+}
+
+void script_print_branches(const struct batch *batch, const struct entry *entry, unsigned fields,
+			   struct buffer *text)
+{
+	for (size_t i = 0; i < entry->sample.branch_count; i++) {
+		const struct step *ends =
+			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
+		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
+
+		if (!i || (fields & FIELD_BRSTACK) || !(fields & FIELD_BRSTACKSYM))
+			buffer_add_char(text, ' ');
+		print_branch_end(&ends[0], fields, text);
+		buffer_add_char(text, '/');
+		print_branch_end(&ends[1], fields, text);
+		print_branch_flags(&branch, text);
+	}
+}

@@ -1,0 +1,10 @@
+/* The fields of `script` that follow a sample's frames. */
+#pragma once
+
+#include "pipeline/batch.h"
+
+/* arch names the registers, and may be NULL. */
+void script_print_registers(const struct register_block *block, const struct arch *arch, bool swap,
+			    struct buffer *text);
+void script_print_branches(const struct batch *batch, const struct entry *entry, unsigned fields,
+			   struct buffer *text);

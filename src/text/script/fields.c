@@ -1,0 +1,189 @@
+#include "text/script/fields.h"
+
+#include "base/strings.h"
+#include "text/wall_clock.h"
+
+#define HEADER_FIELDS (FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT)
+#define FRAME_FIELDS (FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO)
+#define MEMORY_FIELDS \
+	(FIELD_ADDR | FIELD_DATA_SRC | FIELD_WEIGHT | FIELD_INS_LAT | FIELD_RETIRE_LAT | \
+	 FIELD_PHYS_ADDR | FIELD_DATA_PAGE_SIZE | FIELD_CODE_PAGE_SIZE)
+
+static const struct field_name {
+	const char *name;
+	enum script_field field;
+	uint64_t needs;	    /* One of these bits of sample_type. */
+	const char *remedy; /* perf record's flag for it. */
+} field_names[] = {
+	{ "comm", FIELD_COMM, 0, NULL },
+	{ "pid", FIELD_PID, 0, NULL },
+	{ "tid", FIELD_TID, 0, NULL },
+	{ "cpu", FIELD_CPU, SAMPLE_CPU, "--sample-cpu" },
+	{ "misc", FIELD_MISC, 0, NULL },
+	{ "tod", FIELD_TOD, SAMPLE_TIME, "-k mono" },
+	{ "time", FIELD_TIME, SAMPLE_TIME, "-T" },
+	{ "period", FIELD_PERIOD, 0, NULL },
+	{ "event", FIELD_EVENT, 0, NULL },
+	{ "trace", FIELD_TRACE, 0, NULL },
+	{ "addr", FIELD_ADDR, SAMPLE_ADDR, "-d" },
+	{ "weight", FIELD_WEIGHT, SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "data_src", FIELD_DATA_SRC, SAMPLE_DATA_SRC, "-d" },
+	{ "ins_lat", FIELD_INS_LAT, SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "retire_lat", FIELD_RETIRE_LAT, SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "ip", FIELD_IP, 0, NULL },
+	{ "sym", FIELD_SYM, 0, NULL },
+	{ "symoff", FIELD_SYMOFF, 0, NULL },
+	{ "dso", FIELD_DSO, 0, NULL },
+	{ "dsoff", FIELD_DSOFF, 0, NULL },
+	{ "srcline", FIELD_SRCLINE, 0, NULL },
+	{ "srccode", FIELD_SRCCODE, 0, NULL },
+	{ "iregs", FIELD_IREGS, SAMPLE_REGS_INTR, "-I" },
+	{ "uregs", FIELD_UREGS, SAMPLE_REGS_USER, "--user-regs" },
+	{ "brstack", FIELD_BRSTACK, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstacksym", FIELD_BRSTACKSYM, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackoff", FIELD_BRSTACKOFF, SAMPLE_BRANCH_STACK, "-b" },
+	{ "phys_addr", FIELD_PHYS_ADDR, SAMPLE_PHYS_ADDR, "--phys-data" },
+	{ "data_page_size", FIELD_DATA_PAGE_SIZE, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
+	{ "code_page_size", FIELD_CODE_PAGE_SIZE, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
+	{ "unwind", FIELD_UNWIND, 0, NULL },
+};
+
+static const char perf_only_fields[] =
+	",flags,bpf-output,callindent,insn,disasm,insnlen,brstackinsn,brstackinsnlen,brstackdisasm,"
+	"synth,metric,ipc,machine_pid,vcpu,cgroup,brcntr,";
+
+static const char *const type_names[FIELD_EVENT_TYPES] = {
+	[EVENT_HARDWARE] = "hw", [EVENT_SOFTWARE] = "sw",      [EVENT_TRACEPOINT] = "trace",
+	[EVENT_RAW] = "raw",	 [EVENT_BREAKPOINT] = "break",
+};
+
+static bool find_field(const char *name, unsigned *field, struct error *err)
+{
+	AUTO_FREE char *enclosed = must_format(",%s,", name);
+	const struct field_name *nearest = field_names;
+
+	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
+		if (string_distance(name, field_names[i].name) <
+		    string_distance(name, nearest->name))
+			nearest = &field_names[i];
+	}
+	*field = nearest->field;
+	if (string_equals(name, nearest->name))
+		return true;
+	if (strstr(perf_only_fields, enclosed))
+		return error_usage(err, "-F %s is a field of perf that reperf does not support",
+				   name);
+	return error_usage(err, "-F has no field '%s'; did you mean %s?", name, nearest->name);
+}
+
+static bool parse_choice(char *list, struct field_choice *choice, struct error *err)
+{
+	bool is_change = list[0] == '+' || list[0] == '-';
+
+	if (!is_change)
+		*choice = (struct field_choice){ .is_list = true };
+	for (char *item; (item = strsep(&list, ","));) {
+		bool has_sign = item[0] == '+' || item[0] == '-';
+		unsigned field;
+
+		if (!*item)
+			continue;
+		if (has_sign != is_change)
+			return error_usage(
+				err,
+				"-F takes a list of fields, or changes with + and -, not both");
+		if (!find_field(item + has_sign, &field, err))
+			return false;
+		choice->added = item[0] == '-' ? choice->added & ~field : choice->added | field;
+		choice->removed =
+			item[0] == '-' ? choice->removed | field : choice->removed & ~field;
+	}
+	return true;
+}
+
+bool script_fields_parse(struct script_fields *fields, const char *text, struct error *err)
+{
+	const char *colon = strchr(text, ':');
+	AUTO_FREE char *type = colon ? must_strndup(text, (size_t)(colon - text)) : NULL;
+	bool is_known_type = false;
+
+	if (!*text)
+		return error_usage(err, "-F needs a field; TYPE: alone hides one type of event");
+	for (size_t i = 0; i < FIELD_EVENT_TYPES; i++) {
+		AUTO_FREE char *list = must_strdup(colon ? colon + 1 : text);
+
+		if (type && !(type_names[i] && string_equals(type, type_names[i])))
+			continue;
+		is_known_type = true;
+		if (!parse_choice(list, &fields->by_type[i], err))
+			return false;
+	}
+	return is_known_type ||
+	       error_usage(err, "-F has no event type '%s'; use hw, sw, trace, raw or break", type);
+}
+
+static unsigned recorded_fields(const struct event *event)
+{
+	unsigned recorded = event->attr.type == EVENT_TRACEPOINT ? ~0U : ~(unsigned)FIELD_TRACE;
+
+	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
+		if (field_names[i].needs && !(event->attr.sample_type & field_names[i].needs))
+			recorded &= ~(unsigned)field_names[i].field;
+	}
+	return recorded;
+}
+
+static const struct field_choice *choice_for(const struct script_fields *fields,
+					     const struct event *event)
+{
+	return &fields->by_type[MIN(event->attr.type, FIELD_EVENT_TYPES - 1)];
+}
+
+unsigned script_fields_of(const struct script_fields *fields, const struct event *event,
+			  bool shows_stack)
+{
+	const struct field_choice *choice = choice_for(fields, event);
+	unsigned chosen = HEADER_FIELDS | FIELD_PERIOD | FRAME_FIELDS;
+
+	if (choice->is_list)
+		chosen = 0;
+	else if (event->attr.type == EVENT_TRACEPOINT)
+		chosen = HEADER_FIELDS | FIELD_TRACE | (shows_stack ? FRAME_FIELDS : 0);
+	else if (event->attr.type == EVENT_RAW)
+		chosen |= MEMORY_FIELDS;
+	chosen = (chosen | choice->added) & ~choice->removed & recorded_fields(event);
+	return chosen & FIELD_DSOFF ? chosen | FIELD_DSO : chosen;
+}
+
+bool script_fields_lack_address(const struct script_fields *fields, const struct event *event)
+{
+	unsigned describing = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE;
+	unsigned addresses =
+		FIELD_IP | FIELD_ADDR | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF;
+	bool has_stack = event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER);
+
+	return (choice_for(fields, event)->added & describing) &&
+	       !(script_fields_of(fields, event, has_stack) & addresses);
+}
+
+bool script_fields_check(const struct script_fields *fields, const struct recording_info *info,
+			 struct error *err)
+{
+	unsigned asked = 0, recorded = 0;
+	struct wall_clock clock;
+
+	vector_for_each(event, &info->events) {
+		asked |= choice_for(fields, *event)->added;
+		recorded |= recorded_fields(*event);
+	}
+	if (!wall_clock_read(info, &clock))
+		recorded &= ~(unsigned)FIELD_TOD;
+	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
+		if (field_names[i].needs && (asked & ~recorded & field_names[i].field))
+			return error_set(
+				err,
+				"%s: its samples have no %s field; record with `perf record %s`",
+				info->path, field_names[i].name, field_names[i].remedy);
+	}
+	return true;
+}

@@ -1,0 +1,293 @@
+#include "text/script/script.h"
+
+#include "pipeline/frame_name.h"
+#include "pipeline/pipeline.h"
+#include "pipeline/source_files.h"
+#include "text/script/extras.h"
+#include "text/script/frames.h"
+#include "text/script/memory.h"
+#include "text/script/records.h"
+#include "text/tracepoint/session.h"
+#include "text/wall_clock.h"
+
+#define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
+
+/* How one event's samples are printed. */
+struct layout {
+	unsigned fields;
+	struct frame_style style;
+	struct buffer label; /* Its name, aligned with the others. */
+};
+
+struct script_worker {
+	struct frame_printer frames;
+	/* The start of a line is kept, as a thread's samples come in runs. */
+	const struct task *task;
+	const struct layout *layout;
+	struct buffer task_text;
+	char own_cache_line[CACHE_LINE];
+};
+
+struct script {
+	/* What relative times count from: the first or the last line's time. 0 before there is one.
+	 */
+	uint64_t time_base;
+	struct wall_clock wall_clock;
+	struct session *session;
+	const struct script_options *options;
+	struct output *out;
+	VECTOR(struct layout) layouts; /* By event. */
+	struct script_worker *workers;
+	struct source_files *sources;
+	struct tracepoint_printer *tracepoints;
+};
+
+static void format_task(const struct layout *layout, const struct task *task, bool has_exited,
+			struct buffer *text)
+{
+	unsigned ids = layout->fields & (FIELD_PID | FIELD_TID);
+
+	if (layout->fields & FIELD_COMM) {
+		bool is_stacked = layout->style.is_in_stack && (layout->fields & FIELD_IP);
+		/* As in perf's text. The views that add up keep the name. */
+		AUTO_FREE char *nameless = has_exited ? must_format(":%d", task->tid) : NULL;
+
+		buffer_add_padded_name(text, nameless ? nameless : task->comm, is_stacked ? 0 : 16);
+		buffer_add_char(text, ' ');
+	}
+	if (ids == (FIELD_PID | FIELD_TID)) {
+		buffer_format(text, "%7d/%-7d ", task->pid, task->tid);
+	} else if (ids) {
+		buffer_add_signed(text, ids == FIELD_PID ? task->pid : task->tid, 7);
+		buffer_add_char(text, ' ');
+	}
+}
+
+/* Records that perf made up at the start have time 0, and so are no base. */
+static uint64_t relative_time(struct script *script, uint64_t time)
+{
+	uint64_t base = script->time_base ?: time;
+
+	script->time_base = script->options->time_origin == TIME_FROM_PREVIOUS_LINE ? time : base;
+	return time - MIN(time, base);
+}
+
+static void print_time(struct script *script, uint64_t time, struct buffer *text)
+{
+	if (script->options->time_origin != TIME_ABSOLUTE)
+		time = relative_time(script, time);
+	buffer_add_unsigned(text, time / NANOSECONDS_PER_SECOND, 5, ' ');
+	time_add_fraction(text, time, script->options->nanoseconds);
+	buffer_add(text, ": ", 2);
+}
+
+static void print_line_start(struct script *script, struct script_worker *worker,
+			     struct batch *batch, const struct entry *entry)
+{
+	const struct layout *layout = &script->layouts.items[entry->record.event->index];
+	bool has_exited = entry->record.kind == RECORD_SAMPLE && entry->view.has_exited;
+	struct buffer *text = &batch->output;
+
+	if (worker->task != entry->task || worker->layout != layout || has_exited) {
+		worker->task = has_exited ? NULL : entry->task;
+		worker->layout = layout;
+		worker->task_text.size = 0;
+		format_task(layout, entry->task, has_exited, &worker->task_text);
+	}
+	buffer_add(text, worker->task_text.data, worker->task_text.size);
+	if (layout->fields & FIELD_CPU) {
+		buffer_add_char(text, '[');
+		if (entry->record.cpu == NO_CPU)
+			buffer_add_text(text, "-01");
+		else
+			buffer_add_unsigned(text, entry->record.cpu, 3, '0');
+		buffer_add(text, "] ", 2);
+	}
+	if (layout->fields & FIELD_MISC)
+		script_print_misc(&entry->record, text);
+	if (layout->fields & FIELD_TOD) {
+		wall_clock_add_time(text, &script->wall_clock, entry->record.time,
+				    script->options->nanoseconds);
+		buffer_add_char(text, ' ');
+	}
+	if (layout->fields & FIELD_TIME)
+		print_time(script, entry->record.time, text);
+}
+
+static void print_values(const struct script *script, const struct layout *layout,
+			 const struct entry *entry, struct buffer *text)
+{
+	if (layout->fields & FIELD_PERIOD) {
+		buffer_add_unsigned(text, entry->record.sample.period, 10, ' ');
+		buffer_add_char(text, ' ');
+	}
+	if (layout->fields & FIELD_EVENT)
+		buffer_add(text, layout->label.data, layout->label.size);
+	if (layout->fields & FIELD_TRACE)
+		tracepoint_print(script->tracepoints, &entry->record, &entry->sample, text);
+	if (layout->fields & FIELD_ADDR)
+		script_print_address(entry, layout->fields, text);
+	if (layout->fields & FIELD_DATA_SRC)
+		script_print_data_source(entry->sample.data_source, text);
+	if (layout->fields & FIELD_WEIGHT)
+		buffer_add_unsigned(text, entry->sample.weight, 16, ' ');
+	if (layout->fields & FIELD_INS_LAT)
+		buffer_add_unsigned(text, entry->sample.instruction_latency, 16, ' ');
+	if (layout->fields & FIELD_RETIRE_LAT)
+		buffer_add_unsigned(text, entry->sample.retire_latency, 16, ' ');
+	if (layout->fields & FIELD_UNWIND)
+		buffer_format(text, "%sunwind:%s ",
+			      text->size && !strchr(" \n", text->data[text->size - 1]) ? " " : "",
+			      entry->is_stitched ? "stitched" : stack_end_name(entry->end));
+}
+
+static void print_extras(const struct script *script, const struct layout *layout,
+			 struct batch *batch, const struct entry *entry)
+{
+	const struct arch *arch = script->session->binaries->arch;
+	bool swap = entry->record.event->swap;
+
+	if (layout->fields & FIELD_IREGS)
+		script_print_registers(&entry->sample.interrupt_registers, arch, swap,
+				       &batch->output);
+	if (layout->fields & FIELD_UREGS)
+		script_print_registers(&entry->sample.user_registers, arch, swap, &batch->output);
+	if (layout->fields & BRANCH_FIELDS)
+		script_print_branches(batch, entry, layout->fields, &batch->output);
+	if (layout->fields & FIELD_PHYS_ADDR)
+		buffer_add_hex(&batch->output, entry->sample.physical_address, 16);
+	if (layout->fields & FIELD_DATA_PAGE_SIZE)
+		script_print_page_size(entry->sample.data_page_size, &batch->output);
+	if (layout->fields & FIELD_CODE_PAGE_SIZE)
+		script_print_page_size(entry->sample.code_page_size, &batch->output);
+}
+
+static void print_source_code(const struct script *script, const struct frame *leaf,
+			      struct buffer *text)
+{
+	struct frame_name name;
+	const struct source_frame *source = &name.chain.frames[0];
+	const char *code;
+
+	frame_name_find(leaf, NAME_LINE, &name);
+	code = source->file ? source_files_line(script->sources, source->file, source->line) : NULL;
+	if (!code)
+		return;
+	buffer_format(text, "|%-8u ", source->line);
+	buffer_add_name(text, code);
+	buffer_add_char(text, '\n');
+}
+
+static void print_sample(struct script *script, struct script_worker *worker, struct batch *batch,
+			 const struct entry *entry)
+{
+	const struct layout *layout = &script->layouts.items[entry->record.event->index];
+	struct buffer *text = &batch->output;
+
+	if (!layout->fields)
+		return;
+	print_line_start(script, worker, batch, entry);
+	print_values(script, layout, entry, text);
+	if ((layout->fields & FIELD_IP) && layout->style.is_in_stack) {
+		buffer_add_char(text, '\n');
+		frame_print(&worker->frames, &layout->style, batch_stack(batch, entry),
+			    entry->depth, text);
+	} else if (layout->fields & FIELD_IP) {
+		frame_print(&worker->frames, &layout->style, &entry->leaf, 1, text);
+	}
+	print_extras(script, layout, batch, entry);
+	buffer_add_char(text, '\n');
+	if (layout->fields & FIELD_SRCCODE)
+		print_source_code(script, entry->leaf.frame, text);
+}
+
+static void prefetch_texts(void *context __attribute__((unused)), struct batch *batch,
+			   unsigned worker __attribute__((unused)))
+{
+	frame_prefetch_texts(&batch->steps);
+}
+
+static void format_entry(void *context, struct batch *batch, const struct entry *entry,
+			 unsigned worker)
+{
+	struct script *script = context;
+
+	if (entry->record.kind == RECORD_SAMPLE) {
+		print_sample(script, &script->workers[worker], batch, entry);
+	} else {
+		print_line_start(script, &script->workers[worker], batch, entry);
+		script_print_record(&entry->record, &batch->output);
+	}
+}
+
+static bool write_text(void *context, const struct buffer *text)
+{
+	struct script *script = context;
+
+	output_write(script->out, text->data, text->size);
+	return !script->out->write_errno;
+}
+
+static void add_layout(struct script *script, const struct event *event, size_t name_width,
+		       struct demand *demand)
+{
+	const struct script_options *options = script->options;
+	bool has_stack = !options->hides_stacks &&
+			 (event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER));
+	struct layout *layout = vector_add(&script->layouts);
+
+	layout->fields = script_fields_of(&options->fields, event, has_stack);
+	layout->style = (struct frame_style){ frame_style_fields(layout->fields), has_stack,
+					      options->inlines, options->full_source_path };
+	buffer_add_padded_name(&layout->label, event->name, (int)name_width);
+	buffer_add_text(&layout->label, ": ");
+	demand->stacks |=
+		(has_stack && (layout->fields & FIELD_IP)) || (layout->fields & FIELD_UNWIND);
+	if (layout->fields & FIELD_IP) {
+		demand->lines |=
+			(has_stack && options->inlines) || (layout->fields & FIELD_SRCLINE);
+		demand->symbols |= demand->lines || (layout->fields & FIELD_SYM);
+	}
+	demand->branches |= (layout->fields & BRANCH_FIELDS) != 0;
+}
+
+void script_print(struct session *session, const struct script_options *options, struct output *out)
+{
+	struct script script = {
+		.session = session,
+		.options = options,
+		.out = out,
+		.workers = must_zalloc(session->options.threads, sizeof(struct script_worker)),
+		.tracepoints = tracepoint_printer_of(session),
+		.sources = source_files_new(
+			&(struct source_search){ .symfs = session->options.lookup.symfs }),
+	};
+	struct consumer consumer = {
+		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
+		.prepares_in_order = options->time_origin != TIME_ABSOLUTE,
+		.context = &script,
+		.prepare = prefetch_texts,
+		.format = format_entry,
+		.write = write_text,
+	};
+	size_t name_width = 0;
+
+	wall_clock_read(session->info, &script.wall_clock);
+	vector_for_each(event, &session->info->events)
+		name_width = MAX(name_width, strlen((*event)->name));
+	vector_for_each(event, &session->info->events)
+		add_layout(&script, *event, name_width, &consumer.demand);
+	pipeline_run(session, &consumer);
+
+	for (unsigned i = 0; i < session->options.threads; i++) {
+		session->timing.texts_made += script.workers[i].frames.texts_made;
+		frame_printer_free(&script.workers[i].frames);
+		buffer_free(&script.workers[i].task_text);
+	}
+	vector_for_each(layout, &script.layouts)
+		buffer_free(&layout->label);
+	vector_free(&script.layouts);
+	tracepoint_printer_free(script.tracepoints);
+	source_files_free(script.sources);
+	free(script.workers);
+}

@@ -1,0 +1,31 @@
+#include "text/tracepoint/session.h"
+
+#include "locate/kernel/kernel.h"
+
+/* It is called for a sample, so the kernel has its binary by now. */
+static const char *find_kernel_function(void *binaries, uint64_t address, uint64_t *start)
+{
+	struct binary *kernel = kernel_binary(((struct binary_set *)binaries)->kernel);
+	const struct symbol *symbol = NULL;
+	uint64_t in_binary;
+
+	if (binary_address(kernel, address, &in_binary))
+		symbol = symtab_find(binary_symbols(kernel), in_binary);
+	if (!symbol)
+		return NULL;
+	*start = address - (in_binary - symbol->start);
+	return symbol->name;
+}
+
+struct tracepoint_printer *tracepoint_printer_of(struct session *session)
+{
+	struct tracepoint_printer *printer = tracepoint_printer_new(session->info, session->notes);
+
+	tracepoint_printer_set_resolver(printer, find_kernel_function, session->binaries);
+	return printer;
+}
+
+void tracepoint_describe(void *printer, const struct entry *entry, struct buffer *text)
+{
+	tracepoint_print(printer, &entry->record, &entry->sample, text);
+}

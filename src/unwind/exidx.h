@@ -1,8 +1,0 @@
-/* ARM's exception tables, .ARM.exidx and .ARM.extab. They describe a function's body only. */
-#pragma once
-
-#include "arch/unwind_row.h"
-#include "binary/elf_file.h"
-
-/* False if no entry covers the address, or the entry says that it cannot be unwound. */
-bool exidx_row(const struct elf_file *elf, uint64_t address, struct unwind_row *row);

@@ -1,0 +1,275 @@
+/* Finding and parsing the entry of a function. */
+#include "unwind/rows/cfi.h"
+
+#include "base/sort.h"
+#include "base/strings.h"
+#include "base/vector.h"
+
+enum pointer_encoding {
+	POINTER_WORD = 0x00,
+	POINTER_ULEB,
+	POINTER_U16,
+	POINTER_U32,
+	POINTER_U64,
+	POINTER_SIGNED_WORD = 0x08,
+	POINTER_SLEB,
+	POINTER_S16,
+	POINTER_S32,
+	POINTER_S64,
+	POINTER_FORMAT_MASK = 0x0f,
+	POINTER_PC_RELATIVE = 0x10,
+	POINTER_DATA_RELATIVE = 0x30,
+	POINTER_BASE_MASK = 0x70,
+};
+
+/* A section's bytes, and where they are loaded. */
+struct region {
+	struct bytes bytes;
+	uint64_t address;
+};
+
+struct indexed_entry {
+	uint64_t start, offset;
+};
+
+struct cfi {
+	const struct elf_file *elf;
+	bool is_eh_frame;
+	struct region entries;
+	uint64_t header_address;
+	struct bytes header_table;	    /* The linker's index: pairs of 32-bit offsets. */
+	VECTOR(struct indexed_entry) index; /* Ours, where the linker left none. */
+};
+
+struct entry {
+	struct cursor body;
+	bool is_common;
+	uint64_t common_offset, next_offset;
+};
+
+struct common_entry {
+	uint8_t pointer_encoding;
+	bool has_augmentation_data;
+};
+
+static uint64_t read_encoded(struct cursor *c, uint8_t encoding, bool is_64)
+{
+	switch (encoding & POINTER_FORMAT_MASK) {
+	case POINTER_WORD:
+	case POINTER_SIGNED_WORD:
+		return cursor_word(c, is_64);
+	case POINTER_ULEB:
+		return cursor_uleb(c);
+	case POINTER_SLEB:
+		return (uint64_t)cursor_sleb(c);
+	case POINTER_U16:
+		return cursor_u16(c);
+	case POINTER_S16:
+		return (uint64_t)(int16_t)cursor_u16(c);
+	case POINTER_U32:
+		return cursor_u32(c);
+	case POINTER_S32:
+		return (uint64_t)(int32_t)cursor_u32(c);
+	case POINTER_U64:
+	case POINTER_S64:
+		return cursor_u64(c);
+	default:
+		cursor_fail(c);
+		return 0;
+	}
+}
+
+static uint64_t read_pointer(struct cursor *c, uint8_t encoding, struct region region, bool is_64)
+{
+	uint64_t here = region.address + ((uintptr_t)c->pos - (uintptr_t)region.bytes.data);
+	uint64_t value = read_encoded(c, encoding, is_64);
+
+	if ((encoding & POINTER_BASE_MASK) == POINTER_PC_RELATIVE)
+		value += here;
+	else if ((encoding & POINTER_BASE_MASK) == POINTER_DATA_RELATIVE)
+		value += region.address;
+	return is_64 ? value : (uint32_t)value;
+}
+
+static bool read_entry(const struct cfi *cfi, uint64_t offset, struct entry *out)
+{
+	struct cursor c = cursor_at(cfi->entries.bytes, offset, cfi->elf->swap);
+	uint64_t length = cursor_u32(&c), id, id_offset;
+	bool is_long = length == UINT32_MAX;
+
+	if (is_long)
+		length = cursor_u64(&c);
+	id_offset = cfi->entries.bytes.size - cursor_left(&c);
+	out->body = cursor_split(&c, length);
+	out->next_offset = id_offset + length;
+	id = cursor_word(&out->body, is_long && !cfi->is_eh_frame);
+	out->is_common = id == (cfi->is_eh_frame ? 0 : is_long ? UINT64_MAX : UINT32_MAX);
+	out->common_offset = cfi->is_eh_frame ? id_offset - id : id;
+	return !c.overrun;
+}
+
+static void read_augmentation(const char *letters, struct cursor data, struct common_entry *common,
+			      struct cfi_function *function)
+{
+	for (; *letters; letters++) {
+		if (*letters == 'R')
+			common->pointer_encoding = cursor_u8(&data);
+		else if (*letters == 'L')
+			cursor_u8(&data);
+		else if (*letters == 'P')
+			read_encoded(&data, cursor_u8(&data), function->is_64);
+		else if (*letters == 'S')
+			function->is_signal_frame = true;
+	}
+}
+
+static bool read_common_entry(const struct cfi *cfi, uint64_t offset, struct common_entry *common,
+			      struct cfi_function *function)
+{
+	struct entry entry;
+	struct cursor *c = &entry.body;
+	const char *augmentation;
+	uint8_t version;
+
+	if (!read_entry(cfi, offset, &entry) || !entry.is_common)
+		return false;
+	version = cursor_u8(c);
+	augmentation = cursor_string(c);
+	if (version >= 4)
+		cursor_skip(c, 2); /* The sizes of an address and a segment. */
+	function->code_alignment = cursor_uleb(c);
+	function->data_alignment = cursor_sleb(c);
+	function->return_column = version == 1 ? cursor_u8(c) : cursor_uleb(c);
+	common->has_augmentation_data = augmentation[0] == 'z';
+	if (common->has_augmentation_data)
+		read_augmentation(augmentation, cursor_split(c, cursor_uleb(c)), common, function);
+	else if (string_equals(augmentation, "S"))
+		function->is_signal_frame = true;
+	else if (augmentation[0])
+		return false;
+	function->common_program = cursor_bytes(c, cursor_left(c));
+	return !c->overrun;
+}
+
+static bool read_function(const struct cfi *cfi, struct entry *entry, struct cfi_function *out)
+{
+	struct common_entry common = { POINTER_WORD, false };
+	struct cursor *c = &entry->body;
+
+	*out = (struct cfi_function){ .swap = cfi->elf->swap, .is_64 = cfi->elf->is_64 };
+	if (entry->is_common || !read_common_entry(cfi, entry->common_offset, &common, out))
+		return false;
+	out->start = read_pointer(c, common.pointer_encoding, cfi->entries, out->is_64);
+	out->end = out->start + read_encoded(c, common.pointer_encoding, out->is_64);
+	if (common.has_augmentation_data)
+		cursor_skip(c, cursor_uleb(c));
+	out->program = cursor_bytes(c, cursor_left(c));
+	return !c->overrun;
+}
+
+static void build_index(struct cfi *cfi)
+{
+	struct cfi_function function;
+	struct entry entry;
+
+	for (uint64_t offset = 0; read_entry(cfi, offset, &entry); offset = entry.next_offset) {
+		/* The linker leaves the entries of functions that it dropped at address 0. */
+		if (read_function(cfi, &entry, &function) && function.start &&
+		    function.start < function.end)
+			vector_push(&cfi->index, (struct indexed_entry){ function.start, offset });
+	}
+	sort_by_leading_u64(cfi->index.items, cfi->index.count, sizeof(struct indexed_entry));
+}
+
+static void read_header(struct cfi *cfi)
+{
+	const struct elf_file *elf = cfi->elf;
+	const struct elf_segment *segment = elf_find_segment(elf, PT_GNU_EH_FRAME);
+	uint8_t entries_encoding, count_encoding, table_encoding;
+	struct region header;
+	uint64_t address, count;
+	struct cursor c;
+
+	if (!segment)
+		return;
+	header = (struct region){ bytes_slice(elf->bytes, segment->offset, segment->file_size),
+				  segment->address };
+	c = cursor_over(header.bytes, elf->swap);
+	if (cursor_u8(&c) != 1)
+		return;
+	entries_encoding = cursor_u8(&c);
+	count_encoding = cursor_u8(&c);
+	table_encoding = cursor_u8(&c);
+	address = read_pointer(&c, entries_encoding, header, elf->is_64);
+	if (!cfi->entries.bytes.size)
+		cfi->entries = (struct region){ elf_bytes_at(elf, address), address };
+	count = read_encoded(&c, count_encoding, elf->is_64);
+	cfi->header_address = header.address;
+	if (table_encoding == (POINTER_DATA_RELATIVE | POINTER_S32) && count <= UINT32_MAX)
+		cfi->header_table = cursor_bytes(&c, count * 8);
+}
+
+struct cfi *cfi_open(const struct elf_file *elf, enum cfi_section which)
+{
+	struct cfi *cfi = NEW(struct cfi);
+	struct elf_section *section =
+		elf_find_section(elf, which == CFI_EH_FRAME ? ".eh_frame" : ".debug_frame");
+
+	cfi->elf = elf;
+	cfi->is_eh_frame = which == CFI_EH_FRAME;
+	if (section)
+		cfi->entries = (struct region){ elf_section_bytes(elf, section), section->address };
+	if (cfi->is_eh_frame)
+		read_header(cfi);
+	if (!cfi->entries.bytes.size) {
+		cfi_free(cfi);
+		return NULL;
+	}
+	if (!cfi->header_table.size)
+		build_index(cfi);
+	return cfi;
+}
+
+void cfi_free(struct cfi *cfi)
+{
+	if (cfi)
+		vector_free(&cfi->index);
+	free(cfi);
+}
+
+/* Field 0 is a function's start, and field 1 its entry's address. */
+static uint64_t header_field(const struct cfi *cfi, size_t index, size_t field)
+{
+	struct cursor c = cursor_at(cfi->header_table, index * 8 + field * 4, cfi->elf->swap);
+
+	return cfi->header_address + (uint64_t)(int32_t)cursor_u32(&c);
+}
+
+/* Of the last entry that starts at or below the address; UINT64_MAX if none does. */
+static uint64_t nearest_entry_offset(const struct cfi *cfi, uint64_t address)
+{
+	size_t low = 0, high = cfi->header_table.size / 8;
+
+	if (!high) {
+		low = count_at_or_below(cfi->index.items, cfi->index.count,
+					sizeof(struct indexed_entry), address);
+		return low ? cfi->index.items[low - 1].offset : UINT64_MAX;
+	}
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (header_field(cfi, middle, 0) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? header_field(cfi, low - 1, 1) - cfi->entries.address : UINT64_MAX;
+}
+
+bool cfi_find_function(const struct cfi *cfi, uint64_t address, struct cfi_function *out)
+{
+	struct entry entry;
+
+	return read_entry(cfi, nearest_entry_offset(cfi, address), &entry) &&
+	       read_function(cfi, &entry, out) && address >= out->start && address < out->end;
+}

@@ -1,0 +1,270 @@
+/* Running a function's call frame instructions up to one address. */
+#include "unwind/registers.h"
+#include "unwind/rows/cfi.h"
+
+#define MAX_REMEMBERED_ROWS 16
+
+enum cfi_instruction {
+	CFI_NOP,
+	CFI_SET_LOC,
+	CFI_ADVANCE_LOC1,
+	CFI_ADVANCE_LOC2,
+	CFI_ADVANCE_LOC4,
+	CFI_OFFSET_EXTENDED,
+	CFI_RESTORE_EXTENDED,
+	CFI_UNDEFINED,
+	CFI_SAME_VALUE,
+	CFI_REGISTER,
+	CFI_REMEMBER_STATE,
+	CFI_RESTORE_STATE,
+	CFI_DEF_CFA,
+	CFI_DEF_CFA_REGISTER,
+	CFI_DEF_CFA_OFFSET,
+	CFI_DEF_CFA_EXPRESSION,
+	CFI_EXPRESSION,
+	CFI_OFFSET_EXTENDED_SF,
+	CFI_DEF_CFA_SF,
+	CFI_DEF_CFA_OFFSET_SF,
+	CFI_VAL_OFFSET,
+	CFI_VAL_OFFSET_SF,
+	CFI_VAL_EXPRESSION,
+	CFI_MIPS_ADVANCE_LOC8 = 0x1d,
+	CFI_AARCH64_NEGATE_RA_STATE_WITH_PC = 0x2c,
+	CFI_AARCH64_NEGATE_RA_STATE,
+	CFI_GNU_ARGS_SIZE,
+	CFI_GNU_NEGATIVE_OFFSET_EXTENDED,
+	/* These three have an operand in their low bits. */
+	CFI_ADVANCE_LOC = 0x40,
+	CFI_OFFSET = 0x80,
+	CFI_RESTORE = 0xc0,
+	CFI_OPERAND_MASK = 0x3f,
+};
+
+struct interpreter {
+	const struct cfi_function *function;
+	const struct arch *arch;
+	struct cursor c;
+	uint64_t location;
+	struct unwind_row *row;
+	struct unwind_row initial;
+	size_t remembered_count;
+	struct unwind_row remembered[MAX_REMEMBERED_ROWS];
+};
+
+static uint8_t slot_of(const struct interpreter *in, uint64_t column)
+{
+	uint8_t slot = register_from_dwarf(in->arch, column);
+
+	return slot == REGISTER_NONE && column == in->function->return_column ? REGISTER_SPECIAL_PC
+									      : slot;
+}
+
+static void set_place(struct interpreter *in, uint64_t column, struct place place)
+{
+	uint8_t slot = slot_of(in, column);
+
+	if (slot != REGISTER_NONE)
+		in->row->registers[slot] = place;
+}
+
+static int64_t read_factored(struct interpreter *in, bool is_signed)
+{
+	return (int64_t)(cursor_leb128(&in->c, is_signed) * (uint64_t)in->function->data_alignment);
+}
+
+static void set_offset(struct interpreter *in, uint64_t column, enum place_kind kind,
+		       bool is_signed)
+{
+	set_place(in, column,
+		  (struct place){ .kind = kind, .offset = read_factored(in, is_signed) });
+}
+
+static void set_negative_offset(struct interpreter *in, uint64_t column)
+{
+	int64_t offset = (int64_t)(0 - (uint64_t)read_factored(in, false));
+
+	set_place(in, column, (struct place){ .kind = PLACE_AT_CFA, .offset = offset });
+}
+
+static void set_expression(struct interpreter *in, uint64_t column, enum place_kind kind)
+{
+	struct bytes code = cursor_bytes(&in->c, cursor_uleb(&in->c));
+
+	set_place(in, column,
+		  (struct place){ .kind = kind,
+				  .expression_size = (uint32_t)code.size,
+				  .expression = code.data });
+}
+
+static void set_source(struct interpreter *in, uint64_t column)
+{
+	uint8_t source = register_from_dwarf(in->arch, cursor_uleb(&in->c));
+
+	set_place(in, column, (struct place){ .kind = PLACE_IN_REGISTER, .source = source });
+}
+
+static void restore(struct interpreter *in, uint64_t column)
+{
+	uint8_t slot = slot_of(in, column);
+
+	if (slot != REGISTER_NONE)
+		in->row->registers[slot] = in->initial.registers[slot];
+}
+
+static void set_cfa_base(struct interpreter *in)
+{
+	in->row->cfa.kind = CFA_REGISTER;
+	in->row->cfa.base = register_from_dwarf(in->arch, cursor_uleb(&in->c));
+}
+
+static void advance(struct interpreter *in, uint64_t units)
+{
+	in->location += units * in->function->code_alignment;
+}
+
+static void remember_state(struct interpreter *in)
+{
+	if (in->remembered_count == MAX_REMEMBERED_ROWS)
+		cursor_fail(&in->c);
+	else
+		in->remembered[in->remembered_count++] = *in->row;
+}
+
+static void restore_state(struct interpreter *in)
+{
+	if (in->remembered_count)
+		*in->row = in->remembered[--in->remembered_count];
+	else
+		cursor_fail(&in->c);
+}
+
+static void step(struct interpreter *in)
+{
+	struct cursor *c = &in->c;
+	struct cfa_rule *cfa = &in->row->cfa;
+	uint8_t instruction = cursor_u8(c), operand = instruction & CFI_OPERAND_MASK;
+
+	switch (instruction >= CFI_ADVANCE_LOC ? instruction - operand : instruction) {
+	case CFI_ADVANCE_LOC:
+		advance(in, operand);
+		break;
+	case CFI_ADVANCE_LOC1:
+		advance(in, cursor_u8(c));
+		break;
+	case CFI_ADVANCE_LOC2:
+		advance(in, cursor_u16(c));
+		break;
+	case CFI_ADVANCE_LOC4:
+		advance(in, cursor_u32(c));
+		break;
+	case CFI_MIPS_ADVANCE_LOC8:
+		advance(in, cursor_u64(c));
+		break;
+	case CFI_SET_LOC:
+		in->location = cursor_word(c, in->function->is_64);
+		break;
+	case CFI_OFFSET:
+		set_offset(in, operand, PLACE_AT_CFA, false);
+		break;
+	case CFI_OFFSET_EXTENDED:
+	case CFI_OFFSET_EXTENDED_SF:
+		set_offset(in, cursor_uleb(c), PLACE_AT_CFA, instruction == CFI_OFFSET_EXTENDED_SF);
+		break;
+	case CFI_VAL_OFFSET:
+	case CFI_VAL_OFFSET_SF:
+		set_offset(in, cursor_uleb(c), PLACE_IS_CFA, instruction == CFI_VAL_OFFSET_SF);
+		break;
+	case CFI_GNU_NEGATIVE_OFFSET_EXTENDED:
+		set_negative_offset(in, cursor_uleb(c));
+		break;
+	case CFI_EXPRESSION:
+		set_expression(in, cursor_uleb(c), PLACE_AT_EXPRESSION);
+		break;
+	case CFI_VAL_EXPRESSION:
+		set_expression(in, cursor_uleb(c), PLACE_IS_EXPRESSION);
+		break;
+	case CFI_REGISTER:
+		set_source(in, cursor_uleb(c));
+		break;
+	case CFI_UNDEFINED:
+		set_place(in, cursor_uleb(c), (struct place){ .kind = PLACE_UNDEFINED });
+		break;
+	case CFI_SAME_VALUE:
+		set_place(in, cursor_uleb(c), (struct place){ .kind = PLACE_SAME });
+		break;
+	case CFI_RESTORE:
+		restore(in, operand);
+		break;
+	case CFI_RESTORE_EXTENDED:
+		restore(in, cursor_uleb(c));
+		break;
+	case CFI_REMEMBER_STATE:
+		remember_state(in);
+		break;
+	case CFI_RESTORE_STATE:
+		restore_state(in);
+		break;
+	case CFI_DEF_CFA:
+		set_cfa_base(in);
+		cfa->offset = (int64_t)cursor_uleb(c);
+		break;
+	case CFI_DEF_CFA_SF:
+		set_cfa_base(in);
+		cfa->offset = read_factored(in, true);
+		break;
+	case CFI_DEF_CFA_REGISTER:
+		set_cfa_base(in);
+		break;
+	case CFI_DEF_CFA_OFFSET:
+		cfa->offset = (int64_t)cursor_uleb(c);
+		break;
+	case CFI_DEF_CFA_OFFSET_SF:
+		cfa->offset = read_factored(in, true);
+		break;
+	case CFI_DEF_CFA_EXPRESSION:
+		cfa->kind = CFA_EXPRESSION;
+		cfa->expression = cursor_bytes(c, cursor_uleb(c));
+		break;
+	case CFI_GNU_ARGS_SIZE:
+		cursor_uleb(c);
+		break;
+	/* Signatures are masked off every return address, so who signs need not be tracked. */
+	case CFI_AARCH64_NEGATE_RA_STATE:
+	case CFI_AARCH64_NEGATE_RA_STATE_WITH_PC:
+	case CFI_NOP:
+		break;
+	default:
+		cursor_fail(c);
+	}
+}
+
+static bool run(struct interpreter *in, struct bytes program, uint64_t address)
+{
+	in->c = cursor_over(program, in->function->swap);
+	while (cursor_left(&in->c) && in->location <= address)
+		step(in);
+	return !in->c.overrun;
+}
+
+bool cfi_function_row(const struct cfi_function *function, const struct arch *arch,
+		      uint64_t address, struct unwind_row *row)
+{
+	struct interpreter in; /* Not zeroed: most of it is rows that are seldom used. */
+
+	in.function = function;
+	in.arch = arch;
+	in.location = function->start;
+	in.row = row;
+	in.remembered_count = 0;
+	in.initial = *row = (struct unwind_row){
+		.cfa.base = REGISTER_NONE,
+		.return_register = slot_of(&in, function->return_column),
+		.is_signal_frame = function->is_signal_frame,
+		.is_trampoline = function->is_signal_frame,
+	};
+	if (!run(&in, function->common_program, address))
+		return false;
+	in.initial = *row;
+	return run(&in, function->program, address) &&
+	       (row->cfa.kind == CFA_EXPRESSION || row->cfa.base != REGISTER_NONE);
+}
