@@ -25,5 +25,6 @@ sources += files(
   'go_table.c',
   'outside_lines.c',
   'symtab.c',
+  'zip.c',
 )
 libraries += cc.find_library('iberty')

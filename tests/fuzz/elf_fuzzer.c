@@ -1,7 +1,7 @@
 /* The input is a program, a vmlinux and a module, perhaps compressed; and an APK. */
 #include "image/elf/layout.h"
 #include "image/go_table.h"
-#include "locate/android.h"
+#include "image/zip.h"
 #include "locate/kernel/kernel.h"
 #include "symbols.h"
 

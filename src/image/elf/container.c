@@ -1,7 +1,7 @@
 #include "image/elf/container.h"
 
 #include "base/decompress.h"
-#include "locate/android.h"
+#include "image/zip.h"
 
 #define MEMBER_SEPARATOR "!/"
 
