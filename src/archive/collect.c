@@ -148,7 +148,7 @@ static void add_kernel_snapshot(struct collector *collector, struct kernel *kern
 	member = members_add(collector->members, "", MEMBER_KALLSYMS);
 	collector->ok = file_is_regular(kallsyms)
 				? text_file_read(kallsyms, &member->text, collector->err)
-				: error_set(collector->err,
+				: error_set(collector->err, ERROR_FORMAT,
 					    "%s cannot be read twice; save it in a file", kallsyms);
 	member->content = (struct bytes){ (const uint8_t *)member->text.content.data,
 					  member->text.content.size };

@@ -78,7 +78,7 @@ bool archive_pack(const struct members *members, int64_t modified_at, unsigned t
 	ok = ok && archive_write_close(tar) == ARCHIVE_OK &&
 	     compress(&compressor, NULL, 0, ZSTD_e_end);
 	if (!ok)
-		error_describe(err, false, "cannot write the archive: %s",
+		error_describe(err, ERROR_SYSTEM, "cannot write the archive: %s",
 			       archive_error_string(tar) ? archive_error_string(tar) : "no memory");
 	archive_write_free(tar);
 	ZSTD_freeCCtx(compressor.context);

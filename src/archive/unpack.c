@@ -65,10 +65,12 @@ static la_ssize_t on_read(struct archive *tar __attribute__((unused)), void *con
 static bool fail_to_read(const struct unpacker *unpacker)
 {
 	if (unpacker->is_cut)
-		return error_set(unpacker->err, "%s is cut off; copy it again", unpacker->path);
+		return error_set(unpacker->err, ERROR_FORMAT, "%s is cut off; copy it again",
+				 unpacker->path);
 	if (unpacker->has_format || ZSTD_isError(unpacker->zstd_result))
-		return error_set(unpacker->err, "%s is damaged; copy it again", unpacker->path);
-	return error_set(unpacker->err,
+		return error_set(unpacker->err, ERROR_FORMAT, "%s is damaged; copy it again",
+				 unpacker->path);
+	return error_set(unpacker->err, ERROR_FORMAT,
 			 "%s is zstd data, but not from `reperf archive`; unpack it with zstd -d",
 			 unpacker->path);
 }
@@ -98,19 +100,19 @@ static bool check_member(struct unpacker *unpacker, struct archive_entry *entry,
 
 	if (!stays_inside(name) || (type != AE_IFREG && type != AE_IFDIR) ||
 	    archive_entry_hardlink(entry))
-		return error_set(unpacker->err,
+		return error_set(unpacker->err, ERROR_FORMAT,
 				 "%s is refused: its member '%.200s' is a link or special file, or "
 				 "leads outside; make it again with `reperf archive`",
 				 unpacker->path, name);
 	if (size > limit - unpacker->size || ++unpacker->files > MAX_FILES ||
 	    depth_of(name) > MAX_DEPTH)
-		return error_set(unpacker->err,
+		return error_set(unpacker->err, ERROR_LIMIT,
 				 "%s is past the limit of %d GiB, %d files or %d nested folders",
 				 unpacker->path, MAX_UNPACKED_GIB, MAX_FILES, MAX_DEPTH);
 	unpacker->size += size;
 	if (statvfs(unpacker->folder, &space) == 0 && space.f_blocks &&
 	    size > (uint64_t)space.f_bavail * space.f_frsize)
-		return error_set(unpacker->err,
+		return error_set(unpacker->err, ERROR_RESOURCE,
 				 "%s needs more room than %s has; set TMPDIR to a larger disk",
 				 unpacker->path, unpacker->folder);
 	return true;
@@ -118,7 +120,7 @@ static bool check_member(struct unpacker *unpacker, struct archive_entry *entry,
 
 static bool fail_to_write(const struct unpacker *unpacker, const char *path)
 {
-	return error_set(unpacker->err, "cannot unpack %s to %.300s: %m", unpacker->path, path);
+	return error_errno(unpacker->err, "cannot unpack %s to %.300s: %m", unpacker->path, path);
 }
 
 /* From the innermost folder outwards, as it mostly exists already. */
@@ -177,7 +179,7 @@ static bool check_format(struct unpacker *unpacker)
 	if (!string_to_number(text, &format) || !format)
 		return fail_to_read(unpacker);
 	return format <= ARCHIVE_FORMAT ||
-	       error_set(unpacker->err,
+	       error_set(unpacker->err, ERROR_FORMAT,
 			 "%s has archive format %" PRIu64
 			 ", and this reperf reads up to %d; use a newer one",
 			 unpacker->path, format, ARCHIVE_FORMAT);
@@ -250,7 +252,8 @@ bool archive_unpack(const char *path, const char *folder, struct notes *notes, s
 	file_unmap(&file);
 
 	if (access(recording, F_OK) != 0)
-		return ok && error_set(err, "%s holds no recording; make it again", path);
+		return ok &&
+		       error_set(err, ERROR_FORMAT, "%s holds no recording; make it again", path);
 	if (ok || !unpacker.is_cut || !unpacker.has_format)
 		return ok;
 	notes_add(notes, "%s is cut off, so some of its files are missing; copy it again", path);

@@ -11,10 +11,8 @@
 
 static void *checked(void *memory)
 {
-	if (!memory) {
-		fputs("reperf: out of memory\n", stderr);
-		abort();
-	}
+	if (!memory)
+		on_out_of_memory();
 	return memory;
 }
 

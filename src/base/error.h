@@ -1,22 +1,50 @@
 /* Why something failed: the file, the cause and the remedy. Only cli/ prints it. */
 #pragma once
 
+#include <errno.h>
 #include <stdbool.h>
 
 #include "base/alloc.h"
 
+/* What a caller could do about it. New codes go at the end, since programs store the numbers. */
+enum error_code {
+	ERROR_NONE,
+	ERROR_USAGE,	 /* The request is at fault, not an input. */
+	ERROR_NOT_FOUND, /* A file or a program is not there. */
+	ERROR_FORMAT,	 /* An input is damaged, cut off, or of a kind that we do not read. */
+	ERROR_NO_DATA,	 /* An input is sound, but does not hold what was asked for. */
+	ERROR_LIMIT,	 /* An input is past one of our stated limits. */
+	ERROR_MEMORY,	 /* Memory or address space ran out. */
+	ERROR_RESOURCE,	 /* Descriptors, processes or disk space ran out. */
+	ERROR_SYSTEM,	 /* The system refused for another reason, such as permissions. */
+	ERROR_TOOL,	 /* A program that we ran failed. */
+};
+
 struct error {
-	bool is_usage; /* The command line is at fault, not an input. */
+	enum error_code code;
 	char message[1024];
 };
 
-void error_describe(struct error *err, bool is_usage, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Leaves errno as it was. */
+void error_describe(struct error *err, enum error_code code, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+enum error_code error_code_of_errno(int number);
+
+/* Whether the machine ran out of something. That says nothing of the input: do not blame it. */
+static inline bool error_is_exhaustion(const struct error *err)
+{
+	return err->code == ERROR_MEMORY || err->code == ERROR_RESOURCE;
+}
 
 static inline bool error_failed(void)
 {
 	return false;
 }
 
-/* Both give false, to be returned. The arguments may include err->message. */
-#define error_set(err, ...) (error_describe(err, false, __VA_ARGS__), error_failed())
-#define error_usage(err, ...) (error_describe(err, true, __VA_ARGS__), error_failed())
+/* All of these give false, to be returned. The arguments may include err->message. */
+#define error_set(err, code, ...) (error_describe(err, code, __VA_ARGS__), error_failed())
+#define error_usage(err, ...) error_set(err, ERROR_USAGE, __VA_ARGS__)
+/* After a failed call that set errno, which picks the code. Write its text as %m. */
+#define error_errno(err, ...) error_set(err, error_code_of_errno(errno), __VA_ARGS__)
+/* Gives an error that is already set another message, and keeps its code. */
+#define error_reword(err, ...) error_set(err, (err)->code, __VA_ARGS__)

@@ -19,11 +19,11 @@ static bool map_descriptor(int fd, const char *path, struct mapped_file *out, st
 	if (!size)
 		return true;
 	if ((off_t)size != out->status.st_size)
-		return error_set(err, "%s is too large for a 32-bit machine; use a 64-bit one",
-				 path);
+		return error_set(err, ERROR_LIMIT,
+				 "%s is too large for a 32-bit machine; use a 64-bit one", path);
 	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (data == MAP_FAILED)
-		return error_set(err, "cannot map %s: %m", path);
+		return error_errno(err, "cannot map %s: %m", path);
 	out->bytes = (struct bytes){ data, size };
 	return true;
 }
@@ -36,12 +36,12 @@ bool file_map(const char *path, struct mapped_file *out, struct error *err)
 	*out = (struct mapped_file){ 0 };
 	/* Merely opening a device can have effects, and a recording chooses these paths. */
 	if (stat(path, &out->status) == 0 && !S_ISREG(out->status.st_mode))
-		return error_set(err, "%s is not a regular file", path);
+		return error_set(err, ERROR_FORMAT, "%s is not a regular file", path);
 	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)
-		return error_set(err, "cannot open %s: %m", path);
+		return error_errno(err, "cannot open %s: %m", path);
 	ok = fstat(fd, &out->status) == 0 ? map_descriptor(fd, path, out, err)
-					  : error_set(err, "cannot read %s: %m", path);
+					  : error_errno(err, "cannot read %s: %m", path);
 	close(fd);
 	return ok;
 }

@@ -6,6 +6,7 @@ sources += files(
   'decompress.c',
   'decompress_file.c',
   'error.c',
+  'fatal.c',
   'file.c',
   'hash.c',
   'json.c',

@@ -33,7 +33,7 @@ bool output_open(struct output *out, const char *path, struct error *err)
 	out->is_unnamed = stat(path, &status) != 0 || S_ISREG(status.st_mode);
 	out->fd = out->is_unnamed ? open_unnamed(path) : open(path, O_WRONLY | O_CLOEXEC);
 	if (out->fd < 0)
-		return error_set(err, "cannot write %s: %m; choose another place", path);
+		return error_errno(err, "cannot write %s: %m; choose another place", path);
 	out->path = realpath(path, NULL);
 	if (!out->path)
 		out->path = must_strdup(path);
@@ -111,7 +111,7 @@ bool output_finish(struct output *out, struct error *err)
 	if (out->is_unnamed && !out->write_errno)
 		give_name(out);
 	if (out->write_errno)
-		ok = error_set(err, "cannot write %s: %s",
+		ok = error_set(err, error_code_of_errno(out->write_errno), "cannot write %s: %s",
 			       out->path ? out->path : "standard output",
 			       strerror(out->write_errno));
 	output_abandon(out);

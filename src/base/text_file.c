@@ -13,8 +13,8 @@
 static bool check_text(const char *name, const void *text, size_t size, struct error *err)
 {
 	if (size && memchr(text, 0, size))
-		return error_set(err, "%s holds NUL bytes, as UTF-16 does; save it as UTF-8 text",
-				 name);
+		return error_set(err, ERROR_FORMAT,
+				 "%s holds NUL bytes, as UTF-16 does; save it as UTF-8 text", name);
 	return true;
 }
 
@@ -35,12 +35,12 @@ static bool read_all(int fd, const char *path, struct buffer *content, struct er
 		ssize_t size = read(fd, next, room);
 
 		if (size <= 0)
-			return size == 0 || error_set(err, "cannot read %s: %m", path);
+			return size == 0 || error_errno(err, "cannot read %s: %m", path);
 		if (!check_text(path, next, (size_t)size, err))
 			return false;
 		content->size += (size_t)size;
 	}
-	return error_set(err, "%s is past the limit of 1 GiB for a text file", path);
+	return error_set(err, ERROR_LIMIT, "%s is past the limit of 1 GiB for a text file", path);
 }
 
 bool text_file_read(const char *path, struct text_file *out, struct error *err)
@@ -50,7 +50,7 @@ bool text_file_read(const char *path, struct text_file *out, struct error *err)
 
 	*out = (struct text_file){ 0 };
 	if (fd < 0)
-		return error_set(err, "cannot open %s: %m", path);
+		return error_errno(err, "cannot open %s: %m", path);
 	ok = read_all(fd, path, &out->content, err);
 	close(fd);
 	if (ok)

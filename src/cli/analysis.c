@@ -52,7 +52,7 @@ static bool check_recorded(const struct recording_info *info, const char *option
 			   enum sample_field field, const char *remedy, struct error *err)
 {
 	return events_record(info, field) ||
-	       error_set(err,
+	       error_set(err, ERROR_NO_DATA,
 			 "%s does not record what --%s selects by; record with `perf record %s`",
 			 info->path, option, remedy);
 }

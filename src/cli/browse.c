@@ -13,10 +13,10 @@ static bool is_for_text(const struct arguments *args, const struct given_option 
 		"tasks", "show-info", "print-line",  "field-separator", "column-widths",
 	};
 
-	if (args->command->bit == FOR_ANNOTATE && string_equals(given->option->name, "group"))
+	if (args->command->bit == FOR_ANNOTATE && option_is(given->option, "group"))
 		return given->is_negated;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (string_equals(given->option->name, names[i]))
+		if (option_is(given->option, names[i]))
 			return !given->is_negated;
 	}
 	return false;

@@ -22,7 +22,7 @@ static bool names_input(const struct given_option *given)
 {
 	const struct option *option = given->option;
 
-	return given->value && !string_equals(option->name, "output") &&
+	return given->value && !option_is(option, "output") &&
 	       (string_equals(option->value_name, "FILE") ||
 		string_equals(option->value_name, "PATH") ||
 		string_starts_with(given->value, LIST_PREFIX));

@@ -109,5 +109,5 @@ int main(int argc, char **argv)
 	if (ok)
 		return EXIT_SUCCESS;
 	print_message(err.message);
-	return err.is_usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+	return err.code == ERROR_USAGE ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }

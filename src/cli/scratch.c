@@ -60,14 +60,14 @@ static bool start_janitor(struct scratch *scratch, struct error *err)
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC) != 0)
-		return error_set(err, "cannot create a pipe: %m");
+		return error_errno(err, "cannot create a pipe: %m");
 	scratch->janitor = fork();
 	if (scratch->janitor == 0) {
 		close(ends[1]);
 		run_janitor(scratch->path, ends[0]);
 	}
 	if (scratch->janitor < 0) {
-		error_describe(err, false, "cannot start a process: %m");
+		error_describe(err, error_code_of_errno(errno), "cannot start a process: %m");
 		close(ends[1]);
 	}
 	close(ends[0]);
@@ -85,7 +85,7 @@ bool scratch_create(struct scratch *out, struct error *err)
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	ok = mkdtemp(out->path) ||
-	     error_set(err, "cannot create a folder in %s: %m; set TMPDIR to another", parent);
+	     error_errno(err, "cannot create a folder in %s: %m; set TMPDIR to another", parent);
 	if (ok && start_janitor(out, err)) {
 		catch_fatal_signals();
 	} else if (ok) {

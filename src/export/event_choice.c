@@ -49,7 +49,8 @@ bool event_find(const struct recording_info *info, const char *name, const struc
 	AUTO_BUFFER struct buffer names = { 0 };
 
 	*out = search_events(info, name);
-	return *out || error_set(err, "%s has no single event called '%s'; give --event one of %s",
+	return *out || error_set(err, ERROR_NO_DATA,
+				 "%s has no single event called '%s'; give --event one of %s",
 				 info->path, name, list_events(info, &names));
 }
 
@@ -75,7 +76,7 @@ bool event_find_twin(const struct event *event, const struct recording_info *own
 	*out = event_match(event, own, other) ?: search_by_stem(other, event);
 	return *out ||
 	       error_set(
-		       err,
+		       err, ERROR_NO_DATA,
 		       "%s has no event to compare with %s, only %s; give --event one that both have",
 		       other->path, event->name, list_events(other, &names));
 }

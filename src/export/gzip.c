@@ -47,7 +47,7 @@ static void start_worker(struct gzip_worker *worker)
 	worker->compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
 	worker->discarded = must_alloc(GZIP_CHUNK_SIZE + 1);
 	if (!worker->compressor || inflateInit2(&worker->inflater, -MAX_WBITS) != Z_OK)
-		abort(); /* Out of memory. */
+		on_out_of_memory();
 }
 
 /*
@@ -69,7 +69,7 @@ static void reopen_stream(struct gzip_worker *worker, struct buffer *chunk)
 	do {
 		if (inflate(inflater, Z_BLOCK) != Z_OK ||
 		    !(inflater->data_type & INFLATE_BETWEEN_BLOCKS))
-			abort(); /* The stream is our own. */
+			BUG("zlib refuses what libdeflate wrote");
 		block_start = block_end;
 		block_end = inflater->total_in * 8 - (inflater->data_type & INFLATE_UNUSED_BITS);
 	} while (!(inflater->data_type & INFLATE_IN_LAST_BLOCK));

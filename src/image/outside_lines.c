@@ -33,7 +33,7 @@ bool outside_tool_exists(const char *program, struct error *err)
 
 	return !program || path || string_equals(program, AUTOMATIC) ||
 	       error_set(
-		       err,
+		       err, ERROR_NOT_FOUND,
 		       "--addr2line=%s: there is no such program; name one that can be run, or auto",
 		       program);
 }
@@ -56,7 +56,7 @@ static void keep_failure(struct outside_lines *lines, const struct error *err)
 
 	pthread_mutex_lock(&tool->lock);
 	if (!tool->has_failed)
-		error_describe(&tool->failure, false,
+		error_describe(&tool->failure, ERROR_TOOL,
 			       "no source lines for %s: %s; name another tool with --addr2line, or "
 			       "leave that out to use the built-in reader",
 			       lines->elf->path, err->message);
@@ -87,8 +87,8 @@ void outside_lines_free(struct outside_lines *lines)
 static bool refuse_line(const struct outside_lines *lines, const char *line, const char *expected,
 			struct error *err)
 {
-	return error_set(err, "%s printed '%.80s' where addr2line prints %s", lines->child_name,
-			 line, expected);
+	return error_set(err, ERROR_TOOL, "%s printed '%.80s' where addr2line prints %s",
+			 lines->child_name, line, expected);
 }
 
 static bool is_echo_of(const char *line, uint64_t address)
@@ -149,7 +149,8 @@ static bool read_frames(struct outside_lines *lines, uint64_t address, struct so
 		if (is_echo_of(line, address))
 			return true;
 		if (count == MAX_ANSWER_FRAMES)
-			return error_set(err, "%s printed more than %d frames for one address",
+			return error_set(err, ERROR_TOOL,
+					 "%s printed more than %d frames for one address",
 					 lines->child_name, MAX_ANSWER_FRAMES);
 		frame.function = keep_if_known(lines, line);
 		if (!read_location(lines, &frame, err))
@@ -215,7 +216,8 @@ static bool ask_first_that_works(struct outside_lines *lines, uint64_t address,
 {
 	struct tool_list tools =
 		tool_search("addr2line", arch_from_elf(lines->elf->machine, lines->elf->is_64));
-	bool ok = error_set(err, "no addr2line is on PATH; install the target's binutils or llvm");
+	bool ok = error_set(err, ERROR_NOT_FOUND,
+			    "no addr2line is on PATH; install the target's binutils or llvm");
 
 	for (size_t i = 0; i < tools.paths.count && !ok; i++)
 		ok = start_and_ask(lines, tools.paths.items[i], address, out, err);

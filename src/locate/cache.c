@@ -49,8 +49,8 @@ static bool make_parents(const char *path, struct error *err)
 	for (char *slash = prefix; (slash = strchr(slash + 1, '/')); *slash = '/') {
 		*slash = '\0';
 		if (mkdir(prefix, 0755) != 0 && errno != EEXIST)
-			return error_set(err, "cannot create %s: %m; choose another --buildid-dir",
-					 prefix);
+			return error_errno(
+				err, "cannot create %s: %m; choose another --buildid-dir", prefix);
 	}
 	return true;
 }
@@ -78,7 +78,7 @@ bool cache_add(const char *cache, const struct build_id *id, const char *path, c
 	if (!output_finish(&out, err))
 		return false;
 	if (!is_known && ((unlink(link) != 0 && errno != ENOENT) || symlink(target, link) != 0))
-		return error_set(err, "cannot create %s: %m", link);
+		return error_errno(err, "cannot create %s: %m", link);
 	return true;
 }
 

@@ -15,7 +15,7 @@ void path_list_add(struct path_list *list, const char *format, ...)
 
 	va_start(arguments, format);
 	if (vasprintf(&path, format, arguments) < 0)
-		abort();
+		on_out_of_memory();
 	va_end(arguments);
 	vector_push(&list->paths, path);
 }

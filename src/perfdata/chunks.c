@@ -67,7 +67,7 @@ struct chunk *chunk_new_buffer(struct chunk_pool *pool, size_t min_size)
 	}
 	data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (data == MAP_FAILED)
-		abort();
+		on_out_of_memory();
 	return chunk_new(CHUNK_BUFFER, data, size);
 }
 
@@ -105,7 +105,7 @@ void chunk_seal(struct chunk_pool *pool, struct chunk *chunk)
 	/* One step, with the same contents: other threads may be reading. */
 	if (mmap(chunk->data, chunk->size, PROT_READ, MAP_SHARED | MAP_FIXED, pool->spill_fd,
 		 offset) == MAP_FAILED)
-		abort();
+		on_out_of_memory();
 	chunk->kind = CHUNK_SPILLED;
 	chunk->spill_offset = pool->spill_size;
 	pool->spill_size += chunk->size;

@@ -32,26 +32,28 @@ bool file_header_identify(struct metadata *metadata, struct bytes start, struct 
 	uint64_t size = cursor_u64(&c);
 
 	if (!start.size)
-		return error_set(err, "%s is empty; make a recording with perf record", info->path);
+		return error_set(err, ERROR_FORMAT,
+				 "%s is empty; make a recording with perf record", info->path);
 	if (starts_with(start, "SIMPLEPERF"))
 		return error_set(
-			err,
+			err, ERROR_FORMAT,
 			"%s is a report of simpleperf; give the perf.data that it was made from",
 			info->path);
 	if (starts_with(start, ZSTD_FILE_MAGIC))
-		return error_set(err,
+		return error_set(err, ERROR_FORMAT,
 				 "%s is zstd data; name an archive's file with -i, or unpack a "
 				 "recording with zstd -d",
 				 info->path);
 	if (!starts_with(start, "PERFILE2") && !starts_with(start, "2ELIFREP") &&
 	    !starts_with(start, "PERFFILE"))
 		return error_set(
-			err,
+			err, ERROR_FORMAT,
 			"%s is not a perf.data file: it does not start with PERFILE2; "
 			"give a file that perf record wrote, unpacked if it was compressed",
 			info->path);
 	if (c.overrun)
-		return error_set(err, "%s is cut off inside its header; copy or record it again",
+		return error_set(err, ERROR_FORMAT,
+				 "%s is cut off inside its header; copy or record it again",
 				 info->path);
 	/* The oldest magic is the same in both byte orders, but a header is small. */
 	info->big_endian =
@@ -70,12 +72,12 @@ static bool read_events(struct metadata *metadata, struct bytes file, struct sec
 
 	if (stride < ATTR_MIN_SIZE + SECTION_SIZE || cursor_left(&c) < stride)
 		return error_set(
-			err,
+			err, ERROR_FORMAT,
 			"%s is damaged or cut off: its list of events is missing; copy or record it again",
 			path);
 	if (cursor_left(&c) / stride > MAX_EVENTS)
 		return error_set(
-			err,
+			err, ERROR_LIMIT,
 			"%s lists more than %d events, the limit; if it is not damaged, record fewer",
 			path, MAX_EVENTS);
 	while (cursor_left(&c) >= stride) {
@@ -174,7 +176,8 @@ bool file_header_read(struct metadata *metadata, struct bytes file, struct bytes
 
 	cursor_section(&c); /* Event types, long unused. */
 	if (c.overrun)
-		return error_set(err, "%s is cut off inside its header; copy or record it again",
+		return error_set(err, ERROR_FORMAT,
+				 "%s is cut off inside its header; copy or record it again",
 				 info->path);
 	if (!read_events(metadata, file, attrs, attr_stride, err))
 		return false;

@@ -60,12 +60,12 @@ static bool open_thread_files(struct input *input, const char *directory, struct
 	struct dirent **entries;
 	int count = scandir(directory, &entries, is_thread_file, versionsort);
 	bool ok = count <= MAX_DIRECTORY_FILES ||
-		  error_set(err,
+		  error_set(err, ERROR_LIMIT,
 			    "%s has more than %d data files, the limit; record with fewer threads",
 			    directory, MAX_DIRECTORY_FILES);
 
 	if (count < 0)
-		return error_set(err, "cannot list %s: %m", directory);
+		return error_errno(err, "cannot list %s: %m", directory);
 	for (int i = 0; i < count; i++) {
 		AUTO_FREE char *expected = must_format(THREAD_FILE_PREFIX "%d", i);
 
@@ -85,7 +85,7 @@ static bool check_not_alone(const struct input *input, const struct metadata *me
 	struct cursor c = metadata_feature(metadata, FEATURE_DIRECTORY);
 
 	return !cursor_u64(&c) || input->files.count > 1 ||
-	       error_set(err,
+	       error_set(err, ERROR_FORMAT,
 			 "%s is only the header of a `perf record --threads` recording; name the "
 			 "directory that also holds data.0 and the rest",
 			 metadata->info.path);
@@ -99,7 +99,7 @@ static bool open_directory(struct input *input, const char *directory, struct me
 
 	if (!file_is_regular(header))
 		return error_set(
-			err,
+			err, ERROR_NOT_FOUND,
 			"%s is a directory without a file named data; give a perf.data file, "
 			"or a directory that perf record made",
 			directory);
@@ -118,20 +118,20 @@ static bool open_pipe(struct input *input, struct metadata *metadata, struct chu
 
 	if (isatty(input->fd))
 		return error_set(
-			err,
+			err, ERROR_FORMAT,
 			"%s is a terminal; pipe perf record -o - into it, or name a file with -i",
 			path);
 	vector_push(&input->streams, stream_of_pipe(input->fd));
 	stream = vector_last(&input->streams);
 	stream_fill(stream, pool, PIPE_HEADER_SIZE, true);
 	if (stream->failure)
-		return error_set(err, "cannot read %s: %s", path, stream->failure);
+		return error_set(err, ERROR_SYSTEM, "cannot read %s: %s", path, stream->failure);
 	if (!file_header_identify(metadata, (struct bytes){ stream->pos, stream_at_hand(stream) },
 				  err))
 		return false;
 	if (!metadata->info.is_pipe)
 		return error_set(
-			err,
+			err, ERROR_FORMAT,
 			"%s is a pipe, but this recording was written to a file and ends with its "
 			"metadata; name the file with -i, or record with -o -",
 			path);
@@ -153,7 +153,7 @@ bool input_open(struct input *input, const char *path, struct metadata *metadata
 		return open_pipe(input, metadata, pool, err);
 	}
 	if (stat(path, &status) != 0)
-		return error_set(
+		return error_errno(
 			err,
 			"cannot open %s: %m; name a recording with -i, or make one with perf record",
 			path);
@@ -164,7 +164,7 @@ bool input_open(struct input *input, const char *path, struct metadata *metadata
 		       check_not_alone(input, metadata, err);
 	input->fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (input->fd < 0)
-		return error_set(err, "cannot open %s: %m", path);
+		return error_errno(err, "cannot open %s: %m", path);
 	input->owns_fd = true;
 	return open_pipe(input, metadata, pool, err);
 }

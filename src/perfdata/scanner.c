@@ -313,14 +313,14 @@ bool scanner_read_prelude(struct scanner *scanner, struct error *err)
 	while (scan_step(scanner, true) == SCAN_MORE) {
 		if (scanner->scanned_bytes > MAX_PRELUDE_SIZE)
 			return error_set(
-				err,
+				err, ERROR_LIMIT,
 				"%s has more than %u MiB of metadata, the limit; it is probably damaged, so record it again",
 				info->path, (unsigned)(MAX_PRELUDE_SIZE >> 20));
 	}
 	scanner->in_prelude = false;
 	if (!info->events.count)
 		return error_set(
-			err,
+			err, ERROR_FORMAT,
 			"%s describes no events: it is cut off, or the recorder failed; record it again",
 			info->path);
 	metadata_finish(&scanner->metadata);

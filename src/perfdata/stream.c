@@ -32,7 +32,7 @@ void stream_feed_zstd(struct stream *stream, struct bytes packed)
 	if (!stream->decompressor)
 		stream->decompressor = ZSTD_createDCtx();
 	if (!stream->decompressor)
-		abort();
+		on_out_of_memory();
 	stream->packed = (ZSTD_inBuffer){ packed.data, packed.size, 0 };
 	stream->packed_total += packed.size;
 }

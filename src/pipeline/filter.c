@@ -23,7 +23,8 @@ static bool add_names_from_file(struct string_set *set, const char *path, struct
 		}
 	}
 	text_file_free(&file);
-	return any || error_set(err, "%s lists nothing; give one name on each line", path);
+	return any ||
+	       error_set(err, ERROR_NO_DATA, "%s lists nothing; give one name on each line", path);
 }
 
 /* A comma inside the brackets of a C++ name does not end it. */
@@ -154,7 +155,7 @@ bool filter_add_times(struct filter *filter, const char *text,
 	char *rest = copy;
 
 	if (is_share && !recording->last_sample_time)
-		return error_set(err,
+		return error_set(err, ERROR_NO_DATA,
 				 "%s does not record when its samples begin and end; "
 				 "give --time in seconds, not percent",
 				 recording->path);

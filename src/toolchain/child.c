@@ -49,12 +49,14 @@ bool child_start(const char *const *argv, struct child_limits limits, struct chi
 	struct child *child;
 
 	if (!path)
-		return error_set(err, "cannot run %s: there is no such program", argv[0]);
+		return error_set(err, ERROR_NOT_FOUND, "cannot run %s: there is no such program",
+				 argv[0]);
 	child = NEW(struct child);
 	child->path = path;
 	child->limits = limits;
 	if (!spawn_start(&child->process, path, argv)) {
-		error_describe(err, false, "cannot run %s: %s", path, strerror(errno));
+		error_describe(err, error_code_of_errno(errno), "cannot run %s: %s", path,
+			       strerror(errno));
 		child_free(child);
 		return false;
 	}
@@ -103,8 +105,8 @@ static bool read_more(struct child *child, struct error *err)
 	int ready = left_ms > 0 ? poll(waits, ARRAY_SIZE(waits), (int)MIN(left_ms, INT32_MAX)) : 0;
 
 	if (!ready)
-		return error_set(err, "%s did not answer within %u seconds", child->path,
-				 child->limits.seconds);
+		return error_set(err, ERROR_TOOL, "%s did not answer within %u seconds",
+				 child->path, child->limits.seconds);
 	if (waits[0].revents)
 		read_stream(child, SPAWN_OUTPUT, &child->output);
 	if (waits[1].revents)
@@ -113,7 +115,7 @@ static bool read_more(struct child *child, struct error *err)
 		spawn_close(&child->process, SPAWN_LIFE);
 	child->complaint.size = MIN(child->complaint.size, COMPLAINT_SIZE);
 	if (child->output.size > child->limits.output_size)
-		return error_set(err, "%s printed more than %zu bytes", child->path,
+		return error_set(err, ERROR_TOOL, "%s printed more than %zu bytes", child->path,
 				 child->limits.output_size);
 	return true;
 }
@@ -126,11 +128,11 @@ static bool describe_end(struct child *child, int status, struct error *err)
 	complaint += strspn(complaint, "\n");
 	length = (int)strcspn(complaint, "\n");
 	if (WIFSIGNALED(status))
-		return error_set(err, "%s died (%s)%s%.*s", child->path,
+		return error_set(err, ERROR_TOOL, "%s died (%s)%s%.*s", child->path,
 				 strsignal(WTERMSIG(status)), length ? ": " : "", length,
 				 complaint);
-	return error_set(err, "%s exited with status %d%s%.*s", child->path, WEXITSTATUS(status),
-			 length ? ": " : "", length, complaint);
+	return error_set(err, ERROR_TOOL, "%s exited with status %d%s%.*s", child->path,
+			 WEXITSTATUS(status), length ? ": " : "", length, complaint);
 }
 
 void child_ask(struct child *child, const char *question)

@@ -130,13 +130,14 @@ static bool run_with_style(struct job *job, const char *program, const char *sty
 					  (ok && arch && !is_llvm(program) &&
 					   !instruction_set_has_styles(arch->instructions, style)));
 	if (job->is_style_refused)
-		return error_set(err,
+		return error_set(err, ERROR_TOOL,
 				 "%s has no -M %s for %s code; leave it out, or see its --help",
 				 program, style, arch ? arch->name : "this machine's");
 	if (!ok)
 		return false;
 	parse_output(job);
-	return job->out->lines.count || error_set(err, "%s printed no instructions", program);
+	return job->out->lines.count ||
+	       error_set(err, ERROR_TOOL, "%s printed no instructions", program);
 }
 
 static bool run_program(struct job *job, const char *program, struct error *err)
@@ -163,7 +164,7 @@ static bool try_installed(struct objdump *objdump, struct job *job, struct error
 {
 	const struct arch *arch = job->target->arch;
 	struct tool_list tools = tool_search("objdump", arch);
-	bool ok = error_set(err, "no objdump is on PATH");
+	bool ok = error_set(err, ERROR_NOT_FOUND, "no objdump is on PATH");
 
 	for (size_t i = 0; !ok && !job->is_style_refused && i < tools.paths.count; i++) {
 		ok = run_program(job, tools.paths.items[i], err);
@@ -173,10 +174,10 @@ static bool try_installed(struct objdump *objdump, struct job *job, struct error
 	tool_list_free(&tools);
 	if (ok || job->is_style_refused)
 		return ok;
-	return error_set(err,
-			 "cannot disassemble %s code (%s); install the package "
-			 "binutils-multiarch or llvm, or give --objdump=PATH",
-			 arch ? arch->name : "this machine's", err->message);
+	return error_reword(err,
+			    "cannot disassemble %s code (%s); install the package "
+			    "binutils-multiarch or llvm, or give --objdump=PATH",
+			    arch ? arch->name : "this machine's", err->message);
 }
 
 static bool run_best(struct objdump *objdump, struct job *job, struct error *err)
@@ -188,8 +189,8 @@ static bool run_best(struct objdump *objdump, struct job *job, struct error *err
 	if (run_program(job, objdump->options.program, err))
 		return true;
 	return !job->is_style_refused &&
-	       error_set(err, "%s; give --objdump a program that knows the target, or omit it",
-			 err->message);
+	       error_reword(err, "%s; give --objdump a program that knows the target, or omit it",
+			    err->message);
 }
 
 bool objdump_run(struct objdump *objdump, const struct code_target *target,
@@ -204,7 +205,7 @@ bool objdump_run(struct objdump *objdump, const struct code_target *target,
 
 	code_elf_write(target, pieces, count, &elf);
 	if (fd < 0 || write(fd, elf.data, elf.size) != (ssize_t)elf.size)
-		ok = error_set(err, "cannot make a file in memory for objdump: %m");
+		ok = error_errno(err, "cannot make a file in memory for objdump: %m");
 	else
 		ok = run_best(objdump, &job, err);
 	if (fd >= 0)

@@ -88,7 +88,7 @@ void pen_format(struct pen *pen, const char *format, ...)
 
 	va_start(arguments, format);
 	if (vasprintf(&text, format, arguments) < 0)
-		abort();
+		on_out_of_memory();
 	va_end(arguments);
 	pen_write(pen, text);
 }

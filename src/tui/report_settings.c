@@ -114,14 +114,14 @@ static bool read_sort_keys(const struct report_view *view, const char *text, str
 		enum sort_key key = keys->items[i];
 
 		if (key_is_of_branch(key) && !collected->branches)
-			return error_set(err, "The key %s needs -b", key_name(key));
+			return error_usage(err, "The key %s needs -b", key_name(key));
 		if ((key == KEY_TIME && !collected->time_quantum) ||
 		    (key == KEY_TRACE && !collected->describe_payload) ||
 		    (key == KEY_PARENT && !view->options.histogram.parent))
-			return error_set(err, "Start reperf with --sort %s for that",
-					 key_name(key));
+			return error_usage(err, "Start reperf with --sort %s for that",
+					   key_name(key));
 	}
-	return sums_of(keys).count < keys->count || error_set(err, "Name a key, such as sym");
+	return sums_of(keys).count < keys->count || error_usage(err, "Name a key, such as sym");
 }
 
 static bool choose_sort_keys(struct report_view *view)

@@ -100,13 +100,13 @@ static bool start_curses(struct terminal *terminal, struct error *err)
 	if (!in || !out) {
 		terminal->opened = fopen("/dev/tty", "r+e");
 		if (!terminal->opened)
-			return error_set(
+			return error_errno(
 				err, "the browser needs a terminal (/dev/tty: %m); use --stdio");
 	}
 	if (can_draw_on(out ?: terminal->opened))
 		terminal->curses = newterm(NULL, out ?: terminal->opened, in ?: terminal->opened);
 	if (!terminal->curses)
-		return error_set(err,
+		return error_set(err, ERROR_SYSTEM,
 				 "cannot draw on a terminal of type '%s'; set TERM to one such as "
 				 "xterm, or use --stdio",
 				 type ? type : "");

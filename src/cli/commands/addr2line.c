@@ -68,12 +68,13 @@ static bool answer_input(struct batch *batch, struct error *err)
 	while (!batch->out.write_errno &&
 	       (size = read(STDIN_FILENO, buffer_reserve(&input, READ_SIZE), READ_SIZE))) {
 		if (size < 0 && errno != EINTR)
-			return error_set(err, "cannot read standard input: %s", strerror(errno));
+			return error_errno(err, "cannot read standard input: %s", strerror(errno));
 		input.size += (size_t)MAX(size, 0);
 		answer_whole_lines(batch, &input);
 		if (input.size > MAX_LINE_SIZE)
-			return error_set(err, "standard input has a line of over 1 MiB; give one "
-					      "hexadecimal address on each");
+			return error_set(err, ERROR_LIMIT,
+					 "standard input has a line of over 1 MiB; give one "
+					 "hexadecimal address on each");
 	}
 	if (input.size) {
 		vector_push(&batch->questions, buffer_string(&input));
@@ -109,7 +110,8 @@ static bool choose_section(struct address_lines *printer, const char *name, stru
 			printer->section = &elf->sections[i];
 	}
 	return !name || printer->section ||
-	       error_set(err, "%s has no section %s; readelf -S lists them", elf->path, name);
+	       error_set(err, ERROR_NO_DATA, "%s has no section %s; readelf -S lists them",
+			 elf->path, name);
 }
 
 static bool open_binary(struct binary_set *set, const char *path, struct binary **out,
@@ -118,7 +120,7 @@ static bool open_binary(struct binary_set *set, const char *path, struct binary 
 	struct elf_file *elf;
 
 	if (!elf_open(path, &elf, err))
-		return error_set(err, "%s; name a program or library with -e", err->message);
+		return error_reword(err, "%s; name a program or library with -e", err->message);
 	*out = binary_set_adopt(set, elf);
 	return true;
 }

@@ -23,7 +23,7 @@ static bool open_with_id(const char *path, struct elf_file **elf, struct error *
 	if ((*elf)->build_id.size)
 		return true;
 	elf_free(*elf);
-	return error_set(err,
+	return error_set(err, ERROR_NO_DATA,
 			 "%s has no build id, so the cache cannot hold it; link it with "
 			 "-Wl,--build-id, or use --symfs",
 			 path);
@@ -53,7 +53,8 @@ static bool remove_file(const char *cache, const char *path, struct error *err)
 	id = build_id_format(&elf->build_id);
 	elf_free(elf);
 	return cache_remove(cache, id.hex) ||
-	       error_set(err, "%s is not in the cache %s; -l lists what is", path, cache);
+	       error_set(err, ERROR_NOT_FOUND, "%s is not in the cache %s; -l lists what is", path,
+			 cache);
 }
 
 /* Every build that was cached from this path, or everything if path is NULL. */

@@ -69,7 +69,7 @@ static bool print_ids(const struct arguments *args, struct notes *notes, struct 
 		return print_recording(args, notes, text, err);
 	}
 	if (!id.size)
-		return error_set(err, "%s has no build id",
+		return error_set(err, ERROR_NO_DATA, "%s has no build id",
 				 arguments_flag(args, "kernel", false) ? "the running kernel"
 								       : input_path(args));
 	print_id(text, &id, NULL);

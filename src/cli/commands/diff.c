@@ -163,7 +163,8 @@ static bool check_events(const struct recording_info *baseline, const struct ses
 				  other->info->path, (*event)->name);
 	}
 	return has_match ||
-	       error_set(err, "%s has no event in common with %s; record both with the same -e",
+	       error_set(err, ERROR_NO_DATA,
+			 "%s has no event in common with %s; record both with the same -e",
 			 other->info->path, baseline->path);
 }
 
@@ -172,9 +173,9 @@ static bool check_paths(const struct diff *diff, struct error *err)
 {
 	vector_for_each(path, &diff->paths) {
 		if (!string_equals(*path, "-") && access(*path, F_OK) != 0)
-			return error_set(err,
-					 "cannot open %s: %m; name the recordings: diff OLD NEW",
-					 *path);
+			return error_errno(err,
+					   "cannot open %s: %m; name the recordings: diff OLD NEW",
+					   *path);
 	}
 	return true;
 }

@@ -19,7 +19,7 @@ bool annotate_read_tools(const struct arguments *args, const struct session *ses
 			     .prefix_strip = (unsigned)strip },
 	};
 	if (out->sources.prefix && access(out->sources.prefix, X_OK) != 0)
-		return error_set(err, "cannot open --prefix %s: %m", out->sources.prefix);
+		return error_errno(err, "cannot open --prefix %s: %m", out->sources.prefix);
 	return !strip || out->sources.prefix || error_usage(err, "--prefix-strip needs --prefix");
 }
 

@@ -148,7 +148,7 @@ static bool add_option(struct parser *parser, struct given_option given)
 	if (form != OPTION_FLAG && !given.value && has_next &&
 	    (form == OPTION_VALUE || parser->next[0][0] != '-'))
 		given.value = *parser->next++;
-	if (given.value && string_equals(given.option->name, "symfs"))
+	if (given.value && option_is(given.option, "symfs"))
 		given.value = strip_symfs_layout(parser->args, given.value);
 	if (given.is_negated)
 		forget_values(parser->args, given.option);
@@ -223,6 +223,7 @@ const struct given_option *arguments_find(const struct arguments *args, const ch
 {
 	const struct given_option *last = NULL;
 
+	option_check_name(name);
 	vector_for_each(given, &args->options) {
 		if (string_equals(given->option->name, name))
 			last = given;
@@ -246,6 +247,7 @@ const char *arguments_value(const struct arguments *args, const char *name, cons
 
 const char *arguments_next_value(const struct arguments *args, const char *name, size_t *position)
 {
+	option_check_name(name);
 	while (*position < args->options.count) {
 		const struct given_option *given = &args->options.items[(*position)++];
 

@@ -21,7 +21,7 @@ char *cache_directory(const struct arguments *args)
 static bool check_readable(const char *option, const char *path, struct error *err)
 {
 	return !path || access(path, R_OK) == 0 ||
-	       error_set(err, "cannot open --%s %s: %m", option, path);
+	       error_errno(err, "cannot open --%s %s: %m", option, path);
 }
 
 static void show_download(const struct download *download)

@@ -35,6 +35,10 @@ struct option {
 	const char *help;
 };
 
+/* Compare names only through this: one that no row of the table has is a bug, and is reported. */
+bool option_is(const struct option *option, const char *name);
+void option_check_name(const char *name);
+
 struct arguments;
 
 struct command {

@@ -79,9 +79,9 @@ bool report_read_call_graph(const struct arguments *args, struct report_options 
 	if (!arguments_percent(args, "percent-limit", &options->percent_limit, err))
 		return false;
 	vector_for_each(given, &args->options) {
-		if (string_equals(given->option->name, "percent-limit"))
+		if (option_is(given->option, "percent-limit"))
 			options->graph.threshold = options->percent_limit;
-		if (!string_equals(given->option->name, "call-graph"))
+		if (!option_is(given->option, "call-graph"))
 			continue;
 		if (given->is_negated)
 			options->graph.style = GRAPH_NONE;

@@ -115,7 +115,8 @@ static bool read_branch_mode(const struct arguments *args, const struct recordin
 	}
 	*branches = arguments_flag(args, "branch-stack", is_recorded && !is_call_stack);
 	return !*branches || is_recorded ||
-	       error_set(err, "%s has no branch stacks; record with `perf record -b`", info->path);
+	       error_set(err, ERROR_NO_DATA,
+			 "%s has no branch stacks; record with `perf record -b`", info->path);
 }
 
 static void add_usual_sums(const struct report_options *options, struct key_list *keys)

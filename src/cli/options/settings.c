@@ -79,8 +79,8 @@ static bool add_default(struct settings_reader *reader, const struct setting *se
 	else if (is_true || is_false)
 		given.is_negated = is_true == setting->is_opposite;
 	else
-		return error_set(err, "%s:%u: %s takes true or false, not '%s'", reader->path,
-				 reader->line_number, setting->key, value);
+		return error_set(err, ERROR_FORMAT, "%s:%u: %s takes true or false, not '%s'",
+				 reader->path, reader->line_number, setting->key, value);
 	vector_add(&args->options);
 	memmove(&args->options.items[reader->added + 1], &args->options.items[reader->added],
 		(args->options.count - 1 - reader->added) * sizeof(given));

@@ -30,8 +30,8 @@ static bool open_compressed(const char *name, struct bytes packed, struct elf_fi
 	struct bytes content;
 
 	if (!decompress_file(packed, &content))
-		return error_set(err, "%s is damaged, or unpacks to more than %d MiB", name,
-				 MAX_DECOMPRESSED_FILE_SIZE >> 20);
+		return error_set(err, ERROR_FORMAT, "%s is damaged, or unpacks to more than %d MiB",
+				 name, MAX_DECOMPRESSED_FILE_SIZE >> 20);
 	if (!elf_open_memory(name, content, out, err)) {
 		free((void *)content.data);
 		return false;
@@ -54,7 +54,7 @@ bool elf_container_open(const char *path, struct elf_file **out, struct error *e
 		content =
 			zip_stored_member(content, path + strlen(outer) + strlen(MEMBER_SEPARATOR));
 	if (outer && !content.size)
-		ok = error_set(err, "%s is not there, or is compressed", path);
+		ok = error_set(err, ERROR_NOT_FOUND, "%s is not there, or is compressed", path);
 	else if (is_compressed_file(content))
 		ok = open_compressed(path, content, out, err);
 	else

@@ -208,7 +208,7 @@ static bool read_headers(struct elf_file *elf, struct error *err)
 
 	cursor_copy(&c, ident, sizeof(ident));
 	if (memcmp(ident, ELFMAG, SELFMAG) != 0)
-		return error_set(err, "%s is not an ELF file", elf->path);
+		return error_set(err, ERROR_FORMAT, "%s is not an ELF file", elf->path);
 	elf->is_64 = ident[EI_CLASS] == ELFCLASS64;
 	elf->big_endian = ident[EI_DATA] == ELFDATA2MSB;
 	c.swap = elf->swap = needs_swap(elf->big_endian);
@@ -226,7 +226,8 @@ static bool read_headers(struct elf_file *elf, struct error *err)
 	sections.count = cursor_u16(&c);
 	names_index = cursor_u16(&c);
 	if (c.overrun)
-		return error_set(err, "%s is cut off inside its ELF header", elf->path);
+		return error_set(err, ERROR_FORMAT, "%s is cut off inside its ELF header",
+				 elf->path);
 	read_segments(elf, segments);
 	read_sections(elf, sections, names_index);
 	find_build_id(elf);

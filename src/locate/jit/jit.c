@@ -12,7 +12,8 @@ static bool read_map(struct binary *binary, struct jit_file *jit, const char *pa
 		return false;
 	lost = jit_map_parse(&jit->map, &binary->symbols);
 	if (!binary->symbols.symbols.count)
-		return error_set(err, "%s has no lines of the form 'START SIZE NAME'", path);
+		return error_set(err, ERROR_FORMAT, "%s has no lines of the form 'START SIZE NAME'",
+				 path);
 	if (lost)
 		notes_add(binary->set->notes,
 			  "%s reuses addresses (%zu times) and has no times, so the last name of "

@@ -155,7 +155,8 @@ bool jitdump_parse(const char *name, struct bytes file, struct jitdump *out, str
 
 	*out = (struct jitdump){ 0 };
 	if (!read_header(&c, out))
-		return error_set(err, "%s does not begin as a jitdump file does", name);
+		return error_set(err, ERROR_FORMAT, "%s does not begin as a jitdump file does",
+				 name);
 	while (cursor_left(&c))
 		out->is_cut = !read_record(&parser, &c);
 	table_free(&parser.by_code_index);

@@ -103,9 +103,11 @@ bool kallsyms_parse(struct kallsyms *kallsyms, const char *name, struct error *e
 	for (char *line; (line = text_file_line(&kallsyms->text));)
 		any |= parse_line(kallsyms, line);
 	if (!any)
-		return error_set(err, "%s has no lines of the form 'ADDRESS TYPE NAME'", name);
+		return error_set(err, ERROR_FORMAT,
+				 "%s has no lines of the form 'ADDRESS TYPE NAME'", name);
 	if (!kallsyms->core.symbols.count && !kallsyms->modules.count)
-		return error_set(err, "%s hides its addresses, as it does from all but root", name);
+		return error_set(err, ERROR_NO_DATA,
+				 "%s hides its addresses, as it does from all but root", name);
 	return true;
 }
 

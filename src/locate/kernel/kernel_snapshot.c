@@ -164,9 +164,9 @@ static bool try_host_kallsyms(struct kernel *kernel)
 	if (kernel->anchor_address && !kernel->slide)
 		return true;
 	kallsyms_free(&kernel->kallsyms);
-	return error_set(&kernel->problem, kernel->anchor_address
-						   ? HOST_KALLSYMS " is of another boot"
-						   : "the recording hides the kernel's address");
+	return error_set(&kernel->problem, ERROR_NO_DATA,
+			 kernel->anchor_address ? HOST_KALLSYMS " is of another boot"
+						: "the recording hides the kernel's address");
 }
 
 static bool has_kallsyms(struct kernel *kernel)

@@ -218,7 +218,7 @@ static bool explain_absence(const struct annotator *annotator, const char *name,
 	}
 	if (remedy)
 		buffer_format(&text, "; %s", remedy);
-	return error_set(err, "%s: %s", annotator->profile->session->info->path,
+	return error_set(err, ERROR_NO_DATA, "%s: %s", annotator->profile->session->info->path,
 			 buffer_string(&text));
 }
 
@@ -238,7 +238,8 @@ bool function_choice_make(const struct annotator *annotator, const char *name, d
 	if (!out->requests.count && name)
 		choose_hosts(annotator, name, out);
 	if (!out->requests.count && !name && annotator->hottest.count)
-		return error_set(err, "no function has %g%% of the samples; lower --percent-limit",
+		return error_set(err, ERROR_NO_DATA,
+				 "no function has %g%% of the samples; lower --percent-limit",
 				 least_percent);
 	return out->requests.count || explain_absence(annotator, name, err);
 }

@@ -125,7 +125,7 @@ bool line_view_build(const struct listing *listing, struct line_view *out, struc
 				 listing->annotator->event_count * sizeof(struct cost));
 	add_lines(out, listing);
 	if (!out->lines.count || !out->lines.items[0].file)
-		return error_set(err,
+		return error_set(err, ERROR_NO_DATA,
 				 "%s has no line numbers; build it with -g, or put its debug file "
 				 "under --symfs",
 				 listing->binary->identity.path);

@@ -52,8 +52,8 @@ static bool find_target(struct binary *binary, struct code_target *target, struc
 		return true;
 	}
 	if (!arch)
-		return error_set(err, "the recording does not say what machine ran %s",
-				 binary->name);
+		return error_set(err, ERROR_NO_DATA,
+				 "the recording does not say what machine ran %s", binary->name);
 	*target = (struct code_target){ .arch = arch,
 					.machine = arch->elf_machine,
 					.flags = arch->instructions->elf_flags,
@@ -191,7 +191,7 @@ bool listing_build(struct annotator *annotator, struct binary *binary, const str
 
 	listing_build_many(annotator, &request, 1);
 	*out = request.listing;
-	ok = request.listing || error_set(err, "%s", request.failure);
+	ok = request.listing || error_set(err, ERROR_NO_DATA, "%s", request.failure);
 	free(request.failure);
 	return ok;
 }

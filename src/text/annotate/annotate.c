@@ -86,7 +86,7 @@ bool annotate_print(struct annotator *annotator, struct function_choice *choice,
 		print_round(&printer, annotator, MIN(FUNCTIONS_PER_ROUND, count - first), out);
 	}
 	ok = printer.shown || !printer.failures_in_order.count ||
-	     error_set(err, "%s", printer.failures_in_order.items[0]);
+	     error_set(err, ERROR_NO_DATA, "%s", printer.failures_in_order.items[0]);
 	for (size_t i = !ok; i < printer.failures_in_order.count; i++)
 		notes_add(annotator->profile->session->notes, "%s",
 			  printer.failures_in_order.items[i]);

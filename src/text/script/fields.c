@@ -181,7 +181,7 @@ bool script_fields_check(const struct script_fields *fields, const struct record
 	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
 		if (field_names[i].needs && (asked & ~recorded & field_names[i].field))
 			return error_set(
-				err,
+				err, ERROR_NO_DATA,
 				"%s: its samples have no %s field; record with `perf record %s`",
 				info->path, field_names[i].name, field_names[i].remedy);
 	}

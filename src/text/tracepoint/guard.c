@@ -15,7 +15,7 @@ struct tep_handle *tracepoint_parser_new(const struct tracing_data *data)
 	struct tep_handle *parser = tep_alloc();
 
 	if (!parser)
-		abort();
+		on_out_of_memory();
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_file_bigendian(parser, data->big_endian ? TEP_BIG_ENDIAN : TEP_LITTLE_ENDIAN);
 	tep_set_local_bigendian(parser, needs_swap(true) ? TEP_LITTLE_ENDIAN : TEP_BIG_ENDIAN);
