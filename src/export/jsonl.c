@@ -3,6 +3,7 @@
 #include "export/json.h"
 #include "locate/binary_set.h"
 #include "pipeline/pipeline.h"
+#include "unwind/frame_cache.h"
 
 /*
  * A frame's rendering: for each of its functions, the members that follow the address, which
@@ -16,6 +17,7 @@ struct rendering {
 struct jsonl {
 	const struct export_job *job;
 	struct arena *renderings; /* By worker. */
+	struct frame_cache known_renderings;
 	bool has_samples;
 };
 
@@ -41,7 +43,7 @@ static void add_level(struct json *json, const struct frame *frame, const struct
 }
 
 /* Threads that race here make the same text. */
-static const struct rendering *render(struct frame *frame, enum name_detail detail,
+static const struct rendering *render(const struct frame *frame, enum name_detail detail,
 				      struct arena *arena)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
@@ -57,18 +59,18 @@ static const struct rendering *render(struct frame *frame, enum name_detail deta
 		made->levels[level] =
 			(struct bytes){ arena_copy(arena, text.data, text.size), text.size };
 	}
-	atomic_store_explicit(&frame->rendering, made, memory_order_release);
 	return made;
 }
 
-static void add_step(const struct jsonl *jsonl, struct json *json, const struct step *step,
+static void add_step(struct jsonl *jsonl, struct json *json, const struct step *step,
 		     unsigned worker)
 {
-	const struct rendering *made =
-		atomic_load_explicit(&step->frame->rendering, memory_order_acquire);
+	const struct rendering *made = frame_cache_get(&jsonl->known_renderings, step->frame);
 
-	if (!made)
+	if (!made) {
 		made = render(step->frame, jsonl->job->detail, &jsonl->renderings[worker]);
+		frame_cache_put(&jsonl->known_renderings, step->frame, made);
+	}
 	for (size_t level = 0; level < made->count; level++) {
 		json_open(json, '{');
 		json_address(json_key(json, "address"), step->address);
@@ -77,7 +79,7 @@ static void add_step(const struct jsonl *jsonl, struct json *json, const struct 
 	}
 }
 
-static void add_sample(const struct jsonl *jsonl, struct batch *batch, const struct entry *entry,
+static void add_sample(struct jsonl *jsonl, struct batch *batch, const struct entry *entry,
 		       unsigned worker)
 {
 	const struct record *record = &entry->record;
@@ -108,7 +110,7 @@ static void add_sample(const struct jsonl *jsonl, struct batch *batch, const str
 static void format_sample(void *context, struct batch *batch, const struct entry *entry,
 			  unsigned worker)
 {
-	const struct jsonl *jsonl = context;
+	struct jsonl *jsonl = context;
 	const struct event *only = jsonl->job->source.event;
 
 	if (!only || entry->record.event == only)
@@ -140,7 +142,9 @@ void jsonl_write(const struct export_job *job)
 		.write = write_text,
 	};
 
+	frame_cache_init(&jsonl.known_renderings);
 	pipeline_run(job->source.session, &consumer);
+	frame_cache_free(&jsonl.known_renderings);
 	if (!jsonl.has_samples)
 		export_note_emptiness(&job->source);
 	for (unsigned i = 0; i < threads; i++)

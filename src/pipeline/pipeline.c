@@ -39,13 +39,13 @@ struct worker {
 	struct census census;
 	VECTOR(struct binary *) to_warm;
 	struct timing timing;
-	uint64_t stage_start;
+	uint64_t phase_start;
 	char own_cache_line[CACHE_LINE];
 };
 
-static void end_stage(struct worker *worker, enum stage stage)
+static void end_phase(struct worker *worker, enum phase phase)
 {
-	timing_charge(&worker->timing, stage, &worker->stage_start);
+	timing_charge(&worker->timing, phase, &worker->phase_start);
 }
 
 static struct batch *claim_batch(struct worker *worker)
@@ -57,7 +57,7 @@ static struct batch *claim_batch(struct worker *worker)
 	struct batch *batch =
 		batch_queue_claim(&worker->pipeline->queue, worker->number, most_parked, &marks);
 
-	end_stage(worker, STAGE_WAIT);
+	end_phase(worker, PHASE_WAIT);
 	recording_release(recording, marks.emitted);
 	recording_page_out(recording, marks.parked);
 	return batch;
@@ -78,9 +78,9 @@ static struct batch *replay_batch(struct worker *worker)
 	}
 	paging = recording_take_paging(pipeline->session->recording);
 	pthread_mutex_unlock(&pipeline->replay_lock);
-	end_stage(worker, STAGE_REPLAY);
+	end_phase(worker, PHASE_REPLAY);
 	paging_work_do(paging);
-	end_stage(worker, STAGE_PAGE);
+	end_phase(worker, PHASE_PAGE);
 	return batch;
 }
 
@@ -170,9 +170,9 @@ static void finish_batch(struct worker *worker, struct batch *batch)
 {
 	if (!prepares_in_order(worker->pipeline))
 		prepare_batch(worker, batch);
-	end_stage(worker, STAGE_PREPARE);
+	end_phase(worker, PHASE_PREPARE);
 	batch_queue_finish(&worker->pipeline->queue, batch, emit_batch, worker);
-	end_stage(worker, STAGE_EMIT);
+	end_phase(worker, PHASE_EMIT);
 }
 
 /* The batch is given up before the warming starts, so that it does not hold the others back. */
@@ -184,7 +184,7 @@ static void start_batch(struct worker *worker, struct batch *batch)
 	resolver_run(worker->resolver, batch, &worker->census);
 	if (!pipeline->stitcher)
 		batch_count(batch, demand, &worker->census);
-	end_stage(worker, STAGE_RESOLVE);
+	end_phase(worker, PHASE_RESOLVE);
 	worker->to_warm.count = 0;
 	vector_for_each(binary, &batch->cold_binaries)
 		vector_push(&worker->to_warm, *binary);
@@ -193,7 +193,7 @@ static void start_batch(struct worker *worker, struct batch *batch)
 		finish_batch(worker, batch);
 	vector_for_each(binary, &worker->to_warm)
 		binary_warm_up(*binary, demand->lines);
-	end_stage(worker, STAGE_LOAD);
+	end_phase(worker, PHASE_LOAD);
 }
 
 /* Whoever warms a binary or emits a batch looks for parked ones next, so none is left. */
@@ -204,7 +204,7 @@ static void run_worker(void *context, size_t index, unsigned thread __attribute_
 	bool with_lines = pipeline->consumer->demand.lines;
 	struct batch *batch;
 
-	worker->stage_start = clock_now();
+	worker->phase_start = clock_now();
 	while ((batch = replay_batch(worker))) {
 		start_batch(worker, batch);
 		while ((batch = batch_queue_unpark(&pipeline->queue, with_lines, false)))
@@ -225,8 +225,8 @@ static void retire_worker(struct session *session, struct worker *worker)
 {
 	census_merge(&session->census, &worker->census);
 	resolver_retire(worker->resolver);
-	for (size_t stage = 0; stage < STAGE_COUNT; stage++)
-		session->timing.nanoseconds[stage] += worker->timing.nanoseconds[stage];
+	for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+		session->timing.nanoseconds[phase] += worker->timing.nanoseconds[phase];
 	vector_free(&worker->to_warm);
 	census_free(&worker->census);
 }

@@ -9,6 +9,7 @@ struct collector {
 	struct buffer payload;
 	struct table tasks, stacks, tallies; /* The first and last hold 1 + an index. */
 	VECTOR(uint32_t) locations;	     /* Of the stack at hand. */
+	VECTOR(uint32_t) location_numbers;   /* By frame id: 1 + an index, or 0. */
 };
 
 struct stack_key {
@@ -67,15 +68,21 @@ static uint32_t intern_payload(struct collector *collector, const struct entry *
 	return item_as_index(item) + 1;
 }
 
-static uint32_t intern_location(struct profile *profile, const struct step *step)
+static uint32_t intern_location(struct collector *collector, const struct step *step)
 {
-	if (!step->frame->location_number) {
+	struct profile *profile = collector->profile;
+	uint32_t *number;
+
+	while (collector->location_numbers.count <= step->frame->id)
+		vector_push(&collector->location_numbers, 0);
+	number = &collector->location_numbers.items[step->frame->id];
+	if (!*number) {
 		vector_push(&profile->locations,
 			    (struct location){ .frame = step->frame,
 					       .run_time_address = step->address });
-		step->frame->location_number = (uint32_t)profile->locations.count;
+		*number = (uint32_t)profile->locations.count;
 	}
-	return step->frame->location_number - 1;
+	return *number - 1;
 }
 
 static uint64_t hash_steps(const struct step *steps, size_t depth)
@@ -106,7 +113,7 @@ static uint32_t intern_stack(struct collector *collector, const struct entry *en
 
 	vector_reserve(&collector->locations, depth);
 	for (size_t i = 0; i < depth; i++)
-		collector->locations.items[i] = intern_location(profile, &steps[i]);
+		collector->locations.items[i] = intern_location(collector, &steps[i]);
 	key.locations = collector->locations.items;
 	stack = table_find(&collector->stacks, hash, is_same_stack, &key);
 	if (!stack) {
@@ -173,7 +180,7 @@ static void add_branches(struct collector *collector, const struct batch *batch,
 			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
 		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
 
-		tally.leaf = intern_location(collector->profile, &ends[1]);
+		tally.leaf = intern_location(collector, &ends[1]);
 		tally.stack = intern_stack(collector, entry, ends, 2, hash_steps(ends, 2));
 		tally.is_mispredicted = branch.is_mispredicted;
 		tally.cycles = branch.cycles;
@@ -209,7 +216,7 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		add_branches(collector, batch, entry, tally);
 		return;
 	}
-	tally.leaf = intern_location(profile, &entry->leaf);
+	tally.leaf = intern_location(collector, &entry->leaf);
 	tally.stack = intern_stack(collector, entry, steps_of(batch, entry), MAX(entry->depth, 1),
 				   entry->hash);
 	add_to_tally(collector, entry, &tally, entry->hash, record->sample.period);
@@ -287,9 +294,10 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 	table_free(&collector.stacks);
 	table_free(&collector.tallies);
 	vector_free(&collector.locations);
+	vector_free(&collector.location_numbers);
 	since = session->timing.end;
 	profile_name_locations(profile);
-	timing_charge(&session->timing, STAGE_NAME, &since);
+	timing_charge(&session->timing, PHASE_NAME, &since);
 	session->timing.peak_after_naming = timing_peak_memory();
 	return profile;
 }

@@ -21,7 +21,7 @@ bool session_open(const char *path, const struct session_options *options, struc
 	frame_table_init(&session->frames);
 	session->rows = row_source_new();
 	session->timing.start = since;
-	timing_charge(&session->timing, STAGE_OPEN, &since);
+	timing_charge(&session->timing, PHASE_OPEN, &since);
 	session->timing.peak_after_open = timing_peak_memory();
 	return true;
 }

@@ -4,10 +4,10 @@
 
 #include "base/clock.h"
 
-void timing_charge(struct timing *timing, enum stage stage, uint64_t *since)
+void timing_charge(struct timing *timing, enum phase phase, uint64_t *since)
 {
 	timing->end = clock_now();
-	timing->nanoseconds[stage] += timing->end - *since;
+	timing->nanoseconds[phase] += timing->end - *since;
 	*since = timing->end;
 }
 

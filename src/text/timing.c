@@ -28,19 +28,19 @@ void timing_print(struct buffer *text, const struct session *session)
 	uint64_t now = clock_now(), peak = timing_peak_memory();
 
 	buffer_format(text, "%-36s %9s %9s\n", "Stage (* summed over threads)", "ms", "peak MB");
-	print_stage(text, "open", spent[STAGE_OPEN], timing->peak_after_open);
-	print_stage(text, "replay records, serial *", spent[STAGE_REPLAY], 0);
-	print_stage(text, "map and drop pages *", spent[STAGE_PAGE], 0);
-	print_stage(text, "decode and unwind *", spent[STAGE_RESOLVE], 0);
-	print_stage(text, "read symbols and debug data *", spent[STAGE_LOAD], 0);
-	print_stage(text, "name and format, or hash *", spent[STAGE_PREPARE], 0);
-	print_stage(text, "write or collect, serial *", spent[STAGE_EMIT], 0);
-	print_stage(text, "wait for a turn *", spent[STAGE_WAIT], timing->peak_after_pipeline);
-	if (spent[STAGE_NAME])
-		print_stage(text, "name distinct frames", spent[STAGE_NAME],
+	print_stage(text, "open", spent[PHASE_OPEN], timing->peak_after_open);
+	print_stage(text, "replay records, serial *", spent[PHASE_REPLAY], 0);
+	print_stage(text, "map and drop pages *", spent[PHASE_PAGE], 0);
+	print_stage(text, "decode and unwind *", spent[PHASE_RESOLVE], 0);
+	print_stage(text, "read symbols and debug data *", spent[PHASE_LOAD], 0);
+	print_stage(text, "name and format, or hash *", spent[PHASE_PREPARE], 0);
+	print_stage(text, "write or collect, serial *", spent[PHASE_EMIT], 0);
+	print_stage(text, "wait for a turn *", spent[PHASE_WAIT], timing->peak_after_pipeline);
+	if (spent[PHASE_NAME])
+		print_stage(text, "name distinct frames", spent[PHASE_NAME],
 			    timing->peak_after_naming);
-	if (spent[STAGE_ROWS])
-		print_stage(text, "sum into rows, mostly serial", spent[STAGE_ROWS], 0);
+	if (spent[PHASE_ROWS])
+		print_stage(text, "sum into rows, mostly serial", spent[PHASE_ROWS], 0);
 	print_stage(text, "compute and print the view", now - timing->end, peak);
 	print_stage(text, "wall time", now - timing->start, peak);
 	buffer_format(text, "\n%" PRIu64 " samples, %" PRIu64 " frames, %u threads\n",

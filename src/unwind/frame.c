@@ -59,6 +59,7 @@ struct frame *frame_table_add(struct frame_table *table, struct binary *binary, 
 		frame = ARENA_NEW(&table->arena, struct frame);
 		frame->binary = binary;
 		frame->offset = offset;
+		frame->id = (uint32_t)(table->count - 1);
 		frame->kind = kind;
 		place(table->current, frame);
 	}

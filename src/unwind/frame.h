@@ -1,6 +1,7 @@
 /*
- * A distinct place in some binary's code. All that is worked out about an address hangs off its
- * frame, so a sample pays one probe of the table for each. Any thread may look up and add frames.
+ * A distinct place in some binary's code, with what the unwinder has worked out about it, so a
+ * sample pays one probe of the table for each. Any thread may look up and add frames. Other layers
+ * keep what they know of a frame in tables of their own, indexed by its id.
  */
 #pragma once
 
@@ -18,8 +19,8 @@ struct frame {
 	uint64_t offset;
 	_Atomic struct short_rule rule;
 	_Atomic(const struct unwind_row *) row; /* Kept once the general walk has needed it. */
-	_Atomic(const void *) rendering;	/* For the command's output; the command owns it. */
-	uint32_t location_number;		/* For profile/, in its serial stage. */
+	/* Dense, from 0. Threads race for ids, so no output may depend on their order. */
+	uint32_t id;
 	uint8_t kind;
 	_Atomic uint8_t call_check; /* See frame_code.h. */
 };

@@ -4,6 +4,7 @@ sources += files(
   'expression.c',
   'fallback.c',
   'frame.c',
+  'frame_cache.c',
   'frame_code.c',
   'registers.c',
   'rows/analysis.c',

@@ -179,7 +179,7 @@ static void print_section(const struct profile *profile, const struct report_opt
 		report_layout_add_titles(&printer.layout, &out->text);
 	}
 	choose_lines(&printer);
-	timing_charge(&profile->session->timing, STAGE_ROWS, &since);
+	timing_charge(&profile->session->timing, PHASE_ROWS, &since);
 	print_lines(&printer, profile->session->options.threads, out);
 	buffer_add_text(&out->text, "\n\n");
 	vector_free(&printer.lines);

@@ -140,11 +140,12 @@ make_text(struct frame_printer *printer, const struct frame_style *style, const 
 	positions_size = name.chain.count * sizeof(positions[0]);
 	made = arena_alloc(&printer->texts,
 			   sizeof(*made) + MAX(scratch->size + positions_size, COPY_BLOCK));
-	*made = (struct frame_text){ step->frame->rendering, step->address, style_key(style),
-				     (uint32_t)scratch->size, (uint32_t)name.chain.count };
+	*made = (struct frame_text){ frame_cache_get(printer->known_texts, step->frame),
+				     step->address, style_key(style), (uint32_t)scratch->size,
+				     (uint32_t)name.chain.count };
 	memcpy(made->bytes, scratch->data, scratch->size);
 	memcpy(made->bytes + scratch->size, positions, positions_size);
-	atomic_store_explicit(&step->frame->rendering, made, memory_order_release);
+	frame_cache_put(printer->known_texts, step->frame, made);
 	printer->texts_made++;
 	return made;
 }
@@ -166,11 +167,10 @@ static void replace_addresses(char *copy, const struct frame_text *original, uin
 	}
 }
 
-void frame_prefetch_texts(const struct steps *steps)
+void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *steps)
 {
 	vector_for_each(step, &steps->all) {
-		const void *text =
-			atomic_load_explicit(&step->frame->rendering, memory_order_relaxed);
+		const void *text = frame_cache_get(known_texts, step->frame);
 
 		prefetch(text);
 		prefetch_at(text, CACHE_LINE);
@@ -183,8 +183,7 @@ void frame_print(struct frame_printer *printer, const struct frame_style *style,
 	uint32_t key = style_key(style);
 
 	for (const struct step *step = steps; step < steps + count; step++) {
-		const struct frame_text *made =
-			atomic_load_explicit(&step->frame->rendering, memory_order_acquire);
+		const struct frame_text *made = frame_cache_get(printer->known_texts, step->frame);
 		char *copy;
 
 		while (made && made->style != key)

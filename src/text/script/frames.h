@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "unwind/frame_cache.h"
 #include "unwind/unwinder.h"
 
 struct frame_style {
@@ -9,15 +10,16 @@ struct frame_style {
 	bool is_in_stack, inlines, full_source_path;
 };
 
-/* Each thread has its own. Texts are shared, so free all printers together. Zeroed is ready. */
+/* Each thread has its own. Texts are shared, so free all printers together. */
 struct frame_printer {
+	struct frame_cache *known_texts; /* The same for all printers. The rest starts zeroed. */
 	struct arena texts;
 	struct buffer scratch;
 	uint64_t texts_made;
 };
 
 unsigned frame_style_fields(unsigned script_fields);
-void frame_prefetch_texts(const struct steps *steps);
+void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *steps);
 /* In a stack, each frame is a line, and more for inlined ones. Otherwise it adds to the line. */
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct buffer *text);

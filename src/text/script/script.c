@@ -38,6 +38,7 @@ struct script {
 	struct output *out;
 	VECTOR(struct layout) layouts; /* By event. */
 	struct script_worker *workers;
+	struct frame_cache frame_texts;
 	struct source_files *sources;
 	struct tracepoint_printer *tracepoints;
 };
@@ -201,10 +202,12 @@ static void print_sample(struct script *script, struct script_worker *worker, st
 		print_source_code(script, entry->leaf.frame, text);
 }
 
-static void prefetch_texts(void *context __attribute__((unused)), struct batch *batch,
+static void prefetch_texts(void *context, struct batch *batch,
 			   unsigned worker __attribute__((unused)))
 {
-	frame_prefetch_texts(&batch->steps);
+	struct script *script = context;
+
+	frame_prefetch_texts(&script->frame_texts, &batch->steps);
 }
 
 static void format_entry(void *context, struct batch *batch, const struct entry *entry,
@@ -272,6 +275,9 @@ void script_print(struct session *session, const struct script_options *options,
 	};
 	size_t name_width = 0;
 
+	frame_cache_init(&script.frame_texts);
+	for (unsigned i = 0; i < session->options.threads; i++)
+		script.workers[i].frames.known_texts = &script.frame_texts;
 	wall_clock_read(session->info, &script.wall_clock);
 	vector_for_each(event, &session->info->events)
 		name_width = MAX(name_width, strlen((*event)->name));
@@ -289,5 +295,6 @@ void script_print(struct session *session, const struct script_options *options,
 	vector_free(&script.layouts);
 	tracepoint_printer_free(script.tracepoints);
 	source_files_free(script.sources);
+	frame_cache_free(&script.frame_texts);
 	free(script.workers);
 }
