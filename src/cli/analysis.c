@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
-#include "model/summary.h"
+#include "present/summary.h"
 #include "text/header.h"
 #include "text/timing.h"
 

@@ -2,8 +2,8 @@
 #include "export/assets.h"
 #include "export/format.h"
 #include "export/html_listings.h"
-#include "model/diagnosis.h"
 #include "model/report/prefix_tree.h"
+#include "present/advice.h"
 
 /* The policy keeps the page from loading or sending anything. */
 #define PAGE_START \
@@ -134,8 +134,10 @@ static void write_diagnosis(struct page *page)
 {
 	struct json *json = &page->json;
 	struct diagnosis diagnosis;
+	struct advice_list list;
 
 	diagnosis_make(page->profile, &diagnosis);
+	list = advice_list_make(&diagnosis);
 	json_open(json_key(json, "diagnosis"), '{');
 	json_unsigned(json_key(json, "samples"), diagnosis.samples);
 	json_unsigned(json_key(json, "lostSamples"), diagnosis.lost_samples);
@@ -144,15 +146,16 @@ static void write_diagnosis(struct page *page)
 	json_unsigned(json_key(json, "frames"), diagnosis.frames);
 	json_unsigned(json_key(json, "namedFrames"), diagnosis.named_frames);
 	json_open(json_key(json, "findings"), '[');
-	vector_for_each(finding, &diagnosis.findings) {
+	vector_for_each(advice, &list.all) {
 		json_open(json, '{');
-		json_unsigned(json_key(json, "samples"), finding->samples);
-		json_string(json_key(json, "problem"), finding->problem);
-		json_string(json_key(json, "remedy"), finding->remedy);
+		json_unsigned(json_key(json, "samples"), advice->samples);
+		json_string(json_key(json, "problem"), advice->problem);
+		json_string(json_key(json, "remedy"), advice->remedy);
 		json_close(json, '}');
 	}
 	json_close(json, ']');
 	json_close(json, '}');
+	advice_list_free(&list);
 	diagnosis_free(&diagnosis);
 }
 

@@ -1,13 +1,42 @@
-/* How far a profile can be trusted, and what would make it better. */
+/* How far a profile can be trusted, and why not further. present/advice.h puts it into words. */
 #pragma once
 
 #include "pipeline/profile.h"
 
-struct finding {
-	const char *cause; /* One word: a stack end's name, "no-symbols", "lost-samples"... */
-	const struct binary *binary; /* That it is about, or NULL. */
-	uint64_t samples;	     /* That it costs; 0 for advice on the recording as a whole. */
-	char *problem, *remedy;	     /* They hold names from the recording, unescaped. */
+#define LARGEST_STACK_COPY 65528 /* In bytes; the kernel copies no more. */
+
+/* Each has a row in the table of present/advice.c. */
+enum defect_kind {
+	/* These are about one binary. */
+	DEFECT_DOUBTFUL_BINARY,
+	DEFECT_MISSING_BINARY,
+	DEFECT_WRONG_BUILD,
+	DEFECT_NO_UNWIND_INFO,
+	DEFECT_BAD_FRAME,
+	DEFECT_NO_SYMBOLS,
+	DEFECT_FALSE_FRAMES,
+	/* These are about the recording as a whole. */
+	DEFECT_SMALL_COPY,
+	DEFECT_NOT_COPIED,
+	DEFECT_NO_STACKS,
+	DEFECT_NO_USER_REGISTERS,
+	DEFECT_DEPTH_LIMIT,
+	DEFECT_UNKNOWN_ARCHITECTURE,
+	DEFECT_LOST_SAMPLES,
+	DEFECT_KERNEL_HIDDEN,
+	DEFECT_KERNEL_NOT_RECORDED,
+	DEFECT_KIND_COUNT,
+};
+
+/* One reason why stacks are cut, names are missing or samples are lost. */
+struct defect {
+	enum defect_kind kind;
+	struct binary *binary; /* The one that it is about, or NULL. */
+	uint64_t samples;      /* How many it affects; 0 if that cannot be counted. */
+	/* For a limit that was reached, such as the size of the stack copies: */
+	uint64_t limit;
+	uint64_t better_limit; /* One that would have been enough, or 0 if there is none. */
+	bool may_stitch;       /* --stitch could complete these stacks, and was not given. */
 };
 
 struct diagnosis {
@@ -16,7 +45,7 @@ struct diagnosis {
 	uint64_t stitched_stacks;
 	uint64_t frames, named_frames;
 	uint64_t lost_samples;
-	VECTOR(struct finding) findings; /* Costliest first. */
+	VECTOR(struct defect) defects; /* In no order. */
 };
 
 /* For a profile with stacks. The result borrows its binaries. */

@@ -11,7 +11,6 @@ sources += files(
   'listing/listing.c',
   'listing/listing_build.c',
   'listing/listing_instructions.c',
-  'listing/listing_style.c',
   'name_stem.c',
   'report/call_tree.c',
   'report/facets.c',
@@ -23,6 +22,5 @@ sources += files(
   'report/sections.c',
   'report/sort_key.c',
   'report/traces.c',
-  'summary.c',
   'task_tree.c',
 )

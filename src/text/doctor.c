@@ -3,8 +3,9 @@
 #include <inttypes.h>
 
 #include "base/json.h"
+#include "present/advice.h"
 
-#define FINDINGS_ON_A_SCREEN 6
+#define CAUSES_ON_A_SCREEN 6
 
 /* Rounded towards the middle, so that only all is 100% and only none is 0%. */
 static double percent(uint64_t part, uint64_t whole)
@@ -20,22 +21,23 @@ static void print_share(struct buffer *text, const char *label, uint64_t part, u
 		      percent(part, whole), part, whole);
 }
 
-static void print_finding(struct buffer *text, const struct finding *finding, uint64_t samples)
+static void print_advice(struct buffer *text, const struct advice *advice, uint64_t samples)
 {
-	if (finding->samples)
-		buffer_format(text, "%5.1f%%  ", percent(finding->samples, samples));
+	if (advice->samples)
+		buffer_format(text, "%5.1f%%  ", percent(advice->samples, samples));
 	else
 		buffer_add_text(text, "  note  ");
-	buffer_add_name(text, finding->problem);
+	buffer_add_name(text, advice->problem);
 	buffer_add_text(text, "\n        remedy: ");
-	buffer_add_name(text, finding->remedy);
+	buffer_add_name(text, advice->remedy);
 	buffer_add_char(text, '\n');
 }
 
-void doctor_print(struct buffer *text, const struct diagnosis *diagnosis, bool all_findings)
+void doctor_print(struct buffer *text, const struct diagnosis *diagnosis, bool all_causes)
 {
-	size_t count = diagnosis->findings.count;
-	size_t shown = all_findings ? count : MIN(count, FINDINGS_ON_A_SCREEN);
+	struct advice_list list = advice_list_make(diagnosis);
+	size_t count = list.all.count;
+	size_t shown = all_causes ? count : MIN(count, CAUSES_ON_A_SCREEN);
 	uint64_t taken = diagnosis->samples + diagnosis->lost_samples;
 
 	buffer_format(text, "%-14s%6" PRIu64 "\n", "Samples", diagnosis->samples);
@@ -54,18 +56,18 @@ void doctor_print(struct buffer *text, const struct diagnosis *diagnosis, bool a
 	buffer_add_text(text, count ? "\nCauses, by the share of samples that they affect:\n"
 				    : "\nNothing is wrong.\n");
 	for (size_t i = 0; i < shown; i++)
-		print_finding(text, &diagnosis->findings.items[i], taken);
+		print_advice(text, &list.all.items[i], taken);
 	if (shown < count)
 		buffer_format(text, "and %zu smaller ones; -v lists them\n", count - shown);
+	advice_list_free(&list);
 }
 
-static void print_json_finding(struct buffer *text, const struct finding *finding)
+static void print_json_advice(struct buffer *text, const struct advice *advice)
 {
-	const struct binary_identity *identity =
-		finding->binary ? &finding->binary->identity : NULL;
+	const struct binary_identity *identity = advice->binary ? &advice->binary->identity : NULL;
 
 	buffer_format(text, "\n    {\"cause\": \"%s\", \"samples\": %" PRIu64 ", \"binary\": ",
-		      finding->cause, finding->samples);
+		      advice->cause, advice->samples);
 	json_add_name(text, identity ? identity->path : NULL);
 	buffer_add_text(text, ", \"build_id\": ");
 	if (identity && identity->build_id.size)
@@ -73,9 +75,9 @@ static void print_json_finding(struct buffer *text, const struct finding *findin
 	else
 		json_add_name(text, NULL);
 	buffer_add_text(text, ", \"problem\": ");
-	json_add_name(text, finding->problem);
+	json_add_name(text, advice->problem);
 	buffer_add_text(text, ", \"remedy\": ");
-	json_add_name(text, finding->remedy);
+	json_add_name(text, advice->remedy);
 	buffer_add_char(text, '}');
 }
 
@@ -93,15 +95,17 @@ void doctor_print_json(struct buffer *text, const struct diagnosis *diagnosis)
 		{ "named_frames", diagnosis->named_frames },
 		{ "lost_samples", diagnosis->lost_samples },
 	};
+	struct advice_list list = advice_list_make(diagnosis);
 
 	buffer_add_text(text, "{\n");
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
 		buffer_format(text, "  \"%s\": %" PRIu64 ",\n", counts[i].name, counts[i].value);
 	buffer_add_text(text, "  \"findings\": [");
-	for (size_t i = 0; i < diagnosis->findings.count; i++) {
+	for (size_t i = 0; i < list.all.count; i++) {
 		if (i)
 			buffer_add_char(text, ',');
-		print_json_finding(text, &diagnosis->findings.items[i]);
+		print_json_advice(text, &list.all.items[i]);
 	}
 	buffer_add_text(text, "\n  ]\n}\n");
+	advice_list_free(&list);
 }

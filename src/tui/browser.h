@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/listing/function_choice.h"
-#include "model/listing/listing_style.h"
 #include "model/report/histogram.h"
 #include "model/report/sections.h"
+#include "present/listing_style.h"
 
 /* How the report starts out. Keys change all of it. */
 struct browser_options {

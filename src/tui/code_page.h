@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/listing/line_view.h"
-#include "model/listing/listing_style.h"
+#include "present/listing_style.h"
 #include "tui/dialog.h"
 
 /* How every function is shown. Keys change it, and it lasts from one function to the next. */

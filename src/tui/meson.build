@@ -5,7 +5,6 @@ sources += files(
   'dialog.c',
   'flame_view.c',
   'function_list.c',
-  'names.c',
   'outline.c',
   'pen.c',
   'report_draw.c',

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "tui/names.h"
+#include "present/short_name.h"
 
 #define HOT_PERCENT 5.0
 #define WARM_PERCENT 0.5

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options/arguments.h"
-#include "model/listing/listing_style.h"
+#include "present/listing_style.h"
 
 bool annotate_read_tools(const struct arguments *args, const struct session *session,
 			 struct annotator_options *out, struct error *err);

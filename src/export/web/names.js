@@ -1,4 +1,4 @@
-// Fits names into little room. tui/names.c folds them alike for the terminal.
+// Fits names into little room. present/short_name.c folds them alike for the terminal.
 /* exported foldArguments, fitName */
 "use strict";
 

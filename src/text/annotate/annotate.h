@@ -3,7 +3,7 @@
 
 #include "base/output.h"
 #include "model/listing/function_choice.h"
-#include "model/listing/listing_style.h"
+#include "present/listing_style.h"
 
 enum annotate_layout {
 	LAYOUT_ADDRESSES, /* --stdio */

@@ -1,4 +1,4 @@
-#include "model/listing/listing_style.h"
+#include "present/listing_style.h"
 
 #include "locate/binary_set.h"
 

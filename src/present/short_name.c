@@ -1,4 +1,4 @@
-#include "tui/names.h"
+#include "present/short_name.h"
 
 #include "base/strings.h"
 

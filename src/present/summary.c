@@ -1,4 +1,4 @@
-#include "model/summary.h"
+#include "present/summary.h"
 
 #include <inttypes.h>
 

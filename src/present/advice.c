@@ -1,0 +1,177 @@
+#include "present/advice.h"
+
+#include <inttypes.h>
+
+#include "present/summary.h"
+
+#define USE_FRAME_POINTERS "build with -fno-omit-frame-pointer and record with -g"
+
+static char *debug_file_remedy(const struct binary *binary, const char *otherwise)
+{
+	if (!binary->identity.build_id.size)
+		return must_strdup(otherwise);
+	return must_format(
+		"fetch the debug file for build id %s (a -dbg package, or set DEBUGINFOD_URLS), or %s",
+		build_id_format(&binary->identity.build_id).hex, otherwise);
+}
+
+static char *unwind_info_remedy(struct binary *binary)
+{
+	if (binary->identity.kind == BINARY_JIT)
+		return must_strdup(
+			"have the runtime write a jitdump (node --perf-prof, python -X perf_jit) or keep frame pointers");
+	if (binary_image(binary) && elf_is_go(binary_image(binary)))
+		return must_strdup("build it without -ldflags '-s -w', or record with -g");
+	return debug_file_remedy(binary, "build it with -fasynchronous-unwind-tables");
+}
+
+static void word_doubtful_binary(const struct defect *defect, struct advice *advice)
+{
+	const char *remedy;
+
+	advice->problem = binary_doubt(defect->binary, &remedy);
+	advice->remedy = must_strdup(remedy);
+}
+
+static void word_missing_binary(const struct defect *defect, struct advice *advice)
+{
+	advice->problem = summary_binary_problem(defect->binary);
+	advice->remedy = summary_binary_remedy(defect->binary);
+}
+
+static void word_no_unwind_info(const struct defect *defect, struct advice *advice)
+{
+	struct binary *binary = defect->binary;
+
+	advice->problem = must_format(
+		"stacks stop in %s, which has code without unwind information",
+		binary->identity.kind == BINARY_JIT ? binary->name : binary->identity.path);
+	advice->remedy = unwind_info_remedy(binary);
+}
+
+static void word_bad_frame(const struct defect *defect, struct advice *advice)
+{
+	advice->problem = must_format("stacks lead from %s to no valid caller",
+				      defect->binary->identity.path);
+}
+
+static void word_no_symbols(const struct defect *defect, struct advice *advice)
+{
+	advice->problem =
+		must_format("%s has functions without names", defect->binary->identity.path);
+	advice->remedy = debug_file_remedy(defect->binary, "supply an unstripped build");
+}
+
+static void word_false_frames(const struct defect *defect, struct advice *advice)
+{
+	advice->problem = must_format("-g chains lead from %s to what is no caller",
+				      defect->binary->identity.path);
+}
+
+static void word_small_copy(const struct defect *defect, struct advice *advice)
+{
+	const char *stitch = defect->may_stitch ? ", or try --stitch" : "";
+
+	advice->problem = must_format(
+		"stacks are deeper than the %" PRIu64 " bytes that were copied", defect->limit);
+	advice->remedy = defect->better_limit
+				 ? must_format("record with --call-graph dwarf,%" PRIu64 "%s",
+					       defect->better_limit, stitch)
+				 : must_format(USE_FRAME_POINTERS "%s", stitch);
+}
+
+static void word_depth_limit(const struct defect *defect, struct advice *advice)
+{
+	advice->problem = must_format("stacks have more than %" PRIu64 " frames", defect->limit);
+}
+
+/* A row has fixed text, or a function that makes the text which depends on the defect, or both. */
+static const struct defect_wording {
+	const char *cause, *problem, *remedy;
+	void (*word)(const struct defect *defect, struct advice *advice);
+} wordings[DEFECT_KIND_COUNT] = {
+	[DEFECT_DOUBTFUL_BINARY] = { "doubtful-binary", .word = word_doubtful_binary },
+	[DEFECT_MISSING_BINARY] = { "binary-missing", .word = word_missing_binary },
+	[DEFECT_WRONG_BUILD] = { "wrong-build-id", .word = word_missing_binary },
+	[DEFECT_NO_UNWIND_INFO] = { "no-unwind-information", .word = word_no_unwind_info },
+	[DEFECT_BAD_FRAME] = { "bad-frame", .word = word_bad_frame,
+			       .remedy =
+				       "check that it is the build that ran; code that switches stacks or is "
+				       "written in assembly needs CFI directives" },
+	[DEFECT_NO_SYMBOLS] = { "no-symbols", .word = word_no_symbols },
+	[DEFECT_FALSE_FRAMES] = { "false-frames", .word = word_false_frames,
+				  .remedy =
+					  "record with --call-graph dwarf, or build all code with "
+					  "-fno-omit-frame-pointer" },
+	[DEFECT_SMALL_COPY] = { "stack-copy-too-small", .word = word_small_copy },
+	[DEFECT_NOT_COPIED] = { "stack-not-copied",
+				.problem =
+					"stacks go on past an untouched page, or on another stack "
+					"(sigaltstack, Go), where perf does not copy",
+				.remedy = USE_FRAME_POINTERS },
+	[DEFECT_NO_STACKS] = { "no-user-registers", .problem = "the recording has no stacks",
+			       .remedy = "record with --call-graph dwarf" },
+	[DEFECT_NO_USER_REGISTERS] = { "no-user-registers",
+				       .problem = "samples have no user registers or stack",
+				       .remedy =
+					       "nothing, if they are few: that is so during exec and exit; "
+					       "otherwise record every event with --call-graph dwarf" },
+	[DEFECT_DEPTH_LIMIT] = { "depth-limit", .word = word_depth_limit,
+				 .remedy = "raise --max-stack" },
+	[DEFECT_UNKNOWN_ARCHITECTURE] = { "no-unwind-information",
+					  .problem = "reperf cannot unwind this architecture",
+					  .remedy = USE_FRAME_POINTERS },
+	[DEFECT_LOST_SAMPLES] = { "lost-samples", .problem = "samples were lost while recording",
+				  .remedy = "record with a larger buffer (-m 32M) or a lower -F" },
+	[DEFECT_KERNEL_HIDDEN] = { "kernel-hidden",
+				   .problem = "the kernel hid its addresses from the recorder",
+				   .remedy =
+					   "record as root, or after `sysctl kernel.kptr_restrict=0`" },
+	[DEFECT_KERNEL_NOT_RECORDED] = { "kernel-hidden",
+					 .problem = "time in the kernel was not recorded",
+					 .remedy =
+						 "to see it, record without :u, as root or after "
+						 "`sysctl kernel.perf_event_paranoid=1 kernel.kptr_restrict=0`" },
+};
+
+static struct advice advise(const struct defect *defect)
+{
+	const struct defect_wording *wording = &wordings[defect->kind];
+	struct advice advice = {
+		.cause = wording->cause,
+		.binary = defect->binary,
+		.samples = defect->samples,
+		.problem = wording->problem ? must_strdup(wording->problem) : NULL,
+		.remedy = wording->remedy ? must_strdup(wording->remedy) : NULL,
+	};
+
+	if (wording->word)
+		wording->word(defect, &advice);
+	return advice;
+}
+
+static int compare_advice(const void *a, const void *b)
+{
+	const struct advice *x = a, *y = b;
+
+	return COMPARE(y->samples, x->samples) ?: strcmp(x->problem, y->problem);
+}
+
+struct advice_list advice_list_make(const struct diagnosis *diagnosis)
+{
+	struct advice_list list = { 0 };
+
+	vector_for_each(defect, &diagnosis->defects)
+		vector_push(&list.all, advise(defect));
+	vector_sort(&list.all, compare_advice);
+	return list;
+}
+
+void advice_list_free(struct advice_list *list)
+{
+	vector_for_each(advice, &list->all) {
+		free(advice->problem);
+		free(advice->remedy);
+	}
+	vector_free(&list->all);
+}
