@@ -27,6 +27,7 @@ cli_sources = files(
   'options/lookup.c',
   'options/option_name.c',
   'options/option_table.c',
+  'options/released_options.c',
   'options/report_call_graph.c',
   'options/report_checks.c',
   'options/report_options.c',

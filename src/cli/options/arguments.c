@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "cli/options/released_options.h"
+
 #define NEGATION "no-"
 
 struct parser {
@@ -93,12 +95,30 @@ static size_t match_prefix(const struct parser *parser, const char *prefix,
 	return count;
 }
 
+/* False unless the release accepted name. What it meant then, no newer option can take over. */
+static bool find_released(const struct parser *parser, const char *name, struct given_option *given)
+{
+	bool is_negated = string_starts_with(name, NEGATION);
+	AUTO_FREE char *whole = released_option_name(parser->args->command,
+						     is_negated ? name + strlen(NEGATION) : name);
+	const struct option *found[2];
+
+	if (!whole || !match_prefix(parser, whole, found))
+		return false;
+	given->option = found[0];
+	given->is_negated = is_negated;
+	return true;
+}
+
 static bool find_long(const struct parser *parser, const char *name, struct given_option *given)
 {
 	const struct option *found[2];
 	const char *plain = name;
-	size_t count = match_prefix(parser, name, found);
+	size_t count;
 
+	if (find_released(parser, name, given))
+		return true;
+	count = match_prefix(parser, name, found);
 	if (!count && string_starts_with(name, NEGATION)) {
 		plain += strlen(NEGATION);
 		given->is_negated = true;
