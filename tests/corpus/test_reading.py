@@ -1,10 +1,9 @@
 """The reader against the corpus's manifest and what the targets' own perf printed."""
-import csv
 import re
 
 import pytest
 
-from support.program import CORPUS, run
+from support.program import CORPUS, public_recordings, run
 
 PUBLIC = CORPUS / "public"
 # Those recorded by perf 6.12, whose text is the model.
@@ -12,17 +11,11 @@ RECENT = sorted(path for arch in ("x86_64", "aarch64", "armhf", "riscv64")
                 for path in CORPUS.glob(f"{arch}/*/perf.data"))
 
 
-def manifest():
-    if not PUBLIC.is_dir():
-        return []
-    return list(csv.DictReader((PUBLIC / "MANIFEST.tsv").read_text().splitlines(), delimiter="\t"))
-
-
 def name_of(path):
     return str(path.parent.relative_to(CORPUS))
 
 
-@pytest.mark.parametrize("entry", manifest(), ids=lambda entry: entry["file"])
+@pytest.mark.parametrize("entry", public_recordings(), ids=lambda entry: entry["file"])
 def test_sample_count_and_period_sum(entry):
     result = run("script", "-F", "period", "-i", PUBLIC / entry["file"])
     periods = [int(word) for word in result.stdout.split()]

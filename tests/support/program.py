@@ -1,4 +1,5 @@
 """Where things are, and how tests run reperf."""
+import csv
 import os
 import subprocess
 from pathlib import Path
@@ -7,7 +8,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("REPERF_BUILD", ROOT / "build")).resolve()
 REPERF = BUILD / "reperf"
 FIXTURES = ROOT / "tests/fixtures"
-# The unpacked corpus, which only tests/corpus uses.
+# The unpacked corpus, which only tests/corpus and tests/release use.
 CORPUS = Path(os.environ.get("REPERF_CORPUS", ROOT / "build/corpus")).resolve()
 ARCHITECTURES = ["i686", "x86_64", "aarch64", "armhf", "s390x", "riscv64", "ppc64le", "mips64el"]
 
@@ -33,3 +34,8 @@ def corpus(arch, recording):
     vdsos = [arg for vdso in sorted(bundle.glob("vdso/*")) for arg in ("--vdso", vdso)]
     return ["-i", bundle / recording / "perf.data", "--symfs", bundle / "symfs",
             "--kallsyms", bundle / "kallsyms", *vdsos]
+
+
+def public_recordings():
+    """The rows of the manifest of other projects' recordings."""
+    return list(csv.DictReader((CORPUS / "public/MANIFEST.tsv").read_text().splitlines(), delimiter="\t"))

@@ -1,0 +1,104 @@
+"""Run one command line with both programs, and say how their outputs differ."""
+import difflib
+import gzip
+import itertools
+import json
+import shlex
+from dataclasses import dataclass
+
+import pytest
+
+from release import views
+from release.differences import DIFFERENCES, NEW_DEFAULTS_OFF
+from release.programs import RELEASED, execute, output
+from support.program import CORPUS, REPERF, corpus
+
+LINES_SHOWN = 40
+
+
+def opening(recording):
+    """The arguments that open a recording, which is named ARCH/NAME or public/PATH."""
+    arch, _, name = recording.partition("/")
+    if arch == "public":
+        return ["-i", recording]
+    return [word if isinstance(word, str) else str(word.relative_to(CORPUS)) for word in corpus(arch, name)]
+
+
+@dataclass(frozen=True)
+class Case:
+    recording: str  # Empty if the line names its own inputs.
+    line: str
+
+    @property
+    def name(self):
+        return f"{self.recording}: {self.line}"
+
+    @property
+    def words(self):
+        command, *rest = shlex.split(self.line)
+        inputs = opening(self.recording) if self.recording else []
+        kept = {"diff": inputs[1:], "evlist": inputs[:2], "buildid-list": inputs[:2]}.get(command, inputs)
+        return [command, *kept, *rest]
+
+    @property
+    def format(self):
+        words = self.line.split()
+        return words[words.index("--format") + 1] if "--format" in words else "json" if "--json" in words else "text"
+
+
+def without_new_fields(new, old):
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: without_new_fields(new[key], old[key]) for key in old if key in new}
+    if isinstance(new, list) and isinstance(old, list):
+        return [*map(without_new_fields, new, old), *new[len(old):]]
+    return new
+
+
+def json_texts(old, new):
+    """Of two lists of documents, each on a line."""
+    return ["".join(json.dumps(document) + "\n" for document in documents)
+            for documents in (old, without_new_fields(new, old))]
+
+
+def pprof_text(program, words):
+    result = execute(program, *words)
+    assert result.returncode == 0, result.stderr
+    return gzip.decompress(result.stdout).hex("\n", -32)
+
+
+def outputs(case):
+    """The release's output and this build's, as texts that should be equal."""
+    words, form = case.words, case.format
+    if form == "pprof":
+        return pprof_text(RELEASED, words), pprof_text(REPERF, words)
+    old, new = output(RELEASED, *words), output(REPERF, *words)
+    if form == "json":
+        return (json.dumps(json.loads(old), indent=1),
+                json.dumps(without_new_fields(json.loads(new), json.loads(old)), indent=1))
+    if form == "jsonl" and old != new:
+        return json_texts(*([json.loads(line) for line in text.split("\n")[:-1]] for text in (old, new)))
+    if form in NEW_DEFAULTS_OFF:
+        plain = output(REPERF, *words, *NEW_DEFAULTS_OFF[form]) if NEW_DEFAULTS_OFF[form] else new
+        return (views.total_lines(form, old) + views.stack_lines(form, old),
+                views.total_lines(form, new) + views.stack_lines(form, plain))
+    return old, new
+
+
+def check_same(expected, found, title):
+    """Shows only the first lines that differ, since a whole diff of long outputs takes minutes."""
+    if expected == found:
+        return
+    old, new = expected.split("\n"), found.split("\n")
+    first = next(number for number, pair in enumerate(itertools.zip_longest(old, new)) if pair[0] != pair[1])
+    window = slice(max(first - 3, 0), first + 10 * LINES_SHOWN)
+    lines = difflib.unified_diff(old[window], new[window], "the release", "this build", lineterm="")
+    pytest.fail("\n".join([f"{title}: differs from line {first + 1}", *itertools.islice(lines, LINES_SHOWN),
+                           "If the release is wrong, say so in tests/release/differences.py."]), pytrace=False)
+
+
+def check(case):
+    old, new = outputs(case)
+    for difference in DIFFERENCES:
+        if difference.applies_to(case):
+            old = difference.correct(old)
+    check_same(old, new, f"in {CORPUS}, reperf {shlex.join(case.words)}")
