@@ -24,6 +24,7 @@ sources += files(
   'elf/symbols.c',
   'go_table.c',
   'outside_lines.c',
+  'store.c',
   'symtab.c',
   'zip.c',
 )

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "image/outside_lines.h"
+#include "image/store.h"
 #include "locate/binary.h"
 #include "perfdata/recording.h"
 
@@ -13,6 +14,7 @@ struct download {
 
 /* Where to look. The strings are borrowed, and NULL if not given. */
 struct lookup_options {
+	struct image_store *store; /* Shared with other sessions. Without one, nothing is. */
 	const char *symfs;
 	const char *second_symfs; /* For binaries that an archive lacks. */
 	const char *cache;	  /* The build-id cache's folder. */
