@@ -75,38 +75,6 @@ bool batch_fill(struct batch *batch, size_t most_entries, struct session *sessio
 	return result != READ_END;
 }
 
-static void list_cold_binaries(struct batch *batch, const struct demand *demand,
-			       const struct census *census)
-{
-	vector_for_each(binary, &census->binaries_of_batch) {
-		if (demand->symbols && !binary_is_warm(*binary, demand->lines))
-			vector_push(&batch->cold_binaries, *binary);
-	}
-}
-
-void batch_count(struct batch *batch, const struct demand *demand, struct census *census)
-{
-	census_start_batch(census);
-	vector_for_each(entry, &batch->entries) {
-		const struct step *stack;
-
-		if (entry->record.kind != RECORD_SAMPLE || entry->is_filtered)
-			continue;
-		if (!entry->depth) {
-			census_count_sample(census, &entry->leaf, 1);
-			continue;
-		}
-		stack = batch_stack(batch, entry);
-		census_count_sample(census, stack, entry->depth);
-		census_count_end(census, &stack[entry->depth - 1], entry->end, entry->record.mode,
-				 entry->record.event->attr.sample_type & SAMPLE_STACK_USER);
-		if (entry->end == STACK_COPY_TOO_SMALL)
-			census_measure_cut_stack(census, entry->view.user, stack, entry->depth);
-		census->stitched += entry->is_stitched;
-	}
-	list_cold_binaries(batch, demand, census);
-}
-
 void batch_empty(struct batch *batch)
 {
 	vector_for_each(space, &batch->held)

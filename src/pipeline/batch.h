@@ -1,4 +1,4 @@
-/* A run of consecutive records on its way through the pipeline, and the stages that it passes. */
+/* A run of consecutive records on its way through the pipeline. */
 #pragma once
 
 #include "base/buffer.h"
@@ -11,9 +11,9 @@ struct entry {
 	/* The rest is for samples. */
 	struct address_view view;
 	struct sample sample;
-	bool is_filtered; /* By task, binary or symbol; nothing else is set unless those are kept.
-			   */
-	struct step leaf; /* The sample's own instruction. */
+	/* By task, binary or symbol. Nothing else is set, unless such samples are demanded. */
+	bool is_filtered;
+	struct step leaf;	  /* The sample's own instruction. */
 	size_t first_step, depth; /* Its stack among the batch's steps; depth 0 if not wanted. */
 	enum stack_end end;
 	bool is_stitched;
@@ -21,25 +21,18 @@ struct entry {
 	uint64_t hash;	     /* For the consumer. */
 };
 
-enum batch_state {
-	BATCH_RESOLVING,
-	BATCH_PARKED,
-	BATCH_PREPARING,
-	BATCH_READY,
-};
-
 struct batch {
 	VECTOR(struct entry) entries;
 	struct steps steps, branch_steps;
 	struct buffer output;	      /* The piece of its text that is being formatted. */
-	VECTOR(struct buffer) pieces; /* Those that are done. The queue lends them. */
+	VECTOR(struct buffer) pieces; /* Those that are done. The stock lends them. */
 
 	VECTOR(struct space *) held;
 	uint64_t mark;
 	double progress;
 	VECTOR(struct binary *) cold_binaries; /* Whose names are not read yet. */
-	enum batch_state state;
-	unsigned worker; /* The last to work on it. */
+	struct flight *flight;		       /* Its place in the queue. */
+	unsigned worker;		       /* The last to work on it. */
 };
 
 /* What is wanted of the pipeline. Work that is not asked for is not done. */
@@ -54,8 +47,6 @@ struct demand {
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */
 bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,
 		const struct demand *demand);
-/* Adds its samples to a census, and lists its cold binaries. */
-void batch_count(struct batch *batch, const struct demand *demand, struct census *census);
 /* Both are for the thread that replays. */
 void batch_empty(struct batch *batch);
 void batch_free(struct batch *batch);

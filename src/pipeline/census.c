@@ -72,7 +72,6 @@ void census_merge(struct census *total, const struct census *part)
 	total->copied_stacks += part->copied_stacks;
 	total->cut_copies += part->cut_copies;
 	total->stitched += part->stitched;
-	total->short_samples += part->short_samples;
 	for (size_t i = 0; i < ARRAY_SIZE(total->cut_stack_kilobytes); i++)
 		total->cut_stack_kilobytes[i] += part->cut_stack_kilobytes[i];
 	for (size_t end = 0; end < STACK_END_COUNT; end++)

@@ -2,15 +2,17 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "pipeline/batch_queue.h"
+#include "pipeline/queue/queue.h"
 #include "pipeline/resolver.h"
-#include "unwind/stitch.h"
+#include "pipeline/stages/list.h"
 
 /* How far the workers may run ahead of the oldest batch that is not out yet. */
 #define SPARE_BATCHES 8
 /* And how far while names are being read. A batch keeps a megabyte of a pipe, but not of a file. */
 #define PARKED_BATCHES_OF_PIPE 32
 #define PARKED_BATCHES_OF_FILE 192
+/* No batch is started while this many pieces of text wait. */
+#define MOST_WAITING_PIECES 64
 /* A batch's text should stay in a core's own cache until it is written. */
 #define BEST_OUTPUT_SIZE ((size_t)160 << 10)
 /* Where stacks deepen, it comes in pieces. Else each buffer would grow to the largest batch. */
@@ -22,21 +24,19 @@ struct pipeline {
 	struct session *session;
 	const struct consumer *consumer;
 	struct worker *workers;
+	struct stage_list stages;
+	struct batch_stock stock;
 	struct batch_queue queue;
 	atomic_size_t entries_per_batch;
 
 	pthread_mutex_t replay_lock;
 	bool is_at_end;
-
-	struct stitcher *stitcher; /* This and the next are used while emitting. */
-	struct steps stitched;
 };
 
 struct worker {
 	struct pipeline *pipeline;
 	unsigned number;
 	struct resolver *resolver;
-	struct census census;
 	VECTOR(struct binary *) to_warm;
 	struct timing timing;
 	uint64_t phase_start;
@@ -59,7 +59,7 @@ static struct batch *claim_batch(struct worker *worker)
 
 	end_phase(worker, PHASE_WAIT);
 	recording_release(recording, marks.emitted);
-	recording_page_out(recording, marks.parked);
+	recording_page_out(recording, marks.settled);
 	return batch;
 }
 
@@ -74,7 +74,7 @@ static struct batch *replay_batch(struct worker *worker)
 	if (batch) {
 		batch_empty(batch);
 		pipeline->is_at_end = !batch_fill(batch, pipeline->entries_per_batch,
-						  pipeline->session, &pipeline->consumer->demand);
+						  pipeline->session, &pipeline->stages.demand);
 	}
 	paging = recording_take_paging(pipeline->session->recording);
 	pthread_mutex_unlock(&pipeline->replay_lock);
@@ -82,30 +82,6 @@ static struct batch *replay_batch(struct worker *worker)
 	paging_work_do(paging);
 	end_phase(worker, PHASE_PAGE);
 	return batch;
-}
-
-static void stitch_batch(struct pipeline *pipeline, struct batch *batch)
-{
-	struct steps *out = &pipeline->stitched, unstitched = batch->steps;
-
-	out->all.count = 0;
-	vector_for_each(entry, &batch->entries) {
-		size_t first = out->all.count;
-
-		if (entry->record.kind != RECORD_SAMPLE || !entry->depth)
-			continue;
-		for (size_t i = 0; i < entry->depth; i++)
-			vector_push(&out->all, batch_stack(batch, entry)[i]);
-		entry->is_stitched =
-			stitcher_complete(pipeline->stitcher, entry->task, out, first, entry->end,
-					  pipeline->session->options.max_depth);
-		if (entry->is_stitched)
-			entry->end = STACK_WHOLE;
-		entry->first_step = first;
-		entry->depth = out->all.count - first;
-	}
-	batch->steps = *out;
-	*out = unstitched;
 }
 
 static void format_batch(struct worker *worker, struct batch *batch)
@@ -116,7 +92,7 @@ static void format_batch(struct worker *worker, struct batch *batch)
 	size_t left = batch->entries.count, size = 0;
 
 	while (left) {
-		batch_queue_lend_output(&pipeline->queue, worker->number, batch);
+		batch_stock_lend_output(&pipeline->stock, worker->number, batch);
 		for (; left && batch->output.size < PIECE_SIZE; left--, entry++) {
 			if (!entry->is_filtered)
 				consumer->format(consumer->context, batch, entry, worker->number);
@@ -143,27 +119,37 @@ static void prepare_batch(struct worker *worker, struct batch *batch)
 
 static bool prepares_in_order(const struct pipeline *pipeline)
 {
-	return pipeline->stitcher || pipeline->consumer->prepares_in_order;
+	return pipeline->stages.first_in_order < pipeline->stages.all.count ||
+	       pipeline->consumer->prepares_in_order;
 }
 
-static bool emit_batch(void *context, struct batch *batch)
+/* Takes a batch whose turn it is through the stages from first on, and to the consumer. */
+static bool deliver(struct worker *worker, struct batch *batch, size_t first)
 {
-	struct worker *worker = context;
 	struct pipeline *pipeline = worker->pipeline;
 	const struct consumer *consumer = pipeline->consumer;
 
-	if (pipeline->stitcher) {
-		stitch_batch(pipeline, batch);
-		batch_count(batch, &consumer->demand, &worker->census);
-	}
-	if (prepares_in_order(pipeline))
+	if (prepares_in_order(pipeline)) {
+		end_phase(worker, PHASE_EMIT);
+		stage_list_run(&pipeline->stages, first, pipeline->stages.all.count, batch,
+			       worker->number);
+		end_phase(worker, PHASE_STAGES);
 		prepare_batch(worker, batch);
-	session_report_progress(pipeline->session, "Reading samples", batch->progress);
+		end_phase(worker, PHASE_PREPARE);
+	}
 	vector_for_each(piece, &batch->pieces) {
 		if (!consumer->write(consumer->context, piece))
 			return false;
 	}
 	return consumer->format || consumer->emit(consumer->context, batch);
+}
+
+static bool emit_batch(void *context, struct batch *batch)
+{
+	struct worker *worker = context;
+
+	session_report_progress(worker->pipeline->session, "Reading samples", batch->progress);
+	return deliver(worker, batch, worker->pipeline->stages.first_in_order);
 }
 
 static void finish_batch(struct worker *worker, struct batch *batch)
@@ -179,21 +165,33 @@ static void finish_batch(struct worker *worker, struct batch *batch)
 static void start_batch(struct worker *worker, struct batch *batch)
 {
 	struct pipeline *pipeline = worker->pipeline;
-	const struct demand *demand = &pipeline->consumer->demand;
+	const struct stage_list *stages = &pipeline->stages;
 
-	resolver_run(worker->resolver, batch, &worker->census);
-	if (!pipeline->stitcher)
-		batch_count(batch, demand, &worker->census);
+	resolver_run(worker->resolver, batch);
 	end_phase(worker, PHASE_RESOLVE);
+	stage_list_run(stages, 0, stages->first_in_order, batch, worker->number);
+	end_phase(worker, PHASE_STAGES);
 	worker->to_warm.count = 0;
 	vector_for_each(binary, &batch->cold_binaries)
 		vector_push(&worker->to_warm, *binary);
 	/* Formatting would wait for the names. */
-	if (!pipeline->consumer->format || !batch_queue_park(&pipeline->queue, batch))
+	if (!pipeline->consumer->format ||
+	    !batch_queue_park(&pipeline->queue, batch, batch->cold_binaries.count))
 		finish_batch(worker, batch);
 	vector_for_each(binary, &worker->to_warm)
-		binary_warm_up(*binary, demand->lines);
+		binary_warm_up(*binary, stages->demand.lines);
 	end_phase(worker, PHASE_LOAD);
+}
+
+static bool is_warm(void *context, struct batch *batch)
+{
+	const struct pipeline *pipeline = context;
+
+	vector_for_each(binary, &batch->cold_binaries) {
+		if (!binary_is_warm(*binary, pipeline->stages.demand.lines))
+			return false;
+	}
+	return true;
 }
 
 /* Whoever warms a binary or emits a batch looks for parked ones next, so none is left. */
@@ -201,34 +199,53 @@ static void run_worker(void *context, size_t index, unsigned thread __attribute_
 {
 	struct pipeline *pipeline = context;
 	struct worker *worker = &pipeline->workers[index];
-	bool with_lines = pipeline->consumer->demand.lines;
 	struct batch *batch;
 
 	worker->phase_start = clock_now();
 	while ((batch = replay_batch(worker))) {
 		start_batch(worker, batch);
-		while ((batch = batch_queue_unpark(&pipeline->queue, with_lines, false)))
+		while ((batch = batch_queue_unpark(&pipeline->queue, is_warm, pipeline)))
 			finish_batch(worker, batch);
 	}
-	while ((batch = batch_queue_unpark(&pipeline->queue, with_lines, true)))
+	while ((batch = batch_queue_unpark(&pipeline->queue, NULL, NULL)))
 		finish_batch(worker, batch);
+}
+
+/* Delivers what the stages have held back. Only those that run in order can have any. */
+static void drain_stages(struct worker *worker)
+{
+	struct pipeline *pipeline = worker->pipeline;
+	bool goes_on = !pipeline->queue.is_stopped;
+
+	worker->phase_start = clock_now();
+	for (size_t i = pipeline->stages.first_in_order; i < pipeline->stages.all.count; i++) {
+		const struct stage *stage = &pipeline->stages.all.items[i];
+
+		for (bool has_more = stage->drain; has_more && goes_on;) {
+			struct batch *batch = batch_stock_take(&pipeline->stock, worker->number);
+
+			batch_empty(batch);
+			has_more = stage->drain(stage->context, batch);
+			goes_on = deliver(worker, batch, i + 1);
+			batch_stock_put_back(&pipeline->stock, batch);
+		}
+	}
+	end_phase(worker, PHASE_EMIT);
 }
 
 static void hire_worker(struct pipeline *pipeline, struct worker *worker)
 {
 	worker->pipeline = pipeline;
 	worker->number = (unsigned)(worker - pipeline->workers);
-	worker->resolver = resolver_new(pipeline->session, &pipeline->consumer->demand);
+	worker->resolver = resolver_new(pipeline->session, &pipeline->stages.demand);
 }
 
 static void retire_worker(struct session *session, struct worker *worker)
 {
-	census_merge(&session->census, &worker->census);
 	resolver_retire(worker->resolver);
 	for (size_t phase = 0; phase < PHASE_COUNT; phase++)
 		session->timing.nanoseconds[phase] += worker->timing.nanoseconds[phase];
 	vector_free(&worker->to_warm);
-	census_free(&worker->census);
 }
 
 void pipeline_run(struct session *session, const struct consumer *consumer)
@@ -240,22 +257,26 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 		.workers = must_zalloc(threads, sizeof(struct worker)),
 		.entries_per_batch = consumer->format ? MOST_ENTRIES / 2 : MOST_ENTRIES,
 		.replay_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-		.stitcher = session->options.stitches ? stitcher_new() : NULL,
 	};
 
-	batch_queue_init(&pipeline.queue, threads, (size_t)2 * threads + SPARE_BATCHES,
-			 PARKED_BATCHES_OF_FILE);
+	stage_list_start(&pipeline.stages, session, &consumer->demand);
+	batch_stock_init(&pipeline.stock, threads);
+	batch_queue_init(&pipeline.queue, &pipeline.stock,
+			 (struct queue_limits){ .batches = (size_t)2 * threads + SPARE_BATCHES,
+						.settled_batches = PARKED_BATCHES_OF_FILE,
+						.pieces = MOST_WAITING_PIECES });
 	for (unsigned i = 0; i < threads; i++)
 		hire_worker(&pipeline, &pipeline.workers[i]);
 	parallel_for(threads, threads, run_worker, &pipeline);
+	drain_stages(&pipeline.workers[0]);
 	session_report_progress(session, NULL, 1);
 	session->timing.end = clock_now();
 	session->timing.peak_after_pipeline = timing_peak_memory();
 
 	for (unsigned i = 0; i < threads; i++)
 		retire_worker(session, &pipeline.workers[i]);
+	stage_list_finish(&pipeline.stages);
 	batch_queue_free(&pipeline.queue);
-	vector_free(&pipeline.stitched.all);
-	stitcher_free(pipeline.stitcher);
+	batch_stock_free(&pipeline.stock);
 	free(pipeline.workers);
 }

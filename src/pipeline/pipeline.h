@@ -1,7 +1,7 @@
 /*
  * Runs a session's records through all threads. There is no reader thread: each worker in turn
- * replays a batch of records, resolves and prepares it in parallel with the others, and whoever
- * finishes the oldest batch emits all that are ready.
+ * replays a batch of records, then resolves it, takes it through the stages and prepares it in
+ * parallel with the others. Whoever finishes the oldest batch emits all that are ready.
  */
 #pragma once
 

@@ -20,6 +20,7 @@ struct resolver {
 	struct unwind_job jobs[MOST_UNWIND_JOBS];
 	size_t waiting;				    /* How many of those are in use. */
 	struct table passed_leaves, refused_leaves; /* By --symbols. */
+	uint64_t short_samples;
 };
 
 struct resolver *resolver_new(struct session *session, const struct demand *demand)
@@ -50,6 +51,7 @@ void resolver_retire(struct resolver *resolver)
 		unwinder_free(&lane->unwinder);
 		vector_free(&lane->steps.all);
 	}
+	resolver->session->census.short_samples += resolver->short_samples;
 	table_free(&resolver->passed_leaves);
 	table_free(&resolver->refused_leaves);
 	free(resolver);
@@ -109,10 +111,7 @@ static void unwind_waiting(struct resolver *resolver, struct batch *batch)
 		lane->entry->end = resolver->jobs[i].end;
 		lane->entry->first_step = out->all.count;
 		lane->entry->depth = depth;
-		vector_reserve(&out->all, depth);
-		memcpy(out->all.items + out->all.count, lane->steps.all.items,
-		       depth * sizeof(struct step));
-		out->all.count += depth;
+		steps_append(out, lane->steps.all.items, depth);
 		lane->steps.all.count = 0;
 	}
 	resolver->waiting = 0;
@@ -186,7 +185,7 @@ static void find_leaves(struct unwinder *unwinder, struct batch *batch)
 	}
 }
 
-void resolver_run(struct resolver *resolver, struct batch *batch, struct census *census)
+void resolver_run(struct resolver *resolver, struct batch *batch)
 {
 	struct entry *entries = batch->entries.items;
 
@@ -194,7 +193,7 @@ void resolver_run(struct resolver *resolver, struct batch *batch, struct census 
 		if (is_sample(batch, i + DECODE_LEAD))
 			prefetch_fields(entries[i + DECODE_LEAD].record.sample.body);
 		if (is_sample(batch, i))
-			census->short_samples +=
+			resolver->short_samples +=
 				!sample_decode(entries[i].record.event, &entries[i].record.sample,
 					       &entries[i].sample);
 	}

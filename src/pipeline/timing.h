@@ -8,7 +8,8 @@ enum phase {
 	PHASE_REPLAY, /* On one thread at a time. */
 	PHASE_PAGE,
 	PHASE_RESOLVE, /* Decoding and unwinding. */
-	PHASE_LOAD,    /* Symbols and debug data. */
+	PHASE_STAGES,
+	PHASE_LOAD, /* Symbols and debug data. */
 	PHASE_PREPARE,
 	PHASE_EMIT, /* On one thread at a time. */
 	PHASE_WAIT,

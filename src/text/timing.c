@@ -32,6 +32,7 @@ void timing_print(struct buffer *text, const struct session *session)
 	print_stage(text, "replay records, serial *", spent[PHASE_REPLAY], 0);
 	print_stage(text, "map and drop pages *", spent[PHASE_PAGE], 0);
 	print_stage(text, "decode and unwind *", spent[PHASE_RESOLVE], 0);
+	print_stage(text, "count, stitch and other stages *", spent[PHASE_STAGES], 0);
 	print_stage(text, "read symbols and debug data *", spent[PHASE_LOAD], 0);
 	print_stage(text, "name and format, or hash *", spent[PHASE_PREPARE], 0);
 	print_stage(text, "write or collect, serial *", spent[PHASE_EMIT], 0);

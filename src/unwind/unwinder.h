@@ -21,6 +21,14 @@ struct steps {
 	VECTOR(struct step) all;
 };
 
+/* more must not lie in steps. */
+static inline void steps_append(struct steps *steps, const struct step *more, size_t count)
+{
+	vector_reserve(&steps->all, count);
+	memcpy(steps->all.items + steps->all.count, more, count * sizeof(*more));
+	steps->all.count += count;
+}
+
 struct unwind_counts {
 	uint64_t rules_made, general_walks;
 };

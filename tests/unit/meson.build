@@ -1,6 +1,7 @@
 # tests/unit/test_units.py runs each of these.
 unit_tests = [
   'base_test',
+  'batch_queue_test',
   'child_test',
   'debug_info_test',
 ]

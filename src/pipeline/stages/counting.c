@@ -1,0 +1,73 @@
+/* Takes the session's census, and on the way lists the binaries that a batch needs warmed up. */
+#include "pipeline/stages/stage.h"
+
+struct worker_census {
+	struct census census;
+	char own_cache_line[CACHE_LINE];
+};
+
+struct counting {
+	struct session *session;
+	bool lists_cold_binaries, with_lines;
+	struct worker_census *by_worker;
+};
+
+static void count_sample(struct census *census, const struct batch *batch,
+			 const struct entry *entry)
+{
+	const struct step *stack;
+
+	if (!entry->depth) {
+		census_count_sample(census, &entry->leaf, 1);
+		return;
+	}
+	stack = batch_stack(batch, entry);
+	census_count_sample(census, stack, entry->depth);
+	census_count_end(census, &stack[entry->depth - 1], entry->end, entry->record.mode,
+			 entry->record.event->attr.sample_type & SAMPLE_STACK_USER);
+	if (entry->end == STACK_COPY_TOO_SMALL)
+		census_measure_cut_stack(census, entry->view.user, stack, entry->depth);
+	census->stitched += entry->is_stitched;
+}
+
+static void count_batch(void *context, struct batch *batch, unsigned worker)
+{
+	const struct counting *counting = context;
+	struct census *census = &counting->by_worker[worker].census;
+
+	census_start_batch(census);
+	vector_for_each(entry, &batch->entries) {
+		if (entry->record.kind == RECORD_SAMPLE && !entry->is_filtered)
+			count_sample(census, batch, entry);
+	}
+	vector_for_each(binary, &census->binaries_of_batch) {
+		if (counting->lists_cold_binaries && !binary_is_warm(*binary, counting->with_lines))
+			vector_push(&batch->cold_binaries, *binary);
+	}
+}
+
+static void finish_counting(void *context)
+{
+	struct counting *counting = context;
+
+	for (unsigned i = 0; i < counting->session->options.threads; i++) {
+		census_merge(&counting->session->census, &counting->by_worker[i].census);
+		census_free(&counting->by_worker[i].census);
+	}
+	free(counting->by_worker);
+	free(counting);
+}
+
+bool counting_start(struct session *session, struct demand *demand, struct stage *out)
+{
+	struct counting *counting = NEW(struct counting);
+
+	*counting = (struct counting){
+		.session = session,
+		.lists_cold_binaries = demand->symbols,
+		.with_lines = demand->lines,
+		.by_worker = must_zalloc(session->options.threads, sizeof(struct worker_census)),
+	};
+	*out = (struct stage){ .context = counting, .run = count_batch, .finish = finish_counting };
+	return true;
+}
