@@ -1,5 +1,6 @@
 sources += files(
   'demangle.c',
+  'demangle_escapes.c',
   'dwarf/abbreviations.c',
   'dwarf/debug_file.c',
   'dwarf/debug_info.c',
@@ -29,3 +30,9 @@ sources += files(
   'zip.c',
 )
 libraries += cc.find_library('iberty')
+# Only its demangler is wanted. Debian keeps the static library in LLVM's own folder.
+llvm_libraries = meson.get_external_property('sys_root', '') + '/usr/lib/llvm-19/lib'
+libraries += declare_dependency(
+  dependencies: cc.find_library('c++abi', static: true, dirs: llvm_libraries),
+  link_args: ['-static-libgcc', '-Wl,--exclude-libs,libc++abi.a'],
+)

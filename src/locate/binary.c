@@ -204,7 +204,7 @@ const char *binary_display_name(struct binary *binary, const char *mangled)
 {
 	char *name, *fresh;
 
-	if (mangled[0] != '_')
+	if (!may_be_mangled(mangled))
 		return mangled;
 	pthread_mutex_lock(&binary->demangled_lock);
 	name = table_get(&binary->demangled, (uintptr_t)mangled);
