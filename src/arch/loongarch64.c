@@ -1,7 +1,5 @@
 #include "arch/tables.h"
 
-#define ELF_MACHINE_LOONGARCH 258
-
 static const struct sampled_register registers[] = {
 	{ "PC", REGISTER_SPECIAL_PC },
 	{ "%r1", 1 },
@@ -48,7 +46,7 @@ static const struct saved_registers saved_registers[] = { { 0, REGISTER_SPECIAL_
 
 const struct arch arch_loongarch64 = {
 	.name = "loongarch64",
-	.elf_machine = ELF_MACHINE_LOONGARCH,
+	.elf_machine = EM_LOONGARCH,
 	.is_64 = true,
 	.uname_prefixes = NAMES("loongarch64"),
 	.triplets = NAMES("loongarch64-linux-gnu", "loongarch64-unknown-linux-gnu"),

@@ -193,6 +193,21 @@ def test_relocatable_file(build, target):
         build(f"clang --target={target}-linux-gnu -g -gz -O2 -Iinclude -Dcold= -c other.c -o program"))
 
 
+@pytest.mark.parametrize("relaxing", ["-relax", "+relax"])
+def test_relocatable_file_of_loongarch(build, relaxing):
+    """Where the linker may shorten code, each distance is a pair of relocations."""
+    assert_same_as_llvm(build(f"clang-19 --target=loongarch64-linux-gnu -Xclang -target-feature -Xclang {relaxing} "
+                              "-g -O2 -Iinclude -Dcold= -c other.c -o program"))
+
+
+@pytest.mark.parametrize("flags", ["", "-gsplit-dwarf"])
+def test_addresses_as_offsets_from_indexed_ones(build, flags):
+    program = build(f"clang-19 -gdwarf-5 {flags} -mllvm -minimize-addr-in-v5=Form {C}")
+    files = [program, *program.parent.glob("*.dwo")]
+    assert b"LLVM_addrx_offset" in subprocess.check_output(["llvm-dwarfdump-19", "--debug-abbrev", *files])
+    assert_same_as_llvm(program)
+
+
 def test_sections_of_a_relocatable_file_are_told_apart(build):
     program = build("gcc -g -O2 -Iinclude -c other.c -o program")
     assert run("addr2line", "-fi", "-j", ".text.unlikely", "-e", program, 0).stdout.split()[-2] == "complain"

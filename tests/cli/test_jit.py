@@ -113,13 +113,21 @@ def test_code_is_annotated_also_from_an_archive(tmp_path):
 @pytest.mark.parametrize("name", ["f /a.js:1:1", "f /a.js:1"])
 @pytest.mark.parametrize("padding, shift, files", [
     (0, 0, [b"/a.js", b"\xff"]), (V8_PADDING, 0x40, [b"/a.js"] * 2), (V8_PADDING, 0x40, [b"@\x19\0\0?"] * 2),
-    (V8_PADDING, 0x40, [b"@\x19\0\0?", b"\xff"]),
+    (V8_PADDING, 0x40, [b"@\x19\0\0?", b"\xff"]), (0, 0x40, [b"/a.js"] * 2),
 ])
 def test_lines(tmp_path, name, padding, shift, files):
     dump = Jitdump(padding=padding)
     dump.load(SECOND, CODE, name, NOPS, [(CODE + shift, 3, files[0]), (CODE + shift + 8, 5, files[1])])
     data = dumped(tmp_path, dump, [(100, CODE + 7), (200, CODE + 8)])
     assert leaves(data, fields="ip,srcline")[0] == ["a.js:3", "a.js:5"]
+
+
+@pytest.mark.parametrize("other_first, line", [(0x40, "a.c:5"), (0, "a.c:3")])
+def test_llvms_shift_is_told_from_a_long_prologue(tmp_path, other_first, line):
+    dump = Jitdump()
+    dump.load(SECOND, CODE, "f", NOPS * 16, [(CODE + 0x40, 3, b"/a.c"), (CODE + 0x90, 5, b"/a.c")])
+    dump.load(SECOND, CODE + 0x100, "g", NOPS * 16, [(CODE + 0x100 + other_first, 9, b"/a.c")])
+    assert leaves(dumped(tmp_path, dump, [(100, CODE + 0x50)]), fields="ip,srcline")[0] == [line]
 
 
 def test_cut_dump_keeps_its_whole_records(tmp_path):

@@ -71,6 +71,10 @@ struct value form_read_varying(struct cursor *c, uint16_t form, struct encoding 
 	case DW_FORM_GNU_str_index:
 		value.number = cursor_uleb(c);
 		break;
+	case FORM_LLVM_ADDRX_OFFSET:
+		value.number = cursor_uleb(c) << 32;
+		value.number |= cursor_u32(c);
+		break;
 	case DW_FORM_block1:
 		cursor_skip(c, cursor_u8(c));
 		break;

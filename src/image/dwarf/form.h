@@ -5,6 +5,9 @@
 
 #include "base/cursor.h"
 
+/* Which dwarf.h lacks. Its number holds an address's index in the upper half, then an offset. */
+#define FORM_LLVM_ADDRX_OFFSET 0x2001
+
 #define FORM_SIZE_VARIES UINT8_MAX
 /* For the loops over all entries, whose cursor stays in registers only if no call sees it. */
 #define FORM_INLINE static inline __attribute__((always_inline))

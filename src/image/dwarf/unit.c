@@ -124,6 +124,9 @@ bool unit_address(const struct unit *unit, struct value value, uint64_t *address
 	case DW_FORM_GNU_addr_index:
 		*address = unit_indexed_address(unit, value.number);
 		return true;
+	case FORM_LLVM_ADDRX_OFFSET:
+		*address = unit_indexed_address(unit, value.number >> 32) + (uint32_t)value.number;
+		return true;
 	default:
 		return false;
 	}

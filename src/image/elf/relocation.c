@@ -5,6 +5,11 @@
 /* Which glibc 2.36 lacks. */
 #define RISCV_SET_ULEB128 60
 #define RISCV_SUB_ULEB128 61
+#define LARCH_B26 66
+#define LARCH_ADD6 105
+#define LARCH_SUB6 106
+#define LARCH_ADD_ULEB128 107
+#define LARCH_SUB_ULEB128 108
 
 #define BITS_OF_ULEB 0
 
@@ -49,6 +54,22 @@ static const struct relocation_kind kinds[] = {
 	{ EM_RISCV, R_RISCV_SUB32, 32, SUBTRACT },
 	{ EM_RISCV, R_RISCV_SUB64, 64, SUBTRACT },
 	{ EM_RISCV, RISCV_SUB_ULEB128, BITS_OF_ULEB, SUBTRACT },
+	{ EM_LOONGARCH, R_LARCH_32, 32, SET },
+	{ EM_LOONGARCH, R_LARCH_64, 64, SET },
+	{ EM_LOONGARCH, LARCH_ADD6, 6, ADD },
+	{ EM_LOONGARCH, R_LARCH_ADD8, 8, ADD },
+	{ EM_LOONGARCH, R_LARCH_ADD16, 16, ADD },
+	{ EM_LOONGARCH, R_LARCH_ADD24, 24, ADD },
+	{ EM_LOONGARCH, R_LARCH_ADD32, 32, ADD },
+	{ EM_LOONGARCH, R_LARCH_ADD64, 64, ADD },
+	{ EM_LOONGARCH, LARCH_ADD_ULEB128, BITS_OF_ULEB, ADD },
+	{ EM_LOONGARCH, LARCH_SUB6, 6, SUBTRACT },
+	{ EM_LOONGARCH, R_LARCH_SUB8, 8, SUBTRACT },
+	{ EM_LOONGARCH, R_LARCH_SUB16, 16, SUBTRACT },
+	{ EM_LOONGARCH, R_LARCH_SUB24, 24, SUBTRACT },
+	{ EM_LOONGARCH, R_LARCH_SUB32, 32, SUBTRACT },
+	{ EM_LOONGARCH, R_LARCH_SUB64, 64, SUBTRACT },
+	{ EM_LOONGARCH, LARCH_SUB_ULEB128, BITS_OF_ULEB, SUBTRACT },
 };
 
 /* A field of a 32-bit word that holds the distance to its target. */
@@ -70,6 +91,7 @@ static const struct branch_kind branch_kinds[] = {
 	{ EM_S390, R_390_PC32DBL, UINT32_MAX, 1 },
 	{ EM_S390, R_390_PLT32DBL, UINT32_MAX, 1 },
 	{ EM_PPC64, R_PPC64_REL24, 0x3fffffc, 0 },
+	{ EM_LOONGARCH, LARCH_B26, 0x3ffffff, 2 },
 };
 
 struct relocation {
@@ -171,6 +193,9 @@ static void patch_branch(const struct elf_file *elf, uint8_t *place, const struc
 
 	if (field > reach || field < -reach)
 		return;
+	/* LoongArch keeps the field's low 16 bits above its high 10. */
+	if (kind->machine == EM_LOONGARCH)
+		field = (field & 0xffff) << 10 | (field >> 16 & 0x3ff);
 	word = (word & ~kind->mask) | (((uint32_t)field + (has_addend ? 0 : word)) & kind->mask);
 	patch_number(place, sizeof(word), elf->big_endian,
 		     (struct relocation_kind){ .bits = 32, .operation = SET }, word);

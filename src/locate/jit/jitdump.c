@@ -160,6 +160,7 @@ bool jitdump_parse(const char *name, struct bytes file, struct jitdump *out, str
 	while (cursor_left(&c))
 		out->is_cut = !read_record(&parser, &c);
 	table_free(&parser.by_code_index);
+	out->has_shifted_lines = jit_lines_are_shifted(out);
 	settle_addresses(out);
 	return true;
 }

@@ -29,6 +29,7 @@ struct jitdump {
 	bool counts_cycles; /* Its times are not nanoseconds. */
 	bool is_cut;
 	bool is_from_v8;
+	bool has_shifted_lines;
 	VECTOR(struct jit_function) functions; /* By address. */
 	VECTOR(struct jit_load) loads;	       /* By time. */
 	struct arena scripts;

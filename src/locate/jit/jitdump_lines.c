@@ -4,8 +4,8 @@
 
 /* What an entry has for a file name when the last one holds. */
 #define SAME_FILE "\xff"
-/* V8 adds the size of the ELF header that `perf inject` would write to each entry's address. */
-#define V8_LINE_SHIFT 0x40
+/* V8 and LLVM add the size of the ELF header that `perf inject` would write to each address. */
+#define LINE_SHIFT 0x40
 /* Past the count, and the first entry's address, line and column. */
 #define FIRST_NAME_OFFSET 24
 
@@ -44,6 +44,26 @@ void jit_lines_find_script(struct jitdump *dump, struct jit_function *function)
 			arena_strndup(&dump->scripts, (const char *)script.data, script.size);
 }
 
+/* LLVM does not sign its dumps. But its tables begin with the code, so they show the shift. */
+bool jit_lines_are_shifted(const struct jitdump *dump)
+{
+	bool is_shown = false;
+
+	if (dump->is_from_v8)
+		return true;
+	vector_for_each(function, &dump->functions) {
+		struct cursor c = cursor_over(function->lines, dump->swap);
+		uint64_t count = cursor_u64(&c), first = cursor_u64(&c) - function->start;
+
+		if (!count || c.overrun)
+			continue;
+		if (first < LINE_SHIFT)
+			return false;
+		is_shown |= first == LINE_SHIFT || first >= function->code.size;
+	}
+	return is_shown;
+}
+
 /* NULL for the garbled name of another script, whose length nothing tells. */
 static const char *read_file_name(const struct jit_function *function, struct cursor *c)
 {
@@ -64,7 +84,7 @@ static const char *read_file_name(const struct jit_function *function, struct cu
 bool jit_lines_find(const struct jitdump *dump, const struct jit_function *function,
 		    uint64_t offset, struct source_frame *out)
 {
-	uint64_t origin = function->start + (dump->is_from_v8 ? V8_LINE_SHIFT : 0);
+	uint64_t origin = function->start + (dump->has_shifted_lines ? LINE_SHIFT : 0);
 	struct cursor c = cursor_over(function->lines, dump->swap);
 
 	*out = (struct source_frame){ .function = function->name };
