@@ -14,6 +14,7 @@ sources += files(
   'output.c',
   'parallel.c',
   'sort.c',
+  'stack_end.c',
   'strings.c',
   'table.c',
   'text_file.c',

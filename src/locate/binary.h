@@ -10,20 +10,11 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "base/binary_kind.h"
 #include "base/notes.h"
 #include "image/demangle.h"
 #include "image/dwarf/debug_info.h"
 #include "image/symtab.h"
-
-enum binary_kind {
-	BINARY_FILE,
-	BINARY_VDSO,
-	BINARY_KERNEL,
-	BINARY_MODULE,
-	BINARY_BPF,
-	BINARY_JIT,	/* A process's anonymous executable memory. */
-	BINARY_NO_FILE, /* The heap, a stack, and addresses outside every mapping. */
-};
 
 enum binary_status {
 	BINARY_FOUND,
@@ -99,9 +90,7 @@ struct binary {
 
 static inline bool binary_is_kernel(const struct binary *binary)
 {
-	enum binary_kind kind = binary->identity.kind;
-
-	return kind == BINARY_KERNEL || kind == BINARY_MODULE || kind == BINARY_BPF;
+	return binary_kind_is_kernel(binary->identity.kind);
 }
 
 enum binary_status binary_status(struct binary *binary);

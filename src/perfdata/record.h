@@ -5,18 +5,8 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/cpu.h"
 #include "perfdata/event.h"
-
-#define NO_CPU UINT32_MAX
-
-enum cpu_mode {
-	CPU_MODE_UNKNOWN,
-	CPU_MODE_KERNEL,
-	CPU_MODE_USER,
-	CPU_MODE_HYPERVISOR,
-	CPU_MODE_GUEST_KERNEL,
-	CPU_MODE_GUEST_USER,
-};
 
 enum record_kind {
 	RECORD_SAMPLE,

@@ -20,7 +20,6 @@ sources += files(
   'rows/symbolic.c',
   'short_rule.c',
   'signal_frame.c',
-  'stack_end.c',
   'stitch.c',
   'unwinder.c',
   'walk.c',

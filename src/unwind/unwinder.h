@@ -1,11 +1,11 @@
 /* Turns a sample into frames. Each thread has its own unwinders; they share frames and rows. */
 #pragma once
 
+#include "base/stack_end.h"
 #include "perfdata/sample.h"
 #include "process/machine.h"
 #include "unwind/frame.h"
 #include "unwind/rows/row_source.h"
-#include "unwind/stack_end.h"
 
 /* A 64 KiB copy cannot hold more frames than this. */
 #define MAX_STACK_DEPTH 16384

@@ -1,4 +1,4 @@
-#include "unwind/stack_end.h"
+#include "base/stack_end.h"
 
 const char *stack_end_name(enum stack_end end)
 {
