@@ -12,7 +12,8 @@ struct row_key {
 
 static size_t matched_length(const struct key_value *value)
 {
-	return value->key == KEY_SYMBOL ? name_stem_length(value->label) : strlen(value->label);
+	return value->key->type == VALUE_FUNCTION ? name_stem_length(value->label)
+						  : strlen(value->label);
 }
 
 static bool has_same_labels(const void *item, const void *wanted)
@@ -60,7 +61,7 @@ static void add_side(struct comparison *comparison, struct table *table, size_t 
 		struct compared_side *side = &find_row(comparison, table, &key)->sides[index];
 
 		side->is_present = true;
-		side->period += (*row)->sums[0].of[KEY_PERIOD];
+		side->period += (*row)->sums[0].of[SUM_PERIOD];
 		side->percent = histogram_percent(histogram, 0, side->period);
 	}
 }

@@ -1,5 +1,6 @@
 sources += files(
   'advice.c',
+  'key_label.c',
   'listing_style.c',
   'short_name.c',
   'summary.c',

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #define NUMBER_WIDTH 14
 #define DELTA_WIDTH 7
@@ -24,7 +25,6 @@ struct diff_printer {
 	VECTOR(struct column) columns;
 	VECTOR(struct cell) cells; /* What each column shows. */
 	struct buffer number;
-	struct arena titles;
 };
 
 static const struct {
@@ -40,15 +40,15 @@ static const struct {
 static void add_number_column(struct diff_printer *printer, struct cell cell, const char *name,
 			      size_t width)
 {
-	AUTO_FREE char *title = printer->comparison.histograms.count > 2
-					? must_format("%s/%zu", name, cell.index)
-					: must_strdup(name);
+	struct column column = { .is_number = true };
 
+	if (printer->comparison.histograms.count > 2)
+		snprintf(column.title.text, sizeof(column.title.text), "%s/%zu", name, cell.index);
+	else
+		snprintf(column.title.text, sizeof(column.title.text), "%s", name);
+	column.width = MAX(width, strlen(column.title.text));
 	vector_push(&printer->cells, cell);
-	vector_push(&printer->columns,
-		    (struct column){ .title = arena_strdup(&printer->titles, title),
-				     .width = MAX(width, strlen(title)),
-				     .is_number = true });
+	vector_push(&printer->columns, column);
 }
 
 static void add_number_columns(struct diff_printer *printer)
@@ -191,7 +191,6 @@ static void print_table(struct diff_printer *printer, struct output *out)
 	vector_free(&printer->columns);
 	vector_free(&printer->cells);
 	buffer_free(&printer->number);
-	arena_free(&printer->titles);
 }
 
 void diff_print(struct profile *const *profiles, size_t count, const struct diff_options *options,

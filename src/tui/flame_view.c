@@ -1,5 +1,6 @@
 /* The report's samples as a flame graph, with its root at the top. */
 #include "model/flame.h"
+#include "present/key_label.h"
 #include "tui/report_view.h"
 
 struct flame_view {

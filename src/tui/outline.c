@@ -40,7 +40,7 @@ void outline_init(struct outline *outline, const struct hierarchy *hierarchy, do
 		const struct histogram *histogram = hierarchy->levels.items[nested->depth];
 		size_t event = histogram->settings.ordering_event;
 
-		if (histogram_percent(histogram, event, nested->row->sums[event].of[KEY_CHILDREN]) <
+		if (histogram_percent(histogram, event, nested->row->sums[event].of[SUM_CHILDREN]) <
 		    least_percent)
 			continue;
 		if (outline->entries.count &&
@@ -129,7 +129,7 @@ const struct spot *outline_spot(struct outline *outline, struct outline_place pl
 	const struct outline_entry *entry = outline->shown.items[place.entry];
 	const struct graph_line *line = outline_graph_line(outline, place);
 
-	return line ? &call_tree_site(entry->tree, line->node, line->site)->spot
+	return line ? call_tree_site(entry->tree, line->node, line->site)
 		    : &entry->nested.row->spot;
 }
 

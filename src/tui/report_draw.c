@@ -1,6 +1,7 @@
 /* Drawing the report. */
 #include <inttypes.h>
 
+#include "present/key_label.h"
 #include "tui/report_view.h"
 
 #define GAP 2
@@ -20,13 +21,13 @@ static size_t event_count(const struct report_view *view)
 	return view->sections.all.items[view->section].event_count;
 }
 
-static int figure_width(enum sort_key key)
+static int figure_width(const struct sort_key *key)
 {
-	int width = key == KEY_PERIOD	 ? PERIOD_WIDTH
-		    : key == KEY_SAMPLES ? SAMPLES_WIDTH
-					 : PERCENT_WIDTH;
+	int width = key->sum == SUM_PERIOD    ? PERIOD_WIDTH
+		    : key->sum == SUM_SAMPLES ? SAMPLES_WIDTH
+					      : PERCENT_WIDTH;
 
-	return MAX(width, (int)strlen(key_title(key)));
+	return MAX(width, (int)strlen(key_title(key).text));
 }
 
 void report_view_measure(struct report_view *view)
@@ -34,8 +35,8 @@ void report_view_measure(struct report_view *view)
 	const struct outline *outline = &view->outline;
 
 	for (size_t i = 0; i < view->options.columns.count; i++) {
-		enum sort_key key = view->options.columns.items[i];
-		int width = (int)strlen(key_title(key));
+		const struct sort_key *key = view->options.columns.items[i];
+		int width = (int)strlen(key_title(key).text);
 
 		for (size_t n = 0;
 		     !key_is_sum(key) && n < MIN(outline->entries.count, MEASURED_ROWS); n++) {
@@ -46,18 +47,17 @@ void report_view_measure(struct report_view *view)
 
 			width = MAX(width, needed);
 		}
-		view->widths[key] =
+		view->widths[i] =
 			key_is_sum(key) ? figure_width(key) * (int)event_count(view) : width;
 	}
 }
 
-static bool is_function_key(enum sort_key key)
+static bool is_function_key(const struct sort_key *key)
 {
-	return key == KEY_SYMBOL || key == KEY_INLINE || key == KEY_SYMBOL_FROM ||
-	       key == KEY_SYMBOL_TO;
+	return key->type == VALUE_FUNCTION || key->type == VALUE_FUNCTION_NAME;
 }
 
-static void write_last_label(struct pen *pen, enum sort_key key, const char *label)
+static void write_last_label(struct pen *pen, const struct sort_key *key, const char *label)
 {
 	if (is_function_key(key))
 		pen_write_name(pen, label);
@@ -68,27 +68,27 @@ static void write_last_label(struct pen *pen, enum sort_key key, const char *lab
 static void write_label(const struct report_view *view, struct pen *pen, size_t column,
 			const char *label)
 {
-	enum sort_key key = view->options.columns.items[column];
+	const struct sort_key *key = view->options.columns.items[column];
 	int most = MAX(view->screen.width * (1 + is_function_key(key)) / SCREEN_PARTS,
-		       MAX(LEAST_ROOM, (int)strlen(key_title(key))));
+		       MAX(LEAST_ROOM, (int)strlen(key_title(key).text)));
 
 	if (column + 1 == view->options.columns.count)
 		write_last_label(pen, key, label);
 	else if (is_function_key(key))
-		pen_write_name_cell(pen, label, MIN(view->widths[key], most));
+		pen_write_name_cell(pen, label, MIN(view->widths[column], most));
 	else
-		pen_write_cell(pen, label, MIN(view->widths[key], most));
+		pen_write_cell(pen, label, MIN(view->widths[column], most));
 	pen_skip(pen, GAP);
 }
 
 static void write_sums(struct pen *pen, const struct histogram *histogram, const struct row *row,
-		       enum sort_key key)
+		       const struct sort_key *key)
 {
 	for (size_t event = 0; event < histogram->settings.event_count; event++) {
-		uint64_t sum = row->sums[event].of[key];
+		uint64_t sum = row->sums[event].of[key->sum];
 		double percent = histogram_percent(histogram, event, sum);
 
-		if (key == KEY_SAMPLES || key == KEY_PERIOD) {
+		if (key->type != VALUE_SHARE) {
 			pen_format(pen, "%*" PRIu64, figure_width(key), sum);
 		} else {
 			pen_set_heat(pen, percent);
@@ -151,6 +151,7 @@ static void write_line(struct report_view *view, struct pen *pen, struct outline
 {
 	const struct outline_entry *entry = view->outline.shown.items[place.entry];
 	const struct graph_line *line = outline_graph_line(&view->outline, place);
+	AUTO_BUFFER struct buffer label = { 0 };
 
 	if (!line) {
 		write_row(view, pen, entry);
@@ -161,7 +162,8 @@ static void write_line(struct report_view *view, struct pen *pen, struct outline
 	pen_write(pen, fold_mark(line->can_fold, line->is_unfolded));
 	if (!line->site)
 		write_branch_cost(view, pen, entry, line);
-	pen_write_name(pen, call_tree_site(entry->tree, line->node, line->site)->label);
+	pen_write_name(pen, site_label(call_tree_site(entry->tree, line->node, line->site),
+				       &view->options.histogram, &label));
 }
 
 void report_view_write_subject(const struct report_view *view, size_t first_member, size_t count,
@@ -213,17 +215,18 @@ static void draw_headings(struct report_view *view)
 	pen.column = -view->shift;
 	pen_write(&pen, fold_mark(false, false));
 	for (size_t i = 0; i < columns->count; i++) {
-		enum sort_key key = columns->items[i];
-		bool is_self = key == KEY_OVERHEAD && view->options.histogram.children;
+		const struct sort_key *key = columns->items[i];
+		bool is_self = key->sum == SUM_OVERHEAD && view->options.histogram.children;
 
 		if (key_is_sum(key))
-			pen_format(&pen, "%*s%*s", view->widths[key],
-				   is_self ? "Self" : key_title(key), GAP, "");
+			pen_format(&pen, "%*s%*s", view->widths[i], is_self ? "Self" : key->title,
+				   GAP, "");
 		else if (!is_nested)
-			write_label(view, &pen, i, key_title(key));
+			write_label(view, &pen, i, key_title(key).text);
 	}
 	for (size_t i = 0; is_nested && i < innermost->split_keys.count; i++)
-		pen_format(&pen, "%s%s", i ? " / " : "", key_title(innermost->split_keys.items[i]));
+		pen_format(&pen, "%s%s", i ? " / " : "",
+			   key_title(innermost->split_keys.items[i]).text);
 	pen_finish_row(&pen);
 }
 

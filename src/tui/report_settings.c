@@ -45,7 +45,7 @@ void report_view_rebuild(struct report_view *view)
 	report_view_measure(view);
 }
 
-static struct key_list without_key(const struct key_list *list, enum sort_key unwanted)
+static struct key_list without_key(const struct key_list *list, const struct sort_key *unwanted)
 {
 	struct key_list rest = { 0 };
 
@@ -69,11 +69,11 @@ static struct key_list sums_of(const struct key_list *list)
 
 static void set_children_key(struct key_list *list, bool is_wanted)
 {
-	struct key_list rest = without_key(list, KEY_CHILDREN);
+	struct key_list rest = without_key(list, key_of_sum(SUM_CHILDREN));
 
 	*list = (struct key_list){ 0 };
 	if (is_wanted)
-		key_list_add(list, KEY_CHILDREN);
+		key_list_add(list, key_of_sum(SUM_CHILDREN));
 	key_list_add_all(list, &rest);
 }
 
@@ -98,9 +98,11 @@ static void toggle_sample_counts(struct report_view *view)
 {
 	struct key_list *columns = &view->options.columns, changed = sums_of(columns);
 
-	key_list_add(&changed, KEY_SAMPLES);
+	key_list_add(&changed, key_of_sum(SUM_SAMPLES));
 	key_list_add_all(&changed, columns);
-	*columns = key_list_has(columns, KEY_SAMPLES) ? without_key(columns, KEY_SAMPLES) : changed;
+	*columns = key_list_has(columns, key_of_sum(SUM_SAMPLES))
+			   ? without_key(columns, key_of_sum(SUM_SAMPLES))
+			   : changed;
 }
 
 static bool read_sort_keys(const struct report_view *view, const char *text, struct key_list *keys,
@@ -108,18 +110,17 @@ static bool read_sort_keys(const struct report_view *view, const char *text, str
 {
 	const struct profile_options *collected = &view->profile->options;
 
-	if (!key_list_parse(keys, "sort", text, err))
+	if (!key_list_parse(keys, "sort", text, NULL, err))
 		return false;
 	for (size_t i = 0; i < keys->count; i++) {
-		enum sort_key key = keys->items[i];
+		const struct sort_key *key = keys->items[i];
 
-		if (key_is_of_branch(key) && !collected->branches)
-			return error_usage(err, "The key %s needs -b", key_name(key));
-		if ((key == KEY_TIME && !collected->time_quantum) ||
-		    (key == KEY_TRACE && !collected->describe_payload) ||
-		    (key == KEY_PARENT && !view->options.histogram.parent))
-			return error_usage(err, "Start reperf with --sort %s for that",
-					   key_name(key));
+		if ((key->needs & NEEDS_BRANCHES) && !collected->branches)
+			return error_usage(err, "The key %s needs -b", key->name);
+		if (((key->needs & NEEDS_TIME) && !collected->time_quantum) ||
+		    ((key->needs & NEEDS_PAYLOAD) && !collected->describe_payload) ||
+		    ((key->needs & NEEDS_PARENT) && !view->options.histogram.parent))
+			return error_usage(err, "Start reperf with --sort %s for that", key->name);
 	}
 	return sums_of(keys).count < keys->count || error_usage(err, "Name a key, such as sym");
 }
@@ -147,7 +148,7 @@ static bool choose_sort_keys(struct report_view *view)
 		return false;
 	}
 	options->columns = sums_of(&options->columns);
-	key_list_add(&options->columns, KEY_OVERHEAD);
+	key_list_add(&options->columns, key_of_sum(SUM_OVERHEAD));
 	options->histogram.keys = sums_of(&options->columns);
 	key_list_add_all(&options->histogram.keys, &keys);
 	key_list_add_all(&options->columns, &keys);

@@ -17,7 +17,7 @@ struct report_view {
 	struct outline outline;
 	struct outline_place cursor, top;
 	int shift;
-	int widths[KEY_COUNT]; /* By key. */
+	int widths[KEY_LIST_CAPACITY]; /* In the order of options.columns. */
 	struct code_view code;
 };
 

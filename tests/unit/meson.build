@@ -4,6 +4,7 @@ unit_tests = [
   'batch_queue_test',
   'child_test',
   'debug_info_test',
+  'sort_key_test',
 ]
 
 foreach name : unit_tests

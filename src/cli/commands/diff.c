@@ -62,12 +62,12 @@ static bool read_keys(struct diff *diff, struct error *err)
 	if (!report_read_sort_keys(diff->args, DEFAULT_KEYS, keys, err))
 		return false;
 	for (size_t i = 0; i < keys->count; i++) {
-		enum sort_key key = keys->items[i];
+		const struct sort_key *key = keys->items[i];
 
-		if (key_is_sum(key) || key_is_of_branch(key) || key == KEY_TIME ||
-		    key == KEY_PARENT || key == KEY_TRACE)
+		if (key_is_sum(key) ||
+		    (key->needs & (NEEDS_BRANCHES | NEEDS_TIME | NEEDS_PARENT | NEEDS_PAYLOAD)))
 			return error_usage(err, "--sort: recordings cannot be compared by %s",
-					   key_name(key));
+					   key->name);
 	}
 	diff->needs.filtered_samples = true;
 	key_list_require(keys, &diff->needs);
@@ -141,6 +141,7 @@ static bool read_options(struct diff *diff, struct error *err)
 	    !arguments_number(args, "order", 0, diff->paths.count - 1, &order, err) ||
 	    !report_read_percentage(args, &settings->histogram.is_relative, err))
 		return false;
+	settings->histogram.spell = key_add_label;
 	settings->ordering_side = (size_t)order;
 	settings->needs_pair = arguments_flag(args, "baseline-only", false);
 	diff->options.shows_periods = arguments_flag(args, "period", false);

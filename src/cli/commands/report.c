@@ -46,7 +46,7 @@ static bool show(const struct analysis *analysis, struct report_request *request
 	struct session *session = analysis->session;
 	bool ok;
 
-	if (key_list_has(&request->report.histogram.keys, KEY_TRACE)) {
+	if (key_list_needing(&request->report.histogram.keys, NEEDS_PAYLOAD)) {
 		request->profile.describe_payload = tracepoint_describe;
 		request->profile.payload_context = tracepoint_printer_of(session);
 	}

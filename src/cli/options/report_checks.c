@@ -50,23 +50,27 @@ static void note_missing_stacks(const struct analysis *analysis,
 	analysis_note_idle(analysis, "parent", reason);
 }
 
-static void note_missing_field(const struct session *session, const struct key_list *keys,
-			       enum sort_key key, enum sample_field field, const char *remedy)
+static void note_missing_fields(const struct session *session, const struct key_list *keys)
 {
-	if (key_list_has(keys, key) && !events_record(session->info, field))
-		notes_add(session->notes,
-			  "%s does not record the %s of its samples; record with `perf record %s`",
-			  session->info->path, key_name(key), remedy);
+	for (size_t i = 0; i < keys->count; i++) {
+		const struct sort_key *key = keys->items[i];
+
+		if (key->sample_field && !events_record(session->info, key->sample_field))
+			notes_add(
+				session->notes,
+				"%s does not record the %s of its samples; record with `perf record %s`",
+				session->info->path, key->name, key->record_flag);
+	}
 }
 
 static void note_missing_sums(const struct analysis *analysis, const struct key_list *columns)
 {
-	if (!key_list_has(columns, KEY_SAMPLES))
+	if (!key_list_has(columns, key_of_sum(SUM_SAMPLES)))
 		analysis_note_idle(analysis, "show-nr-samples", "add sample to the columns of -F");
-	if (!key_list_has(columns, KEY_PERIOD))
+	if (!key_list_has(columns, key_of_sum(SUM_PERIOD)))
 		analysis_note_idle(analysis, "show-total-period",
 				   "add period to the columns of -F");
-	if (!key_list_has(columns, KEY_OVERHEAD_SYS))
+	if (!key_list_has(columns, key_of_sum(SUM_KERNEL)))
 		analysis_note_idle(analysis, "show-cpu-utilization",
 				   "add overhead_sys and overhead_us to the columns of -F");
 }
@@ -96,11 +100,10 @@ void report_note_idle_flags(const struct analysis *analysis, const struct report
 	}
 	note_missing_stacks(analysis, request);
 	note_missing_sums(analysis, &request->report.columns);
-	note_missing_field(session, &settings->keys, KEY_CPU, SAMPLE_CPU, "--sample-cpu");
-	note_missing_field(session, &settings->keys, KEY_TIME, SAMPLE_TIME, "-T");
+	note_missing_fields(session, &settings->keys);
 	if (!settings->parent)
 		analysis_note_idle(analysis, "exclude-other", "name the callers with -p REGEX");
-	if (!key_list_has(&settings->keys, KEY_TIME))
+	if (!key_list_needing(&settings->keys, NEEDS_TIME))
 		analysis_note_idle(analysis, "time-quantum", "add time to the keys of --sort");
 	if (settings->ordering_event >= largest_group(session->info, request->report.grouping))
 		analysis_note_idle(analysis, "group-sort-idx",

@@ -74,9 +74,9 @@ bool report_read_sort_keys(const struct arguments *args, const char *by_default,
 	const char *given = arguments_value(args, "sort", NULL);
 
 	if (by_default && (!given || *given == '+') &&
-	    !key_list_parse(keys, "sort", by_default, err))
+	    !key_list_parse(keys, "sort", by_default, NULL, err))
 		return false;
-	return !given || key_list_parse(keys, "sort", given + (*given == '+'), err);
+	return !given || key_list_parse(keys, "sort", given + (*given == '+'), NULL, err);
 }
 
 /* 0 unless the keys have time in them. */
@@ -96,7 +96,8 @@ static bool read_time_quantum(const struct arguments *args, const struct key_lis
 
 		if (string_equals(unit + strspn(unit, " "), units[i].name) && length >= 1 &&
 		    length < (double)INT64_MAX) {
-			*quantum = key_list_has(keys, KEY_TIME) ? (uint64_t)(length + 0.5) : 0;
+			*quantum =
+				key_list_needing(keys, NEEDS_TIME) ? (uint64_t)(length + 0.5) : 0;
 			return true;
 		}
 	}
@@ -122,20 +123,20 @@ static bool read_branch_mode(const struct arguments *args, const struct recordin
 static void add_usual_sums(const struct report_options *options, struct key_list *keys)
 {
 	if (options->histogram.children)
-		key_list_add(keys, KEY_CHILDREN);
-	key_list_add(keys, KEY_OVERHEAD);
+		key_list_add(keys, key_of_sum(SUM_CHILDREN));
+	key_list_add(keys, key_of_sum(SUM_OVERHEAD));
 }
 
 static void add_asked_sums(const struct arguments *args, struct key_list *columns)
 {
 	if (arguments_flag(args, "show-cpu-utilization", false)) {
-		key_list_add(columns, KEY_OVERHEAD_SYS);
-		key_list_add(columns, KEY_OVERHEAD_US);
+		key_list_add(columns, key_of_sum(SUM_KERNEL));
+		key_list_add(columns, key_of_sum(SUM_USER));
 	}
 	if (arguments_flag(args, "show-nr-samples", false))
-		key_list_add(columns, KEY_SAMPLES);
+		key_list_add(columns, key_of_sum(SUM_SAMPLES));
 	if (arguments_flag(args, "show-total-period", false))
-		key_list_add(columns, KEY_PERIOD);
+		key_list_add(columns, key_of_sum(SUM_PERIOD));
 }
 
 static const char *usual_keys(const struct recording_info *info, bool branches)
@@ -158,31 +159,30 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 	const char *fields = arguments_value(args, "fields", NULL);
 	const char *usual = usual_keys(info, request->profile.branches);
 	bool has_own_fields = fields && *fields != '+';
+	const struct sort_key *branch_key;
 	struct key_list sort = { 0 };
 
 	if (!report_read_sort_keys(args, has_own_fields ? NULL : usual, &sort, err))
 		return false;
 	if (arguments_flag(args, "parent", false))
-		key_list_add(&sort, KEY_PARENT);
+		key_list_add(&sort, key_named("parent"));
 	if (!has_own_fields) {
 		add_usual_sums(options, columns);
 		add_asked_sums(args, columns);
-		if (!key_list_has(&sort, KEY_OVERHEAD))
+		if (!key_list_has(&sort, key_of_sum(SUM_OVERHEAD)))
 			add_usual_sums(options, keys);
 	}
-	if (fields && !key_list_parse(columns, "fields", fields + !has_own_fields, err))
+	if (fields && !key_list_parse(columns, "fields", fields + !has_own_fields, NULL, err))
 		return false;
 	key_list_add_all(keys, &sort);
 	key_list_add_all(keys, columns);
 	key_list_add_all(columns, keys);
-	options->graph.skips_own_name = !fields && sort.count && sort.items[0] == KEY_SYMBOL;
-	for (size_t i = 0; !request->profile.branches && i < keys->count; i++) {
-		if (key_is_of_branch(keys->items[i]))
-			return error_usage(err,
-					   "the key %s needs -b and a `perf record -b` recording",
-					   key_name(keys->items[i]));
-	}
-	return true;
+	options->graph.skips_own_name =
+		!fields && sort.count && sort.items[0] == key_named("symbol");
+	branch_key = key_list_needing(keys, NEEDS_BRANCHES);
+	return !branch_key || request->profile.branches ||
+	       error_usage(err, "the key %s needs -b and a `perf record -b` recording",
+			   branch_key->name);
 }
 
 static bool read_parent(const struct arguments *args, struct report_request *request,
@@ -191,7 +191,7 @@ static bool read_parent(const struct arguments *args, struct report_request *req
 	struct histogram_settings *settings = &request->report.histogram;
 	const char *pattern = arguments_value(args, "parent", DEFAULT_PARENT);
 
-	if (!key_list_has(&settings->keys, KEY_PARENT))
+	if (!key_list_needing(&settings->keys, NEEDS_PARENT))
 		return true;
 	if (regcomp(&request->parent, pattern, REG_EXTENDED | REG_NOSUB) != 0)
 		return error_usage(err, "--parent: '%s' is not a regular expression", pattern);
@@ -219,6 +219,7 @@ static void read_flags(const struct arguments *args, bool stacks, struct report_
 	settings->hides_unnamed = arguments_flag(args, "hide-unresolved", false);
 	settings->full_source_path = arguments_flag(args, "full-source-path", false);
 	settings->nanoseconds = arguments_flag(args, "ns", false);
+	settings->spell = key_add_label;
 }
 
 static void choose_profile_options(const struct histogram_settings *settings,

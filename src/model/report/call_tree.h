@@ -38,7 +38,7 @@ void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 void call_tree_open(struct call_tree *tree, struct call_node *node);
 void call_tree_free(struct call_tree *tree);
 
-static inline const struct site *call_tree_site(const struct call_tree *tree,
+static inline const struct spot *call_tree_site(const struct call_tree *tree,
 						const struct call_node *node, size_t index)
 {
 	return &tree->histogram->traces.sites.items[node->sites[index]];

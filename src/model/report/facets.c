@@ -2,7 +2,7 @@
 
 struct facet_key {
 	size_t size;
-	const struct key_value *values[KEY_COUNT];
+	const struct key_value *values[KEY_LIST_CAPACITY];
 };
 
 static bool is_same_facet(const void *item, const void *key)

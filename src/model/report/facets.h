@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/report/key_value.h"
+#include "model/report/histogram_settings.h"
 
 struct facet {
 	uint32_t number;

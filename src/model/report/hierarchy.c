@@ -30,8 +30,7 @@ static uint64_t hash_row(const struct row_key *key)
 	uint64_t hash = key->key_count;
 
 	for (size_t i = 0; i < key->key_count; i++)
-		hash = hash_combine(hash + key->row->values[i]->identity,
-				    hash_string(key->row->values[i]->label));
+		hash = hash_combine(hash, key_value_hash(key->row->values[i]));
 	return hash;
 }
 
@@ -41,8 +40,7 @@ static bool has_same_values(const void *item, const void *wanted)
 	const struct row_key *key = wanted;
 
 	for (size_t i = 0; i < key->key_count; i++) {
-		if (row->values[i]->identity != key->row->values[i]->identity ||
-		    !string_equals(row->values[i]->label, key->row->values[i]->label))
+		if (!key_value_equals(row->values[i], key->row->values[i]))
 			return false;
 	}
 	return true;

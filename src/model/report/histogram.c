@@ -17,7 +17,7 @@ struct builder {
 };
 
 static const struct key_value *facet_value(const struct facets *facets, uint32_t number,
-					   enum sort_key key)
+					   const struct sort_key *key)
 {
 	size_t i = 0;
 
@@ -40,7 +40,7 @@ static struct row *add_row(struct histogram *histogram, uint32_t context, uint32
 	row->task = histogram->profile->tasks.items[tally->task];
 	row->values = arena_alloc(&histogram->arena, keys->count * sizeof(struct key_value *));
 	for (size_t i = 0; i < keys->count; i++)
-		row->values[i] = key_is_of_place(keys->items[i])
+		row->values[i] = key_is_of_code(keys->items[i])
 					 ? facet_value(&traces->places, place, keys->items[i])
 					 : facet_value(&traces->contexts, context, keys->items[i]);
 	vector_push(&histogram->rows_by_number, row);
@@ -70,22 +70,22 @@ static inline struct row *visit_row(struct builder *builder, uint32_t context, u
 
 static void add_own_sums(struct sums *sums, const struct trace *trace)
 {
-	sums->of[KEY_SAMPLES] += trace->samples;
-	sums->of[KEY_PERIOD] += trace->period;
-	sums->of[KEY_OVERHEAD] += trace->period;
+	sums->of[SUM_SAMPLES] += trace->samples;
+	sums->of[SUM_PERIOD] += trace->period;
+	sums->of[SUM_OVERHEAD] += trace->period;
 	if (trace->mode == CPU_MODE_KERNEL)
-		sums->of[KEY_OVERHEAD_SYS] += trace->period;
+		sums->of[SUM_KERNEL] += trace->period;
 	else if (trace->mode == CPU_MODE_USER)
-		sums->of[KEY_OVERHEAD_US] += trace->period;
+		sums->of[SUM_USER] += trace->period;
 	else if (trace->mode == CPU_MODE_GUEST_KERNEL)
-		sums->of[KEY_OVERHEAD_GUEST_SYS] += trace->period;
+		sums->of[SUM_GUEST_KERNEL] += trace->period;
 	else if (trace->mode == CPU_MODE_GUEST_USER)
-		sums->of[KEY_OVERHEAD_GUEST_US] += trace->period;
+		sums->of[SUM_GUEST_USER] += trace->period;
 }
 
 static void add_to_row(struct row *row, const struct trace *trace, uint32_t frames_left)
 {
-	row->sums[trace->event].of[KEY_CHILDREN] += trace->period;
+	row->sums[trace->event].of[SUM_CHILDREN] += trace->period;
 	if (trace->event == 0) {
 		row->occurrence_count++;
 		row->depth = MAX(row->depth, frames_left);
@@ -158,15 +158,15 @@ static void list_occurrences(struct builder *builder)
 }
 
 static int compare_sums(const struct histogram_settings *settings, const struct row *a,
-			const struct row *b, enum sort_key key)
+			const struct row *b, enum sum_kind sum)
 {
 	size_t first = settings->ordering_event;
-	int order = COMPARE(b->sums[first].of[key], a->sums[first].of[key]);
+	int order = COMPARE(b->sums[first].of[sum], a->sums[first].of[sum]);
 
 	for (size_t i = 0; !order && i < settings->event_count; i++)
-		order = COMPARE(b->sums[i].of[key], a->sums[i].of[key]);
+		order = COMPARE(b->sums[i].of[sum], a->sums[i].of[sum]);
 	/* A caller comes before a callee that has all of its time. */
-	if (!order && key == KEY_CHILDREN && settings->call_graphs)
+	if (!order && sum == SUM_CHILDREN && settings->call_graphs)
 		order = settings->callers_first ? COMPARE(b->depth, a->depth)
 						: COMPARE(a->depth, b->depth);
 	return order;
@@ -179,8 +179,8 @@ static int compare_rows(const void *first, const void *second, void *context)
 	size_t value = 0;
 
 	for (size_t i = 0; i < settings->keys.count; i++) {
-		enum sort_key key = settings->keys.items[i];
-		int order = key_is_sum(key) ? compare_sums(settings, a, b, key)
+		const struct sort_key *key = settings->keys.items[i];
+		int order = key_is_sum(key) ? compare_sums(settings, a, b, key->sum)
 					    : key_value_compare(a->values[value], b->values[value]);
 
 		if (order)
@@ -238,7 +238,7 @@ void histogram_free(struct histogram *histogram)
 }
 
 const struct key_value *histogram_value(const struct histogram *histogram, const struct row *row,
-					enum sort_key key)
+					const struct sort_key *key)
 {
 	for (size_t i = 0; i < histogram->split_keys.count; i++) {
 		if (histogram->split_keys.items[i] == key)

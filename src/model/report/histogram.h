@@ -11,9 +11,9 @@ struct occurrence {
 	uint32_t trace, position;
 };
 
-/* One event's sums, by key. */
+/* One event's sums, by enum sum_kind. */
 struct sums {
-	uint64_t of[KEY_DSO];
+	uint64_t of[SUM_KIND_COUNT];
 };
 
 struct row {
@@ -25,7 +25,7 @@ struct row {
 	struct occurrence *occurrences;
 	uint32_t occurrence_count;
 	uint32_t depth; /* Of its call graph. */
-	/* By event. Without children, KEY_CHILDREN is KEY_OVERHEAD. */
+	/* By event. Without children, SUM_CHILDREN equals SUM_OVERHEAD. */
 	struct sums sums[];
 };
 
@@ -46,6 +46,6 @@ void histogram_free(struct histogram *histogram); /* Accepts NULL. */
 
 /* NULL if the rows are not split by key. */
 const struct key_value *histogram_value(const struct histogram *histogram, const struct row *row,
-					enum sort_key key);
+					const struct sort_key *key);
 /* A period as a percentage of an event's total. event counts from the settings' first. */
 double histogram_percent(const struct histogram *histogram, size_t event, uint64_t period);

@@ -33,6 +33,12 @@ struct histogram_settings {
 	bool is_relative; /* Totals leave out what is not selected. */
 
 	bool hides_unnamed;    /* Samples and frames without a function do not count at all. */
-	const regex_t *parent; /* The functions that KEY_PARENT looks for; may be NULL. */
+	const regex_t *parent; /* The functions that the key `parent` looks for; may be NULL. */
 	bool full_source_path, nanoseconds;
+	/*
+	 * Adds a value's label, once for each distinct value; give it present/'s key_add_label().
+	 * The model needs it because rows that tie are put in the order of their labels.
+	 */
+	void (*spell)(struct buffer *label, const struct key_value *value,
+		      const struct histogram_settings *settings);
 };

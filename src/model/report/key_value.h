@@ -1,10 +1,46 @@
-/* The values of sort keys, each kept once with its label. */
+/* The typed values of sort keys. present/key_label.h says how each type reads. */
 #pragma once
 
-#include "base/buffer.h"
-#include "model/report/histogram_settings.h"
+#include "pipeline/profile.h"
 
-#define INLINED_MARK " (inlined)"
+struct histogram_settings;
+struct sort_key;
+struct subject;
+
+/* Each has a row in present/key_label.c. The comments name the fields that it uses. */
+enum value_type {
+	VALUE_NONE,	       /* The sample has no such value. */
+	VALUE_TEXT,	       /* text */
+	VALUE_NUMBER,	       /* number */
+	VALUE_SIGNED,	       /* number, as an int64_t */
+	VALUE_SIZE,	       /* number, in bytes */
+	VALUE_ADDRESS,	       /* number */
+	VALUE_CPU,	       /* number */
+	VALUE_TIME,	       /* number, in nanoseconds */
+	VALUE_THREAD,	       /* number is the pid or tid, and task has its name */
+	VALUE_FUNCTION,	       /* function */
+	VALUE_FUNCTION_NAME,   /* function, which stands for both inlined and real ones */
+	VALUE_FUNCTION_OFFSET, /* function, and number bytes into it */
+	VALUE_SOURCE_FILE,     /* text */
+	VALUE_SOURCE_LINE,     /* text is the file, and number the line */
+	VALUE_UNKNOWN_LINE,    /* text is the function, and number the offset that has no line */
+	VALUE_SHARE,	       /* Of a sum that is shown as a percentage. */
+	VALUE_TYPE_COUNT,
+};
+
+struct key_value {
+	/* These four are compared, so they decide which samples share a row. */
+	enum value_type type;
+	uint64_t number;
+	const char *text;
+	uint64_t identity; /* Parts values that read alike, such as two functions of one name. */
+	/* These are not. They are those of the first sample that had the value. */
+	const struct function *function;
+	const struct task *task;
+	/* key_values_get() fills these. */
+	const struct sort_key *key;
+	const char *label; /* From the settings' spell(). Print it with buffer_add_name(). */
+};
 
 /* A function at a location. */
 struct spot {
@@ -13,21 +49,7 @@ struct spot {
 	const struct level *inner; /* Gives the line; inlined into level, or level itself. */
 };
 
-/* What a key is asked about. A key of a place needs only the spot. */
-struct subject {
-	struct spot spot;
-	const struct tally *tally;
-	const struct function *parent;
-};
-
-struct key_value {
-	enum sort_key key;
-	const char *label; /* Not escaped: print it with buffer_add_name(). */
-	uint64_t identity; /* With the label, tells values apart in any histogram of the profile. */
-	const struct function *function; /* If the key names one. */
-};
-
-/* Set the first two, and zero the rest. */
+/* Keeps each distinct value once. Set the first two fields, and zero the rest. */
 struct key_values {
 	const struct profile *profile;
 	const struct histogram_settings *settings;
@@ -37,12 +59,36 @@ struct key_values {
 };
 
 /* key is not a sum. Equal values are equal pointers, valid until key_values_free(). */
-const struct key_value *key_values_get(struct key_values *values, enum sort_key key,
+const struct key_value *key_values_get(struct key_values *values, const struct sort_key *key,
 				       const struct subject *subject);
+/* The thread under the last name that it had in a sample; NULL if it has no samples. */
+const struct task *key_values_last_task(struct key_values *values, int32_t tid);
 void key_values_free(struct key_values *values);
+
+/* These two also serve for values from different histograms of one profile. */
+uint64_t key_value_hash(const struct key_value *value);
+bool key_value_equals(const struct key_value *a, const struct key_value *b);
+/* Numbers are in their own order, and all else in that of the labels. */
 int key_value_compare(const struct key_value *a, const struct key_value *b);
+
+/* VALUE_NONE if text is NULL. */
+static inline struct key_value value_of_text(const char *text)
+{
+	return (struct key_value){ .type = text ? VALUE_TEXT : VALUE_NONE, .text = text };
+}
+
+static inline struct key_value value_of_number(enum value_type type, uint64_t number)
+{
+	return (struct key_value){ .type = type, .number = number };
+}
+
+/* For a number that is 0 when it is not known. */
+static inline struct key_value value_unless_zero(enum value_type type, uint64_t number)
+{
+	return value_of_number(number ? type : VALUE_NONE, number);
+}
 
 /* Where a sample at this location is charged: its real function, and its innermost line. */
 struct spot spot_of_location(const struct location *location);
-/* FILE:LINE, or failing that FUNCTION+OFFSET. Not escaped. */
-void spot_add_source_line(struct buffer *label, const struct spot *spot, bool full_path);
+/* A VALUE_SOURCE_LINE, or failing that a VALUE_UNKNOWN_LINE or VALUE_NONE. */
+struct key_value spot_source_line(const struct spot *spot, bool full_path);

@@ -4,8 +4,6 @@
  */
 #include "model/report/path_builder.h"
 
-#include <inttypes.h>
-
 #include "base/parallel.h"
 
 #define PATHS_PER_JOB 256
@@ -47,14 +45,12 @@ struct path_builder {
 	uint32_t next_start;
 
 	struct table sites, known_runs, known_paths; /* The second holds 1 + an index. */
-	struct buffer label;
 	struct arena arena;
 };
 
 struct site_entry {
 	uint32_t number;
-	uint64_t identity;
-	const char *label; /* NULL if the identity is enough. */
+	struct key_value position; /* What tells this site from the others. */
 };
 
 static bool is_selected_function(const struct path_builder *builder,
@@ -74,7 +70,7 @@ static bool is_selected_function(const struct path_builder *builder,
 static uint32_t work_out_place(struct path_builder *builder, struct spot spot)
 {
 	bool is_selected = is_selected_function(builder, spot.level->function) ||
-			   (key_list_has(&builder->settings->keys, KEY_INLINE) &&
+			   (key_list_needing(&builder->settings->keys, NEEDS_INLINES) &&
 			    is_selected_function(builder, spot.inner->function));
 
 	return is_selected ? facets_intern(&builder->traces->places, &builder->traces->values,
@@ -94,69 +90,40 @@ static uint32_t find_place(struct path_builder *builder, struct spot spot)
 	return *known - 1;
 }
 
-static const char *make_site_label(struct path_builder *builder, const struct spot *spot)
+static bool is_same_site(const void *item, const void *position)
 {
-	const struct function *function = spot->level->function;
-	struct buffer *label = &builder->label;
-
-	label->size = 0;
-	if (!function->name) {
-		buffer_add_text(label, spot->location->run_time_address ? "0x" : "");
-		buffer_add_hex(label, spot->location->run_time_address, 0);
-		return buffer_string(label);
-	}
-	buffer_add_text(label, function->name);
-	if (builder->settings->site_key != SITE_FUNCTION) {
-		buffer_add_char(label, ' ');
-		if (spot->inner->file)
-			spot_add_source_line(label, spot, builder->settings->full_source_path);
-		else if (builder->settings->site_key == SITE_SOURCE_LINE)
-			buffer_add_text(label, "??:0");
-		else
-			buffer_format(label, "+%" PRIu64, spot->location->symbol_offset);
-	}
-	if (function->is_inlined)
-		buffer_add_text(label, INLINED_MARK);
-	return buffer_string(label);
-}
-
-static bool is_same_site(const void *item, const void *key)
-{
-	const struct site_entry *entry = item, *wanted = key;
-
-	return entry->identity == wanted->identity &&
-	       (!wanted->label || string_equals(entry->label, wanted->label));
+	return key_value_equals(&((const struct site_entry *)item)->position, position);
 }
 
 static uint32_t add_site(struct path_builder *builder, struct spot spot)
 {
-	struct traces *traces = builder->traces;
-	const struct function *function = spot.level->function;
-	const char *label = function->name;
+	vector_push(&builder->traces->sites, spot);
+	return (uint32_t)builder->traces->sites.count - 1;
+}
 
-	if (!label || function->is_inlined || builder->settings->site_key != SITE_FUNCTION)
-		label = arena_strdup(&traces->arena, make_site_label(builder, &spot));
-	vector_push(&traces->sites, (struct site){ spot, label });
-	return (uint32_t)traces->sites.count - 1;
+/* By source line, all of a function's code that has no line is one site. */
+static struct key_value site_position(const struct histogram_settings *settings, struct spot spot)
+{
+	struct key_value line;
+
+	if (settings->site_key == SITE_ADDRESS)
+		return (struct key_value){ .identity = (uintptr_t)spot.level };
+	line = spot_source_line(&spot, settings->full_source_path);
+	if (line.type != VALUE_SOURCE_LINE || !spot.level->function->name)
+		line = value_of_text(NULL);
+	line.identity = spot.level->function->id;
+	return line;
 }
 
 static uint32_t find_site_within_function(struct path_builder *builder, struct spot spot)
 {
-	enum site_key key = builder->settings->site_key;
-	struct site_entry wanted = { .identity = spot.level->function->id }, *entry;
-	uint64_t hash;
+	struct site_entry wanted = { .position = site_position(builder->settings, spot) };
+	uint64_t hash = key_value_hash(&wanted.position);
+	struct site_entry *entry =
+		table_find(&builder->sites, hash, is_same_site, &wanted.position);
 
-	if (key == SITE_ADDRESS)
-		wanted.identity = (uintptr_t)spot.level;
-	hash = hash_number(wanted.identity);
-	if (key == SITE_SOURCE_LINE && spot.level->function->name) {
-		wanted.label = make_site_label(builder, &spot);
-		hash ^= hash_string(wanted.label);
-	}
-	entry = table_find(&builder->sites, hash, is_same_site, &wanted);
 	if (!entry) {
 		wanted.number = add_site(builder, spot);
-		wanted.label = vector_last(&builder->traces->sites)->label;
 		entry = arena_copy(&builder->arena, &wanted, sizeof(wanted));
 		table_insert(&builder->sites, hash, entry);
 	}
@@ -334,15 +301,6 @@ uint32_t path_builder_add(struct path_builder *builder, const struct stack *stac
 	return builder->starts_by_stack[stack->id];
 }
 
-static bool function_decides_place(const struct key_list *keys)
-{
-	for (size_t i = 0; i < keys->count; i++) {
-		if (keys->items[i] != KEY_DSO && keys->items[i] != KEY_SYMBOL)
-			return false;
-	}
-	return true;
-}
-
 struct path_builder *path_builder_new(struct traces *traces)
 {
 	const struct profile *profile = traces->values.profile;
@@ -358,7 +316,7 @@ struct path_builder *path_builder_new(struct traces *traces)
 		.next_start = 1, /* Path 0 is the empty one. */
 	};
 	vector_reserve(&builder->steps, 1);
-	if (function_decides_place(&traces->places.keys))
+	if (key_list_is_all(&traces->places.keys, SCOPE_FUNCTION))
 		builder->places_by_function =
 			must_zalloc(profile->functions.count, sizeof(uint32_t));
 	if (builder->settings->site_key == SITE_FUNCTION)
@@ -370,7 +328,7 @@ struct path_builder *path_builder_new(struct traces *traces)
 		table_reserve(&builder->known_paths, profile->stacks.count);
 	/* These take the numbers PLACE_UNSELECTED and PATH_END. */
 	vector_push(&traces->places.all, NULL);
-	vector_push(&traces->sites, (struct site){ .label = "" });
+	vector_push(&traces->sites, (struct spot){ 0 });
 	return builder;
 }
 
@@ -421,7 +379,6 @@ void path_builder_finish(struct path_builder *builder)
 	table_free(&builder->sites);
 	table_free(&builder->known_runs);
 	table_free(&builder->known_paths);
-	buffer_free(&builder->label);
 	arena_free(&builder->arena);
 	free(builder);
 }

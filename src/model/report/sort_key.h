@@ -1,81 +1,130 @@
-/* The things that a histogram can be split, ordered and shown by. */
+/*
+ * The things that a histogram can be split, ordered and shown by. A key is one row and one small
+ * function, in the file of its group (key_groups.h). All other code goes by what the row says.
+ */
 #pragma once
 
 #include "base/error.h"
-#include "pipeline/profile.h"
+#include "model/report/key_value.h"
 
-enum sort_key {
-	/* Sums. They order rows, largest first, and never split them. */
-	KEY_CHILDREN,
-	KEY_OVERHEAD,
-	KEY_OVERHEAD_SYS,
-	KEY_OVERHEAD_US,
-	KEY_OVERHEAD_GUEST_SYS,
-	KEY_OVERHEAD_GUEST_US,
-	KEY_SAMPLES,
-	KEY_PERIOD,
-	/* Of a place in the code: each caller has its own. */
-	KEY_DSO,
-	KEY_SYMBOL,
-	KEY_SYMBOL_OFFSET,
-	KEY_SYMBOL_SIZE,
-	KEY_INLINE,
-	KEY_SOURCE_LINE,
-	KEY_SOURCE_FILE,
-	KEY_ADDRESS,
-	/* Of a whole sample. */
-	KEY_COMM,
-	KEY_PID,
-	KEY_TGID,
-	KEY_TID,
-	KEY_CPU,
-	KEY_PARENT,
-	KEY_TIME,
-	KEY_UNWIND,
-	KEY_TRACE,
-	/* Of a branch. */
-	KEY_DSO_FROM,
-	KEY_DSO_TO,
-	KEY_SYMBOL_FROM,
-	KEY_SYMBOL_TO,
-	KEY_SOURCE_LINE_FROM,
-	KEY_SOURCE_LINE_TO,
-	KEY_ADDRESS_FROM,
-	KEY_ADDRESS_TO,
-	KEY_MISPREDICT,
-	KEY_CYCLES,
-	KEY_COUNT,
+/* What a key's value depends on. A narrower scope lets the value be found less often. */
+enum key_scope {
+	SCOPE_SAMPLE,	/* Anything in the tally. */
+	SCOPE_THREAD,	/* Only the tally's task. */
+	SCOPE_CODE,	/* A place in the code, so each caller on a stack has its own value. */
+	SCOPE_FUNCTION, /* The same, but one value serves a whole function. */
+	SCOPE_SUM, /* It adds samples up. It orders rows, largest first, and never splits them. */
 };
+
+/* What each row of a histogram adds up. */
+enum sum_kind {
+	SUM_CHILDREN, /* The period, with that of the callees if the settings have children. */
+	SUM_OVERHEAD,
+	SUM_KERNEL,
+	SUM_USER,
+	SUM_GUEST_KERNEL,
+	SUM_GUEST_USER,
+	SUM_SAMPLES,
+	SUM_PERIOD,
+	SUM_KIND_COUNT,
+};
+
+/* What must be collected, or set, before a key has values. These are bits. */
+enum key_need {
+	NEEDS_LINES = 1 << 0,
+	NEEDS_INLINES = 1 << 1,
+	NEEDS_STACKS = 1 << 2,
+	NEEDS_CPU = 1 << 3,
+	NEEDS_TIME = 1 << 4,
+	NEEDS_PAYLOAD = 1 << 5,
+	NEEDS_PARENT = 1 << 6,
+	NEEDS_BRANCHES = 1 << 7,
+};
+
+/* A key of one end of a branch is a key of the code, which is given that end to read. */
+enum branch_end {
+	NO_BRANCH_END,
+	BRANCH_SOURCE,
+	BRANCH_TARGET,
+};
+
+/* What a key's function is given. */
+struct subject {
+	const struct sort_key *key;
+	struct key_values *values; /* With the profile and the histogram's settings. */
+	struct spot spot;	   /* For the scopes of code, and for a branch's end. */
+	const struct tally *tally; /* For the scopes of samples and threads, as is parent. */
+	const struct function *parent;
+};
+
+struct sort_key {
+	const char *name, *title;
+	enum key_scope scope;
+	enum value_type type; /* Of its usual values. It decides how the column is laid out. */
+	/* NULL for a sum. Text in the result need only last until the next call. */
+	struct key_value (*read)(const struct subject *subject);
+	unsigned needs;
+	const char *absent; /* What stands for VALUE_NONE; NULL for nothing. */
+	unsigned width;	    /* The least that its column has, if that is more than the title's. */
+	enum branch_end end;
+	enum sum_kind sum;
+	/* The enum sample_field that it comes from and perf record's flag for that, if optional. */
+	uint64_t sample_field;
+	const char *record_flag;
+	const void *context; /* For read(), when several keys share one function. */
+	/*
+	 * Which release first had the key, from 1; leave it 0 in a new row. An abbreviation goes
+	 * to the oldest key that it fits, so a new key cannot take one that users have typed.
+	 */
+	unsigned release;
+};
+
+/* Makes the keys that depend on the recording, such as a tracepoint's fields. */
+struct key_maker {
+	/* NULL if the word names none. The maker owns the key, and gives one word the same key. */
+	const struct sort_key *(*make)(void *context, const char *word);
+	void *context;
+};
+
+#define KEY_LIST_CAPACITY 128
 
 /* No key is in it twice. Zeroed means empty. */
 struct key_list {
 	size_t count;
-	enum sort_key items[KEY_COUNT];
+	const struct sort_key *items[KEY_LIST_CAPACITY];
 };
 
-static inline bool key_is_sum(enum sort_key key)
+static inline bool key_is_sum(const struct sort_key *key)
 {
-	return key < KEY_DSO;
+	return key->scope == SCOPE_SUM;
 }
 
-static inline bool key_is_of_place(enum sort_key key)
+static inline bool key_is_of_code(const struct sort_key *key)
 {
-	return key >= KEY_DSO && key < KEY_COMM;
+	return key->scope == SCOPE_CODE || key->scope == SCOPE_FUNCTION;
 }
 
-static inline bool key_is_of_branch(enum sort_key key)
-{
-	return key >= KEY_DSO_FROM;
-}
+/* The rows of the table in turn; NULL past the last. */
+const struct sort_key *key_at(size_t index);
+/* The key that a user means by a name or its start, in either case; NULL if there is none. */
+const struct sort_key *key_find(const char *word);
+/* For names in our own code, which must be whole and right. */
+const struct sort_key *key_named(const char *name);
+const struct sort_key *key_of_sum(enum sum_kind sum);
 
-const char *key_name(enum sort_key key);
-const char *key_title(enum sort_key key);
-
-bool key_list_has(const struct key_list *list, enum sort_key key);
+bool key_list_has(const struct key_list *list, const struct sort_key *key);
 /* These skip keys that the list has. */
-void key_list_add(struct key_list *list, enum sort_key key);
+void key_list_add(struct key_list *list, const struct sort_key *key);
 void key_list_add_all(struct key_list *list, const struct key_list *more);
-/* Adds names with commas between, which may be cut short. option is for the error. */
-bool key_list_parse(struct key_list *list, const char *option, const char *text, struct error *err);
+/*
+ * Adds the keys of a text with commas between. A word that fits no row goes to maker, which may
+ * be NULL. option is for the error.
+ */
+bool key_list_parse(struct key_list *list, const char *option, const char *text,
+		    const struct key_maker *maker, struct error *err);
+/* The first key that has one of these needs, or NULL. */
+const struct sort_key *key_list_needing(const struct key_list *list, unsigned needs);
+/* Whether every key has this scope. */
+bool key_list_is_all(const struct key_list *list, enum key_scope scope);
 /* Adds to options what a profile must hold to be split by these keys, but for the time quantum. */
 void key_list_require(const struct key_list *list, struct profile_options *options);

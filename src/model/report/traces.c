@@ -23,7 +23,8 @@ struct builder {
 	const struct histogram_settings *settings;
 	const struct filter *filter;
 	struct path_builder *paths;
-	uint8_t *parent_verdicts; /* By function. */
+	uint8_t *parent_verdicts;   /* By function. */
+	uint32_t *contexts_by_task; /* 1 + a context; NULL if the task alone does not decide it. */
 	struct table merged;
 	struct pending_trace group[GROUP_SIZE];
 	size_t group_size;
@@ -109,6 +110,19 @@ static bool is_selected_sample(const struct builder *builder, const struct subje
 	       (!settings->needs_parent || subject->parent);
 }
 
+static uint32_t find_context(struct builder *builder, const struct subject *subject)
+{
+	struct traces *traces = builder->traces;
+	uint32_t *known;
+
+	if (!builder->contexts_by_task)
+		return facets_intern(&traces->contexts, &traces->values, subject);
+	known = &builder->contexts_by_task[subject->tally->task];
+	if (!*known)
+		*known = 1 + facets_intern(&traces->contexts, &traces->values, subject);
+	return *known - 1;
+}
+
 static void add_tally(struct builder *builder, const struct tally *tally)
 {
 	const struct histogram_settings *settings = builder->settings;
@@ -121,8 +135,7 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 	struct total *total = &builder->traces->totals[trace.event];
 
 	if (is_selected_sample(builder, &subject)) {
-		trace.context = facets_intern(&builder->traces->contexts, &builder->traces->values,
-					      &subject);
+		trace.context = find_context(builder, &subject);
 		trace.leaf_place = path_builder_leaf_place(builder->paths, tally->leaf);
 		builder->group[builder->group_size++] =
 			(struct pending_trace){ trace, stack,
@@ -151,11 +164,11 @@ static void start_traces(struct traces *traces, const struct profile *profile,
 	*traces = (struct traces){ .values = { .profile = profile, .settings = settings } };
 	traces->totals = arena_alloc(&traces->arena, settings->event_count * sizeof(struct total));
 	for (size_t i = 0; i < settings->keys.count; i++) {
-		enum sort_key key = settings->keys.items[i];
+		const struct sort_key *key = settings->keys.items[i];
 
 		if (!key_is_sum(key))
-			key_list_add(key_is_of_place(key) ? &traces->places.keys
-							  : &traces->contexts.keys,
+			key_list_add(key_is_of_code(key) ? &traces->places.keys
+							 : &traces->contexts.keys,
 				     key);
 	}
 }
@@ -172,6 +185,8 @@ void traces_build(struct traces *traces, const struct profile *profile,
 	};
 
 	start_traces(traces, profile, settings);
+	if (key_list_is_all(&traces->contexts.keys, SCOPE_THREAD))
+		builder.contexts_by_task = must_zalloc(profile->tasks.count, sizeof(uint32_t));
 	table_reserve(&builder.merged, profile->stacks.count);
 	builder.paths = path_builder_new(traces);
 	vector_for_each(tally, &profile->tallies) {
@@ -181,6 +196,7 @@ void traces_build(struct traces *traces, const struct profile *profile,
 	merge_group(&builder);
 	path_builder_finish(builder.paths);
 	free(builder.parent_verdicts);
+	free(builder.contexts_by_task);
 	table_free(&builder.merged);
 }
 

@@ -10,12 +10,6 @@
 #define PLACE_UNSELECTED 0 /* No place has this one. */
 #define PATH_BLOCK 4	   /* This many sites may be read at once from anywhere in a path. */
 
-/* A frame of a call graph. */
-struct site {
-	struct spot spot;  /* The first that it stands for. */
-	const char *label; /* Not escaped. */
-};
-
 struct trace {
 	uint32_t context, leaf_place;
 	uint32_t path;	/* Where it starts in path_sites and path_places. */
@@ -31,7 +25,7 @@ struct total {
 struct traces {
 	struct key_values values;
 	struct facets contexts, places;
-	VECTOR(struct site) sites;
+	VECTOR(struct spot) sites; /* The entries of call graphs, each as it was first met. */
 	/* The frames of each path in the call graphs' order, then PATH_END. */
 	uint32_t *path_sites, *path_places;
 	VECTOR(struct trace *) all; /* Those of selected threads. */

@@ -21,6 +21,7 @@ struct printer {
 	struct call_tree *tree;
 	uint64_t total;
 	struct buffer prefix; /* What each line at this depth starts with. */
+	struct buffer label;
 	VECTOR(struct chain) chains;
 };
 
@@ -34,7 +35,7 @@ bool report_graph_is_due(const struct graph_format *format, const struct histogr
 {
 	return format->style != GRAPH_NONE && row->occurrence_count &&
 	       (format->style == GRAPH_FRACTAL ||
-		row->sums[0].of[KEY_CHILDREN] >=
+		row->sums[0].of[SUM_CHILDREN] >=
 			least_period(format, histogram->traces.totals[0].period));
 }
 
@@ -56,7 +57,10 @@ static void add_value(struct printer *printer, uint64_t period, uint64_t samples
 
 static void add_site(struct printer *printer, uint32_t site)
 {
-	buffer_add_name(printer->text, printer->tree->histogram->traces.sites.items[site].label);
+	const struct histogram *histogram = printer->tree->histogram;
+
+	buffer_add_name(printer->text, site_label(&histogram->traces.sites.items[site],
+						  &histogram->settings, &printer->label));
 }
 
 static void start_line(struct printer *printer)
@@ -141,9 +145,9 @@ static void print_branches(struct printer *printer, const struct call_node *node
 static void print_trunk(struct printer *printer, struct call_node *trunk)
 {
 	const struct call_tree *tree = printer->tree;
-	size_t first = printer->format->skips_own_name &&
-		       call_tree_site(tree, trunk, 0)->spot.level->function ==
-			       tree->row->spot.level->function;
+	size_t first =
+		printer->format->skips_own_name &&
+		call_tree_site(tree, trunk, 0)->level->function == tree->row->spot.level->function;
 
 	call_tree_open(printer->tree, trunk);
 	if (first < trunk->site_count) {
@@ -231,5 +235,6 @@ void report_graph_print(struct buffer *text, const struct graph_format *format,
 	else
 		print_tree(&printer);
 	buffer_free(&printer.prefix);
+	buffer_free(&printer.label);
 	vector_free(&printer.chains);
 }

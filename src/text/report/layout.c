@@ -4,18 +4,18 @@
 #define COUNT_WIDTH 12
 #define NESTING_INDENT 3
 
-static bool is_percentage(enum sort_key key)
+static bool is_percentage(const struct sort_key *key)
 {
-	return key != KEY_SAMPLES && key != KEY_PERIOD;
+	return key->type == VALUE_SHARE;
 }
 
 bool report_omits_column(const struct report_options *options, const struct filter *filter,
-			 enum sort_key key)
+			 const struct sort_key *key)
 {
 	return !options->is_nested && column_is_omitted(&options->columns, filter, key);
 }
 
-static struct column column_for_sum(const struct histogram *histogram, enum sort_key key,
+static struct column column_for_sum(const struct histogram *histogram, const struct sort_key *key,
 				    size_t given_width)
 {
 	struct column column = { .key = key, .title = key_title(key), .is_number = true };
@@ -23,17 +23,17 @@ static struct column column_for_sum(const struct histogram *histogram, enum sort
 	column.number_width = given_width	   ? given_width
 			      : is_percentage(key) ? PERCENT_WIDTH
 						   : COUNT_WIDTH;
-	column.width =
-		MAX(column.number_width * histogram->settings.event_count, strlen(column.title));
-	if (key == KEY_OVERHEAD && histogram->settings.children)
-		column.title = "Self";
+	column.width = MAX(column.number_width * histogram->settings.event_count,
+			   strlen(column.title.text));
+	if (key->sum == SUM_OVERHEAD && histogram->settings.children)
+		column.title = (struct column_title){ "Self" };
 	return column;
 }
 
 static void add_column(struct report_layout *layout, const struct histogram *histogram,
 		       size_t position, bool is_last)
 {
-	enum sort_key key = layout->options->columns.items[position];
+	const struct sort_key *key = layout->options->columns.items[position];
 	size_t given_width = layout->options->table.widths[position];
 	struct column *column = &layout->columns[layout->count++];
 
@@ -101,15 +101,14 @@ static void add_nested_titles(const struct report_layout *layout, struct buffer 
 	buffer_add_repeated(text, ' ', nesting_room(layout));
 	for (size_t i = 0; i < layout->sum_count; i++)
 		buffer_format(text, "%s%*s", i ? separator : "", (int)layout->columns[i].width,
-			      layout->columns[i].title);
+			      layout->columns[i].title.text);
 	sums_width = text->size - start;
 	buffer_add_text(text, separator);
 	start = text->size;
 	for (size_t level = 0; layout->sum_count + level < layout->count; level++) {
 		const struct column *column = &layout->columns[layout->sum_count + level];
 
-		buffer_format(text, "%s%s", level ? " / " : "",
-			      column->title + strspn(column->title, " "));
+		buffer_format(text, "%s%s", level ? " / " : "", column->key->title);
 		keys_width = MAX(keys_width, level * NESTING_INDENT + column->width);
 	}
 	keys_width = MAX(keys_width, text->size - start);
@@ -135,7 +134,7 @@ static void add_sums(struct buffer *text, const struct table_style *style,
 	size_t width = style->separator ? 0 : column->number_width - 1, shown = 0;
 
 	for (size_t event = 0; event < histogram->settings.event_count; event++) {
-		uint64_t sum = row->sums[event].of[column->key];
+		uint64_t sum = row->sums[event].of[column->key->sum];
 		double percent =
 			is_percentage(column->key) ? histogram_percent(histogram, event, sum) : 0;
 		size_t start;

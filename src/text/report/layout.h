@@ -7,15 +7,15 @@
 struct report_layout {
 	const struct report_options *options;
 	const struct hierarchy *hierarchy;
-	struct column
-		columns[KEY_COUNT]; /* When rows nest, the sums and then one for each level. */
+	/* When rows nest, the sums and then one for each level. */
+	struct column columns[KEY_LIST_CAPACITY];
 	size_t count;
 	size_t sum_count; /* Only when rows nest. */
 };
 
 /* Whether a filter has made this column needless. */
 bool report_omits_column(const struct report_options *options, const struct filter *filter,
-			 enum sort_key key);
+			 const struct sort_key *key);
 
 /* *layout borrows the other two. */
 void report_layout_init(struct report_layout *layout, const struct report_options *options,

@@ -65,7 +65,7 @@ static bool reaches_limit(const struct section_printer *printer, const struct ne
 	const struct histogram *histogram = printer->hierarchy.levels.items[nested->depth];
 	size_t event = histogram->settings.ordering_event;
 
-	return histogram_percent(histogram, event, nested->row->sums[event].of[KEY_CHILDREN]) >=
+	return histogram_percent(histogram, event, nested->row->sums[event].of[SUM_CHILDREN]) >=
 	       printer->options->percent_limit;
 }
 

@@ -5,7 +5,6 @@
 #define FRACTION_WIDTH (sizeof(".00%") - 1)
 /* perf keeps this much room for the binary of an address that has no name. */
 #define UNNAMED_BINARY_WIDTH 16
-#define TIME_WIDTH 12
 /* Nearer to a tie than this, only printf knows which way a number rounds. */
 #define TIE_MARGIN 1e-6
 
@@ -38,47 +37,49 @@ void report_end_heat(struct buffer *text, double percent, bool has_colour)
 		buffer_add_text(text, "\033[m");
 }
 
-struct column column_for_key(enum sort_key key)
+struct column column_for_key(const struct sort_key *key)
 {
-	const char *title = key_title(key);
+	struct column_title title = key_title(key);
 
 	return (struct column){ .key = key,
 				.title = title,
-				.width = key == KEY_TIME ? TIME_WIDTH : strlen(title) };
+				.width = MAX(key->width, strlen(title.text)) };
 }
 
 void column_fit(struct column *column, const struct histogram *histogram, bool is_last)
 {
 	AUTO_BUFFER struct buffer escaped = { 0 };
 	const struct key_value *previous = NULL;
+	bool is_binary = column->key == key_named("dso");
 
 	vector_for_each(row, &histogram->rows_by_number) {
 		const struct key_value *value = histogram_value(histogram, *row, column->key);
 
-		if (column->key == KEY_DSO && !(*row)->spot.level->function->name)
+		if (is_binary && !(*row)->spot.level->function->name)
 			column->width = MAX(column->width, UNNAMED_BINARY_WIDTH);
 		if (value == previous)
 			continue;
 		previous = value;
 		escaped.size = 0;
 		buffer_add_name(&escaped, value->label);
-		if (is_last && value->key == KEY_SYMBOL && value->function->is_inlined)
+		if (is_last && value->type == VALUE_FUNCTION && value->function->is_inlined)
 			escaped.size -= strlen(INLINED_MARK);
 		column->width = MAX(column->width, escaped.size);
 	}
 }
 
-static const char *implied_value(const struct filter *filter, enum sort_key key)
+static const char *implied_value(const struct filter *filter, const struct sort_key *key)
 {
-	const struct string_set *names = key == KEY_COMM     ? &filter->comms
-					 : key == KEY_DSO    ? &filter->binaries
-					 : key == KEY_SYMBOL ? &filter->symbols
-							     : NULL;
+	const struct string_set *names = key == key_named("comm")     ? &filter->comms
+					 : key == key_named("dso")    ? &filter->binaries
+					 : key == key_named("symbol") ? &filter->symbols
+								      : NULL;
 
 	return names && names->table.count == 1 ? table_next(&names->table, 0)->item : NULL;
 }
 
-bool column_is_omitted(const struct key_list *keys, const struct filter *filter, enum sort_key key)
+bool column_is_omitted(const struct key_list *keys, const struct filter *filter,
+		       const struct sort_key *key)
 {
 	for (size_t i = 0; implied_value(filter, key) && i < keys->count; i++) {
 		if (!key_is_sum(keys->items[i]) && !implied_value(filter, keys->items[i]))
@@ -87,9 +88,10 @@ bool column_is_omitted(const struct key_list *keys, const struct filter *filter,
 	return false;
 }
 
-void column_add_implied(struct buffer *text, const struct filter *filter, enum sort_key key)
+void column_add_implied(struct buffer *text, const struct filter *filter,
+			const struct sort_key *key)
 {
-	buffer_format(text, "# %s: ", key_name(key));
+	buffer_format(text, "# %s: ", key->name);
 	buffer_add_name(text, implied_value(filter, key));
 	buffer_add_char(text, '\n');
 }
@@ -112,7 +114,7 @@ void table_add_titles(struct buffer *text, const struct table_style *style,
 		if (i)
 			table_add_separator(text, style, false);
 		buffer_format(text, columns[i].is_number ? "%*.*s" : "%-*.*s", width, width,
-			      columns[i].title);
+			      columns[i].title.text);
 	}
 	buffer_add_char(text, '\n');
 	if (style->separator)
@@ -152,13 +154,6 @@ static void cut_between_characters(struct buffer *text, size_t start, size_t wid
 		text->size--;
 }
 
-static bool is_padded_when_last(enum sort_key key)
-{
-	return key == KEY_DSO || key == KEY_DSO_FROM || key == KEY_DSO_TO ||
-	       key == KEY_MISPREDICT || key == KEY_CYCLES ||
-	       (!key_is_of_place(key) && !key_is_of_branch(key) && key != KEY_TIME);
-}
-
 void table_add_label(struct buffer *text, const struct table_style *style,
 		     const struct column *column, const char *label, bool is_last)
 {
@@ -170,6 +165,6 @@ void table_add_label(struct buffer *text, const struct table_style *style,
 		replace_separators(text, start, style->separator);
 	cut_between_characters(text, start,
 			       column->width + (keeps_mark ? strlen(INLINED_MARK) : 0));
-	if (!is_last || is_padded_when_last(column->key))
+	if (!is_last || !key_is_open_ended(column->key))
 		pad(text, start, column->width);
 }

@@ -2,17 +2,18 @@
 #pragma once
 
 #include "model/report/histogram.h"
+#include "present/key_label.h"
 
 struct table_style {
 	const char *separator; /* NULL for two spaces, also before the first column. */
 	bool has_colour;
-	bool is_quiet;		    /* Rows only. */
-	unsigned widths[KEY_COUNT]; /* The user's, by position; 0 to fit. */
+	bool is_quiet;			    /* Rows only. */
+	unsigned widths[KEY_LIST_CAPACITY]; /* The user's, by position; 0 to fit. */
 };
 
 struct column {
-	enum sort_key key;
-	const char *title;
+	const struct sort_key *key;
+	struct column_title title;
 	size_t width;
 	bool is_number;
 	size_t number_width; /* Of each event's part. */
@@ -25,13 +26,15 @@ void report_begin_heat(struct buffer *text, double percent, bool has_colour);
 void report_end_heat(struct buffer *text, double percent, bool has_colour);
 
 /* A column for a key that is not a sum, as wide as its title. */
-struct column column_for_key(enum sort_key key);
+struct column column_for_key(const struct sort_key *key);
 /* Widens it for the rows of a histogram. */
 void column_fit(struct column *column, const struct histogram *histogram, bool is_last);
 /* Whether the filter leaves one of the keys a single value, and another key to name the rows. */
-bool column_is_omitted(const struct key_list *keys, const struct filter *filter, enum sort_key key);
+bool column_is_omitted(const struct key_list *keys, const struct filter *filter,
+		       const struct sort_key *key);
 /* The line that says what that value is. */
-void column_add_implied(struct buffer *text, const struct filter *filter, enum sort_key key);
+void column_add_implied(struct buffer *text, const struct filter *filter,
+			const struct sort_key *key);
 
 void table_add_separator(struct buffer *text, const struct table_style *style, bool is_first);
 void table_add_titles(struct buffer *text, const struct table_style *style,

@@ -1,0 +1,84 @@
+/* The sort keys that say where in the code a sample, or one of its callers, was. */
+#include "model/report/key_groups.h"
+
+struct key_value key_read_binary(const struct subject *subject)
+{
+	return value_of_text(subject->spot.level->function->binary->name);
+}
+
+struct key_value key_read_symbol(const struct subject *subject)
+{
+	const struct function *function = subject->spot.level->function;
+
+	return (struct key_value){ .type = VALUE_FUNCTION,
+				   .identity = function->id,
+				   .function = function };
+}
+
+struct key_value key_read_symbol_offset(const struct subject *subject)
+{
+	const struct location *location = subject->spot.location;
+	const struct function *function = location_real_level(location)->function;
+
+	return (struct key_value){ .type = function->symbol ? VALUE_FUNCTION_OFFSET
+							    : VALUE_FUNCTION,
+				   .number = function->symbol ? location->symbol_offset : 0,
+				   .identity = function->id,
+				   .function = function };
+}
+
+static struct key_value read_symbol_size(const struct subject *subject)
+{
+	const struct symbol *symbol = location_real_level(subject->spot.location)->function->symbol;
+
+	return value_unless_zero(VALUE_SIZE, symbol ? symbol->end - symbol->start : 0);
+}
+
+/* A function's inlined copies share a row with the function itself. */
+static struct key_value read_innermost_function(const struct subject *subject)
+{
+	const struct function *function = subject->spot.inner->function;
+
+	return (struct key_value){ .type = VALUE_FUNCTION_NAME,
+				   .number = function->name ? 0 : function->offset,
+				   .text = function->name,
+				   .identity = function->binary->index,
+				   .function = function };
+}
+
+struct key_value key_read_source_line(const struct subject *subject)
+{
+	return spot_source_line(&subject->spot, subject->values->settings->full_source_path);
+}
+
+static struct key_value read_source_file(const struct subject *subject)
+{
+	struct key_value line = key_read_source_line(subject);
+
+	return line.type == VALUE_SOURCE_LINE
+		       ? (struct key_value){ .type = VALUE_SOURCE_FILE, .text = line.text }
+		       : value_of_text(NULL);
+}
+
+static struct key_value read_address(const struct subject *subject)
+{
+	return value_of_number(VALUE_ADDRESS, subject->spot.location->run_time_address);
+}
+
+static const struct sort_key keys[] = {
+	{ "dso", "Shared Object", SCOPE_FUNCTION, VALUE_TEXT, key_read_binary, .release = 1 },
+	{ "symbol", "Symbol", SCOPE_FUNCTION, VALUE_FUNCTION, key_read_symbol, .release = 1 },
+	{ "symoff", "Symbol Offset", SCOPE_CODE, VALUE_FUNCTION_OFFSET, key_read_symbol_offset,
+	  .release = 1 },
+	{ "symbol_size", "Symbol size", SCOPE_CODE, VALUE_SIZE, read_symbol_size,
+	  .absent = "unknown", .release = 1 },
+	{ "inline", "Innermost Function", SCOPE_CODE, VALUE_FUNCTION_NAME, read_innermost_function,
+	  .needs = NEEDS_INLINES, .release = 1 },
+	{ "srcline", "Source:Line", SCOPE_CODE, VALUE_SOURCE_LINE, key_read_source_line,
+	  .needs = NEEDS_LINES, .absent = "??:0", .release = 1 },
+	{ "srcfile", "Source File", SCOPE_CODE, VALUE_SOURCE_FILE, read_source_file,
+	  .needs = NEEDS_LINES, .release = 1 },
+	{ "addr", "Address", SCOPE_CODE, VALUE_ADDRESS, read_address, .release = 1 },
+};
+
+const struct key_group code_keys = { keys, ARRAY_SIZE(keys) };

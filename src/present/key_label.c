@@ -1,0 +1,183 @@
+#include "present/key_label.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+
+#define THREAD_ID_WIDTH 7
+
+static void add_text(struct buffer *label, const struct key_value *value)
+{
+	buffer_add_text(label, value->text);
+}
+
+static void add_number(struct buffer *label, const struct key_value *value)
+{
+	buffer_add_unsigned(label, value->number, 0, ' ');
+}
+
+static void add_signed(struct buffer *label, const struct key_value *value)
+{
+	buffer_add_signed(label, (int64_t)value->number, 0);
+}
+
+static void add_address(struct buffer *label, const struct key_value *value)
+{
+	buffer_format(label, "%-#18" PRIx64, value->number);
+}
+
+static void add_cpu(struct buffer *label, const struct key_value *value)
+{
+	buffer_format(label, "%.3d", (int)value->number);
+}
+
+static void add_time(struct buffer *label, const struct key_value *value)
+{
+	buffer_format(label, "%" PRIu64 ".%09" PRIu64, value->number / NANOSECONDS_PER_SECOND,
+		      value->number % NANOSECONDS_PER_SECOND);
+}
+
+static void add_thread(struct buffer *label, const struct key_value *value)
+{
+	buffer_format(label, "%*d:%s", THREAD_ID_WIDTH, (int32_t)value->number, value->task->comm);
+}
+
+static void add_function_name(struct buffer *label, const struct key_value *value)
+{
+	const struct function *function = value->function;
+	bool is_stray_kernel_address =
+		function->binary->identity.kind == BINARY_NO_FILE && (int64_t)function->offset < 0;
+
+	buffer_add_text(label, binary_is_kernel(function->binary) || is_stray_kernel_address
+				       ? "[k] "
+				       : "[.] ");
+	if (function->name)
+		buffer_add_text(label, function->name);
+	else if (function->offset)
+		buffer_format(label, "0x%016" PRIx64, function->offset);
+	else
+		buffer_add_text(label, "0000000000000000");
+}
+
+static void add_function(struct buffer *label, const struct key_value *value)
+{
+	add_function_name(label, value);
+	if (value->function->is_inlined)
+		buffer_add_text(label, INLINED_MARK);
+}
+
+static void add_function_offset(struct buffer *label, const struct key_value *value)
+{
+	add_function_name(label, value);
+	buffer_add_text(label, "+0x");
+	buffer_add_hex(label, value->number, 0);
+}
+
+static void add_source_line(struct buffer *label, const struct key_value *value)
+{
+	add_text(label, value);
+	buffer_add_char(label, value->type == VALUE_SOURCE_LINE ? ':' : '+');
+	add_number(label, value);
+}
+
+static void add_absence(struct buffer *label, const struct key_value *value)
+{
+	buffer_add_text(label, value->key->absent ?: "");
+}
+
+static const struct {
+	void (*add)(struct buffer *label, const struct key_value *value);
+	bool is_open_ended;
+	size_t right_aligned_in; /* Columns. It holds for the key's VALUE_NONE too. */
+} value_forms[VALUE_TYPE_COUNT] = {
+	[VALUE_NONE] = { .add = add_absence },
+	[VALUE_TEXT] = { .add = add_text },
+	[VALUE_NUMBER] = { .add = add_number },
+	[VALUE_SIGNED] = { .add = add_signed },
+	[VALUE_SIZE] = { add_number, .is_open_ended = true, .right_aligned_in = 11 },
+	[VALUE_ADDRESS] = { add_address, .is_open_ended = true },
+	[VALUE_CPU] = { .add = add_cpu },
+	[VALUE_TIME] = { add_time, .is_open_ended = true },
+	[VALUE_THREAD] = { .add = add_thread },
+	[VALUE_FUNCTION] = { add_function, .is_open_ended = true },
+	[VALUE_FUNCTION_NAME] = { add_function_name, .is_open_ended = true },
+	[VALUE_FUNCTION_OFFSET] = { add_function_offset, .is_open_ended = true },
+	[VALUE_SOURCE_FILE] = { add_text, .is_open_ended = true },
+	[VALUE_SOURCE_LINE] = { add_source_line, .is_open_ended = true },
+	[VALUE_UNKNOWN_LINE] = { add_source_line, .is_open_ended = true },
+};
+
+static void align_right(struct buffer *label, size_t start, size_t width)
+{
+	size_t length = label->size - start;
+
+	if (length >= width)
+		return;
+	buffer_add_repeated(label, ' ', width - length);
+	memmove(label->data + start + width - length, label->data + start, length);
+	memset(label->data + start, ' ', width - length);
+}
+
+void key_add_label(struct buffer *label, const struct key_value *value,
+		   const struct histogram_settings *settings)
+{
+	size_t start = label->size;
+
+	value_forms[value->type].add(label, value);
+	if (value->type == VALUE_TIME && !settings->nanoseconds)
+		label->size -= strlen("999"); /* What is left ends in microseconds. */
+	align_right(label, start, value_forms[value->key->type].right_aligned_in);
+}
+
+struct column_title key_title(const struct sort_key *key)
+{
+	/* The colon of "Pid:Command" stands above those of the labels. */
+	int indent =
+		key->type == VALUE_THREAD ? THREAD_ID_WIDTH - (int)strcspn(key->title, ":") : 0;
+	struct column_title title;
+
+	snprintf(title.text, sizeof(title.text), "%*s%s", MAX(indent, 0), "", key->title);
+	return title;
+}
+
+bool key_is_open_ended(const struct sort_key *key)
+{
+	return value_forms[key->type].is_open_ended;
+}
+
+static void add_site_position(struct buffer *label, const struct spot *site,
+			      const struct histogram_settings *settings)
+{
+	struct key_value line = spot_source_line(site, settings->full_source_path);
+
+	if (line.type == VALUE_SOURCE_LINE)
+		add_source_line(label, &line);
+	else if (settings->site_key == SITE_SOURCE_LINE)
+		buffer_add_text(label, "??:0");
+	else
+		buffer_format(label, "+%" PRIu64, site->location->symbol_offset);
+}
+
+const char *site_label(const struct spot *site, const struct histogram_settings *settings,
+		       struct buffer *scratch)
+{
+	const struct function *function = site->level->function;
+
+	if (function->name && !function->is_inlined && settings->site_key == SITE_FUNCTION)
+		return function->name;
+	scratch->size = 0;
+	if (!function->name) {
+		buffer_add_text(scratch, site->location->run_time_address ? "0x" : "");
+		buffer_add_hex(scratch, site->location->run_time_address, 0);
+		return buffer_string(scratch);
+	}
+	buffer_add_text(scratch, function->name);
+	if (settings->site_key != SITE_FUNCTION) {
+		buffer_add_char(scratch, ' ');
+		add_site_position(scratch, site, settings);
+	}
+	if (function->is_inlined)
+		buffer_add_text(scratch, INLINED_MARK);
+	return buffer_string(scratch);
+}
