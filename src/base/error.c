@@ -16,6 +16,19 @@ void error_describe(struct error *err, enum error_code code, const char *format,
 	errno = number;
 }
 
+void error_add_remedy(struct error *err, const char *format, ...)
+{
+	char remedy[sizeof(err->message)];
+	va_list arguments;
+
+	if (error_is_exhaustion(err))
+		return;
+	va_start(arguments, format);
+	vsnprintf(remedy, sizeof(remedy), format, arguments);
+	va_end(arguments);
+	error_describe(err, err->code, "%s; %s", err->message, remedy);
+}
+
 enum error_code error_code_of_errno(int number)
 {
 	switch (number) {

@@ -28,6 +28,7 @@ struct error {
 /* Leaves errno as it was. */
 void error_describe(struct error *err, enum error_code code, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+void error_add_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 enum error_code error_code_of_errno(int number);
 
 /* Whether the machine ran out of something. That says nothing of the input: do not blame it. */
@@ -48,3 +49,9 @@ static inline bool error_failed(void)
 #define error_errno(err, ...) error_set(err, error_code_of_errno(errno), __VA_ARGS__)
 /* Gives an error that is already set another message, and keeps its code. */
 #define error_reword(err, ...) error_set(err, (err)->code, __VA_ARGS__)
+
+/*
+ * Ends the message with a remedy, and gives false. If a resource ran out, the caller's remedy would
+ * be a false one, so that of the resource stands instead.
+ */
+#define error_advise(err, ...) (error_add_remedy(err, __VA_ARGS__), error_failed())

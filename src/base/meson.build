@@ -15,6 +15,7 @@ sources += files(
   'parallel.c',
   'sort.c',
   'stack_end.c',
+  'staged_file.c',
   'strings.c',
   'table.c',
   'text_file.c',

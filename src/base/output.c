@@ -1,48 +1,125 @@
 #include "base/output.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <sys/sendfile.h>
+#include <limits.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/strings.h"
 
 #define DRAIN_SIZE ((size_t)256 << 10)
+#define MAX_LINKS 40 /* As in the kernel. */
 
-static int open_unnamed(const char *path)
+/* The links in /proc stand for open files, and what they say is only a description. */
+static bool is_in_proc(const char *path)
 {
-	AUTO_FREE char *directory = path_directory(path);
-	int fd = open(directory, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+	AUTO_FREE char *folder = path_directory(path);
+	struct statfs system;
 
-	/* NFS and FAT have no unnamed files. */
-	return fd < 0 && errno == EOPNOTSUPP ? memfd_create("output", MFD_CLOEXEC) : fd;
+	return statfs(folder, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
+/* Unlike realpath(), it also follows a link to a file that does not exist yet. */
+static char *follow_links(const char *start)
+{
+	char *path = must_strdup(start);
+
+	for (int i = 0; i < MAX_LINKS && !is_in_proc(path); i++) {
+		AUTO_FREE char *folder = path_directory(path);
+		char target[PATH_MAX] = "";
+
+		if (readlink(path, target, sizeof(target) - 1) < 0)
+			break;
+		free(path);
+		path = target[0] == '/' ? must_strdup(target)
+					: must_format("%s/%s", folder, target);
+	}
+	return path;
+}
+
+/* Ours is shared, so that writes keep their order with the shell's. Another's is added to. */
+static int open_descriptor(const char *path, const struct stat *file)
+{
+	struct stat own;
+	uint64_t fd;
+
+	if (string_to_number(path_base_name(path), &fd) && fd <= INT_MAX &&
+	    fstat((int)fd, &own) == 0 && own.st_dev == file->st_dev && own.st_ino == file->st_ino)
+		return fcntl((int)fd, F_DUPFD_CLOEXEC, 0);
+	return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+}
+
+/* Gives -1 and sets errno on failure. */
+static int open_destination(struct output *out, const char *given)
+{
+	struct stat status;
+	bool exists = stat(given, &status) == 0;
+
+	if (!exists && errno != ENOENT)
+		return -1;
+	if (is_in_proc(out->path))
+		return exists ? open_descriptor(out->path, &status) : -1;
+	/* A device or a pipe is written to, not replaced. */
+	if (exists && !S_ISREG(status.st_mode))
+		return open(given, O_WRONLY | O_CLOEXEC);
+	out->is_staged = true;
+	return staged_file_open(&out->staged, out->path);
+}
+
+static bool check_opened(struct output *out, const char *path, struct error *err)
+{
+	if (out->fd >= 0)
+		return true;
+	error_describe(err, error_code_of_errno(errno), "cannot write %s: %m", path);
+	free(out->path);
+	out->path = NULL;
+	return error_advise(err, "choose another place");
 }
 
 bool output_open(struct output *out, const char *path, struct error *err)
 {
-	struct stat status;
-
-	*out = (struct output){ .fd = STDOUT_FILENO };
+	*out = (struct output){
+		.fd = STDOUT_FILENO,
+		.staged = { .new_mode = DEFFILEMODE, .allowed_mode = ACCESSPERMS, .updates = true },
+	};
 	if (string_equals(path, "-"))
 		return true;
-	/* A device or a pipe is written to, not replaced. */
-	out->is_unnamed = stat(path, &status) != 0 || S_ISREG(status.st_mode);
-	out->fd = out->is_unnamed ? open_unnamed(path) : open(path, O_WRONLY | O_CLOEXEC);
-	if (out->fd < 0)
-		return error_errno(err, "cannot write %s: %m; choose another place", path);
-	out->path = realpath(path, NULL);
-	if (!out->path)
-		out->path = must_strdup(path);
-	return true;
+	out->path = follow_links(path);
+	out->fd = open_destination(out, path);
+	return check_opened(out, path, err);
+}
+
+bool output_create(struct output *out, const char *path, mode_t mode, struct error *err)
+{
+	*out = (struct output){ .path = must_strdup(path),
+				.is_staged = true,
+				.staged = { .new_mode = mode, .allowed_mode = ACCESSPERMS } };
+	out->fd = staged_file_open(&out->staged, path);
+	return check_opened(out, path, err);
+}
+
+void output_limit_access(struct output *out, mode_t mode)
+{
+	struct stat status;
+
+	out->staged.allowed_mode &= mode | S_IRWXU;
+	if (out->is_staged && fstat(out->fd, &status) == 0)
+		fchmod(out->fd, status.st_mode & out->staged.allowed_mode);
 }
 
 bool output_is_terminal(const struct output *out)
 {
 	return isatty(out->fd);
+}
+
+/* The kernel only says EFAULT of a mapped file that shrank. Reading it shows which one that is. */
+static void touch_pages(const volatile char *data, size_t size)
+{
+	for (size_t i = 0; i < size; i += (size_t)getpagesize())
+		(void)data[i];
+	(void)data[size - 1];
 }
 
 static void write_all(struct output *out, const char *data, size_t size)
@@ -55,6 +132,8 @@ static void write_all(struct output *out, const char *data, size_t size)
 			size -= (size_t)written;
 		} else if (errno != EINTR) {
 			out->write_errno = errno;
+			if (errno == EFAULT)
+				touch_pages(data, size);
 		}
 	}
 }
@@ -72,44 +151,14 @@ void output_drain(struct output *out)
 		output_write(out, NULL, 0);
 }
 
-static bool copy_to(int source, const char *path)
-{
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	off_t offset = 0;
-	ssize_t copied;
-
-	if (fd < 0)
-		return false;
-	while ((copied = sendfile(fd, source, &offset, 1 << 30)) > 0)
-		continue;
-	return close(fd) == 0 && copied == 0;
-}
-
-static void give_name(struct output *out)
-{
-	AUTO_FREE char *unnamed = must_format("/proc/self/fd/%d", out->fd);
-	AUTO_FREE char *temporary = must_format("%s.%d.tmp", out->path, (int)getpid());
-	sigset_t all, before;
-	bool named;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	named = linkat(AT_FDCWD, unnamed, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) == 0 ||
-		copy_to(out->fd, temporary);
-	if (!named || rename(temporary, out->path) != 0) {
-		out->write_errno = errno;
-		unlink(temporary);
-	}
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 bool output_finish(struct output *out, struct error *err)
 {
 	bool ok = true;
 
 	output_write(out, NULL, 0);
-	if (out->is_unnamed && !out->write_errno)
-		give_name(out);
+	if (out->is_staged && !out->write_errno &&
+	    !staged_file_publish(&out->staged, out->fd, out->path))
+		out->write_errno = errno;
 	if (out->write_errno)
 		ok = error_set(err, error_code_of_errno(out->write_errno), "cannot write %s: %s",
 			       out->path ? out->path : "standard output",

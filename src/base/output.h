@@ -1,22 +1,25 @@
-/*
- * Where a command's result goes. A file has no name until output_finish(), so a failure or a
- * signal leaves nothing behind, and an older file of that name stays whole.
- */
+/* Where a command's result goes. A regular file is staged: it appears at output_finish(). */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/staged_file.h"
 
 struct output {
 	struct buffer text; /* Add here, and call output_drain() now and then. */
 	int fd;
 	int write_errno; /* Of the first failed write; later writes are dropped. */
 	char *path;	 /* NULL for standard output. */
-	bool is_unnamed;
+	bool is_staged;
+	struct staged_file staged;
 };
 
-/* "-" is standard output. */
+/* "-" is standard output. A path such as /dev/stdout writes on where that descriptor stands. */
 bool output_open(struct output *out, const char *path, struct error *err);
+/* For a file of our own: what was at the path is replaced, and its other names keep the old one. */
+bool output_create(struct output *out, const char *path, mode_t mode, struct error *err);
+/* Keeps a staged file from giving others any access that this mode does not. */
+void output_limit_access(struct output *out, mode_t mode);
 bool output_is_terminal(const struct output *out);
 /* Writes the pending text once there is enough of it. */
 void output_drain(struct output *out);

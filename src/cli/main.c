@@ -1,8 +1,8 @@
-#include <signal.h>
 #include <stdio.h>
 
 #include "base/output.h"
 #include "cli/commands.h"
+#include "cli/fatal.h"
 #include "cli/help/help.h"
 #include "cli/options/settings.h"
 
@@ -100,8 +100,7 @@ int main(int argc, char **argv)
 	struct error err = { 0 };
 	bool ok;
 
-	/* `| head` ends us quietly, also under a parent that ignores the signal. */
-	signal(SIGPIPE, SIG_DFL);
+	fatal_catch_signals();
 	ok = run(argc, argv, &notes, &err);
 	vector_for_each(line, &notes.lines)
 		print_message(*line);

@@ -6,10 +6,13 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define FOLDERS_HELD_OPEN 16
+/* The folder of a lifeline past these goes just after our end, instead of just before. */
+#define SEARCHED_DESCRIPTORS 1024
 
 static int remove_entry(const char *path, const struct stat *status __attribute__((unused)),
 			int type __attribute__((unused)), struct FTW *place __attribute__((unused)))
@@ -33,28 +36,6 @@ static void run_janitor(const char *path, int lifeline)
 	_exit(EXIT_SUCCESS);
 }
 
-/* Whoever waits for us should find the folder gone, so the janitors get to finish first. */
-static void die_after_janitors(int number)
-{
-	close_range(STDOUT_FILENO, UINT_MAX, 0);
-	while (wait(NULL) > 0)
-		continue;
-	raise(number);
-}
-
-static void catch_fatal_signals(void)
-{
-	static const int numbers[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
-	struct sigaction action = { .sa_handler = die_after_janitors,
-				    .sa_flags = SA_RESETHAND | SA_NODEFER },
-			 before;
-
-	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
-		if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-			sigaction(numbers[i], &action, NULL);
-	}
-}
-
 static bool start_janitor(struct scratch *scratch, struct error *err)
 {
 	int ends[2];
@@ -69,6 +50,9 @@ static bool start_janitor(struct scratch *scratch, struct error *err)
 	if (scratch->janitor < 0) {
 		error_describe(err, error_code_of_errno(errno), "cannot start a process: %m");
 		close(ends[1]);
+	} else {
+		/* A signal handler has no struct scratch, but can ask the descriptor. */
+		fcntl(ends[1], F_SETOWN, scratch->janitor);
 	}
 	close(ends[0]);
 	scratch->lifeline = ends[1];
@@ -86,9 +70,7 @@ bool scratch_create(struct scratch *out, struct error *err)
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	ok = mkdtemp(out->path) ||
 	     error_errno(err, "cannot create a folder in %s: %m; set TMPDIR to another", parent);
-	if (ok && start_janitor(out, err)) {
-		catch_fatal_signals();
-	} else if (ok) {
+	if (ok && !start_janitor(out, err)) {
 		rmdir(out->path);
 		ok = false;
 	}
@@ -96,13 +78,36 @@ bool scratch_create(struct scratch *out, struct error *err)
 	return ok;
 }
 
+static void wait_for(pid_t janitor)
+{
+	while (waitpid(janitor, NULL, 0) < 0 && errno == EINTR)
+		continue;
+}
+
 void scratch_remove(struct scratch *scratch)
 {
 	if (scratch->janitor > 0) {
 		close(scratch->lifeline);
-		while (waitpid(scratch->janitor, NULL, 0) < 0 && errno == EINTR)
-			continue;
+		wait_for(scratch->janitor);
 	}
 	free(scratch->path);
 	*scratch = (struct scratch){ 0 };
+}
+
+void scratch_abandon_all(void)
+{
+	pid_t janitors[SEARCHED_DESCRIPTORS];
+	size_t count = 0;
+
+	/* The other threads run on, and must not publish what they make of the vanishing files. */
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 0 });
+	for (int fd = STDERR_FILENO + 1; fd < SEARCHED_DESCRIPTORS; fd++) {
+		janitors[count] = fcntl(fd, F_GETOWN);
+		count += janitors[count] > 0;
+	}
+	if (count)
+		close_range(STDOUT_FILENO, UINT_MAX, 0);
+	/* Only these: an objdump or addr2line may live for as long as we do. */
+	while (count)
+		wait_for(janitors[--count]);
 }

@@ -2,11 +2,12 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/output.h"
 #include "base/strings.h"
 
@@ -55,31 +56,67 @@ static bool make_parents(const char *path, struct error *err)
 	return true;
 }
 
+/* Makes the adds of one id take turns. The result, or -1 where there are no locks, is to close. */
+static int lock_folder_of(const char *link)
+{
+	AUTO_FREE char *folder = path_directory(link);
+	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static bool is_folder(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* perf takes no lock, and may have made the link in the meantime. */
+static bool make_link(const char *entry, const char *link, struct error *err)
+{
+	AUTO_FREE char *target = must_format(LINK_PREFIX "/%s", entry);
+
+	return is_folder(link) ||
+	       ((unlink(link) == 0 || errno == ENOENT) &&
+		(symlink(target, link) == 0 || errno == EEXIST)) ||
+	       error_errno(err, "cannot create %s: %m", link);
+}
+
+/* perf hard-links a member to the program itself, so an older one is never written into. */
+static bool write_member(const char *file, struct bytes content, mode_t mode, struct error *err)
+{
+	struct output out;
+
+	if (!make_parents(file, err) || !output_create(&out, file, mode, err))
+		return false;
+	output_write(&out, content.data, content.size);
+	return output_finish(&out, err);
+}
+
 bool cache_add(const char *cache, const struct build_id *id, const char *path, const char *member,
-	       struct bytes content, struct error *err)
+	       const struct mapped_file *source, struct error *err)
 {
 	struct build_id_text text = build_id_format(id);
 	AUTO_FREE char *link = link_path(cache, text.hex);
 	AUTO_FREE char *entry = must_format("%s/%s", path + (path[0] == '/'), text.hex);
-	AUTO_FREE char *target = must_format(LINK_PREFIX "/%s", entry);
 	AUTO_FREE char *file = NULL;
-	struct stat status;
-	struct output out;
-	/* A binary and its debug file share an entry, whichever came first. */
-	bool is_known = stat(link, &status) == 0 && S_ISDIR(status.st_mode);
+	int lock;
+	bool ok;
 
-	file = is_known ? must_format("%s/%s", link, member)
-			: must_format("%s/%s/%s", cache, entry, member);
-	if (!make_parents(file, err) || !make_parents(link, err))
+	if (!make_parents(link, err))
 		return false;
-	if (!output_open(&out, file, err))
-		return false;
-	output_write(&out, content.data, content.size);
-	if (!output_finish(&out, err))
-		return false;
-	if (!is_known && ((unlink(link) != 0 && errno != ENOENT) || symlink(target, link) != 0))
-		return error_errno(err, "cannot create %s: %m", link);
-	return true;
+	lock = lock_folder_of(link);
+	/* A binary and its debug file share an entry, whichever came first. */
+	file = is_folder(link) ? must_format("%s/%s", link, member)
+			       : must_format("%s/%s/%s", cache, entry, member);
+	ok = write_member(file, source->bytes, source->status.st_mode, err) &&
+	     make_link(entry, link, err);
+	if (lock >= 0)
+		close(lock);
+	return ok;
 }
 
 static bool is_inside(const char *path, const char *folder)

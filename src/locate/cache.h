@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/build_id.h"
-#include "base/error.h"
+#include "base/file.h"
 #include "base/vector.h"
 
 /* The files of an entry. */
@@ -17,9 +17,9 @@
 /* The path of one of them, for the caller to free. NULL if it is absent, or cache is NULL. */
 char *cache_find(const char *cache, const struct build_id *id, const char *member);
 
-/* Copies content into the entry of this id and original path. */
+/* Copies a file, with its permissions, into the entry of this id and original path. */
 bool cache_add(const char *cache, const struct build_id *id, const char *path, const char *member,
-	       struct bytes content, struct error *err);
+	       const struct mapped_file *source, struct error *err);
 /* False if there is no such entry. */
 bool cache_remove(const char *cache, const char *id);
 

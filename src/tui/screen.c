@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <langinfo.h>
 #include <locale.h>
-#include <signal.h>
 #include <term.h>
 #include <unistd.h>
 
@@ -15,9 +14,6 @@
 #define ESCAPE_DELAY_MS 50
 #define USUAL_COLOUR (-1)
 #define CONTROL(letter) ((letter)&0x1f)
-
-static const int fatal_signals[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGABRT,
-				     SIGBUS, SIGFPE, SIGSEGV, SIGPIPE };
 
 static const struct look {
 	short foreground, background;
@@ -42,27 +38,8 @@ struct terminal {
 	SCREEN *curses;
 	FILE *opened; /* For when a standard stream is not the terminal. */
 	attr_t attributes[STYLE_COUNT];
-	struct sigaction old_actions[ARRAY_SIZE(fatal_signals)];
 	bool is_closed;
 };
-
-/* endwin() is what ncurses' own handlers call, but they hide the signal behind status 1. */
-static void restore_and_die(int number)
-{
-	endwin();
-	raise(number);
-}
-
-static void catch_signals(struct terminal *terminal)
-{
-	struct sigaction action = { .sa_handler = restore_and_die, .sa_flags = (int)SA_RESETHAND };
-
-	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++) {
-		sigaction(fatal_signals[i], NULL, &terminal->old_actions[i]);
-		if (terminal->old_actions[i].sa_handler != SIG_IGN)
-			sigaction(fatal_signals[i], &action, NULL);
-	}
-}
 
 static void choose_attributes(struct terminal *terminal)
 {
@@ -118,7 +95,6 @@ bool screen_open(struct screen *screen, struct error *err)
 	*screen = (struct screen){ .terminal = NEW(struct terminal) };
 	setlocale(LC_CTYPE, "");
 	screen->is_utf8 = string_equals(nl_langinfo(CODESET), "UTF-8");
-	catch_signals(screen->terminal);
 	if (!start_curses(screen->terminal, err)) {
 		screen_close(screen);
 		return false;
@@ -137,16 +113,20 @@ void screen_close(struct screen *screen)
 {
 	struct terminal *terminal = screen->terminal;
 
-	if (terminal->curses)
+	if (terminal->curses) {
 		endwin();
-	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
-		sigaction(fatal_signals[i], &terminal->old_actions[i], NULL);
-	if (terminal->curses)
 		delscreen(terminal->curses);
+	}
 	if (terminal->opened)
 		fclose(terminal->opened);
 	setlocale(LC_CTYPE, "C");
 	free(terminal);
+}
+
+void screen_restore_terminal(void)
+{
+	if (stdscr && !isendwin())
+		endwin();
 }
 
 void screen_clear(struct screen *screen)

@@ -48,9 +48,10 @@ struct screen {
 	struct terminal *terminal;
 };
 
-/* Until screen_close(), a signal that ends the process first restores the terminal. */
 bool screen_open(struct screen *screen, struct error *err);
 void screen_close(struct screen *screen);
+/* For a handler that ends the process, as in ncurses' own. Does nothing if no screen is open. */
+void screen_restore_terminal(void);
 
 void screen_clear(struct screen *screen);
 bool screen_was_resized(const struct screen *screen);

@@ -21,12 +21,12 @@ static bool is_pipe(const char *input)
 }
 
 /* perf keeps a recording private, as it holds stack copies and the kernel's addresses. */
-static void limit_access(const struct output *out, const char *input)
+static void limit_access(struct output *out, const char *input)
 {
-	struct stat source, own;
+	struct stat source;
 
-	if (out->is_unnamed && stat(input, &source) == 0 && fstat(out->fd, &own) == 0)
-		fchmod(out->fd, own.st_mode & (source.st_mode | S_IRWXU));
+	if (stat(input, &source) == 0)
+		output_limit_access(out, source.st_mode);
 }
 
 static bool write_archive(struct analysis *analysis, const char *path, struct error *err)

@@ -38,7 +38,7 @@ static bool add_file(const char *cache, const char *path, struct error *err)
 	if (!open_with_id(path, &elf, err))
 		return false;
 	ok = cache_add(cache, &elf->build_id, real_path ? real_path : path,
-		       is_debug_file(elf) ? CACHED_DEBUG : CACHED_ELF, elf->bytes, err);
+		       is_debug_file(elf) ? CACHED_DEBUG : CACHED_ELF, &elf->file, err);
 	elf_free(elf);
 	return ok;
 }
