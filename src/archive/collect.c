@@ -15,13 +15,13 @@
 #define MEMBER_CACHE MEMBER_SYMFS "/.debug"
 #define MEMBER_DEBUG MEMBER_SYMFS "/usr/lib/debug"
 
-struct collector {
+struct archive_collector {
 	struct members *members;
 	struct error *err;
 	bool ok;
 };
 
-static bool add_bytes(struct collector *collector, const char *folder, const char *path,
+static bool add_bytes(struct archive_collector *collector, const char *folder, const char *path,
 		      struct bytes content)
 {
 	struct member *member = members_add(collector->members, folder, path);
@@ -31,7 +31,7 @@ static bool add_bytes(struct collector *collector, const char *folder, const cha
 	return member;
 }
 
-static void add_file(struct collector *collector, const char *folder, const char *path,
+static void add_file(struct archive_collector *collector, const char *folder, const char *path,
 		     const char *source)
 {
 	collector->ok = collector->ok &&
@@ -39,7 +39,7 @@ static void add_file(struct collector *collector, const char *folder, const char
 }
 
 /* The files directly in source whose names start with prefix. */
-static void add_folder(struct collector *collector, const char *folder, const char *source,
+static void add_folder(struct archive_collector *collector, const char *folder, const char *source,
 		       const char *prefix)
 {
 	AUTO_FREE struct dirent **entries = NULL;
@@ -53,7 +53,7 @@ static void add_folder(struct collector *collector, const char *folder, const ch
 	}
 }
 
-static void add_recording(struct collector *collector, const struct recording_info *info,
+static void add_recording(struct archive_collector *collector, const struct recording_info *info,
 			  const char *path)
 {
 	if (!info->is_directory) {
@@ -65,8 +65,8 @@ static void add_recording(struct collector *collector, const struct recording_in
 		add_folder(collector, MEMBER_RECORDING "/kcore_dir", info->kcore_directory, "");
 }
 
-static void add_by_id(struct collector *collector, const char *folder, const struct build_id *id,
-		      const char *suffix, struct bytes content)
+static void add_by_id(struct archive_collector *collector, const char *folder,
+		      const struct build_id *id, const char *suffix, struct bytes content)
 {
 	struct build_id_text text = build_id_format(id);
 	AUTO_FREE char *path = must_format(".build-id/%.2s/%s%s", text.hex, text.hex + 2, suffix);
@@ -75,7 +75,7 @@ static void add_by_id(struct collector *collector, const char *folder, const str
 }
 
 /* Where it was on the target if that place is free, so that other tools can use the folder too. */
-static void add_image(struct collector *collector, const struct binary *binary,
+static void add_image(struct archive_collector *collector, const struct binary *binary,
 		      struct bytes content)
 {
 	const struct binary_identity *identity = &binary->identity;
@@ -94,7 +94,7 @@ static void add_image(struct collector *collector, const struct binary *binary,
 		add_bytes(collector, MEMBER_SYMFS, path_base_name(path), content);
 }
 
-static void add_debug_file(struct collector *collector, struct binary *binary)
+static void add_debug_file(struct archive_collector *collector, struct binary *binary)
 {
 	const struct elf_file *image = binary_image(binary);
 	const struct elf_file *elf =
@@ -120,7 +120,7 @@ static void add_extra_file(void *collector, const char *path, const char *symfs_
 	add_file(collector, MEMBER_SYMFS, symfs_path, path);
 }
 
-static void add_binary(struct collector *collector, struct binary *binary)
+static void add_binary(struct archive_collector *collector, struct binary *binary)
 {
 	if (binary_image(binary))
 		add_image(collector, binary, binary_image(binary)->bytes);
@@ -130,7 +130,7 @@ static void add_binary(struct collector *collector, struct binary *binary)
 	binary_extra_debug_files(binary, add_extra_file, collector);
 }
 
-static void add_kernel_snapshot(struct collector *collector, struct kernel *kernel)
+static void add_kernel_snapshot(struct archive_collector *collector, struct kernel *kernel)
 {
 	const char *kallsyms = kernel_kallsyms_path(kernel), *kcore = kernel_cached_kcore(kernel);
 	struct member *member;
@@ -154,7 +154,7 @@ static void add_kernel_snapshot(struct collector *collector, struct kernel *kern
 					  member->text.content.size };
 }
 
-static void add_sources(struct collector *collector, const struct session *session,
+static void add_sources(struct archive_collector *collector, const struct session *session,
 			const struct survey *survey)
 {
 	struct source_files *files =
@@ -179,7 +179,7 @@ bool archive_collect(struct session *session, const char *recording, bool with_s
 		     struct members *out, struct error *err)
 {
 	static const char format[] = FORMAT_LINE(ARCHIVE_FORMAT);
-	struct collector collector = { out, err, true };
+	struct archive_collector collector = { out, err, true };
 	bool has_kernel = false;
 	struct survey survey;
 

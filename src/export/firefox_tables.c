@@ -8,7 +8,7 @@
 #define GUID_SIZE 16
 
 /* A column of indexes or other numbers, with NONE for null. */
-struct column {
+struct number_column {
 	VECTOR(uint64_t) cells;
 };
 
@@ -55,13 +55,13 @@ uint32_t firefox_tables_stack(struct firefox_tables *tables, uint32_t stack)
 	return node - 1; /* The table has no row for the root. */
 }
 
-static void column_add(struct column *column, uint64_t cell)
+static void column_add(struct number_column *column, uint64_t cell)
 {
 	vector_push(&column->cells, cell);
 }
 
 /* Also frees the column. */
-static void write_column(struct json *json, const char *key, struct column *column,
+static void write_column(struct json *json, const char *key, struct number_column *column,
 			 const char *none)
 {
 	json_open(json_key(json, key), '[');
@@ -119,7 +119,7 @@ static void write_stack_table(const struct prefix_tree *tree, struct json *json)
 
 static void write_native_symbols(struct table_writer *writer)
 {
-	struct column libraries = { 0 }, addresses = { 0 }, names = { 0 }, sizes = { 0 };
+	struct number_column libraries = { 0 }, addresses = { 0 }, names = { 0 }, sizes = { 0 };
 
 	vector_for_each(item, &writer->tables->profile->functions) {
 		const struct function *function = *item;
@@ -156,7 +156,7 @@ static uint64_t line_of(struct table_writer *writer, const struct level *level, 
 }
 
 struct frame_columns {
-	struct column addresses, depths, categories, functions, symbols, lines;
+	struct number_column addresses, depths, categories, functions, symbols, lines;
 };
 
 static void add_frames(struct table_writer *writer, const struct location *location,
@@ -206,7 +206,7 @@ static void write_frame_table(struct table_writer *writer)
 static void write_function_table(struct table_writer *writer)
 {
 	const struct labels *labels = &writer->tables->labels;
-	struct column names = { 0 }, resources = { 0 }, sources = { 0 };
+	struct number_column names = { 0 }, resources = { 0 }, sources = { 0 };
 	struct json *json = writer->json;
 	size_t count = labels->all.count;
 
@@ -228,7 +228,7 @@ static void write_function_table(struct table_writer *writer)
 
 static void write_resources(struct table_writer *writer)
 {
-	struct column names = { 0 }, libraries = { 0 };
+	struct number_column names = { 0 }, libraries = { 0 };
 	struct json *json = writer->json;
 	size_t count = writer->libraries.count;
 
@@ -247,7 +247,7 @@ static void write_resources(struct table_writer *writer)
 
 static void write_sources(struct table_writer *writer)
 {
-	struct column names = { 0 };
+	struct number_column names = { 0 };
 
 	vector_for_each(path, &writer->sources.strings)
 		column_add(&names, string_table_add(&writer->strings, *path));

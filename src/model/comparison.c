@@ -5,7 +5,7 @@
 #include "model/event_match.h"
 #include "model/name_stem.h"
 
-struct row_key {
+struct compared_values {
 	const struct key_value *const *values;
 	size_t count;
 };
@@ -19,7 +19,7 @@ static size_t matched_length(const struct key_value *value)
 static bool has_same_labels(const void *item, const void *wanted)
 {
 	const struct compared_row *row = item;
-	const struct row_key *key = wanted;
+	const struct compared_values *key = wanted;
 
 	for (size_t i = 0; i < key->count; i++) {
 		size_t length = matched_length(row->values[i]);
@@ -32,7 +32,7 @@ static bool has_same_labels(const void *item, const void *wanted)
 }
 
 static struct compared_row *find_row(struct comparison *comparison, struct table *table,
-				     const struct row_key *key)
+				     const struct compared_values *key)
 {
 	size_t sides_size = comparison->histograms.count * sizeof(struct compared_side);
 	struct compared_row *row;
@@ -57,7 +57,7 @@ static void add_side(struct comparison *comparison, struct table *table, size_t 
 	const struct histogram *histogram = comparison->histograms.items[index];
 
 	vector_for_each(row, &histogram->rows) {
-		struct row_key key = { (*row)->values, histogram->split_keys.count };
+		struct compared_values key = { (*row)->values, histogram->split_keys.count };
 		struct compared_side *side = &find_row(comparison, table, &key)->sides[index];
 
 		side->is_present = true;

@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "model/report/prefix_tree.h"
 
-struct builder {
+struct flame_builder {
 	struct flame *flame;
 	struct prefix_tree tree;
 	struct label_path path;
@@ -21,7 +21,7 @@ static void drop_inlined(const struct labels *labels, struct label_path *path)
 	path->ids.count = kept;
 }
 
-static void add_tally(struct builder *builder, const struct tally *tally)
+static void add_tally(struct flame_builder *builder, const struct tally *tally)
 {
 	struct labels *labels = &builder->flame->labels;
 	const struct flame_options *options = &builder->flame->options;
@@ -46,7 +46,7 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 	builder->self.items[node] += options->counts_samples ? tally->samples : tally->period;
 }
 
-static void make_nodes(const struct builder *builder)
+static void make_nodes(const struct flame_builder *builder)
 {
 	struct flame *flame = builder->flame;
 	uint32_t root_label = labels_add_thread(&flame->labels, "all");
@@ -125,7 +125,7 @@ static void place_children(struct flame *flame)
 struct flame *flame_build(const struct profile *profile, const struct flame_options *options)
 {
 	struct flame *flame = NEW(struct flame);
-	struct builder builder = { .flame = flame };
+	struct flame_builder builder = { .flame = flame };
 
 	flame->options = *options;
 	labels_init(&flame->labels, profile, options->matching);

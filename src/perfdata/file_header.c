@@ -9,15 +9,15 @@
 #define SECTIONS_TRIED 2
 #define FEATURE_WORDS (FEATURE_LIMIT / 64)
 
-struct section {
+struct file_section {
 	uint64_t offset, size;
 };
 
-static struct section cursor_section(struct cursor *c)
+static struct file_section cursor_section(struct cursor *c)
 {
 	uint64_t offset = cursor_u64(c);
 
-	return (struct section){ offset, cursor_u64(c) };
+	return (struct file_section){ offset, cursor_u64(c) };
 }
 
 static bool starts_with(struct bytes bytes, const char *magic)
@@ -63,7 +63,7 @@ bool file_header_identify(struct metadata *metadata, struct bytes start, struct 
 	return true;
 }
 
-static bool read_events(struct metadata *metadata, struct bytes file, struct section attrs,
+static bool read_events(struct metadata *metadata, struct bytes file, struct file_section attrs,
 			uint64_t stride, struct error *err)
 {
 	struct cursor c = cursor_over(bytes_slice(file, attrs.offset, attrs.size), metadata->swap);
@@ -83,7 +83,7 @@ static bool read_events(struct metadata *metadata, struct bytes file, struct sec
 	while (cursor_left(&c) >= stride) {
 		struct event *event =
 			metadata_add_event(metadata, cursor_bytes(&c, stride - SECTION_SIZE));
-		struct section ids = cursor_section(&c);
+		struct file_section ids = cursor_section(&c);
 
 		if (ids.size > id_bytes_left)
 			continue;
@@ -115,7 +115,7 @@ static bool read_features(struct metadata *metadata, struct bytes file, struct c
 
 	read_feature_bitmap(header, info->big_endian, words);
 	for (unsigned feature = 0; feature < FEATURE_LIMIT; feature++) {
-		struct section section;
+		struct file_section section;
 		struct bytes bytes;
 
 		if (!(words[feature / 64] >> feature % 64 & 1))
@@ -134,7 +134,7 @@ static bool read_features(struct metadata *metadata, struct bytes file, struct c
 static bool starts_with_feature_table(const struct metadata *metadata, struct bytes file)
 {
 	struct cursor c = cursor_at(file, metadata->info.data_offset, metadata->swap);
-	struct section first = cursor_section(&c);
+	struct file_section first = cursor_section(&c);
 
 	return first.offset > metadata->info.data_offset && first.offset <= file.size &&
 	       first.size <= file.size - first.offset;
@@ -148,7 +148,7 @@ static bool records_go_on(const struct metadata *metadata, struct bytes file)
 	struct cursor c = cursor_at(file, end, metadata->swap);
 
 	for (unsigned i = 0; i < SECTIONS_TRIED; i++) {
-		struct section section = cursor_section(&c);
+		struct file_section section = cursor_section(&c);
 
 		if (c.overrun || (section.offset > end && section.offset <= furthest &&
 				  section.size <= file.size))
@@ -172,7 +172,7 @@ bool file_header_read(struct metadata *metadata, struct bytes file, struct bytes
 	struct recording_info *info = &metadata->info;
 	struct cursor c = cursor_at(file, MAGIC_SIZE, metadata->swap);
 	uint64_t header_size = cursor_u64(&c), attr_stride = cursor_u64(&c);
-	struct section attrs = cursor_section(&c), data = cursor_section(&c);
+	struct file_section attrs = cursor_section(&c), data = cursor_section(&c);
 
 	cursor_section(&c); /* Event types, long unused. */
 	if (c.overrun)

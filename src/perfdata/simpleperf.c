@@ -4,7 +4,7 @@ enum file_type {
 	FILE_MODULE = 1,
 	FILE_ELF = 2
 };
-enum wire_type {
+enum simpleperf_wire_type {
 	WIRE_NUMBER = 0,
 	WIRE_64_BITS = 1,
 	WIRE_BYTES = 2,

@@ -27,7 +27,7 @@ static const char software_names[] =
 	"CPU_CLOCK TASK_CLOCK PAGE_FAULTS CONTEXT_SWITCHES CPU_MIGRATIONS PAGE_FAULTS_MIN "
 	"PAGE_FAULTS_MAJ ALIGNMENT_FAULTS EMULATION_FAULTS DUMMY BPF_OUTPUT CGROUP_SWITCHES ";
 
-struct printer {
+struct attr_printer {
 	struct buffer *text;
 	const char *assignment;
 	bool has_started;
@@ -43,14 +43,14 @@ static bool add_word(struct buffer *text, const char *prefix, const char *list, 
 	return *list;
 }
 
-static void start_field(struct printer *printer, const char *name)
+static void start_field(struct attr_printer *printer, const char *name)
 {
 	buffer_format(printer->text, "%s%s%s", printer->has_started ? ", " : "", name,
 		      printer->assignment);
 	printer->has_started = true;
 }
 
-static void print_decimal(struct printer *printer, const char *name, uint64_t value)
+static void print_decimal(struct attr_printer *printer, const char *name, uint64_t value)
 {
 	if (!value)
 		return;
@@ -58,7 +58,7 @@ static void print_decimal(struct printer *printer, const char *name, uint64_t va
 	buffer_add_unsigned(printer->text, value, 0, ' ');
 }
 
-static void print_hex(struct printer *printer, const char *name, uint64_t value)
+static void print_hex(struct attr_printer *printer, const char *name, uint64_t value)
 {
 	if (!value)
 		return;
@@ -72,7 +72,8 @@ static void add_bits(struct buffer *text, const char **separator, uint64_t bits,
 		add_word(text, *separator, names, (uint64_t)__builtin_ctzll(bits));
 }
 
-static void print_bits(struct printer *printer, const char *name, uint64_t bits, const char *names)
+static void print_bits(struct attr_printer *printer, const char *name, uint64_t bits,
+		       const char *names)
 {
 	const char *separator = "";
 
@@ -81,7 +82,7 @@ static void print_bits(struct printer *printer, const char *name, uint64_t bits,
 	add_bits(printer->text, &separator, bits, names);
 }
 
-static void print_sample_type(struct printer *printer, uint64_t type)
+static void print_sample_type(struct attr_printer *printer, uint64_t type)
 {
 	/* perf's order is not quite that of the bits. */
 	static const uint64_t parts[] = { SAMPLE_WEIGHT - 1, SAMPLE_IDENTIFIER | SAMPLE_REGS_INTR,
@@ -94,7 +95,7 @@ static void print_sample_type(struct printer *printer, uint64_t type)
 		add_bits(printer->text, &separator, type & parts[i], sample_fields);
 }
 
-static void print_flags(struct printer *printer, const struct event_attr *attr)
+static void print_flags(struct attr_printer *printer, const struct event_attr *attr)
 {
 	AUTO_BUFFER struct buffer name = { 0 };
 
@@ -153,7 +154,7 @@ static bool add_config_name(struct buffer *text, const struct recording_info *in
 	}
 }
 
-static void print_identity(struct printer *printer, const struct recording_info *info,
+static void print_identity(struct attr_printer *printer, const struct recording_info *info,
 			   const struct event *event)
 {
 	const struct event_attr *attr = &event->attr;
@@ -175,7 +176,7 @@ void attr_fields_print(struct buffer *text, const struct recording_info *info,
 		       const struct event *event, const char *assignment)
 {
 	const struct event_attr *attr = &event->attr;
-	struct printer printer = { text, assignment, false };
+	struct attr_printer printer = { text, assignment, false };
 
 	print_identity(&printer, info, event);
 	print_decimal(&printer, "{ sample_period, sample_freq }", attr->sample_period);

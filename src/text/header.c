@@ -10,36 +10,36 @@
 #define HZ_PER_MHZ 1000000
 #define RULE "# ========\n"
 
-struct section {
+struct feature_printer {
 	struct buffer *text;
 	const struct recording_info *info;
 	struct cursor c;
 	const char *label;
 };
 
-static void add_string(struct section *s)
+static void add_string(struct feature_printer *s)
 {
 	buffer_add_name(s->text, cursor_sized_string(&s->c));
 }
 
-static void print_string(struct section *s)
+static void print_string(struct feature_printer *s)
 {
 	buffer_format(s->text, "# %s : ", s->label);
 	add_string(s);
 	buffer_add_char(s->text, '\n');
 }
 
-static void print_label(struct section *s)
+static void print_label(struct feature_printer *s)
 {
 	buffer_format(s->text, "# %s\n", s->label);
 }
 
-static void print_number(struct section *s)
+static void print_number(struct feature_printer *s)
 {
 	buffer_format(s->text, "# %s : %" PRIu64 "\n", s->label, cursor_u64(&s->c));
 }
 
-static void print_cpu_count(struct section *s)
+static void print_cpu_count(struct feature_printer *s)
 {
 	uint32_t available = cursor_u32(&s->c), online = cursor_u32(&s->c);
 
@@ -47,12 +47,12 @@ static void print_cpu_count(struct section *s)
 		      online, available);
 }
 
-static void print_memory(struct section *s)
+static void print_memory(struct feature_printer *s)
 {
 	buffer_format(s->text, "# total memory : %" PRIu64 " kB\n", cursor_u64(&s->c));
 }
 
-static void print_command_line(struct section *s)
+static void print_command_line(struct feature_printer *s)
 {
 	buffer_add_text(s->text, "# cmdline : ");
 	for (uint32_t left = cursor_u32(&s->c); left && cursor_left(&s->c); left--) {
@@ -62,7 +62,7 @@ static void print_command_line(struct section *s)
 	buffer_add_char(s->text, '\n');
 }
 
-static void print_events(struct section *s)
+static void print_events(struct feature_printer *s)
 {
 	vector_for_each(entry, &s->info->events) {
 		const struct event *event = *entry;
@@ -79,7 +79,7 @@ static void print_events(struct section *s)
 	}
 }
 
-static void print_pmus(struct section *s)
+static void print_pmus(struct feature_printer *s)
 {
 	buffer_add_text(s->text, "# pmu mappings: ");
 	vector_for_each(pmu, &s->info->pmus) {
@@ -90,7 +90,7 @@ static void print_pmus(struct section *s)
 	buffer_add_text(s->text, s->info->pmus.count ? "\n" : "not available\n");
 }
 
-static void print_groups(struct section *s)
+static void print_groups(struct feature_printer *s)
 {
 	vector_for_each(event, &s->info->events) {
 		if ((*event)->group_size == 1)
@@ -107,7 +107,7 @@ static void add_seconds(struct buffer *text, uint64_t time)
 		      time % NANOSECONDS_PER_SECOND / NANOSECONDS_PER_MICROSECOND);
 }
 
-static void print_sample_times(struct section *s)
+static void print_sample_times(struct feature_printer *s)
 {
 	uint64_t first = s->info->first_sample_time, last = s->info->last_sample_time;
 
@@ -119,7 +119,7 @@ static void print_sample_times(struct section *s)
 		      (double)(last - first) / NANOSECONDS_PER_MILLISECOND);
 }
 
-static void print_clock_frequency(struct section *s)
+static void print_clock_frequency(struct feature_printer *s)
 {
 	uint64_t resolution = cursor_u64(&s->c);
 
@@ -127,7 +127,7 @@ static void print_clock_frequency(struct section *s)
 		      resolution ? NANOSECONDS_PER_SECOND / HZ_PER_MHZ / resolution : 0);
 }
 
-static void print_compression(struct section *s)
+static void print_compression(struct feature_printer *s)
 {
 	uint32_t type, level;
 
@@ -138,7 +138,7 @@ static void print_compression(struct section *s)
 		      type == 1 ? "Zstd" : "Unknown", level, cursor_u32(&s->c));
 }
 
-static void print_clock(struct section *s)
+static void print_clock(struct feature_printer *s)
 {
 	static const char *const clocks[] = { [0] = "realtime",
 					      [1] = "monotonic",
@@ -163,7 +163,7 @@ static void print_clock(struct section *s)
 	buffer_format(s->text, " (%s)\n", name);
 }
 
-static void add_capabilities(struct section *s)
+static void add_capabilities(struct feature_printer *s)
 {
 	uint32_t count = cursor_u32(&s->c);
 
@@ -178,14 +178,14 @@ static void add_capabilities(struct section *s)
 	buffer_add_char(s->text, '\n');
 }
 
-static void print_cpu_capabilities(struct section *s)
+static void print_cpu_capabilities(struct feature_printer *s)
 {
 	buffer_add_text(s->text, "# cpu");
 	add_capabilities(s);
 }
 
 /* Each PMU's name comes after its capabilities. */
-static void print_pmu_capabilities(struct section *s)
+static void print_pmu_capabilities(struct feature_printer *s)
 {
 	struct buffer *text = s->text;
 
@@ -208,7 +208,7 @@ static void print_pmu_capabilities(struct section *s)
 
 static const struct {
 	const char *name;
-	void (*print)(struct section *section);
+	void (*print)(struct feature_printer *section);
 	const char *label;
 } features[] = {
 	[FEATURE_TRACING_DATA] = { "TRACING_DATA", NULL, NULL },
@@ -248,7 +248,7 @@ static void print_features(struct buffer *text, const struct recording_info *inf
 			   bool with_topology)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
-		struct section section = {
+		struct feature_printer section = {
 			text, info, cursor_over(info->features[i], needs_swap(info->big_endian)),
 			features[i].label
 		};

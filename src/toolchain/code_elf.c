@@ -5,7 +5,7 @@
 
 #define SECTION_ALIGNMENT 8
 
-struct section {
+struct written_section {
 	const char *name;
 	uint32_t type, link, info;
 	uint64_t flags, address, entry_size;
@@ -79,7 +79,7 @@ static void align_contents(struct writer *writer)
 }
 
 /* A section without a name is called "", and adds nothing to the names. */
-static void add_section(struct writer *writer, struct section section)
+static void add_section(struct writer *writer, struct written_section section)
 {
 	struct buffer *out = &writer->headers;
 
@@ -109,11 +109,11 @@ static void add_piece(struct writer *writer, const struct code_piece *piece)
 		add_symbol(writer, piece->is_thumb ? "$t" : "$a", piece->address, index);
 	for (size_t i = 0; i < piece->mapping_count; i++)
 		add_symbol(writer, piece->mappings[i].name, piece->mappings[i].address, index);
-	add_section(writer, (struct section){ .name = label,
-					      .type = SHT_PROGBITS,
-					      .flags = SHF_ALLOC | SHF_EXECINSTR,
-					      .address = piece->address,
-					      .bytes = piece->bytes });
+	add_section(writer, (struct written_section){ .name = label,
+						      .type = SHT_PROGBITS,
+						      .flags = SHF_ALLOC | SHF_EXECINSTR,
+						      .address = piece->address,
+						      .bytes = piece->bytes });
 }
 
 static void add_tables(struct writer *writer)
@@ -121,18 +121,18 @@ static void add_tables(struct writer *writer)
 	const struct code_target *target = writer->target;
 
 	if (target->attributes.size)
-		add_section(writer, (struct section){ .name = target->attributes_name,
-						      .type = target->attributes_type,
-						      .bytes = target->attributes });
-	add_section(writer,
-		    (struct section){ .name = ".symtab",
-				      .type = SHT_SYMTAB,
-				      .link = writer->section_count + 1U,
-				      .info = writer->symbol_count,
-				      .entry_size = writer->symbols.size / writer->symbol_count,
-				      .bytes = bytes_of(&writer->symbols) });
-	add_section(writer,
-		    (struct section){ .type = SHT_STRTAB, .bytes = bytes_of(&writer->names) });
+		add_section(writer, (struct written_section){ .name = target->attributes_name,
+							      .type = target->attributes_type,
+							      .bytes = target->attributes });
+	add_section(writer, (struct written_section){ .name = ".symtab",
+						      .type = SHT_SYMTAB,
+						      .link = writer->section_count + 1U,
+						      .info = writer->symbol_count,
+						      .entry_size = writer->symbols.size /
+								    writer->symbol_count,
+						      .bytes = bytes_of(&writer->symbols) });
+	add_section(writer, (struct written_section){ .type = SHT_STRTAB,
+						      .bytes = bytes_of(&writer->names) });
 	align_contents(writer);
 }
 
@@ -167,7 +167,7 @@ void code_elf_write(const struct code_target *target, const struct code_piece *p
 	add_symbol(&writer, "", 0, SHN_UNDEF);
 	/* LLVM names no address that lies below every symbol. */
 	add_symbol(&writer, CODE_SYMBOL_PREFIX "0", 0, SHN_ABS);
-	add_section(&writer, (struct section){ 0 });
+	add_section(&writer, (struct written_section){ 0 });
 	for (size_t i = 0; i < count; i++)
 		add_piece(&writer, &pieces[i]);
 	add_tables(&writer);

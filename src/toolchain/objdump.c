@@ -18,7 +18,7 @@ struct objdump {
 	struct table chosen; /* By ELF machine, the path of the program that has worked. */
 };
 
-struct job {
+struct objdump_job {
 	const struct objdump_options *options;
 	const struct code_target *target;
 	const struct code_piece *pieces;
@@ -60,7 +60,7 @@ static void replace_directive(struct disassembly *out, const char *text)
 }
 
 /* An instruction's line is "ADDRESS:", perhaps raw bytes, a tab, and the instruction. */
-static void parse_line(const struct job *job, size_t index, char *line)
+static void parse_line(const struct objdump_job *job, size_t index, char *line)
 {
 	const struct code_piece *piece = &job->pieces[index];
 	struct disassembly *out = job->out;
@@ -76,7 +76,7 @@ static void parse_line(const struct job *job, size_t index, char *line)
 	vector_push(&out->lines, (struct objdump_line){ address, index, tab + strspn(tab, " \t") });
 }
 
-static void parse_output(const struct job *job)
+static void parse_output(const struct objdump_job *job)
 {
 	size_t sections = 0;
 
@@ -103,7 +103,7 @@ static bool is_llvm(const char *program)
 }
 
 /* style may be NULL. */
-static bool run_with_style(struct job *job, const char *program, const char *style,
+static bool run_with_style(struct objdump_job *job, const char *program, const char *style,
 			   struct error *err)
 {
 	const struct arch *arch = job->target->arch;
@@ -140,7 +140,7 @@ static bool run_with_style(struct job *job, const char *program, const char *sty
 	       error_set(err, ERROR_TOOL, "%s printed no instructions", program);
 }
 
-static bool run_program(struct job *job, const char *program, struct error *err)
+static bool run_program(struct objdump_job *job, const char *program, struct error *err)
 {
 	return run_with_style(job, program, job->options->style, err) ||
 	       (job->is_style_refused && job->options->is_style_optional &&
@@ -160,7 +160,7 @@ static const char *chosen_program(struct objdump *objdump, uint16_t machine, con
 	return chosen;
 }
 
-static bool try_installed(struct objdump *objdump, struct job *job, struct error *err)
+static bool try_installed(struct objdump *objdump, struct objdump_job *job, struct error *err)
 {
 	const struct arch *arch = job->target->arch;
 	struct tool_list tools = tool_search("objdump", arch);
@@ -180,7 +180,7 @@ static bool try_installed(struct objdump *objdump, struct job *job, struct error
 			    arch ? arch->name : "this machine's", err->message);
 }
 
-static bool run_best(struct objdump *objdump, struct job *job, struct error *err)
+static bool run_best(struct objdump *objdump, struct objdump_job *job, struct error *err)
 {
 	const char *chosen = chosen_program(objdump, job->target->machine, NULL);
 
@@ -200,7 +200,7 @@ bool objdump_run(struct objdump *objdump, const struct code_target *target,
 	AUTO_BUFFER struct buffer elf = { 0 };
 	int fd = memfd_create("code", 0); /* The child inherits it. */
 	AUTO_FREE char *path = must_format("/proc/self/fd/%d", fd);
-	struct job job = { &objdump->options, target, pieces, count, path, out, false };
+	struct objdump_job job = { &objdump->options, target, pieces, count, path, out, false };
 	bool ok;
 
 	code_elf_write(target, pieces, count, &elf);

@@ -6,7 +6,7 @@ enum {
 	RA = 31
 };
 
-enum opcode {
+enum mips_opcode {
 	SPECIAL = 0,
 	REGIMM = 1,
 	J = 2,
@@ -33,7 +33,7 @@ enum opcode {
 	SD = 63,
 };
 
-enum function {
+enum special_function {
 	JR = 8,
 	JALR = 9,
 	SYSCALL = 12,

@@ -1,6 +1,6 @@
 #include "arch/decoders/decoding.h"
 
-enum opcode {
+enum ppc64_opcode {
 	ILLEGAL = 0,
 	PREFIX = 1,
 	ADDI = 14,

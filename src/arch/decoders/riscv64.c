@@ -6,7 +6,7 @@ enum {
 	FIRST_COMPRESSED_REGISTER = 8
 };
 
-enum opcode {
+enum riscv64_opcode {
 	LOAD = 0x03,
 	IMMEDIATE = 0x13,
 	AUIPC = 0x17,

@@ -7,7 +7,7 @@ enum {
 };
 
 /* The first byte, then the byte or half byte that extends it. */
-enum opcode {
+enum s390x_opcode {
 	ILLEGAL = 0x0000,
 	BCR = 0x0700,
 	SVC = 0x0a00,
@@ -51,15 +51,15 @@ enum opcode {
 	AGHIK = 0xecd9,
 };
 
-struct fields {
+struct s390x_fields {
 	unsigned opcode, first, second; /* The two halves of the second byte. */
 	uint32_t middle, last;		/* The second and third half words. */
 };
 
-static struct fields read_fields(struct cursor *c)
+static struct s390x_fields read_fields(struct cursor *c)
 {
 	uint32_t head = cursor_u16(c);
-	struct fields f = { head & 0xff00, bits(head, 4, 4), bits(head, 0, 4), 0, 0 };
+	struct s390x_fields f = { head & 0xff00, bits(head, 4, 4), bits(head, 0, 4), 0, 0 };
 
 	if (head >> 14)
 		f.middle = cursor_u16(c);
@@ -95,7 +95,7 @@ static unsigned floating_register(unsigned number)
 	return GENERAL_REGISTERS + (number & 8) + (number & 1) * 4 + (number & 7) / 2;
 }
 
-static bool decode_control(const struct fields *f, struct instruction *in)
+static bool decode_control(const struct s390x_fields *f, struct instruction *in)
 {
 	bool is_long = f->opcode == BRCL || f->opcode == BRASL;
 	int64_t distance =
@@ -154,7 +154,7 @@ static bool decode_control(const struct fields *f, struct instruction *in)
 	return true;
 }
 
-static void decode_storage(const struct fields *f, struct instruction *in)
+static void decode_storage(const struct s390x_fields *f, struct instruction *in)
 {
 	unsigned base = f->middle >> 12 ? f->middle >> 12 : REGISTER_ZERO;
 	int32_t offset = sign_extend(bits(f->last, 8, 8) << 12 | bits(f->middle, 0, 12), 20);
@@ -176,7 +176,7 @@ static void decode_storage(const struct fields *f, struct instruction *in)
 
 void s390x_decode(struct cursor *c, struct instruction *in)
 {
-	struct fields f = read_fields(c);
+	struct s390x_fields f = read_fields(c);
 	int32_t long_immediate = (int32_t)(f.middle << 16 | f.last);
 
 	if (decode_control(&f, in))

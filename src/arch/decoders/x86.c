@@ -64,7 +64,7 @@ static const char two_byte_forms[] = "mmmmx.....x.xm.B"
 				     "mmmmmmmmmmmmmmmm"
 				     "mmmmmmmmmmmmmmmm";
 
-struct fields {
+struct x86_fields {
 	bool is_64, has_short_operand, has_short_address, has_segment;
 	unsigned rex, opcode; /* 0x0fNN for two bytes; UINT_MAX for vector instructions. */
 	unsigned group;	      /* ModRM's middle field, without REX. */
@@ -73,7 +73,7 @@ struct fields {
 	int32_t displacement, immediate;
 };
 
-static unsigned row_number(const struct fields *f, unsigned low, unsigned rex_bit)
+static unsigned row_number(const struct x86_fields *f, unsigned low, unsigned rex_bit)
 {
 	static const uint8_t numbers_64[] = { 0, 2, 1, 3, 7, 6, 4, 5 };
 
@@ -89,7 +89,7 @@ static int32_t read_signed(struct cursor *c, unsigned size)
 	return size == 2 ? (int16_t)cursor_u16(c) : (int32_t)cursor_u32(c);
 }
 
-static void read_modrm(struct cursor *c, struct fields *f)
+static void read_modrm(struct cursor *c, struct x86_fields *f)
 {
 	unsigned modrm = cursor_u8(c), mod = modrm >> 6, base = bits(modrm, 0, 3);
 
@@ -121,7 +121,7 @@ static char read_vector_opcode(struct cursor *c, unsigned escape)
 	return map == 3 || map == 8 ? 'B' : 'm';
 }
 
-static char read_opcode(struct cursor *c, struct fields *f)
+static char read_opcode(struct cursor *c, struct x86_fields *f)
 {
 	struct cursor ahead;
 	unsigned byte, next;
@@ -154,7 +154,7 @@ static char read_opcode(struct cursor *c, struct fields *f)
 	return two_byte_forms[next];
 }
 
-static bool read_fields(struct cursor *c, struct fields *f)
+static bool read_fields(struct cursor *c, struct x86_fields *f)
 {
 	char form = read_opcode(c, f);
 	unsigned full = f->has_short_operand && !(f->rex & REX_W) ? 2 : 4;
@@ -176,12 +176,12 @@ static bool read_fields(struct cursor *c, struct fields *f)
 	return form != 'x' && form != 'f';
 }
 
-static int word_size(const struct fields *f)
+static int word_size(const struct x86_fields *f)
 {
 	return f->is_64 ? 8 : 4;
 }
 
-static void push(const struct fields *f, struct instruction *in, unsigned source)
+static void push(const struct x86_fields *f, struct instruction *in, unsigned source)
 {
 	unsigned sp = row_number(f, SP, 0);
 
@@ -189,7 +189,7 @@ static void push(const struct fields *f, struct instruction *in, unsigned source
 	emit_add(in, sp, sp, -word_size(f));
 }
 
-static void pop(const struct fields *f, struct instruction *in, unsigned target)
+static void pop(const struct x86_fields *f, struct instruction *in, unsigned target)
 {
 	unsigned sp = row_number(f, SP, 0);
 
@@ -197,7 +197,7 @@ static void pop(const struct fields *f, struct instruction *in, unsigned target)
 	emit(in, OPERATION_LOAD, target, sp, -word_size(f));
 }
 
-static bool decode_control(const struct fields *f, int64_t size, struct instruction *in)
+static bool decode_control(const struct x86_fields *f, int64_t size, struct instruction *in)
 {
 	switch (f->opcode) {
 	case 0x70 ... 0x7f: /* jcc, loop */
@@ -250,7 +250,7 @@ static bool decode_control(const struct fields *f, int64_t size, struct instruct
 	}
 }
 
-static bool decode_stack(const struct fields *f, struct instruction *in)
+static bool decode_stack(const struct x86_fields *f, struct instruction *in)
 {
 	unsigned sp = row_number(f, SP, 0), bp = row_number(f, BP, 0);
 
@@ -284,7 +284,7 @@ static bool decode_stack(const struct fields *f, struct instruction *in)
 	}
 }
 
-static void decode_data(const struct fields *f, struct instruction *in)
+static void decode_data(const struct x86_fields *f, struct instruction *in)
 {
 	bool is_word = f->is_64 ? f->rex & REX_W : !f->has_short_operand;
 	bool is_exact = is_word && !f->is_indexed && !f->has_segment;
@@ -342,7 +342,7 @@ static void decode_data(const struct fields *f, struct instruction *in)
 
 static void decode(struct cursor *c, bool is_64, struct instruction *in)
 {
-	struct fields f = { .is_64 = is_64 };
+	struct x86_fields f = { .is_64 = is_64 };
 	size_t left = cursor_left(c);
 
 	if (!read_fields(c, &f))

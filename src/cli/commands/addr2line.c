@@ -11,7 +11,7 @@
 #define QUESTIONS_PER_TASK 256
 
 /* The questions that are waiting, and their answers. */
-struct batch {
+struct address_batch {
 	struct address_lines printer;
 	unsigned threads;
 	VECTOR(const char *) questions;
@@ -21,7 +21,7 @@ struct batch {
 
 static void answer_task(void *context, size_t task, unsigned worker)
 {
-	struct batch *batch = context;
+	struct address_batch *batch = context;
 	size_t first = task * QUESTIONS_PER_TASK;
 	struct buffer text = { 0 };
 
@@ -31,7 +31,7 @@ static void answer_task(void *context, size_t task, unsigned worker)
 	batch->answers[task] = text;
 }
 
-static void answer_all(struct batch *batch)
+static void answer_all(struct address_batch *batch)
 {
 	size_t tasks = (batch->questions.count + QUESTIONS_PER_TASK - 1) / QUESTIONS_PER_TASK;
 
@@ -46,7 +46,7 @@ static void answer_all(struct batch *batch)
 }
 
 /* Leaves an unfinished last line in input. */
-static void answer_whole_lines(struct batch *batch, struct buffer *input)
+static void answer_whole_lines(struct address_batch *batch, struct buffer *input)
 {
 	char *line = input->data, *end = input->data + input->size, *newline;
 
@@ -60,7 +60,7 @@ static void answer_whole_lines(struct batch *batch, struct buffer *input)
 }
 
 /* Whatever one read gives is answered before the next, since the asker may be waiting. */
-static bool answer_input(struct batch *batch, struct error *err)
+static bool answer_input(struct address_batch *batch, struct error *err)
 {
 	AUTO_BUFFER struct buffer input = { 0 };
 	ssize_t size;
@@ -83,7 +83,7 @@ static bool answer_input(struct batch *batch, struct error *err)
 	return true;
 }
 
-static bool answer(struct batch *batch, const struct arguments *args, struct error *err)
+static bool answer(struct address_batch *batch, const struct arguments *args, struct error *err)
 {
 	bool ok = true;
 
@@ -133,7 +133,7 @@ bool run_addr2line(const struct arguments *args, struct notes *notes, struct err
 			arguments_flag(args, "demangle", false) ? DEMANGLE_FULL : DEMANGLE_NEVER,
 	};
 	struct binary_set *set = binary_set_new(&lookup, NULL, notes);
-	struct batch batch = { .threads = parallel_default_threads() };
+	struct address_batch batch = { .threads = parallel_default_threads() };
 	bool ok;
 
 	batch.printer = (struct address_lines){

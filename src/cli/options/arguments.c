@@ -6,13 +6,13 @@
 
 #define NEGATION "no-"
 
-struct parser {
+struct argument_parser {
 	struct arguments *args;
 	char **next, **end;
 	struct error *err;
 };
 
-static bool takes(const struct parser *parser, const struct option *option)
+static bool takes(const struct argument_parser *parser, const struct option *option)
 {
 	return option->commands & parser->args->command->bit;
 }
@@ -42,7 +42,8 @@ static char *complete_unsupported(const struct command *command, const char *pre
 	return NULL;
 }
 
-static bool refuse_unsupported(const struct parser *parser, const char *dashes, const char *name)
+static bool refuse_unsupported(const struct argument_parser *parser, const char *dashes,
+			       const char *name)
 {
 	return error_usage(parser->err,
 			   "%s%s is an option of perf that reperf %s does not support; "
@@ -50,7 +51,7 @@ static bool refuse_unsupported(const struct parser *parser, const char *dashes, 
 			   dashes, name, parser->args->command->name);
 }
 
-static bool refuse_unknown(const struct parser *parser, const char *name)
+static bool refuse_unknown(const struct argument_parser *parser, const char *name)
 {
 	const struct option *nearest = NULL;
 	bool is_negated = string_starts_with(name, NEGATION);
@@ -76,7 +77,7 @@ static bool refuse_unknown(const struct parser *parser, const char *name)
 }
 
 /* The options that start with prefix: their count, and the first two. An exact name wins. */
-static size_t match_prefix(const struct parser *parser, const char *prefix,
+static size_t match_prefix(const struct argument_parser *parser, const char *prefix,
 			   const struct option *found[2])
 {
 	size_t count = 0;
@@ -96,7 +97,8 @@ static size_t match_prefix(const struct parser *parser, const char *prefix,
 }
 
 /* False unless the release accepted name. What it meant then, no newer option can take over. */
-static bool find_released(const struct parser *parser, const char *name, struct given_option *given)
+static bool find_released(const struct argument_parser *parser, const char *name,
+			  struct given_option *given)
 {
 	bool is_negated = string_starts_with(name, NEGATION);
 	AUTO_FREE char *whole = released_option_name(parser->args->command,
@@ -110,7 +112,8 @@ static bool find_released(const struct parser *parser, const char *name, struct 
 	return true;
 }
 
-static bool find_long(const struct parser *parser, const char *name, struct given_option *given)
+static bool find_long(const struct argument_parser *parser, const char *name,
+		      struct given_option *given)
 {
 	const struct option *found[2];
 	const char *plain = name;
@@ -154,7 +157,7 @@ static void forget_values(struct arguments *args, const struct option *option)
 }
 
 /* given.value is what was attached to the option, if anything. */
-static bool add_option(struct parser *parser, struct given_option given)
+static bool add_option(struct argument_parser *parser, struct given_option given)
 {
 	enum option_form form = given.is_negated ? OPTION_FLAG : given.option->form;
 	bool has_next = parser->next < parser->end;
@@ -176,7 +179,7 @@ static bool add_option(struct parser *parser, struct given_option given)
 	return true;
 }
 
-static bool parse_long(struct parser *parser, const char *word)
+static bool parse_long(struct argument_parser *parser, const char *word)
 {
 	const char *equals = strchr(word, '=');
 	AUTO_FREE char *name = must_strndup(word, strcspn(word, "="));
@@ -185,7 +188,7 @@ static bool parse_long(struct parser *parser, const char *word)
 	return find_long(parser, name, &given) && add_option(parser, given);
 }
 
-static bool parse_letters(struct parser *parser, const char *letters)
+static bool parse_letters(struct argument_parser *parser, const char *letters)
 {
 	for (; *letters; letters++) {
 		const struct option *option = option_table;
@@ -210,7 +213,7 @@ static bool parse_letters(struct parser *parser, const char *letters)
 bool arguments_parse(const struct command *command, int argc, char **argv, struct arguments *out,
 		     struct error *err)
 {
-	struct parser parser = { out, argv, argv + argc, err };
+	struct argument_parser parser = { out, argv, argv + argc, err };
 	bool options_ended = false;
 
 	*out = (struct arguments){ .command = command };

@@ -53,7 +53,7 @@ static enum field field_of(uint64_t attribute)
 }
 
 /* False at the end of the attributes. */
-static bool read_step(struct cursor *c, struct encoding encoding, struct step *step)
+static bool read_step(struct cursor *c, struct encoding encoding, struct attribute_step *step)
 {
 	uint64_t attribute = cursor_uleb(c);
 
@@ -65,10 +65,10 @@ static bool read_step(struct cursor *c, struct encoding encoding, struct step *s
 }
 
 /* steps has room for MAX_ATTRIBUTES. False at the end of the table. */
-static bool read_abbreviation(struct cursor *c, struct encoding encoding, struct step *steps,
-			      struct abbreviation *out)
+static bool read_abbreviation(struct cursor *c, struct encoding encoding,
+			      struct attribute_step *steps, struct abbreviation *out)
 {
-	struct step step;
+	struct attribute_step step;
 
 	*out = (struct abbreviation){ .code = cursor_uleb(c), .is_plain = true };
 	if (!out->code)
@@ -116,7 +116,7 @@ static void charge_reading(const struct abbreviations *table, const struct curso
 
 void abbreviations_load(struct abbreviations *table)
 {
-	struct step steps[MAX_ATTRIBUTES];
+	struct attribute_step steps[MAX_ATTRIBUTES];
 	struct abbreviation next;
 	bool is_in_order = true;
 	struct cursor c;
@@ -155,7 +155,7 @@ const struct abbreviation *abbreviations_search(const struct abbreviations *tabl
 const struct abbreviation *abbreviations_peek(struct abbreviations *table, uint64_t code,
 					      struct arena *scratch)
 {
-	struct step steps[MAX_ATTRIBUTES];
+	struct attribute_step steps[MAX_ATTRIBUTES];
 	struct cursor c = start_reading(table);
 	struct abbreviation next;
 	bool found = false;

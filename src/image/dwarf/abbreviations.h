@@ -34,7 +34,7 @@ enum field {
 };
 
 /* One value to read. Ignored values of a fixed size have no step: they are in a gap. */
-struct step {
+struct attribute_step {
 	uint64_t constant; /* For DW_FORM_implicit_const. */
 	uint16_t gap;	   /* Bytes before the value. */
 	uint16_t form;
@@ -43,7 +43,7 @@ struct step {
 
 struct abbreviation {
 	uint64_t code;
-	const struct step *steps;
+	const struct attribute_step *steps;
 	uint16_t step_count;
 	uint16_t last_gap;
 	uint16_t size; /* Of all values, if is_plain. */

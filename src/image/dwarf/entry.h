@@ -3,26 +3,26 @@
 
 #include "image/dwarf/abbreviations.h"
 
-struct entry {
-	struct value fields[FIELD_COUNT];
+struct debug_entry {
+	struct form_value fields[FIELD_COUNT];
 };
 
 /* c stands after the entry's code. Gives a cursor past the entry. */
 struct cursor entry_read(struct cursor c, const struct abbreviation *layout,
-			 struct encoding encoding, struct entry *out);
+			 struct encoding encoding, struct debug_entry *out);
 
 /* Gives the entry's sibling reference, if it has one. */
-FORM_INLINE struct value entry_skip(struct cursor *c, const struct abbreviation *layout,
-				    struct encoding encoding)
+FORM_INLINE struct form_value entry_skip(struct cursor *c, const struct abbreviation *layout,
+					 struct encoding encoding)
 {
-	struct value sibling = { 0 };
+	struct form_value sibling = { 0 };
 
 	if (layout->is_plain) {
 		cursor_skip(c, layout->size);
 		return sibling;
 	}
 	for (size_t i = 0; i < layout->step_count; i++) {
-		const struct step *step = &layout->steps[i];
+		const struct attribute_step *step = &layout->steps[i];
 
 		cursor_skip(c, step->gap);
 		if (step->field == FIELD_SIBLING)

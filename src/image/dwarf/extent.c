@@ -81,7 +81,7 @@ static bool read_entry(struct list_reader *list, struct cursor *c)
 	}
 }
 
-static struct cursor find_list(const struct unit *unit, struct value list)
+static struct cursor find_list(const struct unit *unit, struct form_value list)
 {
 	const struct unit *skeleton = unit->skeleton;
 	uint64_t base = unit->range_list_base;

@@ -50,9 +50,9 @@ uint8_t form_size(uint16_t form, struct encoding encoding)
 	}
 }
 
-struct value form_read_varying(struct cursor *c, uint16_t form, struct encoding encoding)
+struct form_value form_read_varying(struct cursor *c, uint16_t form, struct encoding encoding)
 {
-	struct value value = { .form = form };
+	struct form_value value = { .form = form };
 
 	switch (form) {
 	case DW_FORM_string:

@@ -20,7 +20,7 @@ struct encoding {
 };
 
 /* As stored: unit.h makes a string, an address or a reference of it. */
-struct value {
+struct form_value {
 	uint16_t form; /* 0 if there is no value. */
 	union {
 		uint64_t number;
@@ -36,7 +36,7 @@ static inline uint8_t encoding_offset_size(struct encoding encoding)
 /* In bytes, or FORM_SIZE_VARIES. */
 uint8_t form_size(uint16_t form, struct encoding encoding);
 /* Reads a form whose size varies. An unknown one fails the cursor. */
-struct value form_read_varying(struct cursor *c, uint16_t form, struct encoding encoding);
+struct form_value form_read_varying(struct cursor *c, uint16_t form, struct encoding encoding);
 
 /* Sizes that no number has are skipped and give 0. */
 FORM_INLINE uint64_t form_read_number(struct cursor *c, uint8_t size)
@@ -63,10 +63,10 @@ FORM_INLINE uint64_t form_read_number(struct cursor *c, uint8_t size)
 }
 
 /* size is form_size() of the form. */
-FORM_INLINE struct value form_read(struct cursor *c, uint16_t form, uint8_t size,
-				   struct encoding encoding)
+FORM_INLINE struct form_value form_read(struct cursor *c, uint16_t form, uint8_t size,
+					struct encoding encoding)
 {
-	struct value value = { .form = form };
+	struct form_value value = { .form = form };
 
 	if (size != FORM_SIZE_VARIES) {
 		value.number = form_read_number(c, size);

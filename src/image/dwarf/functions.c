@@ -18,7 +18,8 @@ static size_t offset_of(const struct unit *unit, const uint8_t *position)
 }
 
 /* Steps past an entry's children. False if it does not say where they end. */
-static inline bool jump_to_sibling(const struct unit *unit, struct cursor *c, struct value sibling)
+static inline bool jump_to_sibling(const struct unit *unit, struct cursor *c,
+				   struct form_value sibling)
 {
 	uint64_t distance = unit->offset + sibling.number - offset_of(unit, c->pos);
 
@@ -29,11 +30,12 @@ static inline bool jump_to_sibling(const struct unit *unit, struct cursor *c, st
 }
 
 /* Gives the sibling reference. */
-static struct value add_function(struct function_list *list, const struct unit *unit,
-				 struct cursor *c, const struct abbreviation *layout, size_t offset)
+static struct form_value add_function(struct function_list *list, const struct unit *unit,
+				      struct cursor *c, const struct abbreviation *layout,
+				      size_t offset)
 {
 	size_t ranges_before = list->index.ranges.count;
-	struct entry entry;
+	struct debug_entry entry;
 
 	*c = entry_read(*c, layout, unit->encoding, &entry);
 	extent_add_ranges(unit, entry_extent(&entry), &list->index, list->functions.count);
@@ -51,7 +53,7 @@ static void list_functions(struct function_list *list, const struct unit *unit, 
 		const uint8_t *start = c.pos;
 		uint64_t code = cursor_uleb(&c);
 		const struct abbreviation *layout;
-		struct value sibling;
+		struct form_value sibling;
 
 		if (!code)
 			continue;
@@ -69,8 +71,8 @@ static void list_functions(struct function_list *list, const struct unit *unit, 
 	range_index_finish(&list->index);
 }
 
-static struct function *find_function(struct function_list *list, const struct unit *unit,
-				      bool may_skip, uint64_t address)
+static struct dwarf_function *find_function(struct function_list *list, const struct unit *unit,
+					    bool may_skip, uint64_t address)
 {
 	uint32_t number;
 
@@ -84,12 +86,12 @@ static struct function *find_function(struct function_list *list, const struct u
 }
 
 /* Gives the new scope's number. */
-static uint32_t add_call(struct scopes *scopes, const struct unit *unit, const struct entry *entry,
-			 size_t offset, uint32_t caller)
+static uint32_t add_call(struct scopes *scopes, const struct unit *unit,
+			 const struct debug_entry *entry, size_t offset, uint32_t caller)
 {
 	uint32_t number = (uint32_t)scopes->list.count;
 	struct scope *scope = vector_add(&scopes->list);
-	const struct value *file = &entry->fields[FIELD_CALL_FILE];
+	const struct form_value *file = &entry->fields[FIELD_CALL_FILE];
 
 	scope->entry = offset;
 	scope->caller_distance = number - caller;
@@ -125,12 +127,12 @@ static void read_calls(struct scopes *scopes, const struct unit *unit, struct cu
 		if (!layout)
 			break;
 		if (layout->tag == DW_TAG_inlined_subroutine && scope != NO_SCOPE) {
-			struct entry entry;
+			struct debug_entry entry;
 
 			c = entry_read(c, layout, unit->encoding, &entry);
 			scope = add_call(scopes, unit, &entry, offset, scope);
 		} else {
-			struct value sibling = entry_skip(&c, layout, unit->encoding);
+			struct form_value sibling = entry_skip(&c, layout, unit->encoding);
 
 			if (!may_hold_calls(layout->tag) && jump_to_sibling(unit, &c, sibling))
 				continue;
@@ -169,7 +171,7 @@ static void free_scopes(struct scopes *scopes)
 }
 
 /* A lock for each function would cost more than the rare race that two threads both run. */
-static struct scopes *scopes_of(const struct unit *unit, struct function *function)
+static struct scopes *scopes_of(const struct unit *unit, struct dwarf_function *function)
 {
 	struct scopes *known = atomic_load(&function->scopes), *fresh;
 
@@ -185,7 +187,7 @@ static struct scopes *scopes_of(const struct unit *unit, struct function *functi
 struct scope *functions_find(struct functions *functions, uint64_t address)
 {
 	const struct unit *unit = functions->unit;
-	struct function *function = find_function(&functions->outer, unit, true, address);
+	struct dwarf_function *function = find_function(&functions->outer, unit, true, address);
 	struct scopes *scopes;
 	uint32_t number = 0;
 

@@ -11,14 +11,14 @@ struct scope {
 	uint32_t call_file, call_line, call_discriminator;
 };
 
-struct function {
+struct dwarf_function {
 	size_t entry;
 	_Atomic(struct scopes *) scopes;
 };
 
 struct function_list {
 	struct once listing;
-	VECTOR(struct function) functions;
+	VECTOR(struct dwarf_function) functions;
 	struct range_index index;
 	bool has_skipped_entries;
 };

@@ -2,7 +2,7 @@
 
 #include "base/buffer.h"
 
-struct column {
+struct entry_format_field {
 	uint64_t content;
 	uint16_t form;
 	uint8_t size;
@@ -10,7 +10,7 @@ struct column {
 
 struct columns {
 	uint8_t count;
-	struct column items[UINT8_MAX];
+	struct entry_format_field items[UINT8_MAX];
 };
 
 static void read_old_lists(struct line_files *out, struct cursor *c)
@@ -38,7 +38,7 @@ static uint64_t read_columns(struct cursor *c, struct encoding encoding, struct 
 
 	columns->count = cursor_u8(c);
 	for (size_t i = 0; i < columns->count; i++) {
-		struct column *column = &columns->items[i];
+		struct entry_format_field *column = &columns->items[i];
 
 		column->content = cursor_uleb(c);
 		column->form = (uint16_t)cursor_uleb(c);
@@ -52,8 +52,8 @@ static void read_row(struct cursor *c, const struct unit *unit, struct encoding 
 		     const struct columns *columns, struct line_file *file)
 {
 	for (size_t i = 0; i < columns->count; i++) {
-		const struct column *column = &columns->items[i];
-		struct value value = form_read(c, column->form, column->size, encoding);
+		const struct entry_format_field *column = &columns->items[i];
+		struct form_value value = form_read(c, column->form, column->size, encoding);
 
 		if (column->content == DW_LNCT_path)
 			file->name = unit_string(unit, value);

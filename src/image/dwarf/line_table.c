@@ -6,14 +6,14 @@
 
 #define ROWS_PER_CHECKPOINT 16
 
-struct row {
+struct line_row {
 	uint64_t address;
 	uint32_t file, line, discriminator;
 	bool ends_sequence;
 };
 
 struct checkpoint {
-	struct row row;
+	struct line_row row;
 	const uint8_t *next; /* Where the program goes on. */
 };
 
@@ -39,7 +39,7 @@ struct line_table {
 	struct range_index index; /* Of the sequences. */
 };
 
-static const struct row first_row = { .file = 1, .line = 1 };
+static const struct line_row first_row = { .file = 1, .line = 1 };
 
 static bool read_opcodes(struct line_table *table, struct cursor *c, uint16_t version)
 {
@@ -80,7 +80,7 @@ static bool read_header(struct line_table *table, const struct unit *unit)
 	return true;
 }
 
-static void run_extended_opcode(struct cursor operands, struct row *row)
+static void run_extended_opcode(struct cursor operands, struct line_row *row)
 {
 	switch (cursor_u8(&operands)) {
 	case DW_LNE_end_sequence:
@@ -98,7 +98,7 @@ static void run_extended_opcode(struct cursor operands, struct row *row)
 }
 
 /* Turns a row into the one after it. False at the end of the program. */
-FORM_INLINE bool next_row(const struct line_table *table, struct cursor *c, struct row *row)
+FORM_INLINE bool next_row(const struct line_table *table, struct cursor *c, struct line_row *row)
 {
 	row->discriminator = 0;
 	while (cursor_left(c)) {
@@ -151,7 +151,7 @@ static void index_sequence(struct line_table *table, struct cursor *program,
 {
 	size_t first = table->checkpoints.count;
 	struct cursor c = *program;
-	struct row row = first_row;
+	struct line_row row = first_row;
 	uint64_t start;
 
 	for (size_t i = 0; next_row(table, &c, &row) && !row.ends_sequence; i++) {
@@ -207,7 +207,7 @@ bool line_table_find(struct line_table *table, uint64_t address, struct source_f
 {
 	const struct checkpoint *checkpoint;
 	struct cursor c = table->program;
-	struct row found, row;
+	struct line_row found, row;
 	uint32_t sequence;
 
 	if (!range_index_find(&table->index, address, &sequence))

@@ -15,7 +15,7 @@ struct cursor unit_cursor(const struct unit *unit, uint64_t offset)
 			 unit->file->swap);
 }
 
-static void read_bases(struct unit *unit, const struct value *fields)
+static void read_bases(struct unit *unit, const struct form_value *fields)
 {
 	size_t length_size = unit->encoding.is_64 ? 12 : 4;
 
@@ -34,7 +34,7 @@ static void read_first_entry(struct unit *unit, struct arena *scratch)
 	struct cursor c = unit_cursor(unit, unit->first_entry);
 	const struct abbreviation *layout =
 		abbreviations_peek(unit->abbreviations, cursor_uleb(&c), scratch);
-	struct entry entry;
+	struct debug_entry entry;
 
 	if (!layout)
 		return;
@@ -71,7 +71,7 @@ static const char *indexed_string(const struct unit *unit, uint64_t index)
 	return c.overrun ? "" : bytes_string(unit->file->sections[DEBUG_STR], offset);
 }
 
-static const char *string_or_empty(const struct unit *unit, struct value value)
+static const char *string_or_empty(const struct unit *unit, struct form_value value)
 {
 	const struct debug_file *file = unit->file;
 
@@ -96,7 +96,7 @@ static const char *string_or_empty(const struct unit *unit, struct value value)
 	}
 }
 
-const char *unit_string(const struct unit *unit, struct value value)
+const char *unit_string(const struct unit *unit, struct form_value value)
 {
 	const char *text = string_or_empty(unit, value);
 
@@ -113,7 +113,7 @@ uint64_t unit_indexed_address(const struct unit *unit, uint64_t index)
 	return form_read_number(&c, size);
 }
 
-bool unit_address(const struct unit *unit, struct value value, uint64_t *address)
+bool unit_address(const struct unit *unit, struct form_value value, uint64_t *address)
 {
 	switch (value.form) {
 	case DW_FORM_addr:
@@ -133,7 +133,8 @@ bool unit_address(const struct unit *unit, struct value value, uint64_t *address
 }
 
 /* The unit that a reference leads to, or NULL. */
-static struct unit *follow_reference(struct unit *unit, struct value reference, uint64_t *offset)
+static struct unit *follow_reference(struct unit *unit, struct form_value reference,
+				     uint64_t *offset)
 {
 	const struct debug_file *supplement = unit->file->supplement;
 
@@ -153,7 +154,7 @@ static struct unit *follow_reference(struct unit *unit, struct value reference, 
 	}
 }
 
-static bool read_entry_at(struct unit *unit, uint64_t offset, struct entry *entry)
+static bool read_entry_at(struct unit *unit, uint64_t offset, struct debug_entry *entry)
 {
 	struct cursor c = unit_cursor(unit, offset);
 	const struct abbreviation *layout;
@@ -167,7 +168,7 @@ static bool read_entry_at(struct unit *unit, uint64_t offset, struct entry *entr
 const char *unit_function_name(struct unit *unit, uint64_t offset)
 {
 	const char *name = NULL;
-	struct entry entry;
+	struct debug_entry entry;
 
 	for (int i = 0; i < MAX_REFERENCE_CHAIN && unit && read_entry_at(unit, offset, &entry);
 	     i++) {

@@ -8,7 +8,7 @@ struct debug_file;
 
 /* The code of an entry: from low to high, or a list. */
 struct extent {
-	struct value low, high, list;
+	struct form_value low, high, list;
 };
 
 struct unit {
@@ -23,13 +23,13 @@ struct unit {
 	/* From the first entry. */
 	struct once opening;
 	struct extent extent;
-	struct value lines;
+	struct form_value lines;
 	const char *directory, *split_name; /* Or NULL. */
 	uint64_t base_address;
 	uint64_t string_base, address_base, range_list_base, split_ranges_base;
 };
 
-static inline struct extent entry_extent(const struct entry *entry)
+static inline struct extent entry_extent(const struct debug_entry *entry)
 {
 	return (struct extent){ entry->fields[FIELD_LOW_PC], entry->fields[FIELD_HIGH_PC],
 				entry->fields[FIELD_RANGES] };
@@ -41,12 +41,12 @@ void unit_open(struct unit *unit);
 struct cursor unit_cursor(const struct unit *unit, uint64_t offset);
 
 /* NULL for an absent or empty one. */
-const char *unit_string(const struct unit *unit, struct value value);
+const char *unit_string(const struct unit *unit, struct form_value value);
 uint64_t unit_indexed_address(const struct unit *unit, uint64_t index);
 /* False if the value is no address. */
-bool unit_address(const struct unit *unit, struct value value, uint64_t *address);
+bool unit_address(const struct unit *unit, struct form_value value, uint64_t *address);
 
-static inline bool value_is_local_reference(struct value value)
+static inline bool value_is_local_reference(struct form_value value)
 {
 	return value.form >= DW_FORM_ref1 && value.form <= DW_FORM_ref_udata;
 }

@@ -13,7 +13,7 @@
 
 #define BITS_OF_ULEB 0
 
-enum operation {
+enum relocation_operation {
 	SET,
 	ADD,
 	SUBTRACT,
@@ -152,13 +152,14 @@ static uint64_t symbol_address(const struct elf_file *elf, struct elf_symbol sym
 	return elf->sections[symbol.section].address + symbol.value;
 }
 
-static uint64_t combine(enum operation operation, uint64_t old, uint64_t value)
+static uint64_t combine(enum relocation_operation operation, uint64_t old, uint64_t value)
 {
 	return operation == SET ? value : operation == ADD ? old + value : old - value;
 }
 
 /* The number keeps its length. */
-static void patch_uleb(uint8_t *place, size_t room, enum operation operation, uint64_t value)
+static void patch_uleb(uint8_t *place, size_t room, enum relocation_operation operation,
+		       uint64_t value)
 {
 	const size_t longest = 10;
 	struct cursor c = cursor_over((struct bytes){ place, MIN(room, longest) }, false);

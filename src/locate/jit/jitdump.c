@@ -14,13 +14,13 @@
 /* V8 is the only runtime to write this in the padding of the header. */
 #define V8_PADDING 0xdeadbeef
 
-enum record_type {
+enum jitdump_record_type {
 	JIT_CODE_LOAD,
 	JIT_CODE_MOVE,
 	JIT_CODE_DEBUG_INFO,
 };
 
-struct parser {
+struct jitdump_parser {
 	struct jitdump *dump;
 	struct table by_code_index; /* 1 + the function's number. */
 	struct bytes lines;	    /* For the next load, which must be at lines_start. */
@@ -37,7 +37,7 @@ static void add_load(struct jitdump *dump, uint64_t time, uint64_t start, size_t
 			    (struct jit_load){ time, start, size, .address = number });
 }
 
-static void read_load(struct parser *parser, uint64_t time, struct cursor *c)
+static void read_load(struct jitdump_parser *parser, uint64_t time, struct cursor *c)
 {
 	struct jit_function function = { .number = parser->dump->functions.count };
 	uint64_t size, code_index;
@@ -60,7 +60,7 @@ static void read_load(struct parser *parser, uint64_t time, struct cursor *c)
 	add_load(parser->dump, time, function.start, function.number);
 }
 
-static void read_move(struct parser *parser, uint64_t time, struct cursor *c)
+static void read_move(struct jitdump_parser *parser, uint64_t time, struct cursor *c)
 {
 	uint64_t start;
 	size_t known;
@@ -73,7 +73,7 @@ static void read_move(struct parser *parser, uint64_t time, struct cursor *c)
 		add_load(parser->dump, time, start, known - 1);
 }
 
-static bool read_record(struct parser *parser, struct cursor *file)
+static bool read_record(struct jitdump_parser *parser, struct cursor *file)
 {
 	uint32_t type = cursor_u32(file), size = cursor_u32(file);
 	uint64_t time = cursor_u64(file);
@@ -151,7 +151,7 @@ static bool read_header(struct cursor *c, struct jitdump *dump)
 bool jitdump_parse(const char *name, struct bytes file, struct jitdump *out, struct error *err)
 {
 	struct cursor c = cursor_over(file, false);
-	struct parser parser = { .dump = out };
+	struct jitdump_parser parser = { .dump = out };
 
 	*out = (struct jitdump){ 0 };
 	if (!read_header(&c, out))

@@ -15,7 +15,7 @@ struct code_batch {
 	size_t count, size;
 };
 
-struct builder {
+struct listing_builder {
 	struct annotator *annotator;
 	VECTOR(struct code_batch *) batches;
 	struct table open_batches; /* By binary. */
@@ -102,7 +102,7 @@ static bool find_code(struct listing_request *request, struct code_piece *piece)
 	return !request->failure;
 }
 
-static void add_request(struct builder *builder, struct listing_request *request)
+static void add_request(struct listing_builder *builder, struct listing_request *request)
 {
 	size_t index = request->binary->index;
 	struct code_batch *batch = table_get(&builder->open_batches, index);
@@ -149,7 +149,7 @@ static void make_listing(struct annotator *annotator, struct listing_request *re
 
 static void build_batch(void *context, size_t index, unsigned worker __attribute__((unused)))
 {
-	struct builder *builder = context;
+	struct listing_builder *builder = context;
 	struct code_batch *batch = builder->batches.items[index];
 	struct disassembly code = { 0 };
 	struct code_target target;
@@ -173,7 +173,7 @@ static void build_batch(void *context, size_t index, unsigned worker __attribute
 
 void listing_build_many(struct annotator *annotator, struct listing_request *requests, size_t count)
 {
-	struct builder builder = { .annotator = annotator };
+	struct listing_builder builder = { .annotator = annotator };
 
 	for (size_t i = 0; i < count; i++)
 		add_request(&builder, &requests[i]);

@@ -9,7 +9,7 @@ struct recent_row {
 	uint32_t visit; /* A trace counts once for a place, however often it recurs. */
 };
 
-struct builder {
+struct histogram_builder {
 	struct histogram *histogram;
 	struct table rows;
 	struct recent_row *recent; /* By place. */
@@ -49,7 +49,8 @@ static struct row *add_row(struct histogram *histogram, uint32_t context, uint32
 }
 
 /* NULL if the place is not selected, or the trace at hand has been there. */
-static inline struct row *visit_row(struct builder *builder, uint32_t context, uint32_t place)
+static inline struct row *visit_row(struct histogram_builder *builder, uint32_t context,
+				    uint32_t place)
 {
 	struct recent_row *recent = &builder->recent[place];
 	uint64_t key = (uint64_t)context << 32 | place;
@@ -92,7 +93,7 @@ static void add_to_row(struct row *row, const struct trace *trace, uint32_t fram
 	}
 }
 
-static void sum_trace(struct builder *builder, const struct trace *trace)
+static void sum_trace(struct histogram_builder *builder, const struct trace *trace)
 {
 	const struct traces *traces = &builder->histogram->traces;
 	const uint32_t *places = traces->path_places + trace->path;
@@ -113,7 +114,7 @@ static void sum_trace(struct builder *builder, const struct trace *trace)
 }
 
 /* The sampled function gets the whole path, and a caller the part from where it is first met. */
-static void list_trace(struct builder *builder, const struct trace *trace, uint32_t index)
+static void list_trace(struct histogram_builder *builder, const struct trace *trace, uint32_t index)
 {
 	const struct traces *traces = &builder->histogram->traces;
 	struct row *row;
@@ -146,7 +147,7 @@ static void make_room_for_occurrences(struct histogram *histogram)
 	}
 }
 
-static void list_occurrences(struct builder *builder)
+static void list_occurrences(struct histogram_builder *builder)
 {
 	const struct histogram *histogram = builder->histogram;
 
@@ -193,7 +194,7 @@ static int compare_rows(const void *first, const void *second, void *context)
 /* Neither of the two reads what the other writes. */
 static void list_or_sort(void *context, size_t job, unsigned worker __attribute__((unused)))
 {
-	struct builder *builder = context;
+	struct histogram_builder *builder = context;
 	struct histogram *histogram = builder->histogram;
 
 	if (job)
@@ -207,7 +208,7 @@ struct histogram *histogram_build(const struct profile *profile,
 				  const struct histogram_settings *settings)
 {
 	struct histogram *histogram = NEW(struct histogram);
-	struct builder builder = { .histogram = histogram };
+	struct histogram_builder builder = { .histogram = histogram };
 
 	histogram->profile = profile;
 	histogram->settings = *settings;

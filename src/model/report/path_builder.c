@@ -13,7 +13,7 @@ struct path_step {
 };
 
 /* In the call graphs' order. */
-struct run {
+struct path_segment {
 	uint32_t first_step, step_count;
 };
 
@@ -22,7 +22,7 @@ struct expansion {
 	uint32_t run; /* 1 + its index; 0 until the location is needed. */
 };
 
-struct path {
+struct known_path {
 	const struct stack *stack; /* The first that has it. */
 	uint32_t start;
 };
@@ -38,9 +38,9 @@ struct path_builder {
 	uint32_t *sites_by_function;  /* The same, but a site's number is never 0. */
 	uint32_t *runs_by_function;   /* Of one step. NULL unless both of those are there. */
 	VECTOR(struct path_step) steps;
-	VECTOR(struct run) runs;
+	VECTOR(struct path_segment) runs;
 	const struct stack *wanted; /* While its path is looked for. */
-	VECTOR(struct path *) paths;
+	VECTOR(struct known_path *) paths;
 	uint32_t *starts_by_stack;
 	uint32_t next_start;
 
@@ -146,8 +146,8 @@ static uint32_t find_site(struct path_builder *builder, struct spot spot)
 static bool is_same_run(const void *item, const void *key)
 {
 	const struct path_builder *builder = key;
-	const struct run *a = &builder->runs.items[(uintptr_t)item - 1],
-			 *b = vector_last(&builder->runs);
+	const struct path_segment *a = &builder->runs.items[(uintptr_t)item - 1],
+				  *b = vector_last(&builder->runs);
 
 	return a->step_count == b->step_count &&
 	       memcmp(builder->steps.items + a->first_step, builder->steps.items + b->first_step,
@@ -155,7 +155,7 @@ static bool is_same_run(const void *item, const void *key)
 }
 
 /* For the last run, which may be that one itself. */
-static uint32_t find_first_equal_run(struct path_builder *builder, struct run run)
+static uint32_t find_first_equal_run(struct path_builder *builder, struct path_segment run)
 {
 	uint64_t hash = hash_bytes(builder->steps.items + run.first_step,
 				   run.step_count * sizeof(struct path_step));
@@ -171,7 +171,7 @@ static uint32_t find_first_equal_run(struct path_builder *builder, struct run ru
 static uint32_t intern_run(struct path_builder *builder, size_t first,
 			   const struct function *function)
 {
-	struct run run = { (uint32_t)first, (uint32_t)(builder->steps.count - first) };
+	struct path_segment run = { (uint32_t)first, (uint32_t)(builder->steps.count - first) };
 	uint32_t number;
 
 	vector_push(&builder->runs, run);
@@ -266,7 +266,7 @@ uint64_t path_builder_prepare(struct path_builder *builder, const struct stack *
 static bool is_same_path(const void *item, const void *key)
 {
 	const struct path_builder *builder = key;
-	const struct stack *stack = ((const struct path *)item)->stack;
+	const struct stack *stack = ((const struct known_path *)item)->stack;
 	bool is_same = stack->depth == builder->wanted->depth;
 
 	for (uint32_t i = 0; is_same && i < stack->depth; i++)
@@ -274,16 +274,16 @@ static bool is_same_path(const void *item, const void *key)
 	return is_same;
 }
 
-static const struct path *intern_path(struct path_builder *builder, const struct stack *stack,
-				      uint64_t hash)
+static const struct known_path *intern_path(struct path_builder *builder, const struct stack *stack,
+					    uint64_t hash)
 {
-	struct path *path;
+	struct known_path *path;
 
 	builder->wanted = stack;
 	path = table_find(&builder->known_paths, hash, is_same_path, builder);
 	if (path)
 		return path;
-	path = arena_copy(&builder->arena, &(struct path){ stack, builder->next_start },
+	path = arena_copy(&builder->arena, &(struct known_path){ stack, builder->next_start },
 			  sizeof(*path));
 	table_insert(&builder->known_paths, hash, path);
 	vector_push(&builder->paths, path);
@@ -332,13 +332,13 @@ struct path_builder *path_builder_new(struct traces *traces)
 	return builder;
 }
 
-static void write_path(const struct path_builder *builder, const struct path *path)
+static void write_path(const struct path_builder *builder, const struct known_path *path)
 {
 	uint32_t *sites = builder->traces->path_sites + path->start;
 	uint32_t *places = builder->traces->path_places + path->start;
 
 	for (uint32_t i = 0; i < path->stack->depth; i++) {
-		struct run run = builder->runs.items[run_at(builder, path->stack, i) - 1];
+		struct path_segment run = builder->runs.items[run_at(builder, path->stack, i) - 1];
 		const struct path_step *steps = builder->steps.items + run.first_step;
 
 		for (uint32_t j = 0; j < run.step_count; j++) {

@@ -17,7 +17,7 @@ struct pending_trace {
 	uint64_t path_hash;
 };
 
-struct builder {
+struct trace_builder {
 	struct traces *traces;
 	const struct profile *profile;
 	const struct histogram_settings *settings;
@@ -30,7 +30,7 @@ struct builder {
 	size_t group_size;
 };
 
-static bool is_parent(struct builder *builder, const struct function *function)
+static bool is_parent(struct trace_builder *builder, const struct function *function)
 {
 	uint8_t *verdict = &builder->parent_verdicts[function->id];
 
@@ -42,7 +42,7 @@ static bool is_parent(struct builder *builder, const struct function *function)
 	return *verdict == PARENT_YES;
 }
 
-static const struct function *find_parent(struct builder *builder, const struct stack *stack)
+static const struct function *find_parent(struct trace_builder *builder, const struct stack *stack)
 {
 	for (uint32_t i = 0; builder->settings->parent && i < stack->depth; i++) {
 		const struct location *location =
@@ -71,7 +71,7 @@ static uint64_t hash_trace(const struct trace *trace)
 			    (uint64_t)trace->event << 32 | trace->context);
 }
 
-static void merge_trace(struct builder *builder, const struct trace *wanted)
+static void merge_trace(struct trace_builder *builder, const struct trace *wanted)
 {
 	uint64_t hash = hash_trace(wanted);
 	struct trace *trace = table_find(&builder->merged, hash, is_same_trace, wanted);
@@ -86,7 +86,7 @@ static void merge_trace(struct builder *builder, const struct trace *wanted)
 	vector_push(&builder->traces->all, trace);
 }
 
-static void merge_group(struct builder *builder)
+static void merge_group(struct trace_builder *builder)
 {
 	struct pending_trace *end = builder->group + builder->group_size;
 
@@ -99,7 +99,7 @@ static void merge_group(struct builder *builder)
 	builder->group_size = 0;
 }
 
-static bool is_selected_sample(const struct builder *builder, const struct subject *subject)
+static bool is_selected_sample(const struct trace_builder *builder, const struct subject *subject)
 {
 	const struct histogram_settings *settings = builder->settings;
 	const struct task *task = builder->profile->tasks.items[subject->tally->task];
@@ -110,7 +110,7 @@ static bool is_selected_sample(const struct builder *builder, const struct subje
 	       (!settings->needs_parent || subject->parent);
 }
 
-static uint32_t find_context(struct builder *builder, const struct subject *subject)
+static uint32_t find_context(struct trace_builder *builder, const struct subject *subject)
 {
 	struct traces *traces = builder->traces;
 	uint32_t *known;
@@ -123,7 +123,7 @@ static uint32_t find_context(struct builder *builder, const struct subject *subj
 	return *known - 1;
 }
 
-static void add_tally(struct builder *builder, const struct tally *tally)
+static void add_tally(struct trace_builder *builder, const struct tally *tally)
 {
 	const struct histogram_settings *settings = builder->settings;
 	const struct stack *stack = builder->profile->stacks.items[tally->stack];
@@ -149,7 +149,7 @@ static void add_tally(struct builder *builder, const struct tally *tally)
 	}
 }
 
-static bool counts(const struct builder *builder, const struct tally *tally)
+static bool counts(const struct trace_builder *builder, const struct tally *tally)
 {
 	const struct histogram_settings *settings = builder->settings;
 	const struct location *leaf = &builder->profile->locations.items[tally->leaf];
@@ -176,7 +176,7 @@ static void start_traces(struct traces *traces, const struct profile *profile,
 void traces_build(struct traces *traces, const struct profile *profile,
 		  const struct histogram_settings *settings)
 {
-	struct builder builder = {
+	struct trace_builder builder = {
 		.traces = traces,
 		.profile = profile,
 		.settings = settings,

@@ -4,7 +4,7 @@
 /* Bounds the listings that are in memory at once. */
 #define FUNCTIONS_PER_ROUND 512
 
-struct printer {
+struct annotate_printer {
 	const struct annotate_options *options;
 	VECTOR(size_t) events; /* Those that have samples. */
 	struct listing_request *requests;
@@ -31,7 +31,7 @@ static bool add_page(const struct annotate_page *page, struct error *err)
 
 static void render(void *context, size_t index, unsigned worker __attribute__((unused)))
 {
-	struct printer *printer = context;
+	struct annotate_printer *printer = context;
 	struct listing_request *request = &printer->requests[index];
 	size_t step = printer->options->parts_events ? 1 : printer->events.count;
 	struct error err;
@@ -48,7 +48,7 @@ static void render(void *context, size_t index, unsigned worker __attribute__((u
 	request->listing = NULL;
 }
 
-static void print_round(struct printer *printer, struct annotator *annotator, size_t count,
+static void print_round(struct annotate_printer *printer, struct annotator *annotator, size_t count,
 			struct output *out)
 {
 	listing_build_many(annotator, printer->requests, count);
@@ -73,7 +73,7 @@ static void print_round(struct printer *printer, struct annotator *annotator, si
 bool annotate_print(struct annotator *annotator, struct function_choice *choice,
 		    const struct annotate_options *options, struct output *out, struct error *err)
 {
-	struct printer printer = { .options = options };
+	struct annotate_printer printer = { .options = options };
 	size_t count = choice->requests.count;
 	bool ok;
 

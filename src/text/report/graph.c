@@ -15,7 +15,7 @@ struct chain {
 	size_t depth, number;
 };
 
-struct printer {
+struct graph_printer {
 	struct buffer *text;
 	const struct graph_format *format;
 	struct call_tree *tree;
@@ -39,7 +39,8 @@ bool report_graph_is_due(const struct graph_format *format, const struct histogr
 			least_period(format, histogram->traces.totals[0].period));
 }
 
-static void add_value(struct printer *printer, uint64_t period, uint64_t samples, uint64_t whole)
+static void add_value(struct graph_printer *printer, uint64_t period, uint64_t samples,
+		      uint64_t whole)
 {
 	const struct graph_format *format = printer->format;
 	double percent = whole ? 100.0 * (double)period / (double)whole : 0;
@@ -55,7 +56,7 @@ static void add_value(struct printer *printer, uint64_t period, uint64_t samples
 	report_end_heat(printer->text, percent, has_colour);
 }
 
-static void add_site(struct printer *printer, uint32_t site)
+static void add_site(struct graph_printer *printer, uint32_t site)
 {
 	const struct histogram *histogram = printer->tree->histogram;
 
@@ -63,13 +64,13 @@ static void add_site(struct printer *printer, uint32_t site)
 						  &histogram->settings, &printer->label));
 }
 
-static void start_line(struct printer *printer)
+static void start_line(struct graph_printer *printer)
 {
 	buffer_add(printer->text, printer->prefix.data, printer->prefix.size);
 }
 
 /* The first goes on the line that has been started. */
-static void add_sites(struct printer *printer, const struct call_node *node, size_t first,
+static void add_sites(struct graph_printer *printer, const struct call_node *node, size_t first,
 		      size_t end)
 {
 	for (size_t i = first; i < end; i++) {
@@ -80,8 +81,8 @@ static void add_sites(struct printer *printer, const struct call_node *node, siz
 	}
 }
 
-static void start_branch(struct printer *printer, const struct call_node *node, uint64_t whole,
-			 bool is_last)
+static void start_branch(struct graph_printer *printer, const struct call_node *node,
+			 uint64_t whole, bool is_last)
 {
 	start_line(printer);
 	buffer_add_text(printer->text, is_last ? " --" : "|--");
@@ -90,13 +91,14 @@ static void start_branch(struct printer *printer, const struct call_node *node, 
 }
 
 /* What the shares of a node's children are taken of. */
-static uint64_t whole_below(const struct printer *printer, const struct call_node *node)
+static uint64_t whole_below(const struct graph_printer *printer, const struct call_node *node)
 {
 	return printer->format->style == GRAPH_FRACTAL ? node->period - node->own_period
 						       : printer->total;
 }
 
-static size_t count_heavy_children(const struct printer *printer, const struct call_node *node)
+static size_t count_heavy_children(const struct graph_printer *printer,
+				   const struct call_node *node)
 {
 	uint64_t least = least_period(printer->format, whole_below(printer, node));
 	size_t count = 0;
@@ -106,12 +108,13 @@ static size_t count_heavy_children(const struct printer *printer, const struct c
 	return count;
 }
 
-static size_t up_to_limit(const struct printer *printer, size_t count)
+static size_t up_to_limit(const struct graph_printer *printer, size_t count)
 {
 	return printer->format->limit ? (size_t)MIN(count, printer->format->limit) : count;
 }
 
-static void print_branches(struct printer *printer, const struct call_node *node, uint64_t whole)
+static void print_branches(struct graph_printer *printer, const struct call_node *node,
+			   uint64_t whole)
 {
 	size_t count = count_heavy_children(printer, node), prefix_size = printer->prefix.size;
 	bool shows_rest = printer->format->style == GRAPH_FRACTAL;
@@ -142,7 +145,7 @@ static void print_branches(struct printer *printer, const struct call_node *node
 }
 
 /* The frames that all of the row's stacks start with need no share. */
-static void print_trunk(struct printer *printer, struct call_node *trunk)
+static void print_trunk(struct graph_printer *printer, struct call_node *trunk)
 {
 	const struct call_tree *tree = printer->tree;
 	size_t first =
@@ -160,7 +163,7 @@ static void print_trunk(struct printer *printer, struct call_node *trunk)
 		       printer->format->style == GRAPH_FRACTAL ? trunk->period : printer->total);
 }
 
-static void print_tree(struct printer *printer)
+static void print_tree(struct graph_printer *printer)
 {
 	struct call_node *root = &printer->tree->root;
 	size_t start = printer->text->size;
@@ -174,7 +177,7 @@ static void print_tree(struct printer *printer)
 		buffer_add_char(printer->text, '\n');
 }
 
-static void find_chains(struct printer *printer, const struct call_node *parent, size_t depth)
+static void find_chains(struct graph_printer *printer, const struct call_node *parent, size_t depth)
 {
 	size_t count = count_heavy_children(printer, parent);
 
@@ -199,7 +202,7 @@ static int compare_chains(const void *first, const void *second)
 				      : COMPARE(a->number, b->number);
 }
 
-static void print_chain(struct printer *printer, const struct chain *chain)
+static void print_chain(struct graph_printer *printer, const struct chain *chain)
 {
 	bool is_flat = printer->format->style == GRAPH_FLAT;
 
@@ -214,7 +217,7 @@ static void print_chain(struct printer *printer, const struct chain *chain)
 	buffer_add_text(printer->text, is_flat ? "\n\n" : "\n");
 }
 
-static void print_chains(struct printer *printer)
+static void print_chains(struct graph_printer *printer)
 {
 	find_chains(printer, &printer->tree->root, 0);
 	vector_sort(&printer->chains, compare_chains);
@@ -225,10 +228,10 @@ static void print_chains(struct printer *printer)
 void report_graph_print(struct buffer *text, const struct graph_format *format,
 			struct call_tree *tree)
 {
-	struct printer printer = { .text = text,
-				   .format = format,
-				   .tree = tree,
-				   .total = tree->histogram->traces.totals[0].period };
+	struct graph_printer printer = { .text = text,
+					 .format = format,
+					 .tree = tree,
+					 .total = tree->histogram->traces.totals[0].period };
 
 	if (format->style == GRAPH_FLAT || format->style == GRAPH_FOLDED)
 		print_chains(&printer);

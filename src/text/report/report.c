@@ -18,7 +18,7 @@ struct line {
 	bool has_gap; /* No row within it reaches the limit. */
 };
 
-struct job {
+struct print_job {
 	size_t first_line, end_line;
 	struct buffer text;
 };
@@ -29,7 +29,7 @@ struct section_printer {
 	const struct histogram *innermost;
 	struct report_layout layout;
 	VECTOR(struct line) lines;
-	struct job *jobs;
+	struct print_job *jobs;
 	struct call_tree *trees; /* By worker. */
 };
 
@@ -91,7 +91,7 @@ static void choose_lines(struct section_printer *printer)
 static void run_job(void *context, size_t index, unsigned worker)
 {
 	struct section_printer *printer = context;
-	struct job *job = &printer->jobs[index];
+	struct print_job *job = &printer->jobs[index];
 	/* Copies, as neighbours in the arrays would share cache lines between threads. */
 	struct buffer text = job->text;
 	struct call_tree tree = printer->trees[worker];
@@ -113,7 +113,7 @@ static void run_job(void *context, size_t index, unsigned worker)
 }
 
 /* A job ends with its first graph. Returns the line after it. */
-static size_t plan_job(const struct section_printer *printer, struct job *job, size_t first)
+static size_t plan_job(const struct section_printer *printer, struct print_job *job, size_t first)
 {
 	size_t end = first, most = MIN(printer->lines.count, first + PLAIN_LINES_PER_JOB);
 
@@ -125,7 +125,7 @@ static size_t plan_job(const struct section_printer *printer, struct job *job, s
 }
 
 /* Returns the size of their text. */
-static size_t write_jobs(const struct job *jobs, size_t count, struct output *out)
+static size_t write_jobs(const struct print_job *jobs, size_t count, struct output *out)
 {
 	size_t size = 0;
 
@@ -140,7 +140,7 @@ static void print_lines(struct section_printer *printer, unsigned threads, struc
 {
 	size_t most_jobs = (size_t)threads * JOBS_PER_THREAD, round_jobs = threads;
 
-	printer->jobs = must_zalloc(most_jobs, sizeof(struct job));
+	printer->jobs = must_zalloc(most_jobs, sizeof(struct print_job));
 	printer->trees = must_zalloc(threads, sizeof(struct call_tree));
 	for (size_t next = 0; next < printer->lines.count && !out->write_errno;) {
 		size_t count = 0;

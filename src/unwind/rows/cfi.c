@@ -41,7 +41,7 @@ struct cfi {
 	VECTOR(struct indexed_entry) index; /* Ours, where the linker left none. */
 };
 
-struct entry {
+struct cfi_entry {
 	struct cursor body;
 	bool is_common;
 	uint64_t common_offset, next_offset;
@@ -91,7 +91,7 @@ static uint64_t read_pointer(struct cursor *c, uint8_t encoding, struct region r
 	return is_64 ? value : (uint32_t)value;
 }
 
-static bool read_entry(const struct cfi *cfi, uint64_t offset, struct entry *out)
+static bool read_entry(const struct cfi *cfi, uint64_t offset, struct cfi_entry *out)
 {
 	struct cursor c = cursor_at(cfi->entries.bytes, offset, cfi->elf->swap);
 	uint64_t length = cursor_u32(&c), id, id_offset;
@@ -126,7 +126,7 @@ static void read_augmentation(const char *letters, struct cursor data, struct co
 static bool read_common_entry(const struct cfi *cfi, uint64_t offset, struct common_entry *common,
 			      struct cfi_function *function)
 {
-	struct entry entry;
+	struct cfi_entry entry;
 	struct cursor *c = &entry.body;
 	const char *augmentation;
 	uint8_t version;
@@ -151,7 +151,7 @@ static bool read_common_entry(const struct cfi *cfi, uint64_t offset, struct com
 	return !c->overrun;
 }
 
-static bool read_function(const struct cfi *cfi, struct entry *entry, struct cfi_function *out)
+static bool read_function(const struct cfi *cfi, struct cfi_entry *entry, struct cfi_function *out)
 {
 	struct common_entry common = { POINTER_WORD, false };
 	struct cursor *c = &entry->body;
@@ -170,7 +170,7 @@ static bool read_function(const struct cfi *cfi, struct entry *entry, struct cfi
 static void build_index(struct cfi *cfi)
 {
 	struct cfi_function function;
-	struct entry entry;
+	struct cfi_entry entry;
 
 	for (uint64_t offset = 0; read_entry(cfi, offset, &entry); offset = entry.next_offset) {
 		/* The linker leaves the entries of functions that it dropped at address 0. */
@@ -268,7 +268,7 @@ static uint64_t nearest_entry_offset(const struct cfi *cfi, uint64_t address)
 
 bool cfi_find_function(const struct cfi *cfi, uint64_t address, struct cfi_function *out)
 {
-	struct entry entry;
+	struct cfi_entry entry;
 
 	return read_entry(cfi, nearest_entry_offset(cfi, address), &entry) &&
 	       read_function(cfi, &entry, out) && address >= out->start && address < out->end;
