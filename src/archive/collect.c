@@ -5,7 +5,6 @@
 #include "archive/layout.h"
 #include "archive/survey.h"
 #include "locate/cache.h"
-#include "locate/jit/jit.h"
 #include "locate/kernel/kernel_snapshot.h"
 #include "locate/locate.h"
 #include "pipeline/source_files.h"
@@ -80,7 +79,7 @@ static void add_image(struct archive_collector *collector, const struct binary *
 {
 	const struct binary_identity *identity = &binary->identity;
 	AUTO_FREE char *path = identity->kind == BINARY_KERNEL ? must_strdup("/boot/vmlinux")
-							       : binary_file_path(binary);
+							       : identity_file_path(identity);
 	/* A module is unpacked by now, so its name may no longer fit it. */
 	bool prefers_id = identity->kind == BINARY_MODULE && identity->build_id.size;
 
@@ -101,7 +100,7 @@ static void add_debug_file(struct archive_collector *collector, struct binary *b
 		image && debug_info_is_in(image) ? NULL : binary_debug_file(binary);
 	const struct build_id *id = image ? &image->build_id : &binary->identity.build_id;
 
-	if (!elf || binary->has_mini_debug_file)
+	if (!elf || image_is_mini_debug_file(binary_shared_debug_file(binary)))
 		return;
 	if (id->size) {
 		add_by_id(collector, MEMBER_DEBUG, id, ".debug", elf->bytes);
@@ -124,8 +123,8 @@ static void add_binary(struct archive_collector *collector, struct binary *binar
 {
 	if (binary_image(binary))
 		add_image(collector, binary, binary_image(binary)->bytes);
-	if (binary->jit)
-		add_image(collector, binary, binary->jit->file.bytes);
+	if (binary_jit_file(binary).size)
+		add_image(collector, binary, binary_jit_file(binary));
 	add_debug_file(collector, binary);
 	binary_extra_debug_files(binary, add_extra_file, collector);
 }

@@ -11,6 +11,18 @@ bool file_is_regular(const char *path)
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+char *file_version(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return must_strdup(path);
+	return must_format("%jx %jx %jx %jx.%lx %jx.%lx", (uintmax_t)status.st_dev,
+			   (uintmax_t)status.st_ino, (uintmax_t)status.st_size,
+			   (uintmax_t)status.st_mtime, status.st_mtim.tv_nsec,
+			   (uintmax_t)status.st_ctime, status.st_ctim.tv_nsec);
+}
+
 static bool map_descriptor(int fd, const char *path, struct mapped_file *out, struct error *err)
 {
 	size_t size = (size_t)out->status.st_size;

@@ -12,6 +12,8 @@ struct mapped_file {
 };
 
 bool file_is_regular(const char *path);
+/* Text that is the same for one file until it changes, by whatever path. The caller frees it. */
+char *file_version(const char *path);
 /* Fails for anything but a regular file, without waiting on a pipe or a device. */
 bool file_map(const char *path, struct mapped_file *out, struct error *err);
 /* Accepts a zeroed one. */

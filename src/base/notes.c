@@ -17,7 +17,16 @@ void notes_add(struct notes *notes, const char *format, ...)
 	pthread_mutex_lock(&notes->lock);
 	if (!string_set_has(&notes->seen, line))
 		vector_push(&notes->lines, string_set_add(&notes->seen, line));
+	notes->has_any = true;
 	pthread_mutex_unlock(&notes->lock);
+}
+
+void notes_add_all(struct notes *notes, struct notes *from)
+{
+	pthread_mutex_lock(&from->lock);
+	vector_for_each(line, &from->lines)
+		notes_add(notes, "%s", *line);
+	pthread_mutex_unlock(&from->lock);
 }
 
 static int compare_lines(const void *a, const void *b)

@@ -1,5 +1,6 @@
 sources += files(
   'demangle.c',
+  'demangled_names.c',
   'demangle_escapes.c',
   'dwarf/abbreviations.c',
   'dwarf/debug_file.c',
@@ -24,6 +25,9 @@ sources += files(
   'elf/relocation.c',
   'elf/symbols.c',
   'go_table.c',
+  'image.c',
+  'image_lines.c',
+  'image_symbols.c',
   'outside_lines.c',
   'store.c',
   'symtab.c',

@@ -1,175 +1,205 @@
 #include "locate/binary.h"
 
-#include "image/elf/container.h"
-#include "image/elf/extra_symbols.h"
 #include "image/elf/layout.h"
-#include "image/go_table.h"
+#include "image/image_symbols.h"
+#include "locate/binary_state.h"
 #include "locate/embedded.h"
-#include "locate/jit/jit.h"
-#include "locate/kernel/kernel_image.h"
-#include "locate/locate.h"
 
-/* The binary takes what was found. */
-static void settle_without_image(struct binary *binary, struct finding *found)
+/* The state takes what was found. */
+static void settle_without_image(struct binary_state *state, struct located *found)
 {
-	binary->debug_file = found->debug_file ? found->debug_file : locate_debug_file(binary);
-	binary->problem = found->problem;
-	if (binary->embedded)
+	state->debug_file =
+		found->debug_file ? found->debug_file : locate_debug_file(&state->sought, NULL);
+	state->problem = found->problem;
+	if (state->sought.embedded)
 		return;
-	binary->status = found->problem ? found->refusal : BINARY_MISSING;
-	if (binary->debug_file && !binary->problem)
-		binary->problem = must_format("%s has its names, but not its code or unwind tables",
-					      binary->debug_file->path);
+	state->status = found->problem ? found->refusal : BINARY_MISSING;
+	if (state->debug_file && !state->problem)
+		state->problem = must_format("%s has its names, but not its code or unwind tables",
+					     image_elf(state->debug_file)->path);
 }
 
-static void locate_elf(struct binary *binary)
+static void locate_elf(struct binary_state *state)
 {
-	struct finding found = { 0 };
+	bool is_vdso = state->sought.identity->kind == BINARY_VDSO;
+	struct located found = { 0 };
 
-	(binary->identity.kind == BINARY_VDSO ? locate_vdso : locate_file)(binary, &found);
+	(is_vdso ? locate_vdso : locate_file)(&state->sought, &found);
 	if (!found.image) {
-		settle_without_image(binary, &found);
+		settle_without_image(state, &found);
 		return;
 	}
-	binary->image = found.image;
+	state->image = found.image;
 	found.image = NULL;
-	finding_free(&found);
+	located_free(&found);
 }
 
-static void locate(struct binary *binary)
+static struct binary_state *locate(struct binary *binary)
 {
-	if (!once_begin(&binary->locating))
-		return;
+	struct binary_state *state = binary->state;
+
+	if (!once_begin(&state->locating))
+		return state;
 	switch (binary->identity.kind) {
 	case BINARY_FILE:
 	case BINARY_VDSO:
-		locate_elf(binary);
+		locate_elf(state);
 		break;
 	case BINARY_KERNEL:
 	case BINARY_MODULE:
-		kernel_locate(binary);
+		state->status =
+			kernel_part_locate(state->kernel_part, &state->image, &state->problem);
 		break;
 	case BINARY_JIT:
-		if (!binary->embedded)
-			jit_locate(binary);
+		if (!state->sought.embedded)
+			state->status = jit_locate(&state->sought, &state->jit, &state->problem);
 		break;
 	case BINARY_BPF:
 	case BINARY_NO_FILE:
 		break;
 	}
-	once_end(&binary->locating);
+	once_end(&state->locating);
+	return state;
 }
 
 enum binary_status binary_status(struct binary *binary)
 {
-	locate(binary);
-	return binary->status;
+	return locate(binary)->status;
 }
 
 bool binary_was_sought(struct binary *binary)
 {
-	return once_is_done(&binary->locating);
+	return once_is_done(&binary->state->locating);
 }
 
 const char *binary_problem(struct binary *binary)
 {
-	locate(binary);
-	return binary->problem;
+	return locate(binary)->problem;
+}
+
+void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap)
+{
+	evidence_add_mapping(&binary->state->evidence, mmap);
+}
+
+char *binary_doubt(struct binary *binary, const char **remedy)
+{
+	const struct binary_state *state = locate(binary);
+
+	if (binary->identity.kind == BINARY_KERNEL)
+		return doubt_kallsyms(kernel_part_kernel(state->kernel_part), remedy);
+	if (!state->image || binary->identity.kind != BINARY_FILE)
+		return NULL;
+	return doubt_file(&state->sought, &state->evidence, image_elf(state->image), remedy);
+}
+
+struct image *binary_shared_image(struct binary *binary)
+{
+	return locate(binary)->image;
+}
+
+struct image *binary_shared_debug_file(struct binary *binary)
+{
+	struct binary_state *state = locate(binary);
+
+	if (state->image && once_begin(&state->locating_debug_file)) {
+		state->debug_file = locate_debug_file(&state->sought, state->image);
+		if (!state->debug_file)
+			state->debug_file = image_open_mini_debug_file(state->image);
+		once_end(&state->locating_debug_file);
+	}
+	return state->debug_file;
 }
 
 const struct elf_file *binary_image(struct binary *binary)
 {
-	locate(binary);
-	return binary->image;
+	return image_elf(binary_shared_image(binary));
 }
 
 const struct elf_file *binary_debug_file(struct binary *binary)
 {
-	if (binary_image(binary) && once_begin(&binary->locating_debug_file)) {
-		binary->debug_file = locate_debug_file(binary);
-		if (binary->debug_file)
-			elf_adopt_addresses(binary->debug_file, binary->image);
-		else
-			binary->has_mini_debug_file =
-				(binary->debug_file = elf_open_mini_debug_file(binary->image));
-		once_end(&binary->locating_debug_file);
-	}
-	return binary->debug_file;
+	return image_elf(binary_shared_debug_file(binary));
+}
+
+const struct jitdump *binary_jitdump(struct binary *binary)
+{
+	return binary->identity.is_jitdump && locate(binary)->jit ? &binary->state->jit->dump
+								  : NULL;
+}
+
+struct bytes binary_jit_file(struct binary *binary)
+{
+	return locate(binary)->jit ? binary->state->jit->file.bytes : (struct bytes){ 0 };
 }
 
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address)
 {
-	bool is_found = binary_status(binary) == BINARY_FOUND;
+	const struct binary_state *state = locate(binary);
 
-	if (binary_is_kernel(binary))
-		return is_found && kernel_address(binary, offset, address);
-	if (binary->image)
-		return elf_offset_to_address(binary->image, offset, address);
-	if (!binary->embedded && !binary->jit)
-		return binary->debug_file &&
-		       elf_original_offset_to_address(binary->debug_file, offset, address);
-	*address = binary->embedded ? embedded_address(binary, offset) : offset;
+	if (state->kernel_part)
+		return state->status == BINARY_FOUND &&
+		       kernel_part_address(state->kernel_part, offset, address);
+	if (state->image)
+		return elf_offset_to_address(image_elf(state->image), offset, address);
+	if (!state->sought.embedded && !state->jit)
+		return state->debug_file && elf_original_offset_to_address(
+						    image_elf(state->debug_file), offset, address);
+	*address = state->sought.embedded ? embedded_address(&state->sought, offset) : offset;
 	return true;
 }
 
 struct bytes binary_code(struct binary *binary, uint64_t address)
 {
-	locate(binary);
-	if (binary_is_kernel(binary))
-		return kernel_code(binary, address);
-	if (binary->jit)
-		return jitdump_code(&binary->jit->dump, address);
-	return binary->image ? elf_bytes_at(binary->image, address) : (struct bytes){ 0 };
+	const struct binary_state *state = locate(binary);
+
+	if (state->kernel_part)
+		return kernel_part_code(state->kernel_part, address);
+	if (state->jit)
+		return jitdump_code(&state->jit->dump, address);
+	return state->image ? elf_bytes_at(image_elf(state->image), address) : (struct bytes){ 0 };
 }
 
-/* elf may be NULL. */
-static bool add_symbol_table(struct binary *binary, const struct elf_file *elf, uint32_t type)
+static enum image_role role_of(const struct binary *binary)
 {
-	size_t before = binary->symbols.symbols.count;
-
-	if (elf)
-		symtab_add_elf(&binary->symbols, elf, type);
-	if (elf && binary->image)
-		symtab_add_descriptors(&binary->symbols, elf, type, binary->image);
-	return binary->symbols.symbols.count > before;
+	return binary->identity.kind == BINARY_KERNEL	? IMAGE_KERNEL
+	       : binary->identity.kind == BINARY_MODULE ? IMAGE_MODULE
+							: IMAGE_PROGRAM;
 }
 
-static void read_elf_symbols(struct binary *binary)
+/* NULL if there are none. */
+static const struct symtab *find_symbols(struct binary *binary)
 {
-	const struct elf_file *image = binary->image;
-	/* MiniDebugInfo leaves out the functions that are exported. */
-	bool is_complete = add_symbol_table(binary, image, SHT_SYMTAB) ||
-			   (add_symbol_table(binary, binary_debug_file(binary), SHT_SYMTAB) &&
-			    !binary->has_mini_debug_file);
+	struct binary_state *state = locate(binary);
+	struct symbol_sources sources = { state->image, .role = role_of(binary) };
+	const struct symtab *symbols = NULL;
 
-	if (!is_complete && binary->embedded && !binary_is_kernel(binary))
-		embedded_add_symbols(binary, 0);
-	if (!image)
-		return;
-	if (!is_complete && !add_symbol_table(binary, image, SHT_DYNSYM))
-		symtab_add_sectionless(&binary->symbols, image);
-	if (binary->identity.kind == BINARY_MODULE) {
-		symtab_add_imports(&binary->imports, image);
-		symtab_seal(&binary->imports);
-		binary->symbols.outside = &binary->imports;
-	}
-	if (!is_complete)
-		symtab_add_go(&binary->symbols, image);
-	symtab_add_plt(&binary->symbols, image);
-	symtab_add_mips_stubs(&binary->symbols, image);
+	if (state->jit)
+		return &state->jit->symbols;
+	if (state->kernel_part)
+		symbols = kernel_part_symbols(state->kernel_part);
+	if (!symbols && state->image)
+		symbols = image_own_functions(state->image, sources.role);
+	if (symbols)
+		return symbols;
+	sources.debug_file = binary_shared_debug_file(binary);
+	if (!state->sought.embedded || state->kernel_part)
+		return image_stripped_functions(&sources);
+	embedded_add_symbols(state->sought.embedded, 0, &state->recorded_symbols);
+	symtab_add_stripped(&state->recorded_symbols, &sources);
+	symtab_seal(&state->recorded_symbols);
+	return &state->recorded_symbols;
 }
 
 const struct symtab *binary_symbols(struct binary *binary)
 {
-	if (once_begin(&binary->reading_symbols)) {
-		locate(binary);
-		if (!binary_is_kernel(binary) || !kernel_add_symbols(binary))
-			read_elf_symbols(binary);
-		binary->symbols.labels_are_functions = binary->identity.kind == BINARY_KERNEL;
-		symtab_seal(&binary->symbols);
-		once_end(&binary->reading_symbols);
+	static const struct symtab none = { 0 };
+	struct binary_state *state = binary->state;
+
+	if (once_begin(&state->reading_symbols)) {
+		state->symbols = find_symbols(binary);
+		once_end(&state->reading_symbols);
 	}
-	return &binary->symbols;
+	return state->symbols ? state->symbols : &none;
 }
 
 static bool is_in_code(const struct elf_file *elf, uint64_t address)
@@ -184,62 +214,40 @@ static bool is_in_code(const struct elf_file *elf, uint64_t address)
 
 const struct symbol *binary_find_variable(struct binary *binary, uint64_t address)
 {
-	const struct elf_file *image = binary_image(binary);
+	struct binary_state *state = locate(binary);
 
-	if (!image || is_in_code(image, address))
+	if (!state->image || is_in_code(image_elf(state->image), address))
 		return NULL;
-	if (once_begin(&binary->reading_variables)) {
-		const struct elf_file *debug_file = binary_debug_file(binary);
-
-		if (!symtab_add_elf_data(&binary->variables, debug_file ? debug_file : image,
-					 SHT_SYMTAB))
-			symtab_add_elf_data(&binary->variables, image, SHT_DYNSYM);
-		symtab_seal(&binary->variables);
-		once_end(&binary->reading_variables);
+	if (once_begin(&state->reading_variables)) {
+		state->variables = image_variables(&(struct symbol_sources){
+			.code = state->image, .debug_file = binary_shared_debug_file(binary) });
+		once_end(&state->reading_variables);
 	}
-	return symtab_find(&binary->variables, address);
+	return symtab_find(state->variables, address);
 }
 
 const char *binary_display_name(struct binary *binary, const char *mangled)
 {
-	char *name, *fresh;
+	struct binary_state *state = locate(binary);
+	enum demangling style = state->sought.locator->options->demangling;
 
-	if (!may_be_mangled(mangled))
-		return mangled;
-	pthread_mutex_lock(&binary->demangled_lock);
-	name = table_get(&binary->demangled, (uintptr_t)mangled);
-	pthread_mutex_unlock(&binary->demangled_lock);
-	if (name)
-		return name;
-
-	fresh = demangle(mangled, binary->set->options.demangling);
-	if (!fresh)
-		return mangled;
-	pthread_mutex_lock(&binary->demangled_lock);
-	name = table_get(&binary->demangled, (uintptr_t)mangled);
-	if (name)
-		free(fresh);
-	else
-		table_put(&binary->demangled, (uintptr_t)mangled, name = fresh);
-	pthread_mutex_unlock(&binary->demangled_lock);
-	return name;
+	return state->image ? image_display_name(state->image, mangled, style)
+			    : demangled_names_get(&state->names, mangled, style);
 }
 
 void binary_free(struct binary *binary)
 {
-	binary_close_lines(binary);
-	table_for_each(slot, &binary->demangled)
-		free(slot->item);
-	table_free(&binary->demangled);
-	symtab_free(&binary->symbols);
-	symtab_free(&binary->variables);
-	symtab_free(&binary->imports);
-	elf_free(binary->debug_file);
-	if (binary->kernel_image)
-		kernel_image_free(binary->kernel_image);
-	else
-		elf_free(binary->image);
-	jit_file_free(binary->jit);
-	free(binary->problem);
+	struct binary_state *state = binary->state;
+
+	outside_lines_free(state->outside_lines);
+	demangled_names_free(&state->names);
+	symtab_free(&state->recorded_symbols);
+	image_close(state->debug_file);
+	if (!state->kernel_part)
+		image_close(state->image);
+	kernel_part_free(state->kernel_part);
+	jit_file_free(state->jit);
+	free(state->problem);
+	free(state);
 	free(binary);
 }

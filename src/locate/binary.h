@@ -1,5 +1,6 @@
 /*
- * A piece of code that a recording names, and the questions that can be asked about it. Nothing
+ * A piece of code that a recording names, with that recording's evidence and verdict on which file
+ * it is, and the questions that can be asked about it. What the file holds is an image's. Nothing
  * is opened until a question needs it. Any thread may ask, and every answer is valid until
  * binary_set_free().
  *
@@ -10,40 +11,13 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "base/binary_kind.h"
 #include "base/notes.h"
-#include "image/demangle.h"
 #include "image/dwarf/debug_info.h"
+#include "image/image.h"
 #include "image/symtab.h"
+#include "locate/identity.h"
 
-enum binary_status {
-	BINARY_FOUND,
-	BINARY_MISSING,
-	BINARY_MISMATCHED, /* Only another build, or one for another machine, was found. */
-	BINARY_DAMAGED,
-};
-
-/* What the recording says. */
-struct binary_identity {
-	enum binary_kind kind;
-	const char *path;
-	struct build_id build_id;
-	bool is_compat; /* The vdso of 32-bit processes on a 64-bit kernel. */
-	bool is_jitdump;
-	int32_t pid;	       /* Of JIT code. */
-	uint64_t load_address; /* Of a module or a BPF program. */
-	uint64_t size;	       /* Of a BPF program. */
-	uint64_t first_offset; /* In the file, of the first mapping. It tells no binaries apart. */
-};
-
-/* What the mappings of its code say about a file. For the thread that replays records. */
-struct mapping_evidence {
-	uint64_t start, end; /* Offsets. */
-	uint64_t device, inode;
-	uint32_t generation;
-	bool is_several_files;
-};
-
+struct jitdump;
 struct mmap_record;
 
 struct binary {
@@ -51,41 +25,9 @@ struct binary {
 	const char *name; /* The short name that reports show. */
 	size_t index;	  /* In the order of the recording. */
 	struct binary_set *set;
-	bool is_generated; /* At run time: JIT code, or a file that `perf inject --jit` made of it.
-			    */
-
-	/* The rest is for binary/ alone. */
-	const struct embedded_file *embedded;
-	struct mapping_evidence evidence;
-
-	struct once locating;
-	enum binary_status status;
-	char *problem;
-	struct elf_file *image;
-	struct jit_file *jit;
-
-	struct once locating_kernel_image;
-	struct kernel_image *kernel_image;
-
-	struct once locating_debug_file;
-	struct elf_file *debug_file;
-	bool has_mini_debug_file; /* It came out of the image. */
-
-	struct once reading_symbols;
-	struct symtab symbols;
-
-	struct once reading_variables;
-	struct symtab variables;
-	struct symtab imports; /* Of a module; read with its symbols. */
-
-	struct once opening_lines;
-	struct debug_info *debug_info;
-	struct outside_lines *outside_lines;
-
-	struct once warming_symbols, warming_lines;
-
-	pthread_mutex_t demangled_lock;
-	struct table demangled;
+	/* At run time: JIT code, or a file that `perf inject --jit` made of it. */
+	bool is_generated;
+	struct binary_state *state;
 };
 
 static inline bool binary_is_kernel(const struct binary *binary)
@@ -105,6 +47,12 @@ char *binary_doubt(struct binary *binary, const char **remedy);
 /* The verified file with the code, and a separate one with debug data. Either may be NULL. */
 const struct elf_file *binary_image(struct binary *binary);
 const struct elf_file *binary_debug_file(struct binary *binary);
+/* The same two, for tables that are to be shared with other recordings. */
+struct image *binary_shared_image(struct binary *binary);
+struct image *binary_shared_debug_file(struct binary *binary);
+/* Of generated code: its jitdump or NULL, and the bytes of that or of its map file. */
+const struct jitdump *binary_jitdump(struct binary *binary);
+struct bytes binary_jit_file(struct binary *binary);
 
 /* False if nothing is known about that offset. A missing binary may have a debug file. */
 bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address);
@@ -128,6 +76,5 @@ void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *
 void binary_warm_up(struct binary *binary, bool with_lines);
 bool binary_is_warm(struct binary *binary, bool with_lines);
 
-/* For binary/ alone. */
-void binary_close_lines(struct binary *binary);
+/* For the set, which owns it. */
 void binary_free(struct binary *binary);

@@ -1,79 +1,86 @@
 /* Source lines and inline chains of a binary, from the file that was verified. */
-#include "locate/jit/jit.h"
-#include "locate/locate.h"
+#include "locate/binary.h"
+#include "locate/binary_state.h"
 
-static char *find_supplement(void *set, const struct build_id *id)
+static char *find_supplement(void *locator, const struct build_id *id)
 {
-	struct elf_file *elf = locate_debug_file_by_id(set, id);
-	char *path = elf ? must_strdup(elf->path) : NULL;
+	struct image *image = locate_debug_file_by_id(locator, id);
+	char *path = image ? must_strdup(image_elf(image)->path) : NULL;
 
-	elf_free(elf);
+	image_close(image);
 	return path;
 }
 
 /* NULL if the binary has no DWARF. */
-static const struct elf_file *file_with_lines(struct binary *binary)
+static struct image *image_with_lines(struct binary *binary)
 {
-	const struct elf_file *elf = binary_image(binary);
+	struct image *image = binary_shared_image(binary);
 
-	if (!elf || !debug_info_is_in(elf))
-		elf = binary_debug_file(binary);
-	return elf && debug_info_is_in(elf) ? elf : NULL;
+	if (!image || !debug_info_is_in(image_elf(image)))
+		image = binary_shared_debug_file(binary);
+	return image && debug_info_is_in(image_elf(image)) ? image : NULL;
 }
 
 static void open_lines(struct binary *binary)
 {
-	const struct elf_file *elf = file_with_lines(binary);
-	struct binary_set *set = binary->set;
+	struct binary_state *state = binary->state;
+	struct locator *locator = state->sought.locator;
+	struct image *image = state->image_with_lines = image_with_lines(binary);
 
-	if (elf && set->options.addr2line) {
-		binary->outside_lines =
-			outside_lines_new(&set->outside_tool, set->options.addr2line, elf);
-	} else if (elf) {
+	if (image && locator->options->addr2line) {
+		state->outside_lines = outside_lines_new(
+			locator->outside_tool, locator->options->addr2line, image_elf(image));
+	} else if (image) {
 		struct debug_search search = {
-			.symfs = set->options.symfs,
-			.binary_path = (binary->image ? binary->image : elf)->path,
+			.symfs = locator->options->symfs,
+			.binary_path = image_elf(state->image ? state->image : image)->path,
 			.recorded_path = binary->identity.path,
 			.find_by_build_id = find_supplement,
-			.context = set,
-			.notes = set->notes,
+			.context = locator,
 		};
 
-		binary->debug_info = debug_info_open(elf, &search);
+		state->lines = image_lines_open(image, &search);
 	}
-	once_end(&binary->opening_lines);
+	once_end(&state->opening_lines);
+}
+
+static void pass_on_notes(const struct binary_state *state)
+{
+	image_lines_tell(state->lines, state->image_with_lines, state->sought.locator->notes);
 }
 
 void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out)
 {
-	if (once_begin(&binary->opening_lines))
+	struct binary_state *state = binary->state;
+
+	if (once_begin(&state->opening_lines))
 		open_lines(binary);
 	out->count = 0;
-	if (binary->debug_info)
-		debug_info_lookup(binary->debug_info, address, out);
-	else if (binary->outside_lines)
-		outside_lines_lookup(binary->outside_lines, address, out);
-	else if (binary->jit)
-		jitdump_source_chain(&binary->jit->dump, address, out);
+	if (state->lines) {
+		debug_info_lookup(image_lines_info(state->lines), address, out);
+		pass_on_notes(state);
+	} else if (state->outside_lines) {
+		outside_lines_lookup(state->outside_lines, address, out);
+	} else if (state->jit) {
+		jitdump_source_chain(&state->jit->dump, address, out);
+	}
 }
 
 void binary_prepare_lines(struct binary *binary)
 {
-	if (once_try_begin(&binary->opening_lines))
+	struct binary_state *state = binary->state;
+
+	if (once_try_begin(&state->opening_lines))
 		open_lines(binary);
-	if (once_is_done(&binary->opening_lines) && binary->debug_info)
-		debug_info_prepare(binary->debug_info);
+	if (once_is_done(&state->opening_lines) && state->lines) {
+		debug_info_prepare(image_lines_info(state->lines));
+		pass_on_notes(state);
+	}
 }
 
 void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *visit,
 			      void *context)
 {
-	if (binary->debug_info)
-		debug_info_extra_files(binary->debug_info, visit, context);
-}
-
-void binary_close_lines(struct binary *binary)
-{
-	debug_info_free(binary->debug_info);
-	outside_lines_free(binary->outside_lines);
+	if (binary->state->lines)
+		debug_info_extra_files(image_lines_info(binary->state->lines), visit, context);
 }

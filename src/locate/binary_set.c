@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "locate/kernel/kernel.h"
+#include "locate/binary_state.h"
 
 static bool is_id_of_path(const void *item, const void *path)
 {
@@ -43,17 +43,6 @@ static void index_embedded_files(struct binary_set *set)
 	}
 }
 
-/* symfs may be NULL. */
-static void add_root(struct binary_set *set, const char *symfs)
-{
-	AUTO_FREE char *cache = symfs ? must_format("%s/.debug", symfs) : NULL;
-
-	if (!symfs)
-		return;
-	vector_push(&set->roots, symfs);
-	vector_push(&set->caches, string_set_add(&set->strings, cache));
-}
-
 struct binary_set *binary_set_new(const struct lookup_options *options,
 				  const struct recording_info *recording, struct notes *notes)
 {
@@ -62,18 +51,17 @@ struct binary_set *binary_set_new(const struct lookup_options *options,
 	set->options = *options;
 	set->recording = recording;
 	set->notes = notes;
-	add_root(set, options->symfs);
-	add_root(set, options->second_symfs);
-	if (options->cache)
-		vector_push(&set->caches, options->cache);
 	if (recording) {
 		set->arch = recording->machine ? arch_from_uname(recording->machine) : NULL;
 		index_recorded_ids(set);
 		index_embedded_files(set);
 	}
+	set->locator = (struct locator){ &set->options, recording, set->arch, notes,
+					 .outside_tool = &set->outside_tool };
+	locator_start(&set->locator);
+	set->kernel = kernel_new(&set->locator);
 	set->unknown = binary_set_get(
 		set, (struct binary_identity){ .kind = BINARY_NO_FILE, .path = "[unknown]" });
-	set->kernel = kernel_new(set);
 	return set;
 }
 
@@ -88,8 +76,7 @@ void binary_set_free(struct binary_set *set)
 	table_free(&set->by_identity);
 	table_free(&set->recorded_ids);
 	table_free(&set->embedded_files);
-	vector_free(&set->roots);
-	vector_free(&set->caches);
+	locator_free(&set->locator);
 	string_set_free(&set->strings);
 	free(set);
 }
@@ -148,23 +135,38 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	binary->set = set;
 	binary->is_generated =
 		identity.kind == BINARY_JIT || fnmatch("jitted-[0-9]*-[0-9]*.so", name, 0) == 0;
-	binary->embedded = find_embedded_file(set, identity.path);
+	binary->state = NEW(struct binary_state);
+	binary->state->sought = (struct sought){ &set->locator, &binary->identity, binary->name,
+						 find_embedded_file(set, identity.path) };
+	if (binary_is_kernel(binary))
+		binary->state->kernel_part = kernel_part_new(set->kernel, &binary->state->sought);
 	vector_push(&set->binaries, binary);
 	table_insert(&set->by_identity, hash, binary);
 	return binary;
 }
 
-struct binary *binary_set_adopt(struct binary_set *set, struct elf_file *image)
+struct binary *binary_set_kernel(struct binary_set *set)
 {
-	struct binary *binary = binary_set_get(
-		set, (struct binary_identity){ .kind = BINARY_FILE, .path = image->path });
+	if (!set->core_kernel)
+		set->core_kernel = binary_set_get(set, kernel_settle_identity(set->kernel));
+	return set->core_kernel;
+}
 
-	if (!once_begin(&binary->locating)) {
-		elf_free(image);
-		return binary;
+bool binary_set_open(struct binary_set *set, const char *path, struct binary **out,
+		     struct error *err)
+{
+	struct binary_state *state;
+	struct image *image;
+
+	if (!image_open(set->locator.store, path, &image, err))
+		return false;
+	*out = binary_set_get(set, (struct binary_identity){ .kind = BINARY_FILE, .path = path });
+	state = (*out)->state;
+	if (!once_begin(&state->locating)) {
+		image_close(image);
+		return true;
 	}
-	binary->status = BINARY_FOUND;
-	binary->image = image;
-	once_end(&binary->locating);
-	return binary;
+	state->image = image;
+	once_end(&state->locating);
+	return true;
 }

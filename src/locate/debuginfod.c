@@ -53,22 +53,22 @@ static int request(void *library, struct transfer *transfer, const struct build_
 	return fd;
 }
 
-char *debuginfod_fetch(const struct binary_set *set, const struct build_id *id,
+char *debuginfod_fetch(const struct locator *locator, const struct build_id *id,
 		       enum download_kind kind, const char *name)
 {
 	struct transfer transfer = {
-		&set->options, { .name = name, .is_debug_file = kind == DOWNLOAD_DEBUG_FILE }
+		locator->options, { .name = name, .is_debug_file = kind == DOWNLOAD_DEBUG_FILE }
 	};
 	char *path = NULL;
 	void *library;
 	int fd;
 
-	if (!id->size || !set->options.show_download)
+	if (!id->size || !locator->options->show_download)
 		return NULL;
 	library = LOAD_LIBRARY();
 	if (!library) {
-		notes_add(set->notes, "DEBUGINFOD_URLS is set, but " DEBUGINFOD_SONAME
-				      " cannot be loaded; install it, or unset the variable");
+		notes_add(locator->notes, "DEBUGINFOD_URLS is locator, but " DEBUGINFOD_SONAME
+					  " cannot be loaded; install it, or unset the variable");
 		return NULL;
 	}
 	fd = request(library, &transfer, id, kind, &path);
@@ -76,7 +76,8 @@ char *debuginfod_fetch(const struct binary_set *set, const struct build_id *id,
 	if (fd >= 0)
 		close(fd);
 	else if (fd != -ENOENT)
-		notes_add(set->notes, "cannot download from debuginfod: %s; check DEBUGINFOD_URLS",
+		notes_add(locator->notes,
+			  "cannot download from debuginfod: %s; check DEBUGINFOD_URLS",
 			  strerror(-fd));
 	return path;
 }

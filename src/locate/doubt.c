@@ -1,4 +1,5 @@
-/* Signs that the file in use is not the one that ran, where no build id settles it. */
+#include "locate/doubt.h"
+
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
@@ -6,8 +7,6 @@
 #include <unistd.h>
 
 #include "locate/host.h"
-#include "locate/kernel/kernel.h"
-#include "locate/search.h"
 
 #define SMALLEST_PAGE ((uint64_t)4 << 10)
 #define LARGEST_PAGE ((uint64_t)64 << 10)
@@ -24,10 +23,8 @@ static bool is_another_file(const struct mapping_evidence *last, const struct mm
 		(last->generation && generation && last->generation != generation));
 }
 
-void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap)
+void evidence_add_mapping(struct mapping_evidence *evidence, const struct mmap_record *mmap)
 {
-	struct mapping_evidence *evidence = &binary->evidence;
-
 	if (!mmap->is_executable)
 		return;
 	evidence->is_several_files |= is_another_file(evidence, mmap);
@@ -90,21 +87,21 @@ static bool has_other_generation(const char *path, uint32_t recorded)
 	return differs;
 }
 
-static const char *sign_of_replacement(const struct binary *binary)
+static const char *sign_of_replacement(const struct sought *sought,
+				       const struct mapping_evidence *evidence,
+				       const struct elf_file *image)
 {
-	const struct mapping_evidence *evidence = &binary->evidence;
-	const struct stat *status = &binary->image->file.status;
-	AUTO_FREE char *path = binary_file_path(binary);
+	const struct stat *status = &image->file.status;
+	AUTO_FREE char *path = identity_file_path(sought->identity);
 
-	if (!string_equals(path, binary->image->path) ||
-	    !host_made_recording(binary->set->recording))
+	if (!string_equals(path, image->path) || !host_made_recording(sought->locator->recording))
 		return NULL;
-	if (status->st_mtime > binary->set->recording->modified_at)
+	if (status->st_mtime > sought->locator->recording->modified_at)
 		return "is newer than the recording";
 	/* An overlay shows other numbers than the kernel records, and another device. */
 	if (evidence->inode && status->st_dev == evidence->device &&
 	    (status->st_ino != evidence->inode || has_other_generation(path, evidence->generation)))
-		return string_equals(path, binary->identity.path)
+		return string_equals(path, sought->identity->path)
 			       ? "has been replaced since it ran"
 			       : "has been replaced while some processes still ran it";
 	return NULL;
@@ -123,54 +120,48 @@ static bool is_cut_off(const struct elf_file *elf)
 /* Some versions of perf stretch the kernel's mapping to the first module, or to the top. */
 static bool has_recorded_end(const struct kernel *kernel)
 {
-	vector_for_each(other, &kernel->set->binaries) {
-		if ((*other)->identity.kind == BINARY_MODULE &&
-		    (*other)->identity.load_address - kernel->text_end < LARGEST_PAGE)
+	vector_for_each(address, &kernel->module_addresses) {
+		if (*address - kernel->text_end < LARGEST_PAGE)
 			return false;
 	}
 	return kernel->anchor_address && kernel->text_end - kernel->anchor_address < LARGEST_KERNEL;
 }
 
 /* perf ends the kernel's mapping at _etext or _edata. */
-static char *doubt_kallsyms(struct binary *binary, const char **remedy)
+char *doubt_kallsyms(const struct kernel *kernel, const char **remedy)
 {
-	const struct kernel *kernel = binary->set->kernel;
 	uint64_t end = kernel->text_end - kernel->slide;
 
-	if (!kernel->has_kallsyms || !kernel->kallsyms_path || !kernel->kallsyms.text_end ||
-	    !has_recorded_end(kernel) || end == kernel->kallsyms.text_end ||
-	    end == kernel->kallsyms.data_end)
+	if (!kernel->kallsyms || !kernel->kallsyms_path || !kernel->kallsyms->text_end ||
+	    !has_recorded_end(kernel) || end == kernel->kallsyms->text_end ||
+	    end == kernel->kallsyms->data_end)
 		return NULL;
 	*remedy = "copy /proc/kallsyms as root from the kernel that ran";
 	return must_strdup(
 		"the kallsyms file is of a kernel of another size, so its names may be wrong");
 }
 
-char *binary_doubt(struct binary *binary, const char **remedy)
+char *doubt_file(const struct sought *sought, const struct mapping_evidence *evidence,
+		 const struct elf_file *image, const char **remedy)
 {
-	const struct elf_file *image = binary_image(binary);
 	const char *sign;
 
-	if (binary->identity.kind == BINARY_KERNEL)
-		return doubt_kallsyms(binary, remedy);
-	if (!image || binary->identity.kind != BINARY_FILE)
-		return NULL;
 	if (is_cut_off(image)) {
 		*remedy = "copy it again";
 		return must_format("%s is cut off, so names in it are missing", image->path);
 	}
 	/* The recording's table has one build id for each path. */
-	if (binary->evidence.is_several_files) {
+	if (evidence->is_several_files) {
 		*remedy = "record with --buildid-mmap";
 		return must_format(
 			"%s was several different files during the recording, so names in "
 			"it may be wrong",
-			binary->identity.path);
+			sought->identity->path);
 	}
-	if (binary->identity.build_id.size)
+	if (sought->identity->build_id.size)
 		return NULL;
-	sign = sign_of_replacement(binary);
-	if (!sign && !fits_mappings(image, &binary->evidence))
+	sign = sign_of_replacement(sought, evidence, image);
+	if (!sign && !fits_mappings(image, evidence))
 		sign = "does not have the size that was mapped";
 	*remedy = "put the file that ran under --symfs DIR";
 	return sign ? must_format("%s %s, so it may have been rebuilt and its names may be wrong",

@@ -5,10 +5,10 @@ enum embedded_type {
 	EMBEDDED_ELF = 2,
 };
 
-uint64_t embedded_address(const struct binary *binary, uint64_t offset)
+uint64_t embedded_address(const struct sought *sought, uint64_t offset)
 {
-	const struct embedded_file *file = binary->embedded;
-	const struct binary_identity *identity = &binary->identity;
+	const struct embedded_file *file = sought->embedded;
+	const struct binary_identity *identity = sought->identity;
 	bool knows_offset = file->min_address_offset != UINT64_MAX;
 
 	if (identity->kind == BINARY_JIT)
@@ -23,15 +23,14 @@ uint64_t embedded_address(const struct binary *binary, uint64_t offset)
 	return identity->load_address + offset;
 }
 
-void embedded_add_symbols(struct binary *binary, uint64_t slide)
+void embedded_add_symbols(const struct embedded_file *file, uint64_t slide, struct symtab *tab)
 {
-	vector_for_each(symbol, &binary->embedded->symbols) {
+	vector_for_each(symbol, &file->symbols) {
 		uint64_t start = symbol->address - slide;
 
 		if (*symbol->name && start + symbol->size > start)
-			vector_push(&binary->symbols.symbols,
-				    (struct symbol){ .start = start,
-						     .end = start + symbol->size,
-						     .name = symbol->name });
+			vector_push(&tab->symbols, (struct symbol){ .start = start,
+								    .end = start + symbol->size,
+								    .name = symbol->name });
 	}
 }

@@ -6,22 +6,23 @@
 #include "locate/debuginfod.h"
 #include "locate/host.h"
 
-static bool runs_on(const struct binary_set *set, const struct elf_file *elf)
+static bool runs_on(const struct locator *locator, const struct elf_file *elf)
 {
 	const struct arch *arch = arch_from_elf(elf->machine, elf->is_64);
 
-	if (!set->recording || !set->recording->machine)
+	if (!locator->recording || !locator->recording->machine)
 		return true;
-	if (elf->big_endian != set->recording->big_endian)
+	if (elf->big_endian != locator->recording->big_endian)
 		return false;
 	/* With no table for the recording, all we know is that it is none of those with one. */
-	if (!set->arch)
+	if (!locator->arch)
 		return !arch;
-	return elf->machine == set->arch->elf_machine || (arch && arch == set->arch->compat);
+	return elf->machine == locator->arch->elf_machine ||
+	       (arch && arch == locator->arch->compat);
 }
 
 /* The first refusal is the one that the user hears of. It takes problem. */
-static void refuse(struct finding *found, enum binary_status status, char *problem)
+static void refuse(struct located *found, enum binary_status status, char *problem)
 {
 	if (found->problem) {
 		free(problem);
@@ -40,84 +41,86 @@ static bool lacks_its_code(const struct elf_file *elf)
 	return false;
 }
 
-/* It takes elf. */
-static void consider(const struct binary *binary, struct elf_file *elf, struct finding *found)
+/* It takes image. */
+static void consider(const struct sought *sought, struct image *image, struct located *found)
 {
-	const struct build_id *wanted = &binary->identity.build_id;
-	struct elf_file **place = lacks_its_code(elf) ? &found->debug_file : &found->image;
+	const struct build_id *wanted = &sought->identity->build_id;
+	const struct elf_file *elf = image_elf(image);
+	struct image **place = lacks_its_code(elf) ? &found->debug_file : &found->image;
 
 	if (wanted->size && !build_id_equals(wanted, &elf->build_id)) {
 		refuse(found, BINARY_MISMATCHED,
 		       must_format("%s has build id %s", elf->path,
 				   elf->build_id.size ? build_id_format(&elf->build_id).hex
 						      : "none"));
-	} else if (!wanted->size && !runs_on(binary->set, elf)) {
+	} else if (!wanted->size && !runs_on(sought->locator, elf)) {
 		refuse(found, BINARY_MISMATCHED,
 		       must_format("%s is for another machine", elf->path));
 	} else if (!*place) {
-		*place = elf;
+		*place = image;
 		return;
 	}
-	elf_free(elf);
+	image_close(image);
 }
 
-static void try_path(const struct binary *binary, const char *path, struct finding *found)
+static void try_path(const struct sought *sought, const char *path, struct located *found)
 {
-	struct elf_file *elf;
+	struct image *image;
 	struct error err;
 
 	if (found->image || !elf_container_exists(path))
 		return;
-	if (elf_container_open(path, &elf, &err))
-		consider(binary, elf, found);
+	if (image_open(sought->locator->store, path, &image, &err))
+		consider(sought, image, found);
 	else
 		refuse(found, BINARY_DAMAGED, must_strdup(err.message));
 }
 
-void locate_among(const struct binary *binary, const struct path_list *list, struct finding *found)
+void locate_among(const struct sought *sought, const struct path_list *list, struct located *found)
 {
 	vector_for_each(path, &list->paths)
-		try_path(binary, *path, found);
+		try_path(sought, *path, found);
 }
 
-void locate_by_download(const struct binary *binary, struct finding *found)
+void locate_by_download(const struct sought *sought, struct located *found)
 {
 	AUTO_FREE char *path = NULL;
 
 	if (found->image)
 		return;
-	path = debuginfod_fetch(binary->set, &binary->identity.build_id, DOWNLOAD_EXECUTABLE,
-				binary->name);
+	path = debuginfod_fetch(sought->locator, &sought->identity->build_id, DOWNLOAD_EXECUTABLE,
+				sought->name);
 	if (path)
-		try_path(binary, path, found);
+		try_path(sought, path, found);
 }
 
-static void try_binary_caches(const struct binary *binary, struct finding *found)
+static void try_binary_caches(const struct sought *sought, struct located *found)
 {
-	vector_for_each(root, &binary->set->roots) {
+	vector_for_each(root, &sought->locator->roots) {
 		AUTO_FREE char *path =
-			found->image ? NULL : android_cache_find(*root, &binary->identity.build_id);
+			found->image ? NULL
+				     : android_cache_find(*root, &sought->identity->build_id);
 
 		if (path)
-			try_path(binary, path, found);
+			try_path(sought, path, found);
 	}
 }
 
 /* Another machine's path means nothing here, unless a build id proves the file. */
-static void try_own_path(const struct binary *binary, const char *path, struct finding *found)
+static void try_own_path(const struct sought *sought, const char *path, struct located *found)
 {
-	bool is_foreign = host_is_foreign_to(binary->set->recording);
+	bool is_foreign = host_is_foreign_to(sought->locator->recording);
 	bool had_problem = found->problem;
 
-	if (!is_foreign && !binary->set->roots.count) {
-		try_path(binary, path, found);
-	} else if (binary->identity.build_id.size) {
-		try_path(binary, path, found);
+	if (!is_foreign && !sought->locator->roots.count) {
+		try_path(sought, path, found);
+	} else if (sought->identity->build_id.size) {
+		try_path(sought, path, found);
 		if (is_foreign && !had_problem) {
 			free(found->problem);
 			found->problem = NULL;
 		}
-	} else if (!binary->set->roots.count && file_is_regular(path)) {
+	} else if (!sought->locator->roots.count && file_is_regular(path)) {
 		refuse(found, BINARY_MISSING,
 		       must_strdup(
 			       "it ran on another machine, and no build id was recorded to prove "
@@ -125,72 +128,74 @@ static void try_own_path(const struct binary *binary, const char *path, struct f
 	}
 }
 
-void locate_file(const struct binary *binary, struct finding *found)
+void locate_file(const struct sought *sought, struct located *found)
 {
-	const struct build_id *id = &binary->identity.build_id;
+	const struct build_id *id = &sought->identity->build_id;
 	AUTO_PATHS struct path_list list = { 0 };
-	AUTO_FREE char *path = binary_file_path(binary);
+	AUTO_FREE char *path = identity_file_path(sought->identity);
 
-	search_caches(&list, binary->set, id, CACHED_ELF);
-	search_symfs(&list, binary->set, path);
-	locate_among(binary, &list, found);
-	try_own_path(binary, path, found);
-	try_binary_caches(binary, found);
-	locate_by_download(binary, found);
+	search_caches(&list, sought->locator, id, CACHED_ELF);
+	search_symfs(&list, sought->locator, path);
+	locate_among(sought, &list, found);
+	try_own_path(sought, path, found);
+	try_binary_caches(sought, found);
+	locate_by_download(sought, found);
 }
 
-static void try_given_vdso(const struct binary *binary, const char *path, struct finding *found)
+static void try_given_vdso(const struct sought *sought, const char *path, struct located *found)
 {
-	const struct arch *arch = binary->set->arch;
-	struct elf_file *elf;
+	const struct arch *arch = sought->locator->arch;
+	struct image *image;
 	struct error err;
 
-	if (arch && binary->identity.is_compat)
+	if (arch && sought->identity->is_compat)
 		arch = arch->compat;
-	if (!elf_open(path, &elf, &err))
+	if (!image_open(sought->locator->store, path, &image, &err))
 		refuse(found, BINARY_DAMAGED, must_strdup(err.message));
-	else if (arch && arch != arch_from_elf(elf->machine, elf->is_64))
-		elf_free(elf);
+	else if (arch && arch != arch_from_elf(image_elf(image)->machine, image_elf(image)->is_64))
+		image_close(image);
 	else
-		consider(binary, elf, found);
+		consider(sought, image, found);
 }
 
-static void try_own_vdso(const struct binary *binary, struct finding *found)
+static void try_own_vdso(const struct sought *sought, struct located *found)
 {
-	const struct build_id *wanted = &binary->identity.build_id;
-	struct elf_file *elf;
-	struct error ignored;
+	const struct build_id *wanted = &sought->identity->build_id;
+	struct image *image =
+		sought->identity->is_compat
+			? NULL
+			: image_open_memory(sought->locator->store, "[vdso]", host_vdso());
 
-	if (binary->identity.is_compat || !elf_open_memory("[vdso]", host_vdso(), &elf, &ignored))
+	if (!image)
 		return;
-	if (wanted->size ? build_id_equals(wanted, &elf->build_id)
-			 : host_made_recording(binary->set->recording))
-		consider(binary, elf, found);
+	if (wanted->size ? build_id_equals(wanted, &image_elf(image)->build_id)
+			 : host_made_recording(sought->locator->recording))
+		consider(sought, image, found);
 	else
-		elf_free(elf);
+		image_close(image);
 }
 
-void locate_vdso(const struct binary *binary, struct finding *found)
+void locate_vdso(const struct sought *sought, struct located *found)
 {
-	const struct lookup_options *options = &binary->set->options;
+	const struct lookup_options *options = sought->locator->options;
 	AUTO_PATHS struct path_list list = { 0 };
 
 	for (size_t i = 0; i < options->vdso_count && !found->image; i++)
-		try_given_vdso(binary, options->vdsos[i], found);
-	search_caches(&list, binary->set, &binary->identity.build_id, CACHED_VDSO);
-	search_caches(&list, binary->set, &binary->identity.build_id, CACHED_ELF);
-	search_symfs(&list, binary->set, binary->identity.path);
-	locate_among(binary, &list, found);
+		try_given_vdso(sought, options->vdsos[i], found);
+	search_caches(&list, sought->locator, &sought->identity->build_id, CACHED_VDSO);
+	search_caches(&list, sought->locator, &sought->identity->build_id, CACHED_ELF);
+	search_symfs(&list, sought->locator, sought->identity->path);
+	locate_among(sought, &list, found);
 	if (!found->image)
-		try_own_vdso(binary, found);
-	try_binary_caches(binary, found);
-	locate_by_download(binary, found);
+		try_own_vdso(sought, found);
+	try_binary_caches(sought, found);
+	locate_by_download(sought, found);
 }
 
-void finding_free(struct finding *found)
+void located_free(struct located *found)
 {
-	elf_free(found->image);
-	elf_free(found->debug_file);
+	image_close(found->image);
+	image_close(found->debug_file);
 	free(found->problem);
-	*found = (struct finding){ 0 };
+	*found = (struct located){ 0 };
 }

@@ -8,12 +8,12 @@
 #define DEBUG_ROOT "/usr/lib/debug"
 
 struct debug_hunt {
-	const struct binary_set *set;
-	const struct elf_file *image; /* May be NULL. */
+	const struct locator *locator;
+	const struct image *code; /* May be NULL. */
 	struct build_id id;
 	const char *link_name;
 	uint32_t link_checksum;
-	struct elf_file *best;
+	struct image *best;
 	char *stale_path; /* A file of the linked name, but of another build. */
 };
 
@@ -36,13 +36,15 @@ static enum richness richness_of(const struct elf_file *elf)
 
 static bool is_over(const struct debug_hunt *hunt)
 {
-	return richness_of(hunt->best) == HAS_DWARF;
+	return richness_of(image_elf(hunt->best)) == HAS_DWARF;
 }
 
 static bool is_the_image(const struct debug_hunt *hunt, const struct elf_file *elf)
 {
-	return hunt->image && hunt->image->file.status.st_ino == elf->file.status.st_ino &&
-	       hunt->image->file.status.st_dev == elf->file.status.st_dev;
+	const struct elf_file *code = image_elf(hunt->code);
+
+	return code && code->file.status.st_ino == elf->file.status.st_ino &&
+	       code->file.status.st_dev == elf->file.status.st_dev;
 }
 
 static bool is_right_build(const struct debug_hunt *hunt, const struct elf_file *elf)
@@ -55,21 +57,24 @@ static bool is_right_build(const struct debug_hunt *hunt, const struct elf_file 
 
 static void try_path(struct debug_hunt *hunt, const char *path)
 {
-	struct elf_file *elf;
+	const struct elf_file *elf;
+	struct image *image;
 	struct error ignored;
 
-	if (is_over(hunt) || !file_is_regular(path) || !elf_open(path, &elf, &ignored))
+	if (is_over(hunt) || !file_is_regular(path) ||
+	    !image_open_debug_file(hunt->locator->store, path, hunt->code, &image, &ignored))
 		return;
-	if (!is_the_image(hunt, elf) && richness_of(elf) > richness_of(hunt->best)) {
+	elf = image_elf(image);
+	if (!is_the_image(hunt, elf) && richness_of(elf) > richness_of(image_elf(hunt->best))) {
 		if (is_right_build(hunt, elf)) {
-			elf_free(hunt->best);
-			hunt->best = elf;
+			image_close(hunt->best);
+			hunt->best = image;
 			return;
 		}
 		if (!hunt->stale_path && string_equals(path_base_name(path), hunt->link_name))
 			hunt->stale_path = must_strdup(path);
 	}
-	elf_free(elf);
+	image_close(image);
 }
 
 /* It empties the list. */
@@ -87,14 +92,14 @@ static void try_id(struct debug_hunt *hunt)
 
 	if (!hunt->id.size)
 		return;
-	search_caches(&list, hunt->set, &hunt->id, CACHED_DEBUG);
-	vector_for_each(root, &hunt->set->roots) {
+	search_caches(&list, hunt->locator, &hunt->id, CACHED_DEBUG);
+	vector_for_each(root, &hunt->locator->roots) {
 		path_list_add(&list, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", *root, id.hex,
 			      id.hex + 2);
 		path_list_add(&list, "%s/.build-id/%.2s/%s.debug", *root, id.hex, id.hex + 2);
 	}
 	path_list_add(&list, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id.hex, id.hex + 2);
-	search_caches(&list, hunt->set, &hunt->id, CACHED_ELF);
+	search_caches(&list, hunt->locator, &hunt->id, CACHED_ELF);
 	try_paths(hunt, &list);
 }
 
@@ -111,7 +116,7 @@ static void try_name(struct debug_hunt *hunt, const char *folder, const char *na
 
 	if (!*name || is_over(hunt))
 		return;
-	vector_for_each(root, &hunt->set->roots) {
+	vector_for_each(root, &hunt->locator->roots) {
 		add_beside(&list, *root, folder, name);
 		path_list_add(&list, "%s" DEBUG_ROOT "%s/%s", *root, folder, name);
 		add_beside(&list, *root, "", name);
@@ -121,9 +126,9 @@ static void try_name(struct debug_hunt *hunt, const char *folder, const char *na
 	try_paths(hunt, &list);
 }
 
-static void try_names(struct debug_hunt *hunt, const struct binary *binary)
+static void try_names(struct debug_hunt *hunt, const struct sought *sought)
 {
-	AUTO_FREE char *path = binary_file_path(binary);
+	AUTO_FREE char *path = identity_file_path(sought->identity);
 	AUTO_FREE char *folder = path_directory(path);
 	AUTO_FREE char *suffixed = NULL;
 	char *module_suffix = strstr(path_base_name(path), ".ko.");
@@ -143,9 +148,9 @@ static void try_download(struct debug_hunt *hunt, const char *name)
 {
 	AUTO_FREE char *path = NULL;
 
-	if (is_over(hunt) || richness_of(hunt->image) == HAS_DWARF)
+	if (is_over(hunt) || richness_of(image_elf(hunt->code)) == HAS_DWARF)
 		return;
-	path = debuginfod_fetch(hunt->set, &hunt->id, DOWNLOAD_DEBUG_FILE, name);
+	path = debuginfod_fetch(hunt->locator, &hunt->id, DOWNLOAD_DEBUG_FILE, name);
 	if (path)
 		try_path(hunt, path);
 }
@@ -171,32 +176,32 @@ static uint32_t debug_link_checksum(const struct elf_file *image)
 	return cursor_u32(&c);
 }
 
-struct elf_file *locate_debug_file(struct binary *binary)
+struct image *locate_debug_file(const struct sought *sought, const struct image *code)
 {
-	const struct elf_file *image = binary->image;
+	const struct elf_file *image = image_elf(code);
 	struct debug_hunt hunt = {
-		.set = binary->set,
-		.image = image,
-		.id = image ? image->build_id : binary->identity.build_id,
+		.locator = sought->locator,
+		.code = code,
+		.id = image ? image->build_id : sought->identity->build_id,
 		.link_name = image ? debug_link_name(image) : "",
 		.link_checksum = image ? debug_link_checksum(image) : 0,
 	};
 
 	try_id(&hunt);
-	try_names(&hunt, binary);
-	try_download(&hunt, binary->name);
+	try_names(&hunt, sought);
+	try_download(&hunt, sought->name);
 	if (!hunt.best && hunt.stale_path)
-		notes_add(binary->set->notes,
+		notes_add(sought->locator->notes,
 			  "%s is not used, as its build id or checksum is not what %s asks for; "
 			  "replace it with the debug file of that build",
-			  hunt.stale_path, binary->identity.path);
+			  hunt.stale_path, sought->identity->path);
 	free(hunt.stale_path);
 	return hunt.best;
 }
 
-struct elf_file *locate_debug_file_by_id(const struct binary_set *set, const struct build_id *id)
+struct image *locate_debug_file_by_id(const struct locator *locator, const struct build_id *id)
 {
-	struct debug_hunt hunt = { .set = set, .id = *id, .link_name = "" };
+	struct debug_hunt hunt = { .locator = locator, .id = *id, .link_name = "" };
 
 	try_id(&hunt);
 	try_download(&hunt, build_id_format(id).hex);

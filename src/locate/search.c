@@ -6,8 +6,6 @@
 #include "locate/cache.h"
 #include "locate/host.h"
 
-#define DELETED_SUFFIX " (deleted)"
-
 void path_list_add(struct path_list *list, const char *format, ...)
 {
 	va_list arguments;
@@ -36,10 +34,10 @@ const char *path_list_first_file(const struct path_list *list)
 	return NULL;
 }
 
-void search_caches(struct path_list *list, const struct binary_set *set, const struct build_id *id,
+void search_caches(struct path_list *list, const struct locator *locator, const struct build_id *id,
 		   const char *member)
 {
-	vector_for_each(cache, &set->caches) {
+	vector_for_each(cache, &locator->caches) {
 		char *path = cache_find(*cache, id, member);
 
 		if (path)
@@ -58,31 +56,22 @@ static void add_usr_twin(struct path_list *list, const char *root, const char *p
 		path_list_add(list, "%s%s%s", root, is_in_usr ? "" : "/usr", rest);
 }
 
-void search_symfs(struct path_list *list, const struct binary_set *set, const char *path)
+void search_symfs(struct path_list *list, const struct locator *locator, const char *path)
 {
-	vector_for_each(root, &set->roots) {
+	vector_for_each(root, &locator->roots) {
 		path_list_add(list, "%s/%s", *root, path + (path[0] == '/'));
 		add_usr_twin(list, *root, path);
 		path_list_add(list, "%s/%s", *root, path_base_name(path));
 	}
 }
 
-void search_runtime_file(struct path_list *list, const struct binary_set *set, const char *path)
+void search_runtime_file(struct path_list *list, const struct locator *locator, const char *path)
 {
-	AUTO_FREE char *folder = path_directory(set->recording->path);
+	AUTO_FREE char *folder = path_directory(locator->recording->path);
 
-	search_symfs(list, set, path);
+	search_symfs(list, locator, path);
 	path_list_add(list, "%s/%s", folder, path_base_name(path));
 	/* Elsewhere, a file of this name belongs to another process that had the same pid. */
-	if (host_made_recording(set->recording))
+	if (host_made_recording(locator->recording))
 		path_list_add(list, "%s", path);
-}
-
-char *binary_file_path(const struct binary *binary)
-{
-	char *path = must_strdup(binary->identity.path);
-
-	if (string_ends_with(path, DELETED_SUFFIX))
-		path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
-	return path;
 }

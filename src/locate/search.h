@@ -1,7 +1,7 @@
 /* Lists of the places where a file may be, best first. */
 #pragma once
 
-#include "locate/binary_set.h"
+#include "locate/locator.h"
 
 /* Zeroed means empty. */
 struct path_list {
@@ -14,14 +14,11 @@ void path_list_free(struct path_list *list);
 #define AUTO_PATHS __attribute__((cleanup(path_list_free)))
 
 /* The member of this id's entry in each build-id cache that has it. */
-void search_caches(struct path_list *list, const struct binary_set *set, const struct build_id *id,
+void search_caches(struct path_list *list, const struct locator *locator, const struct build_id *id,
 		   const char *member);
 /* A path of the target under each symfs, mirrored and then by its last part alone. */
-void search_symfs(struct path_list *list, const struct binary_set *set, const char *path);
+void search_symfs(struct path_list *list, const struct locator *locator, const char *path);
 /* A file that a profiled process wrote: under a symfs, beside the recording, or where it was. */
-void search_runtime_file(struct path_list *list, const struct binary_set *set, const char *path);
+void search_runtime_file(struct path_list *list, const struct locator *locator, const char *path);
 /* NULL if none is a regular file. */
 const char *path_list_first_file(const struct path_list *list);
-
-/* The recorded path without the kernel's " (deleted)", for the caller to free. */
-char *binary_file_path(const struct binary *binary);

@@ -1,25 +1,27 @@
 /* Reading what naming will need, shared out so that no thread waits while there is work. */
 #include "locate/binary.h"
+#include "locate/binary_state.h"
 
 bool binary_is_warm(struct binary *binary, bool with_lines)
 {
-	return once_is_done(&binary->warming_symbols) &&
-	       (!with_lines || once_is_done(&binary->warming_lines));
+	return once_is_done(&binary->state->warming_symbols) &&
+	       (!with_lines || once_is_done(&binary->state->warming_lines));
 }
 
 void binary_warm_up(struct binary *binary, bool with_lines)
 {
-	if (once_try_begin(&binary->warming_symbols)) {
+	if (once_try_begin(&binary->state->warming_symbols)) {
 		binary_symbols(binary);
-		once_end(&binary->warming_symbols);
+		once_end(&binary->state->warming_symbols);
 	}
 	/* Until then, the thread that took the symbols may be in a long search for the file. */
-	if (!with_lines || !(binary_was_sought(binary) || once_is_done(&binary->warming_symbols)))
+	if (!with_lines ||
+	    !(binary_was_sought(binary) || once_is_done(&binary->state->warming_symbols)))
 		return;
-	if (once_try_begin(&binary->warming_lines)) {
+	if (once_try_begin(&binary->state->warming_lines)) {
 		binary_prepare_lines(binary);
-		once_end(&binary->warming_lines);
-	} else if (!once_is_done(&binary->warming_lines)) {
+		once_end(&binary->state->warming_lines);
+	} else if (!once_is_done(&binary->state->warming_lines)) {
 		binary_prepare_lines(binary);
 	}
 }

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "locate/jit/jit.h"
+#include "locate/jit/jitdump.h"
 
 #define TARGET_CLOCK_MONOTONIC 1
 
@@ -24,7 +24,7 @@ static struct space *map_load(struct space *space, struct binary *binary,
 static struct space *start_with_other_clock(struct jit_replay *replay, struct space *space,
 					    uint64_t mapped_at)
 {
-	const struct jitdump *dump = &replay->binary->jit->dump;
+	const struct jitdump *dump = binary_jitdump(replay->binary);
 
 	if (mapped_at && dump->loads.count)
 		replay->clock_offset = mapped_at - dump->loads.items[0].time;
@@ -54,7 +54,7 @@ struct space *jit_replay_start(struct jit_replay *replay, struct space *space,
 
 	if (binary == replay->binary)
 		return space;
-	if (binary_status(binary) != BINARY_FOUND || !binary->jit) {
+	if (!binary_jitdump(binary)) {
 		notes_add(
 			binaries->notes,
 			"%s, which names generated code, is missing%s%s; put it beside the recording",
@@ -64,14 +64,14 @@ struct space *jit_replay_start(struct jit_replay *replay, struct space *space,
 	}
 	*replay = (struct jit_replay){ .binary = binary };
 	if (attr_has(attr, ATTR_USE_CLOCK_ID) && attr->clock_id == TARGET_CLOCK_MONOTONIC &&
-	    !binary->jit->dump.counts_cycles)
+	    !binary_jitdump(binary)->counts_cycles)
 		return space;
 	return start_with_other_clock(replay, space, mmap->time);
 }
 
 struct space *jit_replay_advance(struct jit_replay *replay, struct space *space, uint64_t time)
 {
-	const struct jitdump *dump = &replay->binary->jit->dump;
+	const struct jitdump *dump = binary_jitdump(replay->binary);
 
 	for (; replay->next_load < dump->loads.count; replay->next_load++) {
 		const struct jit_load *load = &dump->loads.items[replay->next_load];

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "locate/kernel/kernel.h"
 #include "process/jit_replay.h"
 #include "process/mappings.h"
 
@@ -247,7 +246,7 @@ const struct task *machine_locate_sample(struct machine *machine, const struct r
 	if (process->jit.binary)
 		process->space = jit_replay_advance(&process->jit, process->space, sample->time);
 	*view = (struct address_view){ process->space, process->before_exec, machine->kernel_space,
-				       kernel_binary(machine->binaries->kernel),
+				       binary_set_kernel(machine->binaries),
 				       thread->exit_number != 0 };
 	return thread->task;
 }

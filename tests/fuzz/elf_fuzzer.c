@@ -2,6 +2,7 @@
 #include "image/elf/layout.h"
 #include "image/go_table.h"
 #include "image/zip.h"
+#include "locate/binary_set.h"
 #include "locate/kernel/kernel.h"
 #include "symbols.h"
 
@@ -51,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	identity.kind = BINARY_MODULE;
 	question(binary_set_get(set, identity));
 	kernel_set_anchor(set->kernel, "_text", ADDRESS_STEP, 0, &(struct build_id){ 0 });
-	question(kernel_binary(set->kernel));
+	question(binary_set_kernel(set));
 	binary_set_free(set);
 	close(file.fd);
 	touch_bytes(zip_stored_member((struct bytes){ data, size }, "lib.so"));

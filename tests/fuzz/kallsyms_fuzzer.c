@@ -1,4 +1,5 @@
 /* The input is the text of /proc/kallsyms. */
+#include "locate/binary_set.h"
 #include "locate/kernel/kernel.h"
 #include "symbols.h"
 
@@ -13,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct binary_identity module = { .kind = BINARY_MODULE, .path = "[module]" };
 
 	kernel_set_anchor(set->kernel, "_text", TEXT_ADDRESS, 0, &(struct build_id){ 0 });
-	check_symbols(binary_symbols(kernel_binary(set->kernel)));
+	check_symbols(binary_symbols(binary_set_kernel(set)));
 	check_symbols(binary_symbols(binary_set_get(set, module)));
 	binary_set_free(set);
 	close(file.fd);

@@ -117,11 +117,8 @@ static bool choose_section(struct address_lines *printer, const char *name, stru
 static bool open_binary(struct binary_set *set, const char *path, struct binary **out,
 			struct error *err)
 {
-	struct elf_file *elf;
-
-	if (!elf_open(path, &elf, err))
+	if (!binary_set_open(set, path, out, err))
 		return error_reword(err, "%s; name a program or library with -e", err->message);
-	*out = binary_set_adopt(set, elf);
 	return true;
 }
 

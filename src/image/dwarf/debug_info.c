@@ -54,6 +54,7 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct debu
 		info->sections[which] = debug_section_find(elf, which, false);
 	info->split_finder.elf = elf;
 	info->split_finder.search = &info->search;
+	supplement_find(&info->supplement_file, elf, &info->search);
 	return info;
 }
 
@@ -91,7 +92,6 @@ static void build_index(struct debug_info *info)
 {
 	debug_file_load(&info->file, info->elf, false);
 	note_damage(info);
-	supplement_find(&info->supplement_file, info->elf, &info->search);
 	if (info->supplement_file.elf) {
 		debug_file_load(&info->supplement, info->supplement_file.elf, false);
 		debug_file_list_units(&info->supplement);

@@ -23,7 +23,10 @@ struct debug_search {
 };
 
 bool debug_info_is_in(const struct elf_file *elf);
-/* Cheap. NULL if elf has no DWARF. Borrows elf, and copies search with its strings. */
+/*
+ * Cheap. NULL if elf has no DWARF. Borrows elf and the notes, and copies the strings of search. It
+ * finds the dwz file, so search's function is not called later.
+ */
 struct debug_info *debug_info_open(const struct elf_file *elf, const struct debug_search *search);
 void debug_info_free(struct debug_info *info); /* Accepts NULL. */
 

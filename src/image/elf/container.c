@@ -24,6 +24,14 @@ bool elf_container_exists(const char *path)
 	return outer || file_is_regular(path);
 }
 
+char *elf_container_version(const char *path)
+{
+	AUTO_FREE char *outer = outer_path(path);
+	AUTO_FREE char *version = file_version(outer ? outer : path);
+
+	return must_format("%s%s", version, outer ? path + strlen(outer) : "");
+}
+
 static bool open_compressed(const char *name, struct bytes packed, struct elf_file **out,
 			    struct error *err)
 {

@@ -5,6 +5,8 @@
 
 /* path may have the form "app.apk!/lib/x.so". */
 bool elf_container_exists(const char *path);
+/* As file_version(). */
+char *elf_container_version(const char *path);
 /* As elf_open(). The result's bytes are those of the ELF file itself. */
 bool elf_container_open(const char *path, struct elf_file **out, struct error *err);
 /* The file in .gnu_debugdata (MiniDebugInfo), or NULL. The caller owns it. */

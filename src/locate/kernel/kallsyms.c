@@ -1,9 +1,17 @@
 #include "locate/kernel/kallsyms.h"
 
+#include <inttypes.h>
+
 #include "base/strings.h"
 
 /* kallsyms gives no sizes. No kernel function is near this one. */
 #define LARGEST_FUNCTION ((uint64_t)1 << 20)
+
+struct kallsyms_source {
+	const char *name;
+	struct bytes text; /* Empty if the name is a path to read. */
+	struct error *err;
+};
 
 static bool is_module_named(const void *item, const void *name)
 {
@@ -96,7 +104,7 @@ static bool parse_line(struct kallsyms *kallsyms, char *line)
 	return true;
 }
 
-bool kallsyms_parse(struct kallsyms *kallsyms, const char *name, struct error *err)
+static bool parse(struct kallsyms *kallsyms, const char *name, struct error *err)
 {
 	bool any = false;
 
@@ -120,8 +128,10 @@ uint64_t kallsyms_address(const struct kallsyms *kallsyms, const char *name)
 	return 0;
 }
 
-void kallsyms_free(struct kallsyms *kallsyms)
+static void free_kallsyms(void *value)
 {
+	struct kallsyms *kallsyms = value;
+
 	table_for_each(slot, &kallsyms->modules) {
 		symtab_free(&((struct kallsyms_module *)slot->item)->symbols);
 		free(slot->item);
@@ -129,5 +139,62 @@ void kallsyms_free(struct kallsyms *kallsyms)
 	table_free(&kallsyms->modules);
 	symtab_free(&kallsyms->core);
 	text_file_free(&kallsyms->text);
-	*kallsyms = (struct kallsyms){ 0 };
+	free(kallsyms);
+}
+
+static void *make_kallsyms(void *context, size_t *size)
+{
+	const struct kallsyms_source *source = context;
+	struct kallsyms *kallsyms = NEW(struct kallsyms);
+	bool is_read =
+		source->text.size
+			? text_file_copy(source->name, source->text, &kallsyms->text, source->err)
+			: text_file_read(source->name, &kallsyms->text, source->err);
+
+	if (!is_read || !parse(kallsyms, source->name, source->err)) {
+		free_kallsyms(kallsyms);
+		return NULL;
+	}
+	*size = kallsyms->text.content.size + kallsyms->core.symbols.count * sizeof(struct symbol);
+	return kallsyms;
+}
+
+static const struct recipe recipe = { make_kallsyms, free_kallsyms };
+
+/* The running kernel's list has no time of change. It is the same while its modules are. */
+static char *host_version(void)
+{
+	AUTO_BUFFER struct buffer version = { 0 };
+	struct text_file modules = { 0 };
+	struct error ignored;
+
+	buffer_add_text(&version, HOST_KALLSYMS);
+	text_file_read("/proc/modules", &modules, &ignored);
+	for (char *line; (line = text_file_line(&modules));) {
+		const char *address = strstr(line, " 0x");
+
+		buffer_format(&version, " %s", take_word(&line));
+		buffer_format(&version, " %s%s", take_word(&line), address ? address : "");
+	}
+	text_file_free(&modules);
+	return must_strdup(buffer_string(&version));
+}
+
+const struct stored *kallsyms_read(struct holder *holder, const char *path, struct error *err)
+{
+	/* A pipe can be read only once, and its time changes with that. */
+	AUTO_FREE char *key = string_equals(path, HOST_KALLSYMS) ? host_version()
+			      : file_is_regular(path)		 ? file_version(path)
+								 : must_strdup(path);
+
+	return holder_get(holder, &recipe, key, &(struct kallsyms_source){ path, .err = err });
+}
+
+const struct stored *kallsyms_copy(struct holder *holder, const char *name, struct bytes text,
+				   struct error *err)
+{
+	AUTO_FREE char *key =
+		must_format("%zu bytes %" PRIx64, text.size, hash_bytes(text.data, text.size));
+
+	return holder_get(holder, &recipe, key, &(struct kallsyms_source){ name, text, err });
 }

@@ -3,14 +3,17 @@
 
 #include "base/table.h"
 #include "base/text_file.h"
+#include "image/store.h"
 #include "image/symtab.h"
+
+#define HOST_KALLSYMS "/proc/kallsyms"
 
 struct kallsyms_module {
 	const char *name; /* With its brackets. */
 	struct symtab symbols;
 };
 
-/* The tables hold code symbols, unsealed, whose names are in text. Zeroed means empty. */
+/* The tables hold code symbols, unsealed, whose names are in text. */
 struct kallsyms {
 	struct text_file text;
 	struct symtab core;
@@ -18,9 +21,12 @@ struct kallsyms {
 	uint64_t text_end, data_end; /* _etext and _edata, of any type; 0 if not listed. */
 };
 
-/* Parses kallsyms->text. Fails if no line is a symbol with an address; name is for the error. */
-bool kallsyms_parse(struct kallsyms *kallsyms, const char *name, struct error *err);
+/* The value is a struct kallsyms. NULL, with an error, if no line is a symbol with an address. */
+const struct stored *kallsyms_read(struct holder *holder, const char *path, struct error *err);
+/* The same for text in memory. name is for the error. */
+const struct stored *kallsyms_copy(struct holder *holder, const char *name, struct bytes text,
+				   struct error *err);
+
 /* Of a symbol of the core kernel; 0 if it has none. */
 uint64_t kallsyms_address(const struct kallsyms *kallsyms, const char *name);
 const struct kallsyms_module *kallsyms_module(const struct kallsyms *kallsyms, const char *name);
-void kallsyms_free(struct kallsyms *kallsyms);

@@ -15,53 +15,54 @@ static void add_usual_places(struct path_list *list, const char *root, const cha
 	path_list_add(list, "%s/lib/modules/%s/build/vmlinux", root, release);
 }
 
-static void find_vmlinux(struct binary *binary, struct finding *found)
+static void find_vmlinux(const struct sought *sought, struct located *found)
 {
-	const struct binary_set *set = binary->set;
-	const struct build_id *id = &binary->identity.build_id;
-	const char *release = set->recording->os_release;
+	const struct locator *locator = sought->locator;
+	const struct build_id *id = &sought->identity->build_id;
+	const char *release = locator->recording->os_release;
 	AUTO_PATHS struct path_list list = { 0 };
 
-	if (set->options.vmlinux) {
-		path_list_add(&list, "%s", set->options.vmlinux);
-		locate_among(binary, &list, found);
+	if (locator->options->vmlinux) {
+		path_list_add(&list, "%s", locator->options->vmlinux);
+		locate_among(sought, &list, found);
 		if (found->problem)
-			notes_add(set->notes,
+			notes_add(locator->notes,
 				  "-k is not used, as %s; give the vmlinux that ran%s%s",
 				  found->problem, id->size ? ", with build id " : "",
 				  build_id_format(id).hex);
 		return;
 	}
-	search_caches(&list, set, id, CACHED_ELF);
-	search_symfs(&list, set, "/boot/vmlinux");
-	vector_for_each(root, &set->roots) {
+	search_caches(&list, locator, id, CACHED_ELF);
+	search_symfs(&list, locator, "/boot/vmlinux");
+	vector_for_each(root, &locator->roots) {
 		if (release)
 			add_usual_places(&list, *root, release);
 	}
-	if (release && (id->size || host_made_recording(set->recording)))
+	if (release && (id->size || host_made_recording(locator->recording)))
 		add_usual_places(&list, "", release);
 	if (id->size)
 		path_list_add(&list, "vmlinux");
-	locate_among(binary, &list, found);
+	locate_among(sought, &list, found);
 	if (!found->image && !found->debug_file)
-		found->debug_file = locate_debug_file_by_id(set, id);
+		found->debug_file = locate_debug_file_by_id(locator, id);
 }
 
-static void add_module_forms(struct path_list *list, const struct binary_set *set, const char *stem)
+static void add_module_forms(struct path_list *list, const struct locator *locator,
+			     const char *stem)
 {
 	static const char *const suffixes[] = { ".ko", ".ko.xz", ".ko.zst", ".ko.gz" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
 		AUTO_FREE char *path = must_format("%s%s", stem, suffixes[i]);
 
-		search_symfs(list, set, path);
+		search_symfs(list, locator, path);
 	}
 }
 
-static void find_module(struct binary *binary, struct finding *found)
+static void find_module(const struct sought *sought, struct located *found)
 {
-	const struct binary_set *set = binary->set;
-	const struct binary_identity *identity = &binary->identity;
+	const struct locator *locator = sought->locator;
+	const struct binary_identity *identity = sought->identity;
 	/* A module that perf did not find in /lib/modules is "[name]". */
 	AUTO_FREE char *stem = must_strdup(identity->path + (identity->path[0] == '['));
 	char *suffix = strstr(path_base_name(stem), identity->path[0] == '[' ? "]" : ".ko");
@@ -69,15 +70,15 @@ static void find_module(struct binary *binary, struct finding *found)
 
 	if (suffix)
 		*suffix = '\0';
-	search_caches(&list, set, &identity->build_id, CACHED_ELF);
-	search_symfs(&list, set, identity->path);
-	add_module_forms(&list, set, stem);
-	if (identity->build_id.size || host_made_recording(set->recording))
+	search_caches(&list, locator, &identity->build_id, CACHED_ELF);
+	search_symfs(&list, locator, identity->path);
+	add_module_forms(&list, locator, stem);
+	if (identity->build_id.size || host_made_recording(locator->recording))
 		path_list_add(&list, "%s", identity->path);
-	locate_among(binary, &list, found);
-	locate_by_download(binary, found);
+	locate_among(sought, &list, found);
+	locate_by_download(sought, found);
 	if (!found->image && !found->debug_file)
-		found->debug_file = locate_debug_file(binary);
+		found->debug_file = locate_debug_file(sought, NULL);
 }
 
 static uint64_t linked_address(const struct elf_file *elf, const char *symbol)
@@ -96,18 +97,20 @@ static uint64_t linked_address(const struct elf_file *elf, const char *symbol)
 	return section ? section->address : 0;
 }
 
-static uint64_t find_slide(const struct binary *binary, const struct elf_file *elf)
+static uint64_t find_slide(struct kernel *kernel, const struct sought *sought,
+			   const struct elf_file *elf)
 {
-	const struct kernel *kernel = binary->set->kernel;
 	uint64_t listed;
 
 	if (kernel->anchor_address && *kernel->anchor_symbol)
 		return kernel->anchor_address - linked_address(elf, kernel->anchor_symbol);
-	listed = kernel_listed_symbols(binary) ? kallsyms_address(&kernel->kallsyms, "_stext") : 0;
+	listed = kernel_listed_symbols(kernel, sought)
+			 ? kallsyms_address(kernel->kallsyms, "_stext")
+			 : 0;
 	if (listed)
 		return listed - linked_address(elf, "_stext");
-	if (binary->embedded && binary->embedded->symbols.count) {
-		const struct embedded_symbol *known = binary->embedded->symbols.items;
+	if (sought->embedded && sought->embedded->symbols.count) {
+		const struct embedded_symbol *known = sought->embedded->symbols.items;
 		uint64_t linked = elf_symbol_address(elf, known->name);
 
 		return linked ? known->address - linked : 0;
@@ -129,8 +132,8 @@ static void place_sections(struct kernel_image *image)
 	bool follows_stubs = false;
 	uint64_t offset = 0;
 
-	for (size_t i = 0; i < image->elf->section_count; i++) {
-		const struct elf_section *section = &image->elf->sections[i];
+	for (size_t i = 0; i < image_elf(image->file)->section_count; i++) {
+		const struct elf_section *section = &image_elf(image->file)->sections[i];
 
 		if (!(section->flags & SHF_ALLOC) || !(section->flags & SHF_EXECINSTR) ||
 		    string_starts_with(section->name, ".init"))
@@ -172,7 +175,7 @@ static void correct_places(struct kernel_image *image, const struct symtab *list
 	struct table by_name = { 0 };
 
 	index_unique_names(listed, &by_name);
-	symtab_add_elf(&own, image->elf, SHT_SYMTAB);
+	symtab_add_elf(&own, image_elf(image->file), SHT_SYMTAB);
 	vector_for_each(symbol, &own.symbols) {
 		const struct symbol *loaded =
 			table_find(&by_name, hash_string(symbol->name), has_name, symbol->name);
@@ -202,51 +205,47 @@ static void drop_unknown_places(struct kernel_image *image)
 	if (kept)
 		return;
 	free(image->problem);
-	image->problem =
-		must_format("%s does not tell where the kernel put its code", image->elf->path);
+	image->problem = must_format("%s does not tell where the kernel put its code",
+				     image_elf(image->file)->path);
 	image->refusal = BINARY_MISSING;
-	elf_free(image->elf);
-	image->elf = NULL;
+	image_close(image->file);
+	image->file = NULL;
 }
 
-static void place_image(struct binary *binary, struct kernel_image *image)
+static void place_image(struct kernel *kernel, const struct sought *sought,
+			struct kernel_image *image)
 {
-	if (binary->identity.kind == BINARY_KERNEL) {
-		image->slide = find_slide(binary, image->elf);
+	if (sought->identity->kind == BINARY_KERNEL) {
+		image->slide = find_slide(kernel, sought, image_elf(image->file));
 		return;
 	}
 	place_sections(image);
-	if (kernel_listed_symbols(binary))
-		correct_places(image, kernel_listed_symbols(binary), binary->identity.load_address);
+	if (kernel_listed_symbols(kernel, sought))
+		correct_places(image, kernel_listed_symbols(kernel, sought),
+			       sought->identity->load_address);
 	drop_unknown_places(image);
 }
 
-const struct kernel_image *kernel_image_of(struct binary *binary)
+void kernel_image_find(struct kernel *kernel, const struct sought *sought,
+		       struct kernel_image *image)
 {
-	struct finding found = { 0 };
-	struct kernel_image *image;
+	struct located found = { 0 };
 
-	if (!once_begin(&binary->locating_kernel_image))
-		return binary->kernel_image;
-	(binary->identity.kind == BINARY_KERNEL ? find_vmlinux : find_module)(binary, &found);
-	binary->kernel_image = image = NEW(struct kernel_image);
-	image->elf = found.image ? found.image : found.debug_file;
+	(sought->identity->kind == BINARY_KERNEL ? find_vmlinux : find_module)(sought, &found);
+	image->file = found.image ? found.image : found.debug_file;
 	image->refusal = found.refusal;
 	image->problem = found.problem;
 	if (found.image)
-		elf_free(found.debug_file);
-	if (image->elf)
-		place_image(binary, image);
-	once_end(&binary->locating_kernel_image);
-	return image;
+		image_close(found.debug_file);
+	if (image->file)
+		place_image(kernel, sought, image);
 }
 
 void kernel_image_free(struct kernel_image *image)
 {
-	elf_free(image->elf);
+	image_close(image->file);
 	vector_free(&image->sections);
 	free(image->problem);
-	free(image);
 }
 
 bool kernel_image_address(const struct kernel_image *image, uint64_t offset, uint64_t *address)
@@ -259,7 +258,7 @@ bool kernel_image_address(const struct kernel_image *image, uint64_t offset, uin
 			best = placed;
 	}
 	*address = best ? best->section->address + (offset - best->offset) : offset - image->slide;
-	return best || image->elf->type != ET_REL;
+	return best || image_elf(image->file)->type != ET_REL;
 }
 
 bool kernel_image_offset(const struct kernel_image *image, uint64_t address, uint64_t *offset)
@@ -271,5 +270,5 @@ bool kernel_image_offset(const struct kernel_image *image, uint64_t address, uin
 		}
 	}
 	*offset = address + image->slide;
-	return image->elf->type != ET_REL;
+	return image_elf(image->file)->type != ET_REL;
 }

@@ -1,6 +1,7 @@
 /* The ELF file of the kernel or a module, and where its parts were at run time. */
 #pragma once
 
+#include "image/image.h"
 #include "locate/kernel/kernel.h"
 
 struct placed_section {
@@ -11,15 +12,16 @@ struct placed_section {
 };
 
 struct kernel_image {
-	struct elf_file *elf; /* NULL if none was found. */
+	struct image *file; /* NULL if none was found. */
 	enum binary_status refusal;
 	char *problem;
 	uint64_t slide; /* Of the core kernel: run-time address minus the file's. */
 	VECTOR(struct placed_section) sections; /* Of a module. */
 };
 
-/* Searches on first use. The binary owns the result. */
-const struct kernel_image *kernel_image_of(struct binary *binary);
+/* Fills a zeroed one. */
+void kernel_image_find(struct kernel *kernel, const struct sought *sought,
+		       struct kernel_image *image);
 void kernel_image_free(struct kernel_image *image);
 
 /* Between the binary's offsets and the file's addresses. */

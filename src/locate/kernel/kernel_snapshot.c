@@ -6,19 +6,19 @@
 #include "locate/host.h"
 #include "locate/search.h"
 
-#define HOST_KALLSYMS "/proc/kallsyms"
 #define SMALLEST_PAGE 4096
 
 static bool is_of_recorded_boot(const struct kernel *kernel, const char *folder)
 {
 	AUTO_FREE char *path = must_format("%s/kallsyms", folder);
-	struct kallsyms kallsyms = { 0 };
+	struct holder holder = { .store = kernel->locator->store };
 	struct error ignored;
-	bool is_same = file_is_regular(path) && text_file_read(path, &kallsyms.text, &ignored) &&
-		       kallsyms_parse(&kallsyms, path, &ignored) &&
-		       kallsyms_address(&kallsyms, kernel->anchor_symbol) == kernel->anchor_address;
+	const struct stored *list =
+		file_is_regular(path) ? kallsyms_read(&holder, path, &ignored) : NULL;
+	bool is_same = list && kallsyms_address(list->value, kernel->anchor_symbol) ==
+				       kernel->anchor_address;
 
-	kallsyms_free(&kallsyms);
+	holder_release(&holder);
 	return is_same;
 }
 
@@ -42,21 +42,21 @@ static char *find_cached_kcore(const struct kernel *kernel, const char *cache)
 
 static void open_kcore(struct kernel *kernel)
 {
-	const char *folder = kernel->set->recording->kcore_directory;
+	const char *folder = kernel->locator->recording->kcore_directory;
 	AUTO_FREE char *path = NULL;
 	struct error err;
 
 	if (!once_begin(&kernel->opening_kcore))
 		return;
-	vector_for_each(cache, &kernel->set->caches) {
+	vector_for_each(cache, &kernel->locator->caches) {
 		if (!folder && kernel->build_id.size && kernel->anchor_address)
 			folder = kernel->kcore_folder = find_cached_kcore(kernel, *cache);
 	}
 	if (folder) {
 		path = must_format("%s/kcore", folder);
 		if (!elf_open(path, &kernel->kcore, &err))
-			notes_add(kernel->set->notes, "%s; give the kernel's code with -k VMLINUX",
-				  err.message);
+			notes_add(kernel->locator->notes,
+				  "%s; give the kernel's code with -k VMLINUX", err.message);
 	}
 	once_end(&kernel->opening_kcore);
 }
@@ -73,24 +73,22 @@ const char *kernel_cached_kcore(struct kernel *kernel)
 	return kernel->kcore ? kernel->kcore_folder : NULL;
 }
 
-static bool parse_kallsyms(struct kernel *kernel, const char *name)
+/* list is NULL if it could not be read. */
+static bool use_kallsyms(struct kernel *kernel, const struct stored *list)
 {
 	uint64_t anchor = 0;
 
-	if (!kallsyms_parse(&kernel->kallsyms, name, &kernel->problem)) {
-		kallsyms_free(&kernel->kallsyms);
-		return false;
-	}
-	if (kernel->anchor_address)
-		anchor = kallsyms_address(&kernel->kallsyms, kernel->anchor_symbol);
+	kernel->kallsyms = list ? list->value : NULL;
+	kernel->kallsyms_number = list ? list->number : 0;
+	if (list && kernel->anchor_address)
+		anchor = kallsyms_address(kernel->kallsyms, kernel->anchor_symbol);
 	kernel->slide = anchor ? kernel->anchor_address - anchor : 0;
-	return true;
+	return list;
 }
 
 static bool read_kallsyms(struct kernel *kernel, const char *path)
 {
-	return text_file_read(path, &kernel->kallsyms.text, &kernel->problem) &&
-	       parse_kallsyms(kernel, path);
+	return use_kallsyms(kernel, kallsyms_read(&kernel->holder, path, &kernel->problem));
 }
 
 /* path may be NULL. */
@@ -104,7 +102,7 @@ static bool try_kallsyms(struct kernel *kernel, const char *path)
 
 static bool try_embedded_kallsyms(struct kernel *kernel)
 {
-	const struct recording_info *recording = kernel->set->recording;
+	const struct recording_info *recording = kernel->locator->recording;
 	struct bytes text = recording->embedded_kallsyms;
 
 	if (recording->kcore_directory) {
@@ -114,19 +112,18 @@ static bool try_embedded_kallsyms(struct kernel *kernel)
 	}
 	if (text.size)
 		text.size = strnlen((const char *)text.data, text.size);
-	return text.size &&
-	       text_file_copy(recording->path, text, &kernel->kallsyms.text, &kernel->problem) &&
-	       parse_kallsyms(kernel, recording->path);
+	return text.size && use_kallsyms(kernel, kallsyms_copy(&kernel->holder, recording->path,
+							       text, &kernel->problem));
 }
 
 static bool try_stored_kallsyms(struct kernel *kernel)
 {
 	AUTO_PATHS struct path_list list = { 0 };
 
-	search_caches(&list, kernel->set, &kernel->build_id, CACHED_KALLSYMS);
-	if (!kernel->set->recording->kcore_directory && kernel_cached_kcore(kernel))
+	search_caches(&list, kernel->locator, &kernel->build_id, CACHED_KALLSYMS);
+	if (!kernel->locator->recording->kcore_directory && kernel_cached_kcore(kernel))
 		path_list_add(&list, "%s/kallsyms", kernel->kcore_folder);
-	vector_for_each(root, &kernel->set->roots)
+	vector_for_each(root, &kernel->locator->roots)
 		path_list_add(&list, "%s/kallsyms", *root);
 	return try_kallsyms(kernel, path_list_first_file(&list));
 }
@@ -141,12 +138,11 @@ static bool try_host_kallsyms_by_bounds(struct kernel *kernel)
 	    kernel->text_end % SMALLEST_PAGE == 0)
 		return false;
 	if (read_kallsyms(kernel, HOST_KALLSYMS) && !kernel->slide &&
-	    kallsyms_address(&kernel->kallsyms, "_etext") == kernel->text_end) {
+	    kallsyms_address(kernel->kallsyms, "_etext") == kernel->text_end) {
 		kernel->kallsyms_path = must_strdup(HOST_KALLSYMS);
 		return true;
 	}
-	kallsyms_free(&kernel->kallsyms);
-	kernel->slide = 0;
+	use_kallsyms(kernel, NULL);
 	kernel->problem.message[0] = '\0';
 	return false;
 }
@@ -154,16 +150,17 @@ static bool try_host_kallsyms_by_bounds(struct kernel *kernel)
 static bool try_host_kallsyms(struct kernel *kernel)
 {
 	struct build_id running = host_kernel_build_id();
-	bool is_same_kernel = kernel->build_id.size ? build_id_equals(&kernel->build_id, &running)
-						    : host_made_recording(kernel->set->recording);
+	bool is_same_kernel = kernel->build_id.size
+				      ? build_id_equals(&kernel->build_id, &running)
+				      : host_made_recording(kernel->locator->recording);
 
-	if (!kernel->build_id.size && !kernel->set->recording->os_release)
+	if (!kernel->build_id.size && !kernel->locator->recording->os_release)
 		return try_host_kallsyms_by_bounds(kernel);
 	if (!is_same_kernel || !try_kallsyms(kernel, HOST_KALLSYMS))
 		return false;
 	if (kernel->anchor_address && !kernel->slide)
 		return true;
-	kallsyms_free(&kernel->kallsyms);
+	use_kallsyms(kernel, NULL);
 	return error_set(&kernel->problem, ERROR_NO_DATA,
 			 kernel->anchor_address ? HOST_KALLSYMS " is of another boot"
 						: "the recording hides the kernel's address");
@@ -171,16 +168,16 @@ static bool try_host_kallsyms(struct kernel *kernel)
 
 static bool has_kallsyms(struct kernel *kernel)
 {
-	const char *given = kernel->set->options.kallsyms;
+	const char *given = kernel->locator->options->kallsyms;
 
 	if (once_begin(&kernel->reading)) {
-		kernel->has_kallsyms = given ? try_kallsyms(kernel, given)
-					     : try_embedded_kallsyms(kernel) ||
-						       try_stored_kallsyms(kernel) ||
-						       try_host_kallsyms(kernel);
+		if (given)
+			try_kallsyms(kernel, given);
+		else if (!try_embedded_kallsyms(kernel) && !try_stored_kallsyms(kernel))
+			try_host_kallsyms(kernel);
 		once_end(&kernel->reading);
 	}
-	return kernel->has_kallsyms;
+	return kernel->kallsyms;
 }
 
 const char *kernel_kallsyms_path(struct kernel *kernel)
@@ -188,15 +185,14 @@ const char *kernel_kallsyms_path(struct kernel *kernel)
 	return has_kallsyms(kernel) ? kernel->kallsyms_path : NULL;
 }
 
-const struct symtab *kernel_listed_symbols(const struct binary *binary)
+const struct symtab *kernel_listed_symbols(struct kernel *kernel, const struct sought *sought)
 {
-	struct kernel *kernel = binary->set->kernel;
 	const struct kallsyms_module *module;
 
 	if (!has_kallsyms(kernel))
 		return NULL;
-	if (binary->identity.kind == BINARY_KERNEL)
-		return &kernel->kallsyms.core;
-	module = kallsyms_module(&kernel->kallsyms, binary->name);
+	if (sought->identity->kind == BINARY_KERNEL)
+		return &kernel->kallsyms->core;
+	module = kallsyms_module(kernel->kallsyms, sought->name);
 	return module && !kernel->slide ? &module->symbols : NULL;
 }

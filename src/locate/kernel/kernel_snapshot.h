@@ -7,6 +7,10 @@
 #define CACHED_KCORES "[kernel.kcore]"
 
 /* NULL if kallsyms does not know the binary, or has a module where another boot put it. */
-const struct symtab *kernel_listed_symbols(const struct binary *binary);
+const struct symtab *kernel_listed_symbols(struct kernel *kernel, const struct sought *sought);
 /* From a run-time address to the end of its part of kcore; empty without one. */
 struct bytes kernel_memory(struct kernel *kernel, uint64_t address);
+
+/* The kallsyms file in use, and the cache's folder with a kcore; NULL if none or recorded. */
+const char *kernel_kallsyms_path(struct kernel *kernel);
+const char *kernel_cached_kcore(struct kernel *kernel);

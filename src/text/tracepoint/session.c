@@ -1,11 +1,11 @@
 #include "text/tracepoint/session.h"
 
-#include "locate/kernel/kernel.h"
+#include "locate/binary_set.h"
 
 /* It is called for a sample, so the kernel has its binary by now. */
 static const char *find_kernel_function(void *binaries, uint64_t address, uint64_t *start)
 {
-	struct binary *kernel = kernel_binary(((struct binary_set *)binaries)->kernel);
+	struct binary *kernel = binary_set_kernel(binaries);
 	const struct symbol *symbol = NULL;
 	uint64_t in_binary;
 

@@ -237,6 +237,37 @@ void cfi_free(struct cfi *cfi)
 	free(cfi);
 }
 
+static struct cfi *measure(struct cfi *cfi, size_t *size)
+{
+	*size = cfi ? cfi->index.capacity * sizeof(struct indexed_entry) : 0;
+	return cfi;
+}
+
+static void *open_eh_frame(void *elf, size_t *size)
+{
+	return measure(cfi_open(elf, CFI_EH_FRAME), size);
+}
+
+static void *open_debug_frame(void *elf, size_t *size)
+{
+	return measure(cfi_open(elf, CFI_DEBUG_FRAME), size);
+}
+
+static void free_shared(void *cfi)
+{
+	cfi_free(cfi);
+}
+
+const struct cfi *cfi_of(struct image *image, enum cfi_section which)
+{
+	static const struct recipe recipes[] = {
+		[CFI_EH_FRAME] = { open_eh_frame, free_shared },
+		[CFI_DEBUG_FRAME] = { open_debug_frame, free_shared },
+	};
+
+	return image_table(image, &recipes[which]);
+}
+
 /* Field 0 is a function's start, and field 1 its entry's address. */
 static uint64_t header_field(const struct cfi *cfi, size_t index, size_t field)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "image/elf/file.h"
+#include "image/image.h"
 
 struct cfi;
 
@@ -14,6 +14,8 @@ enum cfi_section {
 /* NULL if the file has no such section. The caller owns the result, which borrows elf. */
 struct cfi *cfi_open(const struct elf_file *elf, enum cfi_section which);
 void cfi_free(struct cfi *cfi); /* Accepts NULL. */
+/* The same, read once for all recordings. It lasts until image_close(). */
+const struct cfi *cfi_of(struct image *image, enum cfi_section which);
 
 /* What a function's entry and the common entry that it refers to say. */
 struct cfi_function {

@@ -12,8 +12,8 @@
 /* A binary's tables. The debug file is opened only for code that the image does not cover. */
 struct tables {
 	struct once opening_image, opening_debug_frame;
-	struct cfi *eh_frame, *debug_frame;
-	bool is_go, has_go_table; /* Known once the image is open. */
+	const struct cfi *eh_frame, *debug_frame; /* The images hold them. */
+	bool is_go, has_go_table;		  /* Known once the image is open. */
 	struct go_table go_table;
 };
 
@@ -29,13 +29,8 @@ struct row_source *row_source_new(void)
 
 void row_source_free(struct row_source *source)
 {
-	table_for_each(slot, &source->tables) {
-		struct tables *tables = slot->item;
-
-		cfi_free(tables->eh_frame);
-		cfi_free(tables->debug_frame);
-		free(tables);
-	}
+	table_for_each(slot, &source->tables)
+		free(slot->item);
 	table_free(&source->tables);
 	free(source);
 }
@@ -57,7 +52,7 @@ static struct tables *tables_of(struct row_source *source, const struct binary *
 static const struct cfi *eh_frame_of(struct tables *tables, struct binary *binary)
 {
 	if (once_begin(&tables->opening_image)) {
-		tables->eh_frame = cfi_open(binary_image(binary), CFI_EH_FRAME);
+		tables->eh_frame = cfi_of(binary_shared_image(binary), CFI_EH_FRAME);
 		tables->is_go = elf_is_go(binary_image(binary));
 		tables->has_go_table = go_table_open(binary_image(binary), &tables->go_table);
 		once_end(&tables->opening_image);
@@ -68,9 +63,10 @@ static const struct cfi *eh_frame_of(struct tables *tables, struct binary *binar
 static const struct cfi *debug_frame_of(struct tables *tables, struct binary *binary)
 {
 	if (once_begin(&tables->opening_debug_frame)) {
-		tables->debug_frame = cfi_open(binary_image(binary), CFI_DEBUG_FRAME);
+		tables->debug_frame = cfi_of(binary_shared_image(binary), CFI_DEBUG_FRAME);
 		if (!tables->debug_frame && binary_debug_file(binary))
-			tables->debug_frame = cfi_open(binary_debug_file(binary), CFI_DEBUG_FRAME);
+			tables->debug_frame =
+				cfi_of(binary_shared_debug_file(binary), CFI_DEBUG_FRAME);
 		once_end(&tables->opening_debug_frame);
 	}
 	return tables->debug_frame;

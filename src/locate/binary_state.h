@@ -1,0 +1,38 @@
+/* What has been found for a binary. Only locate/ includes this. */
+#pragma once
+
+#include "image/demangled_names.h"
+#include "image/image_lines.h"
+#include "locate/doubt.h"
+#include "locate/jit/jit.h"
+#include "locate/kernel/kernel_part.h"
+
+struct binary_state {
+	struct sought sought;
+	struct mapping_evidence evidence;
+	struct kernel_part *kernel_part; /* Of the kernel, a module or a BPF program. */
+
+	struct once locating;
+	enum binary_status status;
+	char *problem;
+	struct image *image; /* The kernel part's, if there is one. */
+	struct jit_file *jit;
+
+	struct once locating_debug_file;
+	struct image *debug_file;
+
+	struct once reading_symbols;
+	const struct symtab *symbols;
+	struct symtab recorded_symbols; /* With names from the recording, so not shared. */
+
+	struct once reading_variables;
+	const struct symtab *variables;
+
+	struct once opening_lines;
+	struct image *image_with_lines;
+	struct image_lines *lines;
+	struct outside_lines *outside_lines;
+
+	struct once warming_symbols, warming_lines;
+	struct demangled_names names; /* For want of an image. */
+};

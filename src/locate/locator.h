@@ -1,0 +1,56 @@
+/* Where the files of one recording are looked for, and what is looked for. */
+#pragma once
+
+#include "arch/arch.h"
+#include "image/demangle.h"
+#include "image/outside_lines.h"
+#include "image/store.h"
+#include "locate/identity.h"
+#include "perfdata/recording.h"
+
+struct download {
+	const char *name;
+	bool is_debug_file, is_done;
+	uint64_t received, size; /* size is 0 if unknown. */
+};
+
+/* Where to look. The strings are borrowed, and NULL if not given. */
+struct lookup_options {
+	struct image_store *store; /* Shared with other sessions. Without one, nothing is. */
+	const char *symfs;
+	const char *second_symfs; /* For binaries that an archive lacks. */
+	const char *cache;	  /* The build-id cache's folder. */
+	const char *kallsyms;
+	const char *vmlinux;
+	bool wants_kernel_lines; /* Look for vmlinux and modules, even if kallsyms has the names. */
+	const char *addr2line;	 /* An outside tool for source lines, or "auto". */
+	const char *const *vdsos;
+	size_t vdso_count;
+	enum demangling demangling;
+	/* Called from any thread. debuginfod is asked only if this is set. */
+	void (*show_download)(const struct download *download);
+};
+
+struct locator {
+	const struct lookup_options *options;
+	const struct recording_info *recording; /* NULL for files that are asked about directly. */
+	const struct arch *arch; /* Of the recording's kernel; NULL if we have none. */
+	struct notes *notes;
+	struct outside_tool *outside_tool;
+	struct image_store *store;  /* That of the options, or else its own. */
+	VECTOR(const char *) roots; /* Each symfs. */
+	VECTOR(char *) caches;	    /* Each build-id cache. */
+};
+
+/* Fills in the store, the roots and the caches by the options. */
+void locator_start(struct locator *locator);
+void locator_free(struct locator *locator);
+
+/* One binary, as those who look for its files see it. */
+struct sought {
+	struct locator *locator;
+	const struct binary_identity *identity;
+	const char *name; /* For the user. */
+	const struct embedded_file
+		*embedded; /* The names that the recording has for it, or NULL. */
+};
