@@ -4,11 +4,13 @@ unit_tests = [
   'batch_queue_test',
   'child_test',
   'debug_info_test',
+  'image_store_test',
   'sort_key_test',
 ]
 
+# Some read their own debug data.
 foreach name : unit_tests
-  executable(name, name + '.c', dependencies: test_libraries + oracles)
+  executable(name, name + '.c', c_args: '-g', dependencies: test_libraries + oracles)
 endforeach
 
 # Tools that tests of the unwinder run.

@@ -4,36 +4,7 @@
 #include "base/error.h"
 #include "image/source_frame.h"
 #include "image/symtab.h"
-
-struct jit_function {
-	/* Unique in the dump: start, unless other code was there at another time. */
-	uint64_t address;
-	uint64_t start; /* Where it was first put. */
-	const char *name;
-	struct bytes code;
-	struct bytes lines; /* Undecoded. */
-	const char *script; /* Set only if the file names in lines are garbled. */
-	size_t number;	    /* In the order of the file. */
-};
-
-/* From this time on, a function is at this place. */
-struct jit_load {
-	uint64_t time, start, size;
-	uint64_t address; /* The function's. */
-	bool is_shared;	  /* Another load overlaps it. */
-};
-
-/* Zeroed means empty. */
-struct jitdump {
-	bool swap;
-	bool counts_cycles; /* Its times are not nanoseconds. */
-	bool is_cut;
-	bool is_from_v8;
-	bool has_shifted_lines;
-	VECTOR(struct jit_function) functions; /* By address. */
-	VECTOR(struct jit_load) loads;	       /* By time. */
-	struct arena scripts;
-};
+#include "locate/jit/jitdump_contents.h"
 
 /* The result borrows file. name is for the error. */
 bool jitdump_parse(const char *name, struct bytes file, struct jitdump *out, struct error *err);

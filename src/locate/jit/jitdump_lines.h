@@ -1,7 +1,8 @@
 /* The line tables of a jitdump, with the quirks of V8's and LLVM's. */
 #pragma once
 
-#include "locate/jit/jitdump.h"
+#include "image/source_frame.h"
+#include "locate/jit/jitdump_contents.h"
 
 /* Sets the function's script if it needs one. */
 void jit_lines_find_script(struct jitdump *dump, struct jit_function *function);
