@@ -1,7 +1,7 @@
 #include "archive/survey.h"
 
-#include "pipeline/frame_name.h"
 #include "pipeline/pipeline.h"
+#include "unwind/frame_name.h"
 
 /* A symbol's size is the file's claim. No real function is this large. */
 #define LARGEST_FUNCTION ((uint64_t)16 << 20)

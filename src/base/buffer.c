@@ -77,6 +77,13 @@ void buffer_add_hex(struct buffer *buffer, uint64_t number, unsigned width)
 	while (number >>= 4);
 }
 
+void buffer_add_uleb(struct buffer *buffer, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		buffer_add_char(buffer, (char)(number | 0x80));
+	buffer_add_char(buffer, (char)number);
+}
+
 void buffer_format(struct buffer *buffer, const char *format, ...)
 {
 	for (size_t room = 128;;) {

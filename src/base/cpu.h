@@ -13,3 +13,8 @@ enum cpu_mode {
 	CPU_MODE_GUEST_KERNEL,
 	CPU_MODE_GUEST_USER,
 };
+
+static inline enum cpu_mode cpu_mode_from(uint64_t number)
+{
+	return number <= CPU_MODE_GUEST_USER ? (enum cpu_mode)number : CPU_MODE_UNKNOWN;
+}

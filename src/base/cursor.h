@@ -38,6 +38,11 @@ static inline struct bytes bytes_slice(struct bytes all, uint64_t offset, uint64
 							  : all.size - (size_t)offset };
 }
 
+static inline bool bytes_equal(struct bytes a, struct bytes b)
+{
+	return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
 static inline struct cursor cursor_over(struct bytes bytes, bool swap)
 {
 	return (struct cursor){ bytes.data, bytes.size ? bytes.data + bytes.size : bytes.data, swap,

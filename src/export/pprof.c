@@ -107,13 +107,13 @@ static void write_sample(struct pprof *pprof, const struct tally *tally)
 	const struct task *task = pprof->profile->tasks.items[tally->task];
 
 	for (uint32_t i = 0; i < stack->depth; i++)
-		protobuf_varint(&pprof->part, stack->locations[i] + 1);
+		buffer_add_uleb(&pprof->part, stack->locations[i] + 1);
 	protobuf_move(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
 	for (size_t i = 0; i < pprof->column_count; i += VALUES_PER_EVENT) {
 		bool is_its_event = i == pprof->first_column[tally->event];
 
-		protobuf_varint(&pprof->part, is_its_event ? tally->period : 0);
-		protobuf_varint(&pprof->part, is_its_event ? tally->samples : 0);
+		buffer_add_uleb(&pprof->part, is_its_event ? tally->period : 0);
+		buffer_add_uleb(&pprof->part, is_its_event ? tally->samples : 0);
 	}
 	protobuf_move(&pprof->message, SAMPLE_VALUES, &pprof->part);
 	add_label(pprof, "thread", task->comm);

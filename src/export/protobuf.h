@@ -4,7 +4,6 @@
 #include "base/buffer.h"
 
 /* Also one element of a packed field. */
-void protobuf_varint(struct buffer *message, uint64_t value);
 /* Zero, being every field's default, is left out. */
 void protobuf_number(struct buffer *message, unsigned field, uint64_t value);
 /* Adds a string, a packed field or an inner message, and empties contents for the next. */

@@ -5,6 +5,7 @@
 #include "perfdata/event.h"
 
 #define ATTR_MIN_SIZE 64
+#define ATTR_MAX_SIZE 4096 /* The kernel takes no more than a page. */
 #define SOFTWARE_DUMMY 9
 #define SOFTWARE_BPF_OUTPUT 10
 

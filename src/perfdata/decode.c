@@ -142,6 +142,7 @@ enum decode_result decode_side_band(const struct raw_record *raw, const struct e
 
 	/* The body may run into the trailer: some recorders leave it out of what they make up. */
 	decode_trailer(raw, event, out);
+	out->encoded = raw->start;
 	switch (raw->type) {
 	case TYPE_MMAP:
 	case TYPE_MMAP2:
@@ -171,4 +172,20 @@ enum decode_result decode_side_band(const struct raw_record *raw, const struct e
 		return DECODE_UNUSED;
 	}
 	return c.overrun ? DECODE_MALFORMED : DECODE_DONE;
+}
+
+void side_band_add_timeless(struct buffer *out, const struct record *record)
+{
+	const struct event *event = record->event;
+	size_t size = kernel_record_at(record->encoded, event->swap).size;
+	size_t from_time = event->layout.trailer_size;
+
+	buffer_add(out, record->encoded, size);
+	/* The kernel never leaves the trailer out, and only the kernel writes switches. */
+	if (record->kind != RECORD_SWITCH || !(event->attr.sample_type & SAMPLE_TIME) ||
+	    !from_time || size < RECORD_HEADER_SIZE + from_time)
+		return;
+	if (event->attr.sample_type & SAMPLE_TID)
+		from_time -= FIELD_SIZE;
+	memset(out->data + out->size - from_time, 0, FIELD_SIZE);
 }

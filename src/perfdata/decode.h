@@ -1,6 +1,7 @@
 /* From the bytes of a kernel record to a struct record. Samples take the inline path. */
 #pragma once
 
+#include "base/buffer.h"
 #include "perfdata/metadata.h"
 
 /* What puts a record in its place. */
@@ -34,9 +35,7 @@ ALWAYS_INLINE struct record_key decode_key(const struct metadata *metadata,
 static inline void decode_common(const struct raw_record *raw, const struct event *event,
 				 struct record *out)
 {
-	unsigned mode = raw->misc & MISC_MODE_MASK;
-
-	out->mode = mode <= CPU_MODE_GUEST_USER ? mode : CPU_MODE_UNKNOWN;
+	out->mode = cpu_mode_from(raw->misc & MISC_MODE_MASK);
 	out->event = event;
 	out->time = 0;
 	out->pid = out->tid = out->writer_pid = out->writer_tid = -1;
@@ -82,3 +81,5 @@ enum decode_result {
 /* For all but samples. */
 enum decode_result decode_side_band(const struct raw_record *raw, const struct event *event,
 				    struct record *out);
+/* Adds the bytes that such a record was decoded from, with 0 for a switch's time. */
+void side_band_add_timeless(struct buffer *out, const struct record *record);

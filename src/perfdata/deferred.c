@@ -1,5 +1,6 @@
 #include "perfdata/deferred.h"
 
+#include "perfdata/format.h"
 #include "perfdata/sample_fields.h"
 
 struct waiting_thread {
@@ -62,10 +63,15 @@ void deferred_complete(struct deferred_samples *deferred, int32_t tid, uint64_t 
 
 bool deferred_precede_exit(struct deferred_samples *deferred, const struct record *exit)
 {
+	struct waiting_record waiting = { .record = *exit };
+
 	deferred_complete(deferred, exit->tid, 0, (struct bytes){ 0 });
 	if (!deferred_has_ready(deferred))
 		return false;
-	vector_push(&deferred->ready, (struct waiting_record){ .record = *exit });
+	waiting.body = chunk_new_copy((struct bytes){
+		exit->encoded, kernel_record_at(exit->encoded, exit->event->swap).size });
+	waiting.record.encoded = waiting.body->data;
+	vector_push(&deferred->ready, waiting);
 	return true;
 }
 

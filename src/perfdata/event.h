@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/cursor.h"
 #include "base/vector.h"
 
 /* The bits of sample_type. */
@@ -114,6 +115,7 @@ struct event {
 	size_t index;
 	const char *name;
 	struct event_attr attr;
+	struct bytes recorded_attr; /* What that was parsed from. */
 	bool swap;		    /* The byte order of its samples. */
 	bool is_dummy;		    /* It only carries mappings and task records. */
 	bool has_lbr_call_stack;    /* Its branch stack is the user call stack. */

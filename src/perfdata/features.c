@@ -31,7 +31,7 @@ static const char *string_feature(const struct metadata *metadata, enum feature 
 static void read_build_id(struct metadata *metadata, const struct raw_record *raw)
 {
 	struct cursor c = raw_record_body(raw, metadata->swap);
-	unsigned mode = raw->misc & MISC_MODE_MASK;
+	enum cpu_mode mode = cpu_mode_from(raw->misc & MISC_MODE_MASK);
 	size_t size = BUILD_ID_MAX_SIZE;
 	const char *path;
 	struct bytes id;
@@ -43,10 +43,9 @@ static void read_build_id(struct metadata *metadata, const struct raw_record *ra
 		return;
 	if (raw->misc & MISC_BUILD_ID_SIZE)
 		size = MIN(size, id.data[BUILD_ID_MAX_SIZE]);
-	vector_push(&metadata->info.build_ids,
-		    (struct recorded_build_id){ path, build_id_from(bytes_slice(id, 0, size)),
-						mode <= CPU_MODE_GUEST_USER ? mode
-									    : CPU_MODE_UNKNOWN });
+	vector_push(
+		&metadata->info.build_ids,
+		(struct recorded_build_id){ path, build_id_from(bytes_slice(id, 0, size)), mode });
 }
 
 static void decode_build_ids(struct metadata *metadata)

@@ -27,6 +27,8 @@ struct event *metadata_add_event(struct metadata *metadata, struct bytes attr_by
 	*event = (struct event){
 		.index = metadata->info.events.count,
 		.attr = attr,
+		.recorded_attr = metadata_keep(
+			metadata, bytes_slice(attr_bytes, 0, MIN(attr.size, ATTR_MAX_SIZE))),
 		.swap = metadata->swap,
 		.big_endian = metadata->info.big_endian,
 		.is_dummy = attr.type == EVENT_SOFTWARE && attr.config == SOFTWARE_DUMMY,

@@ -26,6 +26,8 @@ struct sample_record {
 	struct bytes deferred_chain; /* User addresses that came in a later record. */
 	uint64_t period;
 	const struct event *writer; /* Whose fields the body has: in a group, the leader's. */
+	const void
+		*resolution; /* Set by a source that knows its frames, in that source's own form. */
 };
 
 struct mmap_record {
@@ -73,6 +75,8 @@ struct record {
 	int32_t pid, tid;	   /* Of the task that the record is about; -1 if not recorded. */
 	int32_t writer_pid, writer_tid; /* Of the task that was running. Not set in samples. */
 	uint32_t cpu;
+	const uint8_t
+		*encoded; /* The record as it was recorded, from its header. Not set in samples. */
 	union {
 		struct sample_record sample;
 		struct mmap_record mmap;

@@ -7,6 +7,7 @@
 
 struct recording {
 	struct scanner scanner;
+	struct record_source source; /* If it has a context, the scanner only holds the metadata. */
 	struct counter_reader counters;
 	struct chunk *counters_chunk; /* A mark may fall between the samples of one record. */
 	struct deferred_samples deferred;
@@ -28,6 +29,23 @@ bool recording_open(const char *path, struct notes *notes, struct recording **ou
 	scanner->notes = notes;
 	if (!scanner->metadata.info.machine)
 		scanner->metadata.info.machine = machine_guess(scanner);
+	*out = recording;
+	return true;
+}
+
+bool recording_open_source(const struct record_source *source, const char *path,
+			   struct recording **out, struct error *err)
+{
+	struct recording *recording = NEW(struct recording);
+	struct scanner *scanner = &recording->scanner;
+
+	recording->source = *source;
+	recording->is_reported = true;
+	recording_rename(recording, path);
+	if (!source->describe(source->context, &scanner->metadata, &scanner->counts, err)) {
+		recording_free(recording);
+		return false;
+	}
 	*out = recording;
 	return true;
 }
@@ -191,8 +209,11 @@ static enum read_result read_further(struct recording *recording, bool may_wait)
 enum read_result recording_next(struct recording *recording, bool may_wait, struct record *out)
 {
 	struct scanner *scanner = &recording->scanner;
-	bool is_taken = false;
+	const struct record_source *source = &recording->source;
+	bool is_taken = source->context;
 
+	if (is_taken && !source->next(source->context, scanner->pool.last_mark + 1, out))
+		return READ_END;
 	while (!is_taken) {
 		enum read_result result;
 
@@ -218,7 +239,10 @@ uint64_t recording_mark(struct recording *recording)
 
 void recording_release(struct recording *recording, uint64_t mark)
 {
-	chunk_pool_release(&recording->scanner.pool, mark);
+	if (recording->source.context)
+		recording->source.release(recording->source.context, mark);
+	else
+		chunk_pool_release(&recording->scanner.pool, mark);
 }
 
 void recording_page_out(struct recording *recording, uint64_t mark)
@@ -250,6 +274,8 @@ double recording_progress(const struct recording *recording)
 	double scanned_part =
 		(double)input_bytes_read(&scanner->input) / (double)MAX(scanner->input.size, 1);
 
+	if (recording->source.context)
+		return recording->source.progress(recording->source.context);
 	if (!scanner->input.size)
 		return -1;
 	return scanned_part * (double)recording->taken_bytes /

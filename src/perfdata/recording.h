@@ -40,6 +40,7 @@ struct recording_info {
 	const char *path;
 	bool big_endian;
 	bool is_pipe, is_simpleperf;
+	bool is_packed; /* It comes from a pack: its samples have no registers, stack or chain. */
 	const char *machine;  /* `uname -m`, or what the registers show; NULL if unknown. */
 	const char *hostname; /* NULL if not recorded, as is the next. */
 	const char *os_release;
@@ -115,3 +116,21 @@ struct record_counts {
 };
 
 const struct record_counts *recording_counts(const struct recording *recording);
+
+struct metadata;
+
+/* Records that some other reader has put in order already. */
+struct record_source {
+	void *context;
+	/* Fills zeroed metadata, and the counts of all but samples. */
+	bool (*describe)(void *context, struct metadata *metadata, struct record_counts *counts,
+			 struct error *err);
+	/* False at the end. What *out points to lasts until coming_mark is released. */
+	bool (*next)(void *context, uint64_t coming_mark, struct record *out);
+	void (*release)(void *context, uint64_t mark);
+	double (*progress)(const void *context);
+};
+
+/* As recording_open(). The source's context must outlive the result. */
+bool recording_open_source(const struct record_source *source, const char *path,
+			   struct recording **out, struct error *err);

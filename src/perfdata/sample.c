@@ -119,6 +119,89 @@ static struct cursor read_fields(const struct event *event, struct bytes body, s
 	return c;
 }
 
+/* Copies a body field by field. From a field that is cut off on, it adds nothing. */
+struct stripper {
+	struct cursor c;
+	const uint8_t *field; /* The start of the one that c has just passed. */
+	struct buffer *out;
+};
+
+static void keep_field(struct stripper *s)
+{
+	if (!s->c.overrun)
+		buffer_add(s->out, s->field, (size_t)(s->c.pos - s->field));
+	s->field = s->c.pos;
+}
+
+/* Zeros stand for it: as a count, they say that nothing follows. */
+static void blank_field(struct stripper *s, size_t size)
+{
+	if (!s->c.overrun)
+		buffer_add_repeated(s->out, 0, size);
+	s->field = s->c.pos;
+}
+
+static void keep_words(struct stripper *s, uint64_t fields)
+{
+	for (; fields; fields &= fields - 1) {
+		cursor_skip(&s->c, FIELD_SIZE);
+		keep_field(s);
+	}
+}
+
+static void blank_words(struct stripper *s, uint64_t fields)
+{
+	cursor_skip(&s->c, size_of_fields(fields));
+	blank_field(s, size_of_fields(fields));
+}
+
+static void blank_counters(struct stripper *s, uint64_t format)
+{
+	uint64_t times = READ_TIME_ENABLED | READ_TIME_RUNNING;
+
+	counter_values_read(&s->c, format);
+	blank_field(s, format & READ_GROUP ? size_of_fields(format & (READ_GROUP | times))
+					   : (size_t)(s->c.pos - s->field));
+}
+
+void sample_add_stripped(struct buffer *out, const struct event *event, struct bytes body)
+{
+	const struct event_attr *attr = &event->attr;
+	struct stripper s = { cursor_over(body, event->swap), body.data, out };
+	uint64_t type = attr->sample_type;
+	struct sample unused;
+
+	blank_words(&s, type & (SAMPLE_IDENTIFIER | SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME));
+	keep_words(&s, type & SAMPLE_ADDR);
+	blank_words(&s, type & (SAMPLE_ID | SAMPLE_STREAM_ID | SAMPLE_CPU | SAMPLE_PERIOD));
+	if (type & SAMPLE_READ)
+		blank_counters(&s, attr->read_format);
+	if (type & SAMPLE_CALLCHAIN)
+		cursor_array(&s.c, cursor_u64(&s.c), FIELD_SIZE);
+	blank_field(&s, size_of_fields(type & SAMPLE_CALLCHAIN));
+	if (type & SAMPLE_RAW)
+		cursor_skip(&s.c, cursor_u32(&s.c));
+	keep_field(&s);
+	if (type & SAMPLE_BRANCH_STACK)
+		read_branches(&s.c, attr->branch_sample_type, &unused);
+	keep_field(&s);
+	if (type & SAMPLE_REGS_USER)
+		read_registers(&s.c, attr->sample_regs_user, &unused.user_registers);
+	if (type & SAMPLE_STACK_USER)
+		read_stack(&s.c, &unused);
+	blank_field(&s, size_of_fields(type & (SAMPLE_REGS_USER | SAMPLE_STACK_USER)));
+	keep_words(&s, (type & (SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT)) != 0);
+	keep_words(&s, type & (SAMPLE_DATA_SRC | SAMPLE_TRANSACTION));
+	if (type & SAMPLE_REGS_INTR)
+		read_registers(&s.c, attr->sample_regs_intr, &unused.interrupt_registers);
+	blank_field(&s, size_of_fields(type & SAMPLE_REGS_INTR));
+	keep_words(&s, type & (SAMPLE_PHYS_ADDR | SAMPLE_CGROUP | SAMPLE_DATA_PAGE_SIZE |
+			       SAMPLE_CODE_PAGE_SIZE));
+	if (type & SAMPLE_AUX)
+		cursor_skip(&s.c, cursor_u64(&s.c));
+	blank_field(&s, size_of_fields(type & SAMPLE_AUX));
+}
+
 bool sample_is_exact(const struct event *event, struct bytes body)
 {
 	struct sample sample;

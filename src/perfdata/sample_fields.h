@@ -1,6 +1,7 @@
 /* The parts of a sample that the reader itself needs. */
 #pragma once
 
+#include "base/buffer.h"
 #include "perfdata/sample.h"
 
 /* What READ holds: one counter, or all of a group. */
@@ -18,3 +19,8 @@ bool sample_is_exact(const struct event *event, struct bytes body);
 bool sample_deferral_cookie(const struct sample_record *record, uint64_t *cookie);
 /* Puts the task and the time that it slept in place of the BPF program's own. */
 void sample_apply_off_cpu(struct record *record);
+/*
+ * Adds a body that decodes to the same payload, branches and memory fields. It has no registers,
+ * stack, chain or counters, and 0 for all that struct record holds and for the instruction.
+ */
+void sample_add_stripped(struct buffer *out, const struct event *event, struct bytes body);

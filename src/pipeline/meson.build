@@ -2,7 +2,6 @@ sources += files(
   'batch.c',
   'census.c',
   'filter.c',
-  'frame_name.c',
   'pipeline.c',
   'profile.c',
   'profile_names.c',

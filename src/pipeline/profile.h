@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "pipeline/frame_name.h"
 #include "pipeline/session.h"
+#include "unwind/frame_name.h"
 
 /* A real function is one symbol. An inlined one is a name in a binary, wherever it was inlined. */
 struct function {

@@ -1,7 +1,7 @@
 #include "pipeline/resolver.h"
 
 #include "base/prefetch.h"
-#include "pipeline/frame_name.h"
+#include "unwind/frame_name.h"
 
 /* In entries: how far ahead their fields are prefetched. */
 #define DECODE_LEAD 6

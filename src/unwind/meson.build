@@ -6,6 +6,7 @@ sources += files(
   'frame.c',
   'frame_cache.c',
   'frame_code.c',
+  'frame_name.c',
   'registers.c',
   'rows/analysis.c',
   'rows/cfi.c',

@@ -2,8 +2,8 @@
 
 #include "base/prefetch.h"
 #include "locate/binary_set.h"
-#include "pipeline/frame_name.h"
 #include "text/script/fields.h"
+#include "unwind/frame_name.h"
 
 #define ADDRESS_WIDTH 16
 /* Text is copied in blocks of this size, which compile to a few moves and no call. */

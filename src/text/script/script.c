@@ -1,6 +1,5 @@
 #include "text/script/script.h"
 
-#include "pipeline/frame_name.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/source_files.h"
 #include "text/script/extras.h"
@@ -9,6 +8,7 @@
 #include "text/script/records.h"
 #include "text/tracepoint/session.h"
 #include "text/wall_clock.h"
+#include "unwind/frame_name.h"
 
 #define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
 

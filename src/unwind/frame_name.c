@@ -1,4 +1,4 @@
-#include "pipeline/frame_name.h"
+#include "unwind/frame_name.h"
 
 #include "locate/binary_set.h"
 
