@@ -6,36 +6,19 @@ import struct
 import pytest
 
 from support.binaries import build_id, leaves, tool
+from support.kernels import LINKED, SLIDE, VMLINUX, build_kernel, kernel_recording
 from support.program import run
 from support.programs import compile_c, symbols
-from support.synthetic import DEFAULT_FIELDS, KERNEL, MODE_KERNEL, Feature, Field, Recording
+from support.synthetic import DEFAULT_FIELDS, KERNEL, MODE_KERNEL, Field, Recording
 
-LINKED, SLIDE, MODULE_BASE, BPF_BASE = 0xffffffff81000000, 0x5e00000, 0xffffffffc0100000, 0xffffffffc0200000
+MODULE_BASE, BPF_BASE = 0xffffffffc0100000, 0xffffffffc0200000
 BPF_PROGRAMS = 25
-VMLINUX = """void _text(void) {}
-static inline __attribute__((always_inline)) int helper(int x) { return x * 12345; }
-int schedule(int x) { return helper(x) + 1; }
-"""
 MODULE = """int probe(int x) { return x * 4321; }
 __attribute__((section(".init.text"))) int setup(void) { return 1; }
 __attribute__((section(".text.late"), aligned(64))) int late(int x) { return x * 777; }
 """
 MODULE_PATH = "/lib/modules/6.1.0/kernel/my-driver.ko"
 MOV_0x1234 = b"\xb8\x34\x12\x00\x00\xc3"
-
-
-def build_kernel(folder, source=VMLINUX):
-    return compile_c(folder, source, "-nostdlib", "-static", "-fno-pie", "-mcmodel=kernel", "-fcf-protection=none",
-                     f"-Wl,-Ttext={LINKED:#x},-e0,--build-id", name="vmlinux")
-
-
-def kernel_recording(vmlinux):
-    recording = Recording()
-    recording.features[Feature.OS_RELEASE] = recording.string("6.1.0")
-    recording.mmap(-1, LINKED + SLIDE, 0x1000, "[kernel.kallsyms]_text", offset=symbols(vmlinux)["_text"] + SLIDE,
-                   mode=MODE_KERNEL, build_id=build_id(vmlinux))
-    recording.sample(7, symbols(vmlinux)["schedule"] + SLIDE, mode=MODE_KERNEL)
-    return recording
 
 
 def kallsyms_of(vmlinux, slide=SLIDE):

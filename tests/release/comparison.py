@@ -4,46 +4,15 @@ import gzip
 import itertools
 import json
 import shlex
-from dataclasses import dataclass
 
 import pytest
 
 from release import views
 from release.differences import DIFFERENCES, NEW_DEFAULTS_OFF
 from release.programs import RELEASED, execute, output
-from support.program import CORPUS, REPERF, corpus
+from support.program import CORPUS, REPERF
 
 LINES_SHOWN = 40
-
-
-def opening(recording):
-    """The arguments that open a recording, which is named ARCH/NAME or public/PATH."""
-    arch, _, name = recording.partition("/")
-    if arch == "public":
-        return ["-i", recording]
-    return [word if isinstance(word, str) else str(word.relative_to(CORPUS)) for word in corpus(arch, name)]
-
-
-@dataclass(frozen=True)
-class Case:
-    recording: str  # Empty if the line names its own inputs.
-    line: str
-
-    @property
-    def name(self):
-        return f"{self.recording}: {self.line}"
-
-    @property
-    def words(self):
-        command, *rest = shlex.split(self.line)
-        inputs = opening(self.recording) if self.recording else []
-        kept = {"diff": inputs[1:], "evlist": inputs[:2], "buildid-list": inputs[:2]}.get(command, inputs)
-        return [command, *kept, *rest]
-
-    @property
-    def format(self):
-        words = self.line.split()
-        return words[words.index("--format") + 1] if "--format" in words else "json" if "--json" in words else "text"
 
 
 def without_new_fields(new, old):
@@ -60,25 +29,25 @@ def json_texts(old, new):
             for documents in (old, without_new_fields(new, old))]
 
 
-def pprof_text(program, words):
-    result = execute(program, *words)
+def printed(program, case, *more):
+    if case.format != "pprof":
+        return output(program, *case.words, *more, input=case.input)
+    result = execute(program, *case.words, *more, input=case.input)
     assert result.returncode == 0, result.stderr
     return gzip.decompress(result.stdout).hex("\n", -32)
 
 
 def outputs(case):
     """The release's output and this build's, as texts that should be equal."""
-    words, form = case.words, case.format
-    if form == "pprof":
-        return pprof_text(RELEASED, words), pprof_text(REPERF, words)
-    old, new = output(RELEASED, *words), output(REPERF, *words)
+    form, old, new = case.format, printed(RELEASED, case), printed(REPERF, case)
+    assert old, f"the release prints nothing for {case.name}, so there is nothing to compare"
     if form == "json":
         return (json.dumps(json.loads(old), indent=1),
                 json.dumps(without_new_fields(json.loads(new), json.loads(old)), indent=1))
     if form == "jsonl" and old != new:
         return json_texts(*([json.loads(line) for line in text.split("\n")[:-1]] for text in (old, new)))
     if form in NEW_DEFAULTS_OFF:
-        plain = output(REPERF, *words, *NEW_DEFAULTS_OFF[form]) if NEW_DEFAULTS_OFF[form] else new
+        plain = printed(REPERF, case, *NEW_DEFAULTS_OFF[form]) if NEW_DEFAULTS_OFF[form] else new
         return (views.total_lines(form, old) + views.stack_lines(form, old),
                 views.total_lines(form, new) + views.stack_lines(form, plain))
     return old, new

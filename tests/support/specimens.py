@@ -44,6 +44,7 @@ def every_field(arch):
     recording.sample(7, 0x1234, tid=8, cpu=3, period=55, address=0xabc, chain=[USER, 0x1234], raw=b"12345",
                      branches=[(0x10, 0x20, {"mispredicted": 1, "cycles": 300})], registers=[0x11, 0x22],
                      stack=bytes(16), interrupt_registers=[0x33])
+    recording.lost(3, 7)
     recording.exit(7)
     return recording
 

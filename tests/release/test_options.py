@@ -1,14 +1,11 @@
-"""Every name and abbreviation that the release accepted keeps its meaning."""
+"""Every option, and every abbreviation of one, that the release accepted keeps its meaning."""
 import re
 
 import pytest
 
 from release.programs import RELEASED, commands, execute, options, output
+from release.word_cases import prefixes
 from support.program import REPERF
-
-
-def prefixes(name):
-    return [name[:length] for length in range(1, len(name) + 1)]
 
 
 def option_meant(program, command, word, value):
@@ -25,6 +22,7 @@ def test_options_keep_their_letters_and_abbreviations(command):
     negations = []
     for name, (letter, value) in released.items():
         assert name in current and letter in ("", current[name][0])
+        assert value.startswith("[") == current[name][1].startswith("["), "an optional value takes the next word"
         for word in prefixes(name):
             if word != name and sum(other.startswith(word) for other in released) > 1:
                 continue
