@@ -10,7 +10,7 @@ import pytest
 
 from support.line_chains import code_addresses, llvm_chains, our_chains, questions
 from support.program import FIXTURES, REPERF, run, tiny
-from support.programs import compile_c, symbols
+from support.programs import compile_c, require_perf_record, symbols
 
 
 def program_of(arch):
@@ -77,8 +77,8 @@ int main(void) { for (int i = 0; i < 50000000; i++) step(i); }
 """)
     subprocess.run(["gcc", "-O2", "-g", "a.c"], cwd=tmp_path, check=True)
     record = "perf record -q --call-graph dwarf,1024 -F 999 -e cpu-clock:u ./a.out"
-    if subprocess.run(record.split(), cwd=tmp_path).returncode:
-        pytest.skip("perf may not record")
+    require_perf_record()
+    subprocess.run(record.split(), cwd=tmp_path, check=True)
 
     def source_lines(path):
         command = ["perf", "script", "-F", "ip,sym,srcline", "--inline"]

@@ -1,15 +1,22 @@
-"""A damaged recording gives every intact sample and one warning, or a clear error."""
+"""A damaged input gives every intact sample and one warning, or a clear error."""
+import itertools
 import random
+import re
 import struct
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import pytest
 
 from support import specimens
+from support.exports import FORMATS
 from support.program import ARCHITECTURES, FIXTURES, run, tiny
 from support.synthetic import DEFAULT_FIELDS, TRACEPOINT, USER, Field, Recording, Type
 
 DATA_SECTION_OFFSET = 40
 BAD = 50
+CRASH = re.compile("Sanitizer|out of memory|internal error")
 
 
 def varied(arch="x86_64"):
@@ -135,11 +142,6 @@ def test_what_cannot_be_read_is_refused(tmp_path, make, cause):
     assert cause in message and "bad.data" in message
 
 
-def check_survives(path, *options):
-    result = run("script", "--header", "-i", path, *options, status=None, timeout=60)
-    assert result.returncode in (0, 1) and "Sanitizer" not in result.stderr, result.stderr
-
-
 def corrupted(data, generator):
     copy = bytearray(data)
     for _ in range(generator.choice([1, 4, 30])):
@@ -150,20 +152,52 @@ def corrupted(data, generator):
     return copy
 
 
-@pytest.mark.parametrize("arch", ["x86_64", "s390x", "armhf"])
-def test_random_corruption_of_a_real_recording(tmp_path, arch):
-    data, generator = (FIXTURES / arch / "tiny-dwarf/perf.data").read_bytes(), random.Random(arch)
-    for _ in range(100):
-        (tmp_path / "perf.data").write_bytes(corrupted(data, generator))
-        check_survives(tmp_path / "perf.data", "--symfs", FIXTURES / arch / "symfs")
+@dataclass
+class Victim:
+    """An input to damage."""
+    data: bytes
+    options: Sequence = ()  # Those that it is opened with, besides -i.
+    seal: Callable = bytes  # Applied after the damage: it compresses, or mends a checksum that would hide the rest.
 
 
-def test_random_corruption_of_the_rarer_forms(tmp_path, monkeypatch):
+def real_recording(arch):
+    return [Victim((FIXTURES / arch / "tiny-dwarf/perf.data").read_bytes(), ["--symfs", FIXTURES / arch / "symfs"])]
+
+
+def written_by(command, *options):
+    return run(command, *tiny("s390x"), *options, "-o", "-", text=False).stdout
+
+
+def zstd(data, *options):
+    return subprocess.run(["zstd", *options], input=data, capture_output=True, check=True).stdout
+
+
+# For each kind of input: what makes its victims, and how many damaged copies of each are read.
+KINDS = {
+    "x86_64": (lambda: real_recording("x86_64"), 72),
+    "s390x": (lambda: real_recording("s390x"), 72),
+    "armhf": (lambda: real_recording("armhf"), 72),
+    "rarer forms": (lambda: [Victim(data) for data in specimens.all_specimens().values()], 14),
+    "archive": (lambda: [Victim(written_by("archive", "--source"))], 24),
+    "inside an archive": (lambda: [Victim(zstd(written_by("archive", "--source"), "-d"), seal=zstd)], 60),
+}
+# The copies go to these in turn.
+READERS = ["script --header -F +srcline", "report --stdio --header", "doctor", "annotate --stdio",
+           "report --stdio --hierarchy -s comm,dso,srcline", *(f"export --format {form}" for form in FORMATS)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_random_damage(tmp_path, monkeypatch, kind):
     # libtraceevent leaks a few bytes of a format that it fails to parse.
     (tmp_path / "leaks").write_text("leak:libtraceevent\n")
     monkeypatch.setenv("LSAN_OPTIONS", f"suppressions={tmp_path}/leaks:print_suppressions=0")
-    generator = random.Random(3)
-    for data in specimens.all_specimens().values():
-        for _ in range(15):
-            (tmp_path / "perf.data").write_bytes(corrupted(data, generator))
-            check_survives(tmp_path / "perf.data")
+    (make, copies), generator, readers = KINDS[kind], random.Random(kind), itertools.cycle(READERS)
+    path = tmp_path / "input"
+    for victim in make():
+        path.write_bytes(victim.seal(victim.data))
+        assert run("script", "-i", path, *victim.options).stdout
+        for reader in itertools.islice(readers, copies):
+            path.write_bytes(victim.seal(corrupted(victim.data, generator)))
+            result = run(*reader.split(), "-i", path, *victim.options, status=None, timeout=60)
+            assert result.returncode in (0, 1) and not CRASH.search(result.stderr), f"{reader}: {result.stderr}"
+            assert result.returncode == 0 or result.stderr, f"{reader} failed without a word"

@@ -10,8 +10,6 @@ PUBLIC = CORPUS / "public"
 
 
 def table(name):
-    if not PUBLIC.is_dir():
-        return []
     return list(csv.reader((PUBLIC / name).read_text().splitlines()[1:], delimiter="\t"))
 
 

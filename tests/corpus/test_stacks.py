@@ -10,11 +10,24 @@ from support import stacks
 from support.program import ARCHITECTURES, CORPUS, REPERF, ROOT, corpus, run
 
 
+def check_stacks(program, folder):
+    return subprocess.run([sys.executable, ROOT / "tests/tools/check-stacks", program, folder, "--whole", "98"],
+                          capture_output=True, text=True)
+
+
 @pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_stacks_agree_with_perf_and_gdb(arch):
-    result = subprocess.run([sys.executable, ROOT / "tests/tools/check-stacks", REPERF, CORPUS / arch, "--whole", "98"],
-                            capture_output=True, text=True)
+    result = check_stacks(REPERF, CORPUS / arch)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_right_stacks_do_not_excuse_a_failure(tmp_path):
+    """A sanitizer reports a leak only after the last stack is printed."""
+    program = tmp_path / "failing"
+    program.write_text(f'#!/bin/sh\n"{REPERF}" "$@"\nexit 99\n')
+    program.chmod(0o755)
+    result = check_stacks(program, CORPUS / "x86_64/tiny-dwarf")
+    assert result.returncode == 1 and "status 99" in result.stderr
 
 
 def unwound(arguments):

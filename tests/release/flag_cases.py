@@ -12,7 +12,7 @@ VIEWS = ["script", "report --stdio", "annotate --stdio --show-nr-samples --objdu
 SHARED = [
     # The filters narrow each other, but each leaves out samples that the others keep.
     (WIDE, "--comms mix,worker-a --cpu 1 --dsos mix,child,libdemo.so"),
-    (WIDE, "--pid 252 --symbols fib,hash_block,spin --time 253.45,253.75"),
+    (WIDE, "--pid 252 --symbols fib,hash_block,spin,child_work --time 253.6,253.85"),
     (WIDE, "--tid 252,256 --time 10%-60% --jobs 3 --force --timing"),
     (GROUP, "--stitch --dsos mix"),
     (MIX, "--max-stack 2 --no-demangle --dsos mix"),

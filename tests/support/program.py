@@ -36,6 +36,12 @@ def corpus(arch, recording):
             "--kallsyms", bundle / "kallsyms", *vdsos]
 
 
+def require_corpus():
+    missing = [name for name in (*ARCHITECTURES, "public") if not (CORPUS / name).is_dir()]
+    if missing:
+        raise FileNotFoundError(f"{CORPUS} lacks {', '.join(missing)}: unpack the corpus there, or set REPERF_CORPUS")
+
+
 def public_recordings():
     """The rows of the manifest of other projects' recordings."""
     return list(csv.DictReader((CORPUS / "public/MANIFEST.tsv").read_text().splitlines(), delimiter="\t"))

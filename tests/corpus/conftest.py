@@ -1,0 +1,3 @@
+from support.program import require_corpus
+
+require_corpus()
