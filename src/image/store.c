@@ -29,9 +29,9 @@ struct hold {
 struct image_store {
 	pthread_mutex_t lock;
 	struct table by_key, by_second_key;
-	struct store_item idle; /* The head of a ring; its newer neighbour is the oldest. */
 	size_t allowance, held_size, most_held_size, idle_size;
 	size_t made, last_number;
+	struct store_item idle; /* The head of a ring; its newer neighbour is the oldest. */
 };
 
 struct item_key {
