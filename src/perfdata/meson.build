@@ -17,6 +17,7 @@ sources += files(
   'resync.c',
   'sample.c',
   'scanner.c',
+  'scheduler.c',
   'simpleperf.c',
   'stream.c',
   'tracing_data.c',
