@@ -24,6 +24,7 @@ endif
 sources = []
 libraries = [dependency('threads')]
 subdir('src/base')
+subdir('src/profile')
 subdir('src/arch')
 subdir('src/perfdata')
 subdir('src/toolchain')

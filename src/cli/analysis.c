@@ -128,6 +128,12 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 	return true;
 }
 
+void analysis_collect(struct analysis *analysis, const struct profile_options *options)
+{
+	analysis->profile = profile_collect(analysis->session, options);
+	found_binaries_add(&analysis->binaries, analysis->profile, analysis->session);
+}
+
 void analysis_note_idle(const struct analysis *analysis, const char *option, const char *reason)
 {
 	const struct given_option *given = arguments_find(analysis->args, option);
@@ -169,6 +175,8 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 	if (session && ok && !analysis->omits_summary)
 		summary_add_notes(session, arguments_flag(analysis->args, "verbose", false),
 				  session->notes);
+	found_binaries_free(&analysis->binaries);
+	profile_free(analysis->profile);
 	session_free(session);
 	lookup_free(&analysis->lookup);
 	given_input_close(&analysis->input);

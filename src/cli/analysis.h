@@ -4,11 +4,14 @@
 #include "base/buffer.h"
 #include "cli/options/lookup.h"
 #include "cli/progress.h"
-#include "pipeline/session.h"
+#include "pipeline/collector.h"
+#include "pipeline/found_binaries.h"
 
 struct analysis {
 	const struct arguments *args;
 	struct session *session;
+	struct profile *profile; /* With its binaries, once it has been collected. */
+	struct found_binaries binaries;
 	bool omits_summary; /* The command has said it all. */
 	struct progress progress;
 	struct lookup lookup;
@@ -21,6 +24,7 @@ struct analysis {
  */
 bool analysis_open(struct analysis *analysis, const struct arguments *args, const char *path,
 		   const char *symfs, struct notes *notes, struct error *err);
+void analysis_collect(struct analysis *analysis, const struct profile_options *options);
 /* ok says whether the command has succeeded so far, and the result whether it has now. */
 bool analysis_close(struct analysis *analysis, bool ok, struct error *err);
 

@@ -70,27 +70,27 @@ static struct browser_options browser_options_from(const struct report_options *
 	};
 }
 
-bool browse_report(const struct arguments *args, struct session *session,
-		   const struct report_request *request, struct error *err)
+bool browse_report(struct analysis *analysis, const struct report_request *request,
+		   struct error *err)
 {
+	const struct arguments *args = analysis->args;
+	struct session *session = analysis->session;
 	struct browser_options options = browser_options_from(&request->report);
 	struct profile_options wanted = request->profile;
 	struct annotator_options tools;
 	struct annotator *annotator;
-	struct profile *profile;
 	bool ok = true;
 
 	if (!browse_check_options(args, err) || !annotate_read_tools(args, session, &tools, err) ||
 	    !annotate_read_style(args, &options.listing, err))
 		return false;
 	browser_require(&wanted);
-	profile = profile_collect(session, &wanted);
-	annotator = annotator_new(profile, &tools);
-	if (profile->tallies.count)
+	analysis_collect(analysis, &wanted);
+	annotator = annotator_new(analysis->profile, &analysis->binaries, &tools);
+	if (analysis->profile->tallies.count)
 		ok = browser_show_report(annotator, &options, err);
 	else
 		notes_add(session->notes, "%s has no samples to report", session->info->path);
 	annotator_free(annotator);
-	profile_free(profile);
 	return ok;
 }

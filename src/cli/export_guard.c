@@ -87,14 +87,14 @@ bool export_guard_inputs(const struct arguments *args, const char *input, const 
 	return true;
 }
 
-static bool is_source_of(const struct frame *frame, struct source_files *sources,
+static bool is_source_of(struct binary *binary, uint64_t address, struct source_files *sources,
 			 const struct stat *file)
 {
-	struct frame_name name;
+	struct source_chain chain;
 
-	frame_name_find(frame, NAME_INLINES, &name);
-	for (size_t i = 0; i < name.chain.count; i++) {
-		const char *recorded = name.chain.frames[i].file;
+	binary_source_chain(binary, address, &chain);
+	for (size_t i = 0; i < chain.count; i++) {
+		const char *recorded = chain.frames[i].file;
 		const char *found = recorded ? source_files_locate(sources, recorded) : NULL;
 
 		if (found && is_same_file(file, found))
@@ -115,7 +115,10 @@ bool export_guard_sources(const struct export_job *job, const char *path, struct
 		return true;
 	sources = source_files_new(&job->annotation.sources);
 	vector_for_each(location, &job->source.profile->locations)
-		is_source = is_source || is_source_of(location->frame, sources, &status);
+		is_source = is_source ||
+			    (location->has_address &&
+			     is_source_of(found_binary(job->source.binaries, location->binary),
+					  location->address, sources, &status));
 	source_files_free(sources);
 	return !is_source || refuse(path, err);
 }

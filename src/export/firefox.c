@@ -60,9 +60,9 @@ static void write_categories(struct json *json)
 static void write_meta(struct firefox *firefox)
 {
 	const struct export_job *job = firefox->job;
-	const struct recording_info *info = job->source.session->info;
+	const struct profile_recording *first = firefox->profile->recordings.items[0];
 	AUTO_FREE char *product = must_format("%s (%s)", job->title, job->source.event->name);
-	AUTO_FREE char *system = must_format("Linux %s", info->os_release ?: "");
+	AUTO_FREE char *system = must_format("Linux %s", first->os_release ?: "");
 	struct json *json = &firefox->json;
 
 	json_open(json_key(json, "meta"), '{');
@@ -70,13 +70,13 @@ static void write_meta(struct firefox *firefox)
 	json_unsigned(json_key(json, "preprocessedProfileVersion"), PROCESSED_VERSION);
 	json_string(json_key(json, "product"), product);
 	json_string(json_key(json, "oscpu"), system);
-	json_string(json_key(json, "abi"), info->machine ?: "");
+	json_string(json_key(json, "abi"), first->host->machine ?: "");
 	json_milliseconds(json_key(json, "interval"), find_interval(&firefox->threads));
 	json_raw(json,
 		 "\"importedFrom\":\"reperf " REPERF_VERSION "\",\"startTime\":0,"
 		 "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,\"markerSchema\":[],"
 		 "\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true");
-	if (event_counts_time(job->source.event))
+	if (job->source.event->counts_time)
 		json_raw(json, "\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\","
 			       "\"threadCPUDelta\":\"ns\"}");
 	write_categories(json);
@@ -94,7 +94,7 @@ static void write_periods(struct json *json, const struct thread_timeline *threa
 
 static void write_weights(struct firefox *firefox, const struct thread_timeline *thread)
 {
-	bool is_time = event_counts_time(firefox->job->source.event);
+	bool is_time = firefox->job->source.event->counts_time;
 	struct json *json = &firefox->json;
 
 	if (is_time)
@@ -111,7 +111,7 @@ static void write_weights(struct firefox *firefox, const struct thread_timeline 
 static void write_samples(struct firefox *firefox, const struct thread_timeline *thread)
 {
 	const struct profile *profile = firefox->profile;
-	uint64_t time = profile->first_time;
+	uint64_t time = thread->task->host->first_time;
 	struct json *json = &firefox->json;
 
 	json_open(json_key(json, "samples"), '{');
@@ -136,8 +136,9 @@ static void write_samples(struct firefox *firefox, const struct thread_timeline 
 
 static void write_thread(struct firefox *firefox, const struct thread_timeline *thread)
 {
-	const struct task *task = thread->task;
-	const struct task *leader = table_get(&firefox->main_threads, (uint32_t)task->pid) ?: task;
+	const struct profile_task *task = thread->task;
+	const struct profile_task *leader =
+		table_get(&firefox->main_threads, host_wide_id(task->host, task->pid)) ?: task;
 	struct json *json = &firefox->json;
 
 	json_open(json, '{');
@@ -165,10 +166,11 @@ void firefox_write(const struct export_job *job)
 
 	firefox_tables_init(&firefox.tables, profile);
 	vector_for_each(thread, &firefox.threads.all) {
-		const struct task *task = (*thread)->task;
+		const struct profile_task *task = (*thread)->task;
 
 		if (task->pid == task->tid)
-			table_put(&firefox.main_threads, (uint32_t)task->pid, (void *)task);
+			table_put(&firefox.main_threads, host_wide_id(task->host, task->pid),
+				  (void *)task);
 	}
 	json_open(json, '{');
 	write_meta(&firefox);

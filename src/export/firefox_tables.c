@@ -1,7 +1,6 @@
 #include "export/firefox_tables.h"
 
 #include "export/string_table.h"
-#include "locate/binary_set.h"
 
 #define NONE UINT64_MAX
 #define RESOURCE_LIBRARY "1"
@@ -16,10 +15,11 @@ struct table_writer {
 	const struct firefox_tables *tables;
 	struct json *json;
 	struct string_table strings, sources;
-	VECTOR(struct binary *) libraries; /* Each is also the resource of the same index. */
+	VECTOR(const struct profile_binary *)
+	libraries; /* Each is also the resource of the same index. */
 	struct table library_numbers;
 	uint64_t *function_sources; /* By label. */
-	uint64_t *native_symbols;   /* By function. */
+	uint64_t *native_symbols;   /* By symbol. */
 };
 
 void firefox_tables_init(struct firefox_tables *tables, const struct profile *profile)
@@ -81,14 +81,14 @@ static void open_table(struct json *json, const char *key, size_t length)
 	json_unsigned(json_key(json, "length"), length);
 }
 
-static uint64_t library_of(struct table_writer *writer, struct binary *binary)
+static uint64_t library_of(struct table_writer *writer, const struct profile_binary *binary)
 {
-	uintptr_t number = (uintptr_t)table_get(&writer->library_numbers, binary->index);
+	uintptr_t number = (uintptr_t)table_get(&writer->library_numbers, binary->id);
 
 	if (!number) {
 		vector_push(&writer->libraries, binary);
 		number = writer->libraries.count;
-		table_put(&writer->library_numbers, binary->index, (void *)number);
+		table_put(&writer->library_numbers, binary->id, (void *)number);
 	}
 	return number - 1;
 }
@@ -121,17 +121,16 @@ static void write_native_symbols(struct table_writer *writer)
 {
 	struct number_column libraries = { 0 }, addresses = { 0 }, names = { 0 }, sizes = { 0 };
 
-	vector_for_each(item, &writer->tables->profile->functions) {
-		const struct function *function = *item;
-		const struct symbol *symbol = function->symbol;
-		bool is_listed = symbol && library_address(symbol->end) != NONE;
+	vector_for_each(item, &writer->tables->profile->symbols) {
+		const struct profile_symbol *symbol = *item;
+		bool is_listed = library_address(symbol->end) != NONE;
 
-		writer->native_symbols[function->id] = is_listed ? names.cells.count : NONE;
+		writer->native_symbols[symbol->id] = is_listed ? names.cells.count : NONE;
 		if (!is_listed)
 			continue;
-		column_add(&libraries, library_of(writer, function->binary));
+		column_add(&libraries, library_of(writer, symbol->binary));
 		column_add(&addresses, symbol->start);
-		column_add(&names, string_table_add(&writer->strings, function->name));
+		column_add(&names, string_table_add(&writer->strings, symbol->function->name));
 		column_add(&sizes, symbol->end - symbol->start);
 	}
 	open_table(writer->json, "nativeSymbols", names.cells.count);
@@ -163,7 +162,7 @@ static void add_frames(struct table_writer *writer, const struct location *locat
 		       struct frame_columns *columns)
 {
 	const struct labels *labels = &writer->tables->labels;
-	uint64_t address = location->has_address ? location->address : location->frame->offset;
+	uint64_t address = location->has_address ? location->address : location->offset;
 	const struct level *real = location_real_level(location);
 
 	for (uint32_t depth = 0; depth < location->level_count; depth++) {
@@ -176,7 +175,8 @@ static void add_frames(struct table_writer *writer, const struct location *locat
 		column_add(&columns->categories,
 			   labels->all.items[labels->of_function[real->function->id]]->kind);
 		column_add(&columns->functions, label);
-		column_add(&columns->symbols, writer->native_symbols[real->function->id]);
+		column_add(&columns->symbols,
+			   location->symbol ? writer->native_symbols[location->symbol->id] : NONE);
 		column_add(&columns->lines, line_of(writer, level, label));
 	}
 }
@@ -271,19 +271,19 @@ static void write_breakpad_id(struct json *json, const struct build_id *id, bool
 	json_string(json, buffer_string(&text));
 }
 
-static void write_library(struct json *json, const struct binary *binary)
+static void write_library(struct json *json, const struct profile_binary *binary)
 {
-	const struct build_id *id = &binary->identity.build_id;
-	const struct recording_info *info = binary->set->recording;
+	const struct build_id *id = &binary->build_id;
+	const struct profile_host *host = binary->recording->host;
 
 	json_open(json, '{');
 	json_string(json_key(json, "name"), binary->name);
 	json_string(json_key(json, "debugName"), binary->name);
-	json_string(json_key(json, "path"), binary->identity.path);
-	json_string(json_key(json, "debugPath"), binary->identity.path);
-	write_breakpad_id(json_key(json, "breakpadId"), id, info->big_endian);
+	json_string(json_key(json, "path"), binary->path);
+	json_string(json_key(json, "debugPath"), binary->path);
+	write_breakpad_id(json_key(json, "breakpadId"), id, host->big_endian);
 	json_string(json_key(json, "codeId"), id->size ? build_id_format(id).hex : NULL);
-	json_string(json_key(json, "arch"), info->machine ?: "");
+	json_string(json_key(json, "arch"), host->machine ?: "");
 	json_close(json, '}');
 }
 
@@ -309,8 +309,7 @@ static void write_shared(struct table_writer *writer)
 void firefox_tables_write(const struct firefox_tables *tables, struct json *json)
 {
 	AUTO_FREE uint64_t *sources = must_zalloc(tables->labels.all.count, sizeof(uint64_t));
-	AUTO_FREE uint64_t *symbols =
-		must_zalloc(tables->profile->functions.count, sizeof(uint64_t));
+	AUTO_FREE uint64_t *symbols = must_zalloc(tables->profile->symbols.count, sizeof(uint64_t));
 	struct table_writer writer = { .tables = tables,
 				       .json = json,
 				       .function_sources = sources,

@@ -57,7 +57,7 @@ static void write_lines(const struct flame *flame, const struct buffer *names, s
 
 void folded_write(const struct export_job *job)
 {
-	struct flame_options options = { .event = (uint32_t)job->source.event->index,
+	struct flame_options options = { .event = job->source.event->id,
 					 .counts_samples = job->counts_samples,
 					 .with_threads = true,
 					 .is_reversed = job->is_reversed,

@@ -2,11 +2,6 @@
 
 #define GZIP_SUFFIX ".gz"
 
-enum software_event {
-	SOFTWARE_CPU_CLOCK,
-	SOFTWARE_TASK_CLOCK,
-};
-
 /* clang-format off */
 const struct export_format export_formats[] = {
 	{ "folded", { ".folded", ".collapsed" }, FORMAT_HOLDS_ONE_EVENT,
@@ -20,7 +15,7 @@ const struct export_format export_formats[] = {
 	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE | FORMAT_COUNTS_SAMPLES,
 	  { "weight", "title" }, firefox_write },
 	{ "jsonl", { ".jsonl", ".ndjson" }, FORMAT_STREAMS, { 0 }, jsonl_write },
-	{ "html", { ".html", ".htm" }, 0,
+	{ "html", { ".html", ".htm" }, FORMAT_IS_REPORT,
 	  { "title", "source", "objdump", "disassembler-style", "prefix", "prefix-strip" },
 	  html_write },
 	{ 0 },
@@ -55,18 +50,7 @@ bool export_path_is_compressed(const char *path)
 	return string_ends_with(path, GZIP_SUFFIX) || string_ends_with(path, ".svgz");
 }
 
-void export_note_emptiness(const struct export_source *source)
+void export_note_emptiness(const char *name, struct notes *notes)
 {
-	notes_add(source->session->notes,
-		  "%s has no samples to export; check the filters and --event",
-		  source->session->info->path);
-}
-
-bool event_counts_time(const struct event *event)
-{
-	const struct event_attr *attr = &event->attr;
-
-	return event->is_off_cpu ||
-	       (attr->type == EVENT_SOFTWARE &&
-		(attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK));
+	notes_add(notes, "%s has no samples to export; check the filters and --event", name);
 }

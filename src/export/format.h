@@ -3,11 +3,15 @@
 
 #include "export/sink.h"
 #include "model/listing/annotator.h"
+#include "present/advice.h"
 
 struct export_source {
+	/* A format that streams is given each recording's session in turn, and its bare header. */
 	struct session *session;
-	struct profile *profile;   /* NULL for a format that streams. */
-	const struct event *event; /* NULL for all, which only some formats can hold. */
+	const struct profile *profile;
+	const struct found_binaries *binaries; /* This and the next are for FORMAT_IS_REPORT. */
+	const struct verdict *verdict;
+	const struct profile_event *event; /* NULL for all, which only some formats can hold. */
 };
 
 struct export_job {
@@ -20,6 +24,7 @@ struct export_job {
 	struct annotator_options annotation;
 	bool includes_source;
 	struct sink *sink;
+	struct notes *notes;
 };
 
 enum format_trait {
@@ -28,6 +33,7 @@ enum format_trait {
 	FORMAT_NEEDS_TIMELINE = 1 << 2,
 	FORMAT_STREAMS = 1 << 3,	/* It runs the session's pipeline itself. */
 	FORMAT_COUNTS_SAMPLES = 1 << 4, /* Unless told otherwise. */
+	FORMAT_IS_REPORT = 1 << 5,	/* It shows code, and what `doctor` says. */
 };
 
 struct export_format {
@@ -46,10 +52,7 @@ const struct export_format *export_format_named(const char *name);
 const struct export_format *export_format_of_path(const char *path);
 bool export_path_is_compressed(const char *path);
 
-void export_note_emptiness(const struct export_source *source);
-
-/* Whether the event's period is a time in nanoseconds. */
-bool event_counts_time(const struct event *event);
+void export_note_emptiness(const char *name, struct notes *notes);
 
 void folded_write(const struct export_job *job);
 void svg_write(const struct export_job *job);

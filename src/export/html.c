@@ -3,7 +3,6 @@
 #include "export/format.h"
 #include "export/html_listings.h"
 #include "model/report/prefix_tree.h"
-#include "present/advice.h"
 
 /* The policy keeps the page from loading or sending anything. */
 #define PAGE_START \
@@ -23,7 +22,7 @@ struct page {
 
 static bool is_exported(const struct page *page, const struct tally *tally)
 {
-	return !page->job->source.event || tally->event == page->job->source.event->index;
+	return !page->job->source.event || tally->event == page->job->source.event->id;
 }
 
 static void build_tree(struct page *page)
@@ -50,16 +49,15 @@ static void build_tree(struct page *page)
 
 static void write_about(struct page *page)
 {
-	const struct recording_info *info = page->profile->session->info;
+	const struct profile_recording *first = page->profile->recordings.items[0];
 	struct json *json = &page->json;
 
 	json_string(json_key(json, "title"), page->job->title);
 	json_string(json_key(json, "version"), REPERF_VERSION);
-	json_string(json_key(json, "machine"), info->machine);
-	json_string(json_key(json, "host"), info->hostname);
-	json_string(json_key(json, "kernel"), info->os_release);
-	json_unsigned(json_key(json, "duration"),
-		      page->profile->last_time - page->profile->first_time);
+	json_string(json_key(json, "machine"), first->host->machine);
+	json_string(json_key(json, "host"), first->host->name);
+	json_string(json_key(json, "kernel"), first->os_release);
+	json_unsigned(json_key(json, "duration"), profile_duration(page->profile));
 }
 
 /* Each is [name, kind, binary]. */
@@ -108,18 +106,18 @@ static void write_tasks(struct page *page)
 }
 
 /* Four numbers for each tally: task, node, samples and period. */
-static void write_event(struct page *page, const struct event *event)
+static void write_event(struct page *page, const struct profile_event *event)
 {
 	struct json *json = &page->json;
 
 	json_open(json, '{');
 	json_string(json_key(json, "name"), event->name);
-	json_bool(json_key(json, "countsTime"), event_counts_time(event));
+	json_bool(json_key(json, "countsTime"), event->counts_time);
 	json_open(json_key(json, "tallies"), '[');
 	for (size_t i = 0; i < page->profile->tallies.count; i++) {
 		const struct tally *tally = &page->profile->tallies.items[i];
 
-		if (tally->event != event->index || !is_exported(page, tally))
+		if (tally->event != event->id || !is_exported(page, tally))
 			continue;
 		json_unsigned(json, tally->task);
 		json_unsigned(json, page->tally_nodes[i]);
@@ -133,20 +131,17 @@ static void write_event(struct page *page, const struct event *event)
 static void write_diagnosis(struct page *page)
 {
 	struct json *json = &page->json;
-	struct diagnosis diagnosis;
-	struct advice_list list;
+	const struct verdict *verdict = page->job->source.verdict;
 
-	diagnosis_make(page->profile, &diagnosis);
-	list = advice_list_make(&diagnosis);
 	json_open(json_key(json, "diagnosis"), '{');
-	json_unsigned(json_key(json, "samples"), diagnosis.samples);
-	json_unsigned(json_key(json, "lostSamples"), diagnosis.lost_samples);
-	json_unsigned(json_key(json, "unwoundStacks"), diagnosis.unwound_stacks);
-	json_unsigned(json_key(json, "wholeStacks"), diagnosis.whole_stacks);
-	json_unsigned(json_key(json, "frames"), diagnosis.frames);
-	json_unsigned(json_key(json, "namedFrames"), diagnosis.named_frames);
+	json_unsigned(json_key(json, "samples"), verdict->counts.samples);
+	json_unsigned(json_key(json, "lostSamples"), verdict->counts.lost_samples);
+	json_unsigned(json_key(json, "unwoundStacks"), verdict->counts.unwound_stacks);
+	json_unsigned(json_key(json, "wholeStacks"), verdict->counts.whole_stacks);
+	json_unsigned(json_key(json, "frames"), verdict->counts.frames);
+	json_unsigned(json_key(json, "namedFrames"), verdict->counts.named_frames);
 	json_open(json_key(json, "findings"), '[');
-	vector_for_each(advice, &list.all) {
+	vector_for_each(advice, &verdict->advice) {
 		json_open(json, '{');
 		json_unsigned(json_key(json, "samples"), advice->samples);
 		json_string(json_key(json, "problem"), advice->problem);
@@ -155,8 +150,6 @@ static void write_diagnosis(struct page *page)
 	}
 	json_close(json, ']');
 	json_close(json, '}');
-	advice_list_free(&list);
-	diagnosis_free(&diagnosis);
 }
 
 static void write_data(struct page *page)
@@ -169,7 +162,7 @@ static void write_data(struct page *page)
 	write_tree(page);
 	write_tasks(page);
 	json_open(json_key(json, "events"), '[');
-	vector_for_each(event, &page->profile->session->info->events)
+	vector_for_each(event, &page->profile->events)
 		write_event(page, *event);
 	json_close(json, ']');
 	write_diagnosis(page);

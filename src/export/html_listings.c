@@ -14,29 +14,29 @@ struct requests {
 
 /* Those without code, such as a kernel's, get only the reason, and must not crowd out the rest. */
 static void choose_functions(const struct annotator *annotator, const struct labels *labels,
-			     const struct event *only, struct requests *requests)
+			     const struct profile_event *only, struct requests *requests)
 {
 	size_t with_code = 0, without_code = 0;
 	uint64_t room = MAX_CODE_SIZE;
 
 	vector_for_each(hot, &annotator->hottest) {
-		const struct function *function = (*hot)->function;
-		const struct symbol *symbol = function->symbol;
+		const struct symbol *symbol = (*hot)->symbol;
+		uint32_t label = labels->of_function[(*hot)->function->id];
 
 		if (with_code == MAX_FUNCTIONS)
 			return;
-		if (!symbol || symbol->end - symbol->start > room ||
-		    (only && !(*hot)->costs[only->index].samples))
+		if (symbol->end - symbol->start > room ||
+		    (only && !(*hot)->costs[only->id].samples))
 			continue;
-		if (binary_code(function->binary, symbol->start).size) {
+		if (binary_code((*hot)->binary, symbol->start).size) {
 			room -= symbol->end - symbol->start;
 			with_code++;
 		} else if (without_code++ >= MAX_FUNCTIONS) {
 			continue;
 		}
-		requests->labels[requests->count] = labels->of_function[function->id];
+		requests->labels[requests->count] = label;
 		requests->items[requests->count++] =
-			(struct listing_request){ .binary = function->binary, .symbol = symbol };
+			(struct listing_request){ .binary = (*hot)->binary, .symbol = symbol };
 	}
 }
 
@@ -141,14 +141,15 @@ static void note_if_none(const struct export_job *job, const struct requests *re
 			return;
 	}
 	if (requests->count)
-		notes_add(job->source.session->notes, "the page has no source or assembly: %s",
+		notes_add(job->notes, "the page has no source or assembly: %s",
 			  requests->items[0].failure);
 }
 
 void html_listings_write(const struct export_job *job, const struct labels *labels,
 			 struct json *json)
 {
-	struct annotator *annotator = annotator_new(job->source.profile, &job->annotation);
+	struct annotator *annotator =
+		annotator_new(job->source.profile, job->source.binaries, &job->annotation);
 	struct requests requests = { 0 };
 
 	choose_functions(annotator, labels, job->source.event, &requests);

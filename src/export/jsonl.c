@@ -111,9 +111,9 @@ static void format_sample(void *context, struct batch *batch, const struct entry
 			  unsigned worker)
 {
 	struct jsonl *jsonl = context;
-	const struct event *only = jsonl->job->source.event;
+	const struct profile_event *only = jsonl->job->source.event;
 
-	if (!only || entry->record.event == only)
+	if (!only || entry->record.event->index == only->id)
 		add_sample(jsonl, batch, entry, worker);
 }
 
@@ -146,7 +146,7 @@ void jsonl_write(const struct export_job *job)
 	pipeline_run(job->source.session, &consumer);
 	frame_cache_free(&jsonl.known_renderings);
 	if (!jsonl.has_samples)
-		export_note_emptiness(&job->source);
+		export_note_emptiness(job->source.profile->name, job->notes);
 	for (unsigned i = 0; i < threads; i++)
 		arena_free(&jsonl.renderings[i]);
 	free(jsonl.renderings);

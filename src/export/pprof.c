@@ -2,7 +2,6 @@
 #include "export/format.h"
 #include "export/protobuf.h"
 #include "export/string_table.h"
-#include "locate/binary_set.h"
 
 #define PAGE_SIZE_MASK 0xfffULL
 #define VALUES_PER_EVENT 2
@@ -23,7 +22,7 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_SYSTEM_NAME, FUNCTION_FILE };
 
 /* One for each binary, placed where its first sample had it, whichever processes shared it. */
 struct pprof_mapping {
-	const struct binary *binary;
+	const struct profile_binary *binary;
 	uint64_t id, bias, first_offset, last_offset;
 	bool has_functions, has_lines;
 };
@@ -61,16 +60,16 @@ static void write_sample_type(struct pprof *pprof, const char *name, const char 
 }
 
 /* Each event that has samples gets two values: its period, and its count of samples. */
-static void write_sample_types(struct pprof *pprof, const struct event *only)
+static void write_sample_types(struct pprof *pprof, const struct profile_event *only)
 {
-	const struct recording_info *info = pprof->profile->session->info;
-	AUTO_FREE bool *has_samples = must_zalloc(info->events.count, sizeof(bool));
+	const struct profile *profile = pprof->profile;
+	AUTO_FREE bool *has_samples = must_zalloc(profile->events.count, sizeof(bool));
 
 	vector_for_each(tally, &pprof->profile->tallies)
 		has_samples[tally->event] = true;
 	has_samples[0] |= !pprof->profile->tallies.count;
-	for (size_t i = 0; i < info->events.count; i++) {
-		const struct event *event = info->events.items[i];
+	for (size_t i = 0; i < profile->events.count; i++) {
+		const struct profile_event *event = profile->events.items[i];
 		AUTO_FREE char *count_name = must_format("%s_samples", event->name);
 		bool is_wanted = only ? event == only : has_samples[i];
 
@@ -80,8 +79,7 @@ static void write_sample_types(struct pprof *pprof, const struct event *only)
 		if (!pprof->column_count)
 			add_string(pprof, &pprof->sink->text, PROFILE_DEFAULT_SAMPLE_TYPE,
 				   event->name);
-		write_sample_type(pprof, event->name,
-				  event_counts_time(event) ? "nanoseconds" : "count");
+		write_sample_type(pprof, event->name, event->counts_time ? "nanoseconds" : "count");
 		write_sample_type(pprof, count_name, "count");
 	}
 }
@@ -104,7 +102,7 @@ static void add_id_label(struct pprof *pprof, const char *key, int32_t id)
 static void write_sample(struct pprof *pprof, const struct tally *tally)
 {
 	const struct stack *stack = pprof->profile->stacks.items[tally->stack];
-	const struct task *task = pprof->profile->tasks.items[tally->task];
+	const struct profile_task *task = pprof->profile->tasks.items[tally->task];
 
 	for (uint32_t i = 0; i < stack->depth; i++)
 		buffer_add_uleb(&pprof->part, stack->locations[i] + 1);
@@ -146,21 +144,20 @@ static uint64_t intern_function(struct pprof *pprof, const struct level *level)
 
 static struct pprof_mapping *map_location(struct pprof *pprof, const struct location *location)
 {
-	const struct frame *frame = location->frame;
-	struct pprof_mapping *mapping = table_get(&pprof->mappings_by_binary, frame->binary->index);
+	struct pprof_mapping *mapping = table_get(&pprof->mappings_by_binary, location->binary->id);
 
 	if (!mapping) {
 		mapping = NEW(struct pprof_mapping);
-		*mapping =
-			(struct pprof_mapping){ .binary = frame->binary,
-						.id = pprof->mappings.count + 1,
-						.bias = location->run_time_address - frame->offset,
-						.first_offset = frame->offset };
-		table_put(&pprof->mappings_by_binary, frame->binary->index, mapping);
+		*mapping = (struct pprof_mapping){ .binary = location->binary,
+						   .id = pprof->mappings.count + 1,
+						   .bias = location->run_time_address -
+							   location->offset,
+						   .first_offset = location->offset };
+		table_put(&pprof->mappings_by_binary, location->binary->id, mapping);
 		vector_push(&pprof->mappings, mapping);
 	}
-	mapping->first_offset = MIN(mapping->first_offset, frame->offset);
-	mapping->last_offset = MAX(mapping->last_offset, frame->offset);
+	mapping->first_offset = MIN(mapping->first_offset, location->offset);
+	mapping->last_offset = MAX(mapping->last_offset, location->offset);
 	return mapping;
 }
 
@@ -171,7 +168,7 @@ static void write_location(struct pprof *pprof, size_t index)
 
 	protobuf_number(&pprof->message, LOCATION_ID, index + 1);
 	protobuf_number(&pprof->message, LOCATION_MAPPING, mapping->id);
-	protobuf_number(&pprof->message, LOCATION_ADDRESS, mapping->bias + location->frame->offset);
+	protobuf_number(&pprof->message, LOCATION_ADDRESS, mapping->bias + location->offset);
 	for (uint32_t i = 0; i < location->level_count; i++) {
 		const struct level *level = &location->levels[i];
 
@@ -188,7 +185,7 @@ static void write_location(struct pprof *pprof, size_t index)
 
 static void write_mapping(struct pprof *pprof, const struct pprof_mapping *mapping)
 {
-	const struct binary_identity *identity = &mapping->binary->identity;
+	const struct profile_binary *binary = mapping->binary;
 	uint64_t offset = mapping->first_offset & ~PAGE_SIZE_MASK;
 	struct buffer *message = &pprof->message;
 
@@ -196,8 +193,8 @@ static void write_mapping(struct pprof *pprof, const struct pprof_mapping *mappi
 	protobuf_number(message, MAPPING_START, mapping->bias + offset);
 	protobuf_number(message, MAPPING_LIMIT, mapping->bias + mapping->last_offset + 1);
 	protobuf_number(message, MAPPING_OFFSET, offset);
-	add_string(pprof, message, MAPPING_PATH, identity->path);
-	add_string(pprof, message, MAPPING_BUILD_ID, build_id_format(&identity->build_id).hex);
+	add_string(pprof, message, MAPPING_PATH, binary->path);
+	add_string(pprof, message, MAPPING_BUILD_ID, build_id_format(&binary->build_id).hex);
 	protobuf_number(message, MAPPING_HAS_FUNCTIONS, mapping->has_functions);
 	protobuf_number(message, MAPPING_HAS_FILES, mapping->has_lines);
 	protobuf_number(message, MAPPING_HAS_LINES, mapping->has_lines);
@@ -211,10 +208,10 @@ static void write_mappings(struct pprof *pprof)
 	const struct pprof_mapping *program = NULL;
 
 	vector_for_each(mapping, &pprof->mappings) {
-		const struct binary *binary = (*mapping)->binary;
+		const struct profile_binary *binary = (*mapping)->binary;
 
-		if (binary->identity.kind == BINARY_FILE && !strstr(binary->name, ".so") &&
-		    (!program || binary->index < program->binary->index))
+		if (binary->kind == BINARY_FILE && !strstr(binary->name, ".so") &&
+		    (!program || binary->mapped_index < program->binary->mapped_index))
 			program = *mapping;
 	}
 	if (program)
@@ -244,7 +241,7 @@ void pprof_write(const struct export_job *job)
 	struct pprof pprof = {
 		.profile = profile,
 		.sink = job->sink,
-		.first_column = must_zalloc(profile->session->info->events.count, sizeof(size_t)),
+		.first_column = must_zalloc(profile->events.count, sizeof(size_t)),
 	};
 
 	string_table_add(&pprof.strings, ""); /* Must come first. */
@@ -256,8 +253,7 @@ void pprof_write(const struct export_job *job)
 	for (size_t i = 0; i < profile->locations.count; i++)
 		write_location(&pprof, i);
 	write_mappings(&pprof);
-	protobuf_number(&job->sink->text, PROFILE_DURATION,
-			profile->last_time - profile->first_time);
+	protobuf_number(&job->sink->text, PROFILE_DURATION, profile_duration(profile));
 	vector_for_each(string, &pprof.strings.strings) {
 		buffer_add_name(&pprof.message, *string);
 		finish_message(&pprof, PROFILE_STRING);

@@ -23,7 +23,7 @@ static void write_frames(struct speedscope *scope)
 		json_open(json, '{');
 		json_string(json_key(json, "name"), (*label)->name);
 		/* speedscope groups and colours frames by their file. */
-		json_string(json_key(json, "file"), (*label)->function->binary->identity.path);
+		json_string(json_key(json, "file"), (*label)->function->binary->path);
 		json_close(json, '}');
 	}
 	json_close(json, ']');
@@ -61,8 +61,8 @@ static void write_samples(struct speedscope *scope, const struct thread_timeline
 
 static void write_thread(struct speedscope *scope, const struct thread_timeline *thread)
 {
-	const struct event *event = scope->job->source.event;
-	bool is_time = !scope->job->counts_samples && event_counts_time(event);
+	const struct profile_event *event = scope->job->source.event;
+	bool is_time = !scope->job->counts_samples && event->counts_time;
 	AUTO_FREE char *name = must_format("%s %d/%d (%s)", thread->task->comm, thread->task->pid,
 					   thread->task->tid, event->name);
 	struct json *json = &scope->json;

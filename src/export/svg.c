@@ -122,7 +122,7 @@ static void add_weight(const struct graph *graph, uint64_t weight)
 {
 	const struct export_job *job = graph->job;
 
-	if (!job->counts_samples && event_counts_time(job->source.event))
+	if (!job->counts_samples && job->source.event->counts_time)
 		buffer_format(graph->text, "%.3f ms", (double)weight / NANOSECONDS_PER_MILLISECOND);
 	else
 		buffer_format(graph->text, "%" PRIu64 " %s%s", weight,
@@ -221,7 +221,7 @@ static void add_heading(const struct graph *graph)
 		buffer_add_text(text, "; each function is above its callers");
 	if (graph->old_totals) {
 		buffer_add_text(text, "; coloured by the change in share since ");
-		add_xml_name(text, job->baseline.session->info->path, SIZE_MAX);
+		add_xml_name(text, job->baseline.profile->name, SIZE_MAX);
 	}
 	buffer_add_text(text, "</text>\n");
 }
@@ -255,7 +255,7 @@ static void add_document(const struct graph *graph)
 
 static struct flame *build_flame(const struct export_job *job, const struct export_source *source)
 {
-	struct flame_options options = { .event = (uint32_t)source->event->index,
+	struct flame_options options = { .event = source->event->id,
 					 .counts_samples = job->counts_samples,
 					 .is_reversed = job->is_reversed,
 					 .matching = job->baseline.profile ? MATCH_STEM

@@ -1,18 +1,18 @@
 #include "export/threads.h"
 
 struct thread_timelines thread_timelines_split(const struct profile *profile,
-					       const struct event *event)
+					       const struct profile_event *event)
 {
 	struct thread_timelines threads = { 0 };
 	struct table by_ids = { 0 };
 
 	vector_for_each(moment, &profile->timeline) {
 		const struct tally *tally = &profile->tallies.items[moment->tally];
-		const struct task *task = profile->tasks.items[tally->task];
+		const struct profile_task *task = profile->tasks.items[tally->task];
 		uint64_t ids = (uint64_t)(uint32_t)task->pid << 32 | (uint32_t)task->tid;
 		struct thread_timeline *thread = table_get(&by_ids, ids);
 
-		if (tally->event != event->index)
+		if (tally->event != event->id)
 			continue;
 		if (!thread) {
 			thread = NEW(struct thread_timeline);

@@ -1,10 +1,10 @@
 /* One event's timeline, split by thread. */
 #pragma once
 
-#include "pipeline/profile.h"
+#include "profile/profile.h"
 
 struct thread_timeline {
-	const struct task *task; /* As of its last sample, since exec renames a thread. */
+	const struct profile_task *task; /* As of its last sample, since exec renames a thread. */
 	VECTOR(const struct moment *) moments;
 };
 
@@ -14,5 +14,5 @@ struct thread_timelines {
 
 /* The result borrows profile. */
 struct thread_timelines thread_timelines_split(const struct profile *profile,
-					       const struct event *event);
+					       const struct profile_event *event);
 void thread_timelines_free(struct thread_timelines *threads);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "model/event_match.h"
-#include "model/name_stem.h"
+#include "profile/event_match.h"
+#include "profile/name_stem.h"
 
 struct compared_values {
 	const struct key_value *const *values;
@@ -139,18 +139,18 @@ static int compare_rows(const void *first, const void *second, void *context)
 	return order ? order : COMPARE(a->number, b->number);
 }
 
-void comparison_build(struct profile *const *profiles, size_t count, const struct event *event,
-		      const struct comparison_settings *settings, struct comparison *out)
+void comparison_build(struct profile *const *profiles, size_t count,
+		      const struct profile_event *event, const struct comparison_settings *settings,
+		      struct comparison *out)
 {
 	struct table table = { 0 };
 
 	*out = (struct comparison){ .settings = *settings };
 	for (size_t i = 0; i < count; i++) {
-		const struct event *own =
-			event_match(event, profiles[0]->session->info, profiles[i]->session->info);
+		const struct profile_event *own = event_match(event, profiles[0], profiles[i]);
 		struct histogram_settings histogram = settings->histogram;
 
-		histogram.first_event = own ? (uint32_t)own->index : 0;
+		histogram.first_event = own ? own->id : 0;
 		histogram.event_count = 1;
 		vector_push(&out->histograms,
 			    own ? histogram_build(profiles[i], &histogram) : NULL);

@@ -40,8 +40,9 @@ struct comparison {
 };
 
 /* event is one of the first profile's. *out borrows the profiles. */
-void comparison_build(struct profile *const *profiles, size_t count, const struct event *event,
-		      const struct comparison_settings *settings, struct comparison *out);
+void comparison_build(struct profile *const *profiles, size_t count,
+		      const struct profile_event *event, const struct comparison_settings *settings,
+		      struct comparison *out);
 void comparison_free(struct comparison *comparison);
 /* Exact, unlike a side's change. */
 int64_t comparison_weigh(const struct comparison *comparison, const struct compared_row *row,

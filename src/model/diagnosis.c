@@ -1,7 +1,5 @@
 #include "model/diagnosis.h"
 
-#include "unwind/frame_code.h"
-
 /* Samples with a frame that has no name, by the binary's index. */
 struct unnamed {
 	uint64_t samples;
@@ -17,36 +15,21 @@ static void count_defect(struct diagnosis *diagnosis, enum defect_kind kind, str
 			    (struct defect){ .kind = kind, .binary = binary, .samples = samples });
 }
 
-/* By location: whether a chain that lists it as a caller has gone astray. The caller frees it. */
-static bool *find_false_entries(const struct profile *profile)
-{
-	bool *is_false = must_zalloc(profile->locations.count + 1, sizeof(*is_false));
-
-	for (size_t i = 0; i < profile->locations.count; i++) {
-		const struct frame *frame = profile->locations.items[i].frame;
-
-		is_false[i] = frame->binary == profile->session->binaries->unknown ||
-			      (!binary_is_kernel(frame->binary) && frame_is_false_entry(frame));
-	}
-	return is_false;
-}
-
-static void count_names(const struct profile *profile, const bool *is_false,
-			struct diagnosis *diagnosis, struct unnamed *unnamed)
+static void count_names(const struct profile *profile, struct diagnosis *diagnosis,
+			struct unnamed *unnamed)
 {
 	vector_for_each(tally, &profile->tallies) {
 		const struct stack *stack = profile->stacks.items[tally->stack];
 
 		for (uint32_t i = 0; i < stack->depth && !tally->is_filtered; i++) {
-			const struct function *function =
-				location_real_level(&profile->locations.items[stack->locations[i]])
-					->function;
-			struct unnamed *count = &unnamed[function->binary->index];
+			const struct location *location =
+				&profile->locations.items[stack->locations[i]];
+			struct unnamed *count = &unnamed[location->binary->mapped_index];
 
-			diagnosis->frames += tally->samples;
-			if (function->name) {
-				diagnosis->named_frames += tally->samples;
-			} else if (count->last_tally != tally && !is_false[stack->locations[i]]) {
+			diagnosis->counts.frames += tally->samples;
+			if (location_real_level(location)->function->name) {
+				diagnosis->counts.named_frames += tally->samples;
+			} else if (count->last_tally != tally && !location->is_false_caller) {
 				count->samples += tally->samples;
 				count->last_tally = tally;
 			}
@@ -137,31 +120,32 @@ static void examine_stacks(const struct session *session, struct diagnosis *diag
 }
 
 /* The binary of the last true entry before a false one in user code, or NULL. */
-static const struct binary *goes_astray_in(const struct profile *profile, const struct stack *stack,
-					   const bool *is_false)
+static const struct profile_binary *goes_astray_in(const struct profile *profile,
+						   const struct stack *stack)
 {
 	for (uint32_t i = 1; i < stack->depth && stack->end == STACK_AS_RECORDED; i++) {
-		const struct binary *callee =
-			profile->locations.items[stack->locations[i - 1]].frame->binary;
+		const struct profile_binary *callee =
+			profile->locations.items[stack->locations[i - 1]].binary;
 
-		if (is_false[stack->locations[i]] && callee->identity.kind == BINARY_FILE)
+		if (profile->locations.items[stack->locations[i]].is_false_caller &&
+		    callee->kind == BINARY_FILE)
 			return callee;
 	}
 	return NULL;
 }
 
-static void examine_chains(const struct profile *profile, const bool *is_false,
+static void examine_chains(const struct session *session, const struct profile *profile,
 			   struct diagnosis *diagnosis)
 {
-	const struct binary_set *set = profile->session->binaries;
+	const struct binary_set *set = session->binaries;
 	AUTO_FREE uint64_t *samples = must_zalloc(set->binaries.count, sizeof(*samples));
 
 	vector_for_each(tally, &profile->tallies) {
-		const struct binary *binary =
-			goes_astray_in(profile, profile->stacks.items[tally->stack], is_false);
+		const struct profile_binary *binary =
+			goes_astray_in(profile, profile->stacks.items[tally->stack]);
 
 		if (binary && !tally->is_filtered)
-			samples[binary->index] += tally->samples;
+			samples[binary->mapped_index] += tally->samples;
 	}
 	for (size_t i = 0; i < set->binaries.count; i++)
 		count_defect(diagnosis, DEFECT_FALSE_FRAMES, set->binaries.items[i], samples[i]);
@@ -171,7 +155,7 @@ static void examine_recording(const struct session *session, struct diagnosis *d
 {
 	const struct census *census = &session->census;
 
-	count_defect(diagnosis, DEFECT_LOST_SAMPLES, NULL, diagnosis->lost_samples);
+	count_defect(diagnosis, DEFECT_LOST_SAMPLES, NULL, diagnosis->counts.lost_samples);
 	if (census->samples && !census->has_kernel_address)
 		vector_push(&diagnosis->defects,
 			    (struct defect){ .kind = census->has_kernel_samples
@@ -179,22 +163,21 @@ static void examine_recording(const struct session *session, struct diagnosis *d
 							     : DEFECT_KERNEL_NOT_RECORDED });
 }
 
-void diagnosis_make(const struct profile *profile, struct diagnosis *out)
+void diagnosis_make(const struct session *session, const struct profile *profile,
+		    struct diagnosis *out)
 {
-	const struct session *session = profile->session;
 	const struct census *census = &session->census;
 	AUTO_FREE struct unnamed *unnamed =
 		must_zalloc(session->binaries->binaries.count, sizeof(*unnamed));
-	AUTO_FREE bool *is_false = find_false_entries(profile);
 
-	*out = (struct diagnosis){
-		.samples = census->samples,
-		.unwound_stacks = census->copied_stacks,
-		.whole_stacks = census->ends[STACK_WHOLE],
-		.stitched_stacks = census->stitched,
-		.lost_samples = census_lost(census),
-	};
-	count_names(profile, is_false, out, unnamed);
+	*out = (struct diagnosis){ .counts = {
+					   .samples = census->samples,
+					   .unwound_stacks = census->copied_stacks,
+					   .whole_stacks = census->ends[STACK_WHOLE],
+					   .stitched_stacks = census->stitched,
+					   .lost_samples = census_lost(census),
+				   } };
+	count_names(profile, out, unnamed);
 	for (size_t i = 0; i < census->binaries.count; i++) {
 		if (census->binaries.items[i].samples)
 			examine_binary(out, session->binaries->binaries.items[i],
@@ -202,7 +185,7 @@ void diagnosis_make(const struct profile *profile, struct diagnosis *out)
 	}
 	examine_limits(session, out);
 	examine_stacks(session, out);
-	examine_chains(profile, is_false, out);
+	examine_chains(session, profile, out);
 	examine_recording(session, out);
 }
 

@@ -1,7 +1,7 @@
-/* How far a profile can be trusted, and why not further. present/advice.h puts it into words. */
+/* How far a recording can be trusted, and why not further. present/advice.h puts it into words. */
 #pragma once
 
-#include "pipeline/profile.h"
+#include "pipeline/collector.h"
 
 #define LARGEST_STACK_COPY 65528 /* In bytes; the kernel copies no more. */
 
@@ -39,15 +39,21 @@ struct defect {
 	bool may_stitch;       /* --stitch could complete these stacks, and was not given. */
 };
 
-struct diagnosis {
+struct sample_counts {
 	uint64_t samples;
 	uint64_t unwound_stacks, whole_stacks; /* Chains walked by the recorder are in neither. */
 	uint64_t stitched_stacks;
 	uint64_t frames, named_frames;
 	uint64_t lost_samples;
+};
+
+struct diagnosis {
+	struct sample_counts counts;
 	VECTOR(struct defect) defects; /* In no order. */
 };
 
-/* For a profile with stacks. The result borrows its binaries. */
-void diagnosis_make(const struct profile *profile, struct diagnosis *out);
+/* For the session's own profile, with stacks and checked callers. The result borrows its binaries.
+ */
+void diagnosis_make(const struct session *session, const struct profile *profile,
+		    struct diagnosis *out);
 void diagnosis_free(struct diagnosis *diagnosis);

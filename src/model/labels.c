@@ -1,6 +1,6 @@
 #include "model/labels.h"
 
-#include "model/name_stem.h"
+#include "profile/name_stem.h"
 
 const char *label_kind_name(enum label_kind kind)
 {
@@ -16,16 +16,16 @@ static enum label_kind kind_of(const struct function *function)
 {
 	if (function->is_inlined)
 		return LABEL_INLINED;
-	if (binary_is_kernel(function->binary))
+	if (binary_kind_is_kernel(function->binary->kind))
 		return LABEL_KERNEL;
-	if (function->binary->identity.kind == BINARY_JIT)
+	if (function->binary->kind == BINARY_JIT)
 		return LABEL_JIT;
 	return function->name ? LABEL_USER : LABEL_UNNAMED;
 }
 
-static const struct binary *binary_of(const struct label *label)
+static const struct profile_binary *binary_of(const struct label *label)
 {
-	return label->function ? label->function->binary : NULL;
+	return label->function ? label->function->binary->namesake : NULL;
 }
 
 static bool has_same_name(const void *item, const void *key)

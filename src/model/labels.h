@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pipeline/profile.h"
+#include "profile/profile.h"
 
 enum label_kind {
 	LABEL_USER,

@@ -1,7 +1,6 @@
 sources += files(
   'comparison.c',
   'diagnosis.c',
-  'event_match.c',
   'flame.c',
   'labels.c',
   'listing/annotator.c',
@@ -11,7 +10,6 @@ sources += files(
   'listing/listing.c',
   'listing/listing_build.c',
   'listing/listing_instructions.c',
-  'name_stem.c',
   'report/branch_keys.c',
   'report/call_tree.c',
   'report/code_keys.c',

@@ -30,6 +30,9 @@ void session_free(struct session *session)
 {
 	if (!session)
 		return;
+	vector_for_each(event, &session->made_events)
+		free(*event);
+	vector_free(&session->made_events);
 	census_free(&session->census);
 	filter_free(&session->filter);
 	row_source_free(session->rows);
@@ -38,6 +41,31 @@ void session_free(struct session *session)
 	binary_set_free(session->binaries);
 	recording_free(session->recording);
 	free(session);
+}
+
+const struct event *session_add_event(struct session *session, struct event event)
+{
+	struct event *made = NEW(struct event);
+
+	*made = event;
+	made->index = session_event_count(session);
+	made->leader = made;
+	made->group_size = 1;
+	vector_push(&session->made_events, made);
+	return made;
+}
+
+size_t session_event_count(const struct session *session)
+{
+	return session->info->events.count + session->made_events.count;
+}
+
+const struct event *session_event(const struct session *session, size_t index)
+{
+	size_t recorded = session->info->events.count;
+
+	return index < recorded ? session->info->events.items[index]
+				: session->made_events.items[index - recorded];
 }
 
 void session_report_progress(const struct session *session, const char *activity, double share)

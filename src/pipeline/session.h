@@ -28,10 +28,21 @@ struct session {
 	struct filter filter; /* Fill it before the pipeline runs. */
 	struct census census; /* Filled once it has run. */
 	struct timing timing;
+	VECTOR(struct event *) made_events; /* By stages. Their indexes follow the recording's. */
 };
 
 /* On success the caller owns *out. It borrows notes and the options' strings. */
 bool session_open(const char *path, const struct session_options *options, struct notes *notes,
 		  struct session **out, struct error *err);
 void session_free(struct session *session); /* Accepts NULL. */
+
+/*
+ * For a stage that makes samples of its own, before the pipeline runs. It copies the event, which
+ * is in no group, and borrows its name. A profile then has it like any that was recorded.
+ */
+const struct event *session_add_event(struct session *session, struct event event);
+/* The recording's events, then those that stages made. */
+size_t session_event_count(const struct session *session);
+const struct event *session_event(const struct session *session, size_t index);
+
 void session_report_progress(const struct session *session, const char *activity, double share);

@@ -139,12 +139,15 @@ static struct advice advise(const struct defect *defect)
 	const struct defect_wording *wording = &wordings[defect->kind];
 	struct advice advice = {
 		.cause = wording->cause,
-		.binary = defect->binary,
 		.samples = defect->samples,
 		.problem = wording->problem ? must_strdup(wording->problem) : NULL,
 		.remedy = wording->remedy ? must_strdup(wording->remedy) : NULL,
 	};
 
+	if (defect->binary) {
+		advice.binary_path = must_strdup(defect->binary->identity.path);
+		advice.build_id = defect->binary->identity.build_id;
+	}
 	if (wording->word)
 		wording->word(defect, &advice);
 	return advice;
@@ -157,21 +160,79 @@ static int compare_advice(const void *a, const void *b)
 	return COMPARE(y->samples, x->samples) ?: strcmp(x->problem, y->problem);
 }
 
-struct advice_list advice_list_make(const struct diagnosis *diagnosis)
+struct verdict verdict_make(const struct session *session, const struct profile *profile)
 {
-	struct advice_list list = { 0 };
+	struct verdict verdict = { 0 };
+	struct diagnosis diagnosis;
 
-	vector_for_each(defect, &diagnosis->defects)
-		vector_push(&list.all, advise(defect));
-	vector_sort(&list.all, compare_advice);
-	return list;
+	diagnosis_make(session, profile, &diagnosis);
+	verdict.counts = diagnosis.counts;
+	vector_for_each(defect, &diagnosis.defects)
+		vector_push(&verdict.advice, advise(defect));
+	vector_sort(&verdict.advice, compare_advice);
+	diagnosis_free(&diagnosis);
+	return verdict;
 }
 
-void advice_list_free(struct advice_list *list)
+static void advice_free(struct advice *advice)
 {
-	vector_for_each(advice, &list->all) {
-		free(advice->problem);
-		free(advice->remedy);
+	free(advice->binary_path);
+	free(advice->problem);
+	free(advice->remedy);
+}
+
+/* Among the first so many pieces; NULL if there is none. */
+static struct advice *find_same_problem(const struct verdict *verdict, size_t count,
+					const struct advice *wanted)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct advice *advice = &verdict->advice.items[i];
+
+		if (build_id_equals(&advice->build_id, &wanted->build_id) &&
+		    string_equals(advice->problem, wanted->problem))
+			return advice;
 	}
-	vector_free(&list->all);
+	return NULL;
+}
+
+static void add_counts(struct sample_counts *sum, const struct sample_counts *more)
+{
+	sum->samples += more->samples;
+	sum->unwound_stacks += more->unwound_stacks;
+	sum->whole_stacks += more->whole_stacks;
+	sum->stitched_stacks += more->stitched_stacks;
+	sum->frames += more->frames;
+	sum->named_frames += more->named_frames;
+	sum->lost_samples += more->lost_samples;
+}
+
+void verdict_merge(struct verdict *into, struct verdict *part)
+{
+	size_t known_count = into->advice.count;
+
+	add_counts(&into->counts, &part->counts);
+	vector_for_each(advice, &part->advice) {
+		struct advice *known = find_same_problem(into, known_count, advice);
+		struct advice lesser = *advice;
+
+		if (!known) {
+			vector_push(&into->advice, *advice);
+			continue;
+		}
+		if (advice->samples > known->samples) {
+			lesser = *known;
+			*known = *advice;
+		}
+		known->samples += lesser.samples;
+		advice_free(&lesser);
+	}
+	vector_free(&part->advice);
+	vector_sort(&into->advice, compare_advice);
+}
+
+void verdict_free(struct verdict *verdict)
+{
+	vector_for_each(advice, &verdict->advice)
+		advice_free(advice);
+	vector_free(&verdict->advice);
 }

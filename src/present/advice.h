@@ -3,17 +3,23 @@
 
 #include "model/diagnosis.h"
 
+/* It owns its strings, which hold names from the recording, unescaped. */
 struct advice {
 	const char *cause; /* One word for programs: a stack end's name, "no-symbols"... */
-	const struct binary *binary; /* The one that it is about, or NULL. */
-	uint64_t samples;	     /* How many it affects; 0 if that cannot be counted. */
-	char *problem, *remedy;	     /* They hold names from the recording, unescaped. */
+	char *binary_path; /* Of the one that it is about, or NULL. */
+	struct build_id build_id;
+	uint64_t samples; /* How many it affects; 0 if that cannot be counted. */
+	char *problem, *remedy;
 };
 
-struct advice_list {
-	VECTOR(struct advice) all; /* The one that affects the most samples comes first. */
+/* How far some recordings can be trusted. It outlives them. Zeroed means none. */
+struct verdict {
+	struct sample_counts counts;
+	VECTOR(struct advice) advice; /* The one that affects the most samples comes first. */
 };
 
-/* One piece for each defect. The result borrows the diagnosis's binaries. */
-struct advice_list advice_list_make(const struct diagnosis *diagnosis);
-void advice_list_free(struct advice_list *list);
+/* For the session's own profile, with stacks and checked callers. */
+struct verdict verdict_make(const struct session *session, const struct profile *profile);
+/* It takes part. Advice on the same problem becomes one, with the remedy for the most samples. */
+void verdict_merge(struct verdict *into, struct verdict *part);
+void verdict_free(struct verdict *verdict);

@@ -47,11 +47,12 @@ static void add_function_name(struct buffer *label, const struct key_value *valu
 {
 	const struct function *function = value->function;
 	bool is_stray_kernel_address =
-		function->binary->identity.kind == BINARY_NO_FILE && (int64_t)function->offset < 0;
+		function->binary->kind == BINARY_NO_FILE && (int64_t)function->offset < 0;
 
-	buffer_add_text(label, binary_is_kernel(function->binary) || is_stray_kernel_address
-				       ? "[k] "
-				       : "[.] ");
+	buffer_add_text(label,
+			binary_kind_is_kernel(function->binary->kind) || is_stray_kernel_address
+				? "[k] "
+				: "[.] ");
 	if (function->name)
 		buffer_add_text(label, function->name);
 	else if (function->offset)

@@ -76,7 +76,7 @@ static void add_label_columns(struct diff_printer *printer)
 	for (size_t i = 0; i < keys->count; i++) {
 		struct column column = column_for_key(keys->items[i]);
 
-		if (column_is_omitted(keys, &baseline->profile->session->filter, column.key))
+		if (column_is_omitted(keys, baseline->profile, column.key))
 			continue;
 		vector_for_each(histogram, &printer->comparison.histograms) {
 			if (*histogram)
@@ -161,7 +161,7 @@ static void add_row(struct diff_printer *printer, const struct compared_row *row
 }
 
 static void add_heading(struct buffer *text, struct profile *const *profiles, size_t count,
-			const struct event *event)
+			const struct profile_event *event)
 {
 	buffer_add_text(text, "# Event '");
 	buffer_add_name(text, event->name);
@@ -171,7 +171,7 @@ static void add_heading(struct buffer *text, struct profile *const *profiles, si
 	buffer_add_text(text, "# Data files:\n");
 	for (size_t i = 0; i < count; i++) {
 		buffer_format(text, "#  [%zu] ", i);
-		buffer_add_name(text, profiles[i]->session->info->path);
+		buffer_add_name(text, profiles[i]->name);
 		buffer_add_text(text, i ? " \n" : " (Baseline)\n");
 	}
 	buffer_add_text(text, "#\n");
@@ -198,7 +198,7 @@ void diff_print(struct profile *const *profiles, size_t count, const struct diff
 {
 	bool is_first = true;
 
-	vector_for_each(event, &profiles[0]->session->info->events) {
+	vector_for_each(event, &profiles[0]->events) {
 		struct diff_printer printer = { .options = options };
 
 		if ((*event)->is_dummy)

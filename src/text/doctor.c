@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "present/advice.h"
 
 #define CAUSES_ON_A_SCREEN 6
 
@@ -33,45 +32,41 @@ static void print_advice(struct buffer *text, const struct advice *advice, uint6
 	buffer_add_char(text, '\n');
 }
 
-void doctor_print(struct buffer *text, const struct diagnosis *diagnosis, bool all_causes)
+void doctor_print(struct buffer *text, const struct verdict *verdict, bool all_causes)
 {
-	struct advice_list list = advice_list_make(diagnosis);
-	size_t count = list.all.count;
+	size_t count = verdict->advice.count;
 	size_t shown = all_causes ? count : MIN(count, CAUSES_ON_A_SCREEN);
-	uint64_t taken = diagnosis->samples + diagnosis->lost_samples;
+	uint64_t taken = verdict->counts.samples + verdict->counts.lost_samples;
 
-	buffer_format(text, "%-14s%6" PRIu64 "\n", "Samples", diagnosis->samples);
-	if (diagnosis->unwound_stacks)
-		print_share(text, "Whole stacks", diagnosis->whole_stacks,
-			    diagnosis->unwound_stacks);
+	buffer_format(text, "%-14s%6" PRIu64 "\n", "Samples", verdict->counts.samples);
+	if (verdict->counts.unwound_stacks)
+		print_share(text, "Whole stacks", verdict->counts.whole_stacks,
+			    verdict->counts.unwound_stacks);
 	else
 		buffer_add_text(
 			text,
 			"Whole stacks  unknown: only those of --call-graph dwarf can be checked\n");
-	if (diagnosis->stitched_stacks)
-		print_share(text, "Stitched", diagnosis->stitched_stacks,
-			    diagnosis->unwound_stacks);
-	print_share(text, "Named frames", diagnosis->named_frames, diagnosis->frames);
-	print_share(text, "Lost samples", diagnosis->lost_samples, taken);
+	if (verdict->counts.stitched_stacks)
+		print_share(text, "Stitched", verdict->counts.stitched_stacks,
+			    verdict->counts.unwound_stacks);
+	print_share(text, "Named frames", verdict->counts.named_frames, verdict->counts.frames);
+	print_share(text, "Lost samples", verdict->counts.lost_samples, taken);
 	buffer_add_text(text, count ? "\nCauses, by the share of samples that they affect:\n"
 				    : "\nNothing is wrong.\n");
 	for (size_t i = 0; i < shown; i++)
-		print_advice(text, &list.all.items[i], taken);
+		print_advice(text, &verdict->advice.items[i], taken);
 	if (shown < count)
 		buffer_format(text, "and %zu smaller ones; -v lists them\n", count - shown);
-	advice_list_free(&list);
 }
 
 static void print_json_advice(struct buffer *text, const struct advice *advice)
 {
-	const struct binary_identity *identity = advice->binary ? &advice->binary->identity : NULL;
-
 	buffer_format(text, "\n    {\"cause\": \"%s\", \"samples\": %" PRIu64 ", \"binary\": ",
 		      advice->cause, advice->samples);
-	json_add_name(text, identity ? identity->path : NULL);
+	json_add_name(text, advice->binary_path);
 	buffer_add_text(text, ", \"build_id\": ");
-	if (identity && identity->build_id.size)
-		json_add_name(text, build_id_format(&identity->build_id).hex);
+	if (advice->build_id.size)
+		json_add_name(text, build_id_format(&advice->build_id).hex);
 	else
 		json_add_name(text, NULL);
 	buffer_add_text(text, ", \"problem\": ");
@@ -81,31 +76,29 @@ static void print_json_advice(struct buffer *text, const struct advice *advice)
 	buffer_add_char(text, '}');
 }
 
-void doctor_print_json(struct buffer *text, const struct diagnosis *diagnosis)
+void doctor_print_json(struct buffer *text, const struct verdict *verdict)
 {
 	const struct {
 		const char *name;
 		uint64_t value;
 	} counts[] = {
-		{ "samples", diagnosis->samples },
-		{ "unwound_stacks", diagnosis->unwound_stacks },
-		{ "whole_stacks", diagnosis->whole_stacks },
-		{ "stitched_stacks", diagnosis->stitched_stacks },
-		{ "frames", diagnosis->frames },
-		{ "named_frames", diagnosis->named_frames },
-		{ "lost_samples", diagnosis->lost_samples },
+		{ "samples", verdict->counts.samples },
+		{ "unwound_stacks", verdict->counts.unwound_stacks },
+		{ "whole_stacks", verdict->counts.whole_stacks },
+		{ "stitched_stacks", verdict->counts.stitched_stacks },
+		{ "frames", verdict->counts.frames },
+		{ "named_frames", verdict->counts.named_frames },
+		{ "lost_samples", verdict->counts.lost_samples },
 	};
-	struct advice_list list = advice_list_make(diagnosis);
 
 	buffer_add_text(text, "{\n");
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
 		buffer_format(text, "  \"%s\": %" PRIu64 ",\n", counts[i].name, counts[i].value);
 	buffer_add_text(text, "  \"findings\": [");
-	for (size_t i = 0; i < list.all.count; i++) {
+	for (size_t i = 0; i < verdict->advice.count; i++) {
 		if (i)
 			buffer_add_char(text, ',');
-		print_json_advice(text, &list.all.items[i]);
+		print_json_advice(text, &verdict->advice.items[i]);
 	}
 	buffer_add_text(text, "\n  ]\n}\n");
-	advice_list_free(&list);
 }

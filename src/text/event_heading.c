@@ -14,7 +14,7 @@ void heading_add_samples(struct buffer *text, uint64_t samples, size_t event_cou
 		      event_count > 1 ? "s" : "");
 }
 
-void heading_add_events(struct buffer *text, struct event *const *events, size_t count,
+void heading_add_events(struct buffer *text, struct profile_event *const *events, size_t count,
 			bool as_group)
 {
 	if (as_group) {

@@ -104,7 +104,7 @@ static void draw_headings(struct painter *painter, struct screen *screen)
 {
 	const struct code_page *page = painter->page;
 	const struct code_settings *settings = painter->settings;
-	const struct session *session = painter->whole.annotator->profile->session;
+	const struct profile *profile = painter->whole.annotator->profile;
 	int width = figure_width(painter) * (int)settings->events.count - 1;
 	struct pen pen = pen_at(screen, 0, STYLE_BAR);
 
@@ -121,7 +121,7 @@ static void draw_headings(struct painter *painter, struct screen *screen)
 	vector_for_each(event, &settings->events)
 		pen_format(&pen, "%s %s: %" PRIu64 " samples",
 			   event == settings->events.items ? "" : ",",
-			   session->info->events.items[*event]->name,
+			   profile->events.items[*event]->name,
 			   painter->whole.totals[*event].samples);
 	pen_finish_row(&pen);
 }

@@ -32,12 +32,23 @@ static struct code_page *current_page(const struct code_view *view)
 	return vector_last(&view->trail)->page;
 }
 
+static bool is_of_binary(const void *page, const void *binary)
+{
+	return ((const struct code_page *)page)->listing->binary == binary;
+}
+
+static struct code_page *find_page(const struct code_view *view, const struct binary *binary,
+				   const struct symbol *symbol)
+{
+	return table_find(&view->pages, hash_number((uintptr_t)symbol), is_of_binary, binary);
+}
+
 bool code_view_load(struct code_view *view, struct binary *binary, const struct symbol *symbol,
 		    struct error *err)
 {
 	struct listing *listing;
 
-	if (table_get(&view->pages, (uintptr_t)symbol))
+	if (find_page(view, binary, symbol))
 		return true;
 	if (!listing_build(view->annotator, binary, symbol, &listing, err))
 		return false;
@@ -67,7 +78,7 @@ static bool enter(struct code_view *view, struct binary *binary, const struct sy
 	}
 	if (view->trail.count)
 		vector_last(&view->trail)->instruction = code_page_instruction(current_page(view));
-	page = table_get(&view->pages, (uintptr_t)symbol);
+	page = find_page(view, binary, symbol);
 	vector_push(&view->trail, (struct visit){ .page = page });
 	index = listing_find(page->listing, address);
 	show_instruction(view, index == NO_INSTRUCTION ? 0 : index);
@@ -222,18 +233,24 @@ int code_view_show(struct code_view *view, struct binary *binary, const struct s
 	return key;
 }
 
+void code_view_show_symbol(struct code_view *view, const struct profile_symbol *symbol,
+			   uint64_t address)
+{
+	const struct sampled_function *sampled = &view->annotator->functions[symbol->id];
+
+	code_view_show(view, sampled->binary, sampled->symbol, address);
+}
+
 void code_view_show_location(struct code_view *view, const struct location *location)
 {
-	const struct function *function = location_real_level(location)->function;
-
-	if (function->symbol)
-		code_view_show(view, function->binary, function->symbol, location->address);
+	if (location->symbol)
+		code_view_show_symbol(view, location->symbol, location->address);
 	else
 		screen_say(
 			view->screen,
 			"No function of %s is known here; put the binary or its debug file under "
 			"--symfs, or see `reperf doctor`",
-			function->binary->name);
+			location->binary->name);
 }
 
 void code_view_free(struct code_view *view)

@@ -23,6 +23,8 @@ bool code_view_load(struct code_view *view, struct binary *binary, const struct 
  */
 int code_view_show(struct code_view *view, struct binary *binary, const struct symbol *symbol,
 		   uint64_t address);
+void code_view_show_symbol(struct code_view *view, const struct profile_symbol *symbol,
+			   uint64_t address);
 /* The real function at a location. */
 void code_view_show_location(struct code_view *view, const struct location *location);
 void code_view_free(struct code_view *view);

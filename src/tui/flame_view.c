@@ -40,9 +40,9 @@ static bool is_zoomed_into(const void *context, const struct tally *tally)
 	const struct profile *profile = report->profile;
 
 	return (!settings->zoom_thread ||
-		profile->tasks.items[tally->task]->tid == settings->zoom_thread->tid) &&
-	       (!settings->zoom_binary ||
-		profile->locations.items[tally->leaf].frame->binary == settings->zoom_binary);
+		is_same_thread(profile->tasks.items[tally->task], settings->zoom_thread)) &&
+	       (!settings->zoom_binary || profile->locations.items[tally->leaf].binary->namesake ==
+						  settings->zoom_binary->namesake);
 }
 
 static void rebuild(struct flame_view *view)
@@ -233,8 +233,8 @@ static void annotate(struct flame_view *view)
 				       : node->parent);
 	function = node->label->function;
 	if (function && function->symbol)
-		code_view_show(&view->report->code, function->binary, function->symbol,
-			       function->symbol->start);
+		code_view_show_symbol(&view->report->code, function->symbol,
+				      function->symbol->start);
 	else
 		screen_say(view->screen, "This frame is no known function");
 }

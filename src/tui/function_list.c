@@ -4,7 +4,8 @@
 
 static char *describe(const struct annotator *annotator, const struct listing_request *request)
 {
-	const struct sampled_function *sampled = annotator_function(annotator, request->symbol);
+	const struct sampled_function *sampled =
+		annotator_function(annotator, request->binary, request->symbol);
 
 	return must_format("%6.2f%%  %s  (%s)", sampled ? 100 * sampled->share : 0,
 			   binary_display_name(request->binary, request->symbol->name),
@@ -43,13 +44,13 @@ static size_t load_first(struct code_view *view, const struct function_choice *c
 	for (size_t i = 0; found == NO_CHOICE && i < choice->requests.count; i++) {
 		struct binary *binary = choice->requests.items[i].binary;
 
-		if (table_get(&failed_binaries, binary->index))
+		if (table_get(&failed_binaries, (uintptr_t)binary))
 			continue;
 		if (code_view_load(view, binary, choice->requests.items[i].symbol,
 				   i ? &later : err))
 			found = i;
 		else
-			table_put(&failed_binaries, binary->index, binary);
+			table_put(&failed_binaries, (uintptr_t)binary, binary);
 	}
 	table_free(&failed_binaries);
 	return found;

@@ -174,7 +174,7 @@ void report_view_write_subject(const struct report_view *view, size_t first_memb
 
 	for (size_t i = 0; i < count; i++)
 		pen_format(pen, "%s%s", i ? ", " : "'",
-			   view->profile->session->info->events.items[first + i]->name);
+			   view->profile->events.items[first + i]->name);
 	pen_write(pen, "'");
 	if (view->sections.all.count > 1)
 		pen_format(pen, " (%zu of %zu)", view->section + 1, view->sections.all.count);

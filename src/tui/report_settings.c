@@ -81,7 +81,7 @@ static void toggle_children(struct report_view *view)
 {
 	struct histogram_settings *settings = &view->options.histogram;
 
-	if (view->profile->options.branches) {
+	if (view->profile->holds_branches) {
 		screen_say(&view->screen,
 			   "Branches have no children; start with --no-branch-stack");
 		return;
@@ -108,17 +108,18 @@ static void toggle_sample_counts(struct report_view *view)
 static bool read_sort_keys(const struct report_view *view, const char *text, struct key_list *keys,
 			   struct error *err)
 {
-	const struct profile_options *collected = &view->profile->options;
+	const struct profile *profile = view->profile;
 
 	if (!key_list_parse(keys, "sort", text, NULL, err))
 		return false;
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct sort_key *key = keys->items[i];
 
-		if ((key->needs & NEEDS_BRANCHES) && !collected->branches)
+		if ((key->needs & NEEDS_BRANCHES) && !profile->holds_branches)
 			return error_usage(err, "The key %s needs -b", key->name);
-		if (((key->needs & NEEDS_TIME) && !collected->time_quantum) ||
-		    ((key->needs & NEEDS_PAYLOAD) && !collected->describe_payload) ||
+		if ((key->dimension && !profile_has_column(profile, key->dimension->name)) ||
+		    ((key->needs & NEEDS_PAYLOAD) &&
+		     !profile_has_column(profile, DIMENSION_PAYLOAD)) ||
 		    ((key->needs & NEEDS_PARENT) && !view->options.histogram.parent))
 			return error_usage(err, "Start reperf with --sort %s for that", key->name);
 	}

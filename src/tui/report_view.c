@@ -24,8 +24,13 @@ static const char *const help[] = {
 
 void browser_require(struct profile_options *options)
 {
-	options->stacks = options->by_cpu = options->filtered_samples = true;
+	options->stacks = options->filtered_samples = true;
 	options->detail = NAME_INLINES;
+	profile_options_add(options, dimension_cpu);
+	if (!options->branches)
+		return;
+	profile_options_add(options, dimension_mispredicted);
+	profile_options_add(options, dimension_cycles);
 }
 
 static void move_cursor(struct report_view *view, int key)
@@ -65,9 +70,9 @@ static int offer_actions(struct report_view *view)
 	const struct histogram_settings *settings = &view->options.histogram;
 	const struct spot *spot = outline_spot(&view->outline, view->cursor);
 	const struct function *function = location_real_level(spot->location)->function;
-	const struct binary *binary =
+	const struct profile_binary *binary =
 		settings->zoom_binary ? settings->zoom_binary : function->binary;
-	const struct task *task =
+	const struct profile_task *task =
 		settings->zoom_thread
 			? settings->zoom_thread
 			: view->outline.shown.items[view->cursor.entry]->nested.row->task;

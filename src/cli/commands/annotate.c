@@ -58,16 +58,17 @@ static void note_unnamed_samples(const struct annotator *annotator, struct notes
 		notes_add(notes, "%s", remedy);
 }
 
-static bool annotate(const struct arguments *args, struct session *session,
-		     const struct annotate_request *request, struct error *err)
+static bool annotate(struct analysis *analysis, const struct annotate_request *request,
+		     struct error *err)
 {
+	const struct arguments *args = analysis->args;
+	struct session *session = analysis->session;
 	const struct annotate_options *text = &request->text;
 	bool browses = browse_is_wanted(args), by_line = text->layout == LAYOUT_LINES;
 	struct profile_options wanted = { .stacks = by_line || browses };
 	struct annotator_options tools;
 	struct function_choice choice;
 	struct annotator *annotator;
-	struct profile *profile;
 	bool ok;
 
 	if ((browses && !browse_check_options(args, err)) ||
@@ -75,8 +76,8 @@ static bool annotate(const struct arguments *args, struct session *session,
 		return false;
 	tools.skips_lines = !text->style.shows_source && !text->sums_lines && !wanted.stacks;
 	tools.hides_inlined = !arguments_flag(args, "inline", true);
-	profile = profile_collect(session, &wanted);
-	annotator = annotator_new(profile, &tools);
+	analysis_collect(analysis, &wanted);
+	annotator = annotator_new(analysis->profile, &analysis->binaries, &tools);
 	ok = function_choice_make(annotator, request->symbol, request->least_percent, &choice,
 				  err) &&
 	     (browses ? browser_show_functions(annotator, &choice, &text->style, by_line, err)
@@ -85,7 +86,6 @@ static bool annotate(const struct arguments *args, struct session *session,
 		note_unnamed_samples(annotator, session->notes);
 	vector_free(&choice.requests);
 	annotator_free(annotator);
-	profile_free(profile);
 	return ok;
 }
 
@@ -98,7 +98,7 @@ bool run_annotate(const struct arguments *args, struct notes *notes, struct erro
 	if (!read_request(args, &request, err))
 		return false;
 	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
-	     annotate(args, analysis.session, &request, err);
+	     annotate(&analysis, &request, err);
 	analysis.omits_summary = arguments_flag(args, "quiet", false);
 	return analysis_close(&analysis, ok, err);
 }

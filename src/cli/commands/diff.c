@@ -5,7 +5,7 @@
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/options/report_options.h"
-#include "model/event_match.h"
+#include "profile/event_match.h"
 
 #define DEFAULT_KEYS "dso,symbol"
 
@@ -149,24 +149,24 @@ static bool read_options(struct diff *diff, struct error *err)
 }
 
 /* Unlike events are never compared. */
-static bool check_events(const struct recording_info *baseline, const struct session *other,
-			 struct error *err)
+static bool check_events(const struct profile *baseline, const struct profile *other,
+			 struct notes *notes, struct error *err)
 {
 	bool has_match = false;
 
 	vector_for_each(event, &baseline->events) {
 		if ((*event)->is_dummy)
 			continue;
-		if (event_match(*event, baseline, other->info))
+		if (event_match(*event, baseline, other))
 			has_match = true;
 		else
-			notes_add(other->notes, "%s did not record %s, so it has no numbers there",
-				  other->info->path, (*event)->name);
+			notes_add(notes, "%s did not record %s, so it has no numbers there",
+				  other->name, (*event)->name);
 	}
 	return has_match ||
 	       error_set(err, ERROR_NO_DATA,
 			 "%s has no event in common with %s; record both with the same -e",
-			 other->info->path, baseline->path);
+			 other->name, baseline->name);
 }
 
 /* Before any is read; and the usual advice, to give -i, would be wrong here. */
@@ -190,12 +190,13 @@ static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 	for (size_t i = 0; i < count; i++) {
 		diff->own_args[i] = arguments_for(diff->args, i);
 		if (!analysis_open(&analyses[i], &diff->own_args[i], diff->paths.items[i], NULL,
-				   notes, err) ||
-		    (i && !check_events(analyses[0].session->info, analyses[i].session, err)))
+				   notes, err))
+			return false;
+		diff->profiles[i] = profile_collect(analyses[i].session, &diff->needs);
+		if (i && !check_events(diff->profiles[0], diff->profiles[i], notes, err))
 			return false;
 	}
-	for (size_t i = 0; i < count; i++)
-		diff->profiles[i] = profile_collect(analyses[i].session, &diff->needs);
+	diff->options.comparison.histogram.threads = analyses[0].session->options.threads;
 	if (!output_open(&out, "-", err))
 		return false;
 	diff_print(diff->profiles, count, &diff->options, &out);

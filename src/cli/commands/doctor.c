@@ -6,19 +6,20 @@
 
 static bool examine(const struct arguments *args, struct session *session, struct error *err)
 {
-	struct diagnosis diagnosis;
+	struct verdict verdict;
 	struct profile *profile;
 	struct output out;
 
 	if (!output_open(&out, "-", err))
 		return false;
-	profile = profile_collect(session, &(struct profile_options){ .stacks = true });
-	diagnosis_make(profile, &diagnosis);
+	profile = profile_collect(
+		session, &(struct profile_options){ .stacks = true, .checks_callers = true });
+	verdict = verdict_make(session, profile);
 	if (arguments_flag(args, "json", false))
-		doctor_print_json(&out.text, &diagnosis);
+		doctor_print_json(&out.text, &verdict);
 	else
-		doctor_print(&out.text, &diagnosis, arguments_flag(args, "verbose", false));
-	diagnosis_free(&diagnosis);
+		doctor_print(&out.text, &verdict, arguments_flag(args, "verbose", false));
+	verdict_free(&verdict);
 	profile_free(profile);
 	return output_finish(&out, err);
 }

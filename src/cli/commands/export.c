@@ -78,57 +78,76 @@ static bool read_options(const struct arguments *args, const struct export_forma
 	return check_options(args, format, err);
 }
 
-static bool has_samples_of(const struct profile *profile, const struct event *event)
+static bool has_samples_of(const struct profile *profile, const struct profile_event *event)
 {
 	vector_for_each(tally, &profile->tallies) {
-		if (!event || tally->event == event->index)
+		if (!event || tally->event == event->id)
 			return true;
 	}
 	return false;
 }
 
-static void collect(struct export_source *source, const struct export_format *format,
-		    enum name_detail detail)
+static void collect(struct analysis *analysis, struct export_source *source,
+		    const struct export_format *format, enum name_detail detail)
 {
 	struct profile_options options = { .stacks = true,
 					   .detail = detail,
+					   .checks_callers = format->traits & FORMAT_IS_REPORT,
 					   .timeline = format->traits & FORMAT_NEEDS_TIMELINE };
 
 	if (format->traits & FORMAT_STREAMS)
-		return;
-	source->profile = profile_collect(source->session, &options);
-	if (!source->event && (format->traits & FORMAT_HOLDS_ONE_EVENT))
-		source->event = event_choose(source->profile);
-	if (!has_samples_of(source->profile, source->event))
-		export_note_emptiness(source);
+		analysis->profile = profile_describe(analysis->session);
+	else
+		analysis_collect(analysis, &options);
+	*source = (struct export_source){ .session = analysis->session,
+					  .profile = analysis->profile,
+					  .binaries = &analysis->binaries };
 }
 
-static bool collect_baseline(struct export_job *job, const struct export_format *format,
-			     struct error *err)
+static bool choose_events(const struct arguments *args, const struct export_format *format,
+			  struct export_job *job, struct error *err)
 {
-	if (!event_find_twin(job->source.event, job->source.session->info,
-			     job->baseline.session->info, &job->baseline.event, err))
+	const char *name = arguments_value(args, "event", NULL);
+	struct export_source *source = &job->source, *baseline = &job->baseline;
+
+	if (name && !event_find(source->profile, name, &source->event, err))
 		return false;
-	collect(&job->baseline, format, job->detail);
+	if (!name && (format->traits & FORMAT_HOLDS_ONE_EVENT))
+		source->event = event_choose(source->profile, job->notes);
+	if (!(format->traits & FORMAT_STREAMS) && !has_samples_of(source->profile, source->event))
+		export_note_emptiness(source->profile->name, job->notes);
+	if (!baseline->profile)
+		return true;
+	if (!event_find_twin(source->event, source->profile, baseline->profile, &baseline->event,
+			     err))
+		return false;
+	if (!has_samples_of(baseline->profile, baseline->event))
+		export_note_emptiness(baseline->profile->name, job->notes);
 	return true;
 }
 
-static bool write_export(const struct arguments *args, const struct export_format *format,
-			 struct export_job job, struct error *err)
+static bool write_export(struct analysis *analysis, struct analysis *baseline,
+			 const struct export_format *format, struct export_job job,
+			 struct error *err)
 {
+	const struct arguments *args = analysis->args;
 	const char *path = arguments_value(args, "output", "-");
-	const char *event = arguments_value(args, "event", NULL);
+	struct verdict verdict = { 0 };
 	bool compresses =
 		(format->traits & FORMAT_IS_COMPRESSED) || export_path_is_compressed(path);
 	struct sink sink;
 	bool ok;
 
-	if ((event && !event_find(job.source.session->info, event, &job.source.event, err)) ||
-	    !sink_open(&sink, path, compresses, job.source.session->options.threads, err))
+	if (!sink_open(&sink, path, compresses, analysis->session->options.threads, err))
 		return false;
 	job.sink = &sink;
-	collect(&job.source, format, job.detail);
-	ok = !job.baseline.session || collect_baseline(&job, format, err);
+	collect(analysis, &job.source, format, job.detail);
+	if (baseline->args)
+		collect(baseline, &job.baseline, format, job.detail);
+	if (format->traits & FORMAT_IS_REPORT)
+		verdict = verdict_make(analysis->session, analysis->profile);
+	job.source.verdict = &verdict;
+	ok = choose_events(args, format, &job, err);
 	if (ok && format_takes(format, "source"))
 		ok = export_guard_sources(&job, path, err);
 	if (ok) {
@@ -137,8 +156,7 @@ static bool write_export(const struct arguments *args, const struct export_forma
 	} else {
 		sink_abandon(&sink);
 	}
-	profile_free(job.source.profile);
-	profile_free(job.baseline.profile);
+	verdict_free(&verdict);
 	return ok;
 }
 
@@ -159,9 +177,8 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 		ok = analysis_open(&baseline, args, baseline_path,
 				   arguments_value(args, "baseline-symfs", NULL), notes, err);
 	job.annotation.hides_inlined = job.detail != NAME_INLINES;
-	job.source.session = analysis.session;
-	job.baseline.session = baseline.session;
-	ok = ok && write_export(args, format, job, err);
+	job.notes = notes;
+	ok = ok && write_export(&analysis, &baseline, format, job, err);
 	if (baseline.args)
 		ok = analysis_close(&baseline, ok, err);
 	return analysis_close(&analysis, ok, err);

@@ -3,7 +3,6 @@
 #include "cli/commands.h"
 #include "cli/options/report_checks.h"
 #include "text/report/records.h"
-#include "text/tracepoint/session.h"
 
 static void print_samples(const struct arguments *args, struct session *session,
 			  const struct report_request *request, struct output *out)
@@ -20,7 +19,7 @@ static void print_samples(const struct arguments *args, struct session *session,
 	profile_free(profile);
 }
 
-static bool print_text(const struct analysis *analysis, const struct report_request *request,
+static bool print_text(struct analysis *analysis, const struct report_request *request,
 		       struct error *err)
 {
 	const struct arguments *args = analysis->args;
@@ -40,20 +39,12 @@ static bool print_text(const struct analysis *analysis, const struct report_requ
 	return output_finish(&out, err);
 }
 
-static bool show(const struct analysis *analysis, struct report_request *request, struct error *err)
+static bool show(struct analysis *analysis, struct report_request *request, struct error *err)
 {
-	const struct arguments *args = analysis->args;
-	struct session *session = analysis->session;
-	bool ok;
-
-	if (key_list_needing(&request->report.histogram.keys, NEEDS_PAYLOAD)) {
-		request->profile.describe_payload = tracepoint_describe;
-		request->profile.payload_context = tracepoint_printer_of(session);
-	}
-	ok = browse_is_wanted(args) ? browse_report(args, session, request, err)
-				    : print_text(analysis, request, err);
-	tracepoint_printer_free(request->profile.payload_context);
-	return ok;
+	request->report.histogram.threads = analysis->session->options.threads;
+	request->report.timing = &analysis->session->timing;
+	return browse_is_wanted(analysis->args) ? browse_report(analysis, request, err)
+						: print_text(analysis, request, err);
 }
 
 bool run_report(const struct arguments *args, struct notes *notes, struct error *err)

@@ -17,6 +17,8 @@ bool annotate_read_tools(const struct arguments *args, const struct session *ses
 		.sources = { .symfs = session->options.lookup.symfs,
 			     .prefix = arguments_value(args, "prefix", NULL),
 			     .prefix_strip = (unsigned)strip },
+		.threads = session->options.threads,
+		.notes = session->notes,
 	};
 	if (out->sources.prefix && access(out->sources.prefix, X_OK) != 0)
 		return error_errno(err, "cannot open --prefix %s: %m", out->sources.prefix);

@@ -4,6 +4,7 @@
 
 #include "cli/options/report_call_graph.h"
 #include "cli/options/report_checks.h"
+#include "text/tracepoint/session.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
 #define DEFAULT_BRANCH_KEYS "comm,dso_from,symbol_from,symbol_to,cycles"
@@ -79,15 +80,15 @@ bool report_read_sort_keys(const struct arguments *args, const char *by_default,
 	return !given || key_list_parse(keys, "sort", given + (*given == '+'), NULL, err);
 }
 
-/* 0 unless the keys have time in them. */
 static bool read_time_quantum(const struct arguments *args, const struct key_list *keys,
-			      uint64_t *quantum, struct error *err)
+			      struct profile_options *profile, struct error *err)
 {
 	static const struct {
 		const char *name;
 		double nanoseconds;
 	} units[] = { { "s", 1e9 }, { "ms", 1e6 }, { "us", 1e3 }, { "ns", 1 }, { "", 1 } };
 	const char *text = arguments_value(args, "time-quantum", DEFAULT_TIME_QUANTUM);
+	struct dimension time = dimension_time;
 	char *unit;
 	double number = strtod(text, &unit);
 
@@ -96,8 +97,9 @@ static bool read_time_quantum(const struct arguments *args, const struct key_lis
 
 		if (string_equals(unit + strspn(unit, " "), units[i].name) && length >= 1 &&
 		    length < (double)INT64_MAX) {
-			*quantum =
-				key_list_needing(keys, NEEDS_TIME) ? (uint64_t)(length + 0.5) : 0;
+			time.parameter = (uint64_t)(length + 0.5);
+			if (key_list_needing(keys, NEEDS_TIME))
+				profile_options_add(profile, time);
 			return true;
 		}
 	}
@@ -228,6 +230,8 @@ static void choose_profile_options(const struct histogram_settings *settings,
 	profile->filtered_samples = true;
 	profile->stacks = settings->children || settings->call_graphs;
 	key_list_require(&settings->keys, profile);
+	if (key_list_needing(&settings->keys, NEEDS_PAYLOAD))
+		profile_options_add(profile, dimension_payload);
 	if (settings->call_graphs && settings->site_key != SITE_FUNCTION)
 		profile->detail = MAX(profile->detail, NAME_LINE);
 	if (settings->inlines && (settings->children || settings->call_graphs || settings->parent))
@@ -251,7 +255,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	    !read_parent(args, out, err) || !report_read_table_style(args, &options->table, err) ||
 	    !read_widths(arguments_value(args, "column-widths", ""), &options->table, err) ||
 	    !report_read_percentage(args, &settings->is_relative, err) ||
-	    !read_time_quantum(args, &settings->keys, &out->profile.time_quantum, err) ||
+	    !read_time_quantum(args, &settings->keys, &out->profile, err) ||
 	    !arguments_number(args, "group-sort-idx", 0, UINT32_MAX, &ordering_event, err))
 		return false;
 	if (!stacks)

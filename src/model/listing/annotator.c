@@ -5,10 +5,33 @@
 /* NULL if no symbol covers the location. */
 static struct sampled_function *function_at(const struct annotator *annotator, uint32_t location)
 {
-	const struct function *function =
-		location_real_level(&annotator->profile->locations.items[location])->function;
+	const struct profile_symbol *symbol = annotator->profile->locations.items[location].symbol;
 
-	return function->symbol ? &annotator->functions[function->id] : NULL;
+	return symbol ? &annotator->functions[symbol->id] : NULL;
+}
+
+/* The binary lacks it if the profile had the name from elsewhere, such as another host's files. */
+static const struct symbol *find_symbol(struct annotator *annotator, struct binary *binary,
+					const struct profile_symbol *row)
+{
+	const struct symbol *own = symtab_find(binary_symbols(binary), row->start);
+	struct symbol copy = {
+		.start = row->start, .end = row->end, .name = row->name, .is_thumb = row->is_thumb
+	};
+
+	return own && own->start == row->start && own->end == row->end
+		       ? own
+		       : arena_copy(&annotator->arena, &copy, sizeof(copy));
+}
+
+static void add_function(struct annotator *annotator, const struct profile_symbol *row)
+{
+	struct sampled_function *sampled = &annotator->functions[row->id];
+
+	sampled->function = row->function;
+	sampled->binary = found_binary(annotator->binaries, row->binary);
+	sampled->symbol = find_symbol(annotator, sampled->binary, row);
+	table_put(&annotator->by_symbol, (uintptr_t)sampled->symbol, sampled);
 }
 
 static void add_tally(struct annotator *annotator, const struct tally *tally)
@@ -45,33 +68,29 @@ static int compare_hottest_first(const void *left, const void *right)
 	const struct sampled_function *a = *(struct sampled_function *const *)left;
 	const struct sampled_function *b = *(struct sampled_function *const *)right;
 
-	return a->share != b->share ? COMPARE(b->share, a->share)
-				    : COMPARE(a->function->id, b->function->id);
+	return a->share != b->share ? COMPARE(b->share, a->share) : COMPARE(a, b);
 }
 
 struct annotator *annotator_new(const struct profile *profile,
+				const struct found_binaries *binaries,
 				const struct annotator_options *options)
 {
 	struct annotator *annotator = NEW(struct annotator);
 
 	annotator->profile = profile;
+	annotator->binaries = binaries;
 	annotator->options = *options;
-	annotator->event_count = profile->session->info->events.count;
+	annotator->event_count = profile->events.count;
 	annotator->totals = must_zalloc(annotator->event_count, sizeof(struct cost));
 	annotator->objdump = objdump_new(&options->objdump);
 	annotator->sources = source_files_new(&options->sources);
-	annotator->binary_count = profile->session->binaries->binaries.count;
-	annotator->landmarks = must_zalloc(annotator->binary_count, sizeof(struct landmarks));
-	annotator->functions =
-		must_zalloc(profile->functions.count, sizeof(struct sampled_function));
+	annotator->functions = must_zalloc(profile->symbols.count, sizeof(struct sampled_function));
 
-	vector_for_each(function, &profile->functions) {
-		struct sampled_function *sampled = &annotator->functions[(*function)->id];
-
-		sampled->function = *function;
-		if ((*function)->symbol)
-			table_put(&annotator->by_symbol, (uintptr_t)(*function)->symbol, sampled);
-	}
+	vector_for_each(binary, &binaries->by_id)
+		table_put(&annotator->landmarks, (uintptr_t)*binary,
+			  ARENA_NEW(&annotator->arena, struct landmarks));
+	vector_for_each(symbol, &profile->symbols)
+		add_function(annotator, *symbol);
 	vector_for_each(tally, &profile->tallies) {
 		if (!tally->is_filtered)
 			add_tally(annotator, tally);
@@ -86,27 +105,41 @@ void annotator_free(struct annotator *annotator)
 {
 	if (!annotator)
 		return;
-	for (size_t i = 0; i < annotator->profile->functions.count; i++) {
+	for (size_t i = 0; i < annotator->profile->symbols.count; i++) {
 		vector_free(&annotator->functions[i].own);
 		vector_free(&annotator->functions[i].calling);
 	}
-	for (size_t i = 0; i < annotator->binary_count; i++)
-		landmarks_free(&annotator->landmarks[i]);
+	table_for_each(slot, &annotator->landmarks)
+		landmarks_free(slot->item);
 	objdump_free(annotator->objdump);
 	source_files_free(annotator->sources);
 	table_free(&annotator->by_symbol);
+	table_free(&annotator->landmarks);
 	vector_free(&annotator->hottest);
 	arena_free(&annotator->arena);
-	free(annotator->landmarks);
 	free(annotator->functions);
 	free(annotator->totals);
 	free(annotator);
 }
 
+/* Binaries that share an image share its symbols too. */
+static bool is_in_binary(const void *item, const void *binary)
+{
+	return ((const struct sampled_function *)item)->binary == binary;
+}
+
 const struct sampled_function *annotator_function(const struct annotator *annotator,
+						  const struct binary *binary,
 						  const struct symbol *symbol)
 {
-	return table_get(&annotator->by_symbol, (uintptr_t)symbol);
+	return table_find(&annotator->by_symbol, hash_number((uintptr_t)symbol), is_in_binary,
+			  binary);
+}
+
+struct landmarks *annotator_landmarks(const struct annotator *annotator,
+				      const struct binary *binary)
+{
+	return table_get(&annotator->landmarks, (uintptr_t)binary);
 }
 
 void annotator_find_calls(struct annotator *annotator)

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "model/listing/landmarks.h"
-#include "pipeline/profile.h"
+#include "pipeline/found_binaries.h"
 #include "pipeline/source_files.h"
 #include "toolchain/objdump.h"
 
@@ -14,6 +14,8 @@ struct annotator_options {
 	struct source_search sources;
 	bool skips_lines;   /* Read no debug data. */
 	bool hides_inlined; /* Its code counts as the line that calls it. */
+	unsigned threads;
+	struct notes *notes;
 };
 
 struct cost {
@@ -26,9 +28,12 @@ static inline void cost_add(struct cost *sum, struct cost more)
 	sum->period += more.period;
 }
 
-/* A real function that samples hit or pass through. */
+/* One build of a real function that samples hit or pass through. */
 struct sampled_function {
 	const struct function *function;
+	/* Where its code is. The symbol is the binary's own, or a copy of the profile's. */
+	struct binary *binary;
+	const struct symbol *symbol;
 	struct cost *costs; /* By event. */
 	double share;	    /* Of the event of which it has the most; 0 if it only calls. */
 	VECTOR(const struct tally *) own;
@@ -37,6 +42,7 @@ struct sampled_function {
 
 struct annotator {
 	const struct profile *profile;
+	const struct found_binaries *binaries;
 	struct annotator_options options;
 	size_t event_count;
 	struct cost *totals;			   /* By event. */
@@ -45,20 +51,24 @@ struct annotator {
 	/* The rest is for model/ alone. */
 	struct objdump *objdump;
 	struct source_files *sources;
-	struct landmarks *landmarks; /* By binary. */
-	size_t binary_count;
-	struct sampled_function *functions; /* By function id. */
+	struct table landmarks;		    /* By binary. */
+	struct sampled_function *functions; /* By the id of the profile's symbol. */
 	struct table by_symbol;
 	struct once finding_calls;
 	struct arena arena;
 };
 
-/* The caller owns the result. It borrows profile and the options' strings. */
+/* The caller owns the result. It borrows profile, binaries and the options' strings. */
 struct annotator *annotator_new(const struct profile *profile,
+				const struct found_binaries *binaries,
 				const struct annotator_options *options);
 void annotator_free(struct annotator *annotator); /* Accepts NULL. */
 
 /* NULL if the profile does not have it. */
 const struct sampled_function *annotator_function(const struct annotator *annotator,
+						  const struct binary *binary,
 						  const struct symbol *symbol);
+/* binary is one of those found for the profile. */
+struct landmarks *annotator_landmarks(const struct annotator *annotator,
+				      const struct binary *binary);
 void annotator_find_calls(struct annotator *annotator);

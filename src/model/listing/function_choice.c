@@ -47,21 +47,20 @@ static bool is_called(struct binary *binary, const char *mangled, const char *na
 static uint64_t *count_samples(const struct annotator *annotator, bool only_unnamed)
 {
 	const struct profile *profile = annotator->profile;
-	uint64_t *counts = must_zalloc(annotator->binary_count, sizeof(*counts));
+	uint64_t *counts = must_zalloc(annotator->profile->binaries.count, sizeof(*counts));
 
 	vector_for_each(tally, &profile->tallies) {
-		const struct function *function =
-			location_real_level(&profile->locations.items[tally->leaf])->function;
+		const struct location *leaf = &profile->locations.items[tally->leaf];
 
-		if (!tally->is_filtered && !(only_unnamed && function->symbol))
-			counts[function->binary->index] += tally->samples;
+		if (!tally->is_filtered && !(only_unnamed && leaf->symbol))
+			counts[leaf->binary->id] += tally->samples;
 	}
 	return counts;
 }
 
 static struct binary *binary_at(const struct annotator *annotator, size_t index)
 {
-	return annotator->profile->session->binaries->binaries.items[index];
+	return annotator->binaries->by_id.items[index];
 }
 
 /* The name's last word, or "" for operators, destructors and lambdas, which mangling respells. */
@@ -81,7 +80,7 @@ static void choose_unsampled(const struct annotator *annotator, const char *name
 	AUTO_FREE uint64_t *counts = count_samples(annotator, false);
 	AUTO_FREE char *part = mangled_part(name);
 
-	for (size_t i = 0; i < annotator->binary_count; i++) {
+	for (size_t i = 0; i < annotator->profile->binaries.count; i++) {
 		struct binary *binary = binary_at(annotator, i);
 
 		if (!counts[i])
@@ -96,7 +95,7 @@ static void choose_unsampled(const struct annotator *annotator, const char *name
 static bool has_samples_inlined_from(const struct annotator *annotator,
 				     const struct sampled_function *host, const char *name)
 {
-	struct binary *binary = host->function->binary;
+	struct binary *binary = host->binary;
 	struct source_chain chain;
 
 	vector_for_each(tally, &host->own) {
@@ -117,10 +116,10 @@ static void choose_hosts(const struct annotator *annotator, const char *name,
 {
 	vector_for_each(sampled, &annotator->hottest) {
 		if (has_samples_inlined_from(annotator, *sampled, name))
-			choose(choice, (*sampled)->function->binary, (*sampled)->function->symbol);
+			choose(choice, (*sampled)->binary, (*sampled)->symbol);
 	}
 	if (choice->requests.count)
-		notes_add(annotator->profile->session->notes,
+		notes_add(annotator->options.notes,
 			  "%s was inlined, so the functions that hold its samples are shown", name);
 }
 
@@ -172,15 +171,17 @@ char *function_choice_unnamed_remedy(const struct annotator *annotator)
 {
 	AUTO_FREE uint64_t *counts = count_samples(annotator, true);
 	struct binary *worst = NULL, *kernel = NULL;
+	uint64_t most = 0;
 
-	for (size_t i = 0; i < annotator->binary_count; i++) {
+	for (size_t i = 0; i < annotator->profile->binaries.count; i++) {
 		struct binary *binary = binary_at(annotator, i);
 
 		if (counts[i] && binary_is_kernel(binary))
 			kernel = binary;
-		if (counts[i] && binary->identity.kind == BINARY_FILE &&
-		    (!worst || counts[i] > counts[worst->index]))
+		if (counts[i] > most && binary->identity.kind == BINARY_FILE) {
 			worst = binary;
+			most = counts[i];
+		}
 	}
 	if (!worst)
 		return kernel ? must_strdup("the kernel is missing: give its vmlinux with -k")
@@ -218,7 +219,7 @@ static bool explain_absence(const struct annotator *annotator, const char *name,
 	}
 	if (remedy)
 		buffer_format(&text, "; %s", remedy);
-	return error_set(err, ERROR_NO_DATA, "%s: %s", annotator->profile->session->info->path,
+	return error_set(err, ERROR_NO_DATA, "%s: %s", annotator->profile->name,
 			 buffer_string(&text));
 }
 
@@ -227,10 +228,10 @@ bool function_choice_make(const struct annotator *annotator, const char *name, d
 {
 	*out = (struct function_choice){ 0 };
 	vector_for_each(sampled, &annotator->hottest) {
-		const struct function *function = (*sampled)->function;
+		const struct sampled_function *function = *sampled;
 
 		if (name ? is_called(function->binary, function->symbol->name, name)
-			 : 100 * (*sampled)->share >= least_percent)
+			 : 100 * function->share >= least_percent)
 			choose(out, function->binary, function->symbol);
 	}
 	if (!out->requests.count && name)

@@ -73,13 +73,19 @@ static void add_lines(struct line_view *view, const struct listing *listing)
 	vector_free(&used);
 }
 
+static bool is_in(const struct listing *listing, const struct location *location,
+		  const struct sampled_function *sampled)
+{
+	return location->symbol && &listing->annotator->functions[location->symbol->id] == sampled;
+}
+
 /* line_indexes is by instruction. */
 static void add_calls(struct line_view *view, const struct listing *listing,
 		      const size_t *line_indexes)
 {
 	const struct profile *profile = listing->annotator->profile;
 	const struct sampled_function *sampled =
-		annotator_function(listing->annotator, listing->symbol);
+		annotator_function(listing->annotator, listing->binary, listing->symbol);
 	AUTO_FREE size_t *counted_up_to = must_zalloc(view->lines.count, sizeof(size_t));
 
 	annotator_find_calls(listing->annotator);
@@ -88,15 +94,14 @@ static void add_calls(struct line_view *view, const struct listing *listing,
 		const struct stack *stack = profile->stacks.items[tally->stack];
 		struct cost cost = { tally->samples, tally->period };
 
-		if (location_real_level(&profile->locations.items[tally->leaf])->function !=
-		    sampled->function)
+		if (!is_in(listing, &profile->locations.items[tally->leaf], sampled))
 			cost_add(&view->totals[tally->event], cost);
 		for (uint32_t depth = 1; depth < stack->depth; depth++) {
 			const struct location *at =
 				&profile->locations.items[stack->locations[depth]];
 			size_t index;
 
-			if (location_real_level(at)->function != sampled->function)
+			if (!is_in(listing, at, sampled))
 				continue;
 			index = listing_find(listing, at->address);
 			if (index == NO_INSTRUCTION || counted_up_to[line_indexes[index]] > i)
@@ -111,7 +116,7 @@ static bool has_stacks(const struct profile *profile)
 {
 	vector_for_each(stack, &profile->stacks) {
 		if ((*stack)->depth > 1)
-			return !profile->options.branches;
+			return !profile->holds_branches;
 	}
 	return false;
 }

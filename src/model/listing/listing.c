@@ -47,7 +47,8 @@ double listing_percent(const struct listing *listing, struct percent_type type, 
 void listing_add_costs(struct listing *listing)
 {
 	const struct annotator *annotator = listing->annotator;
-	const struct sampled_function *sampled = annotator_function(annotator, listing->symbol);
+	const struct sampled_function *sampled =
+		annotator_function(annotator, listing->binary, listing->symbol);
 	size_t size = annotator->event_count * sizeof(struct cost);
 
 	listing->totals = arena_alloc(&listing->arena, size);

@@ -104,25 +104,26 @@ static bool find_code(struct listing_request *request, struct code_piece *piece)
 
 static void add_request(struct listing_builder *builder, struct listing_request *request)
 {
-	size_t index = request->binary->index;
-	struct code_batch *batch = table_get(&builder->open_batches, index);
+	uintptr_t key = (uintptr_t)request->binary;
+	struct code_batch *batch = table_get(&builder->open_batches, key);
 	struct code_piece piece;
 
 	request->listing = NULL;
 	request->failure = NULL;
 	if (!find_code(request, &piece))
 		return;
-	landmarks_set_mappings(&builder->annotator->landmarks[index], request->binary, &piece);
+	landmarks_set_mappings(annotator_landmarks(builder->annotator, request->binary),
+			       request->binary, &piece);
 	if (!batch) {
 		batch = NEW(struct code_batch);
 		vector_push(&builder->batches, batch);
-		table_put(&builder->open_batches, index, batch);
+		table_put(&builder->open_batches, key, batch);
 	}
 	batch->requests[batch->count] = request;
 	batch->pieces[batch->count++] = piece;
 	batch->size += piece.bytes.size;
 	if (batch->count == BATCH_FUNCTIONS || batch->size >= BATCH_BYTES)
-		table_remove(&builder->open_batches, hash_number(index), batch);
+		table_remove(&builder->open_batches, hash_number(key), batch);
 }
 
 static void make_listing(struct annotator *annotator, struct listing_request *request,
@@ -177,8 +178,7 @@ void listing_build_many(struct annotator *annotator, struct listing_request *req
 
 	for (size_t i = 0; i < count; i++)
 		add_request(&builder, &requests[i]);
-	parallel_for(annotator->profile->session->options.threads, builder.batches.count,
-		     build_batch, &builder);
+	parallel_for(annotator->options.threads, builder.batches.count, build_batch, &builder);
 	vector_free(&builder.batches);
 	table_free(&builder.open_batches);
 }

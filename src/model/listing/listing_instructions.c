@@ -292,7 +292,7 @@ void listing_add_instructions(struct listing *listing, const struct arch *arch,
 	static const struct instruction_set unknown_set = { .word_size = 1 };
 	const struct instruction_set *set = arch ? arch->instructions : &unknown_set;
 	struct decoder decoder = { listing,
-				   &listing->annotator->landmarks[listing->binary->index],
+				   annotator_landmarks(listing->annotator, listing->binary),
 				   { 0 } };
 	AUTO_FREE struct parsed_instruction *parsed = must_zalloc(count, sizeof(*parsed));
 

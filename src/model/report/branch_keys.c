@@ -3,12 +3,12 @@
 
 static struct key_value read_misprediction(const struct subject *subject)
 {
-	return value_of_text(subject->tally->is_mispredicted ? "Y" : "N");
+	return value_of_text(subject_cell(subject).number ? "Y" : "N");
 }
 
 static struct key_value read_cycles(const struct subject *subject)
 {
-	return value_unless_zero(VALUE_NUMBER, subject->tally->cycles);
+	return value_unless_zero(VALUE_NUMBER, subject_cell(subject).number);
 }
 
 static const struct sort_key keys[] = {
@@ -31,9 +31,9 @@ static const struct sort_key keys[] = {
 	{ "addr_to", "Target Address", SCOPE_SAMPLE, VALUE_FUNCTION_OFFSET, key_read_symbol_offset,
 	  .needs = NEEDS_BRANCHES, .end = BRANCH_TARGET, .release = 1 },
 	{ "mispredict", "Branch Mispredicted", SCOPE_SAMPLE, VALUE_TEXT, read_misprediction,
-	  .needs = NEEDS_BRANCHES, .release = 1 },
+	  .needs = NEEDS_BRANCHES, .dimension = &dimension_mispredicted, .release = 1 },
 	{ "cycles", "Basic Block Cycles", SCOPE_SAMPLE, VALUE_NUMBER, read_cycles,
-	  .needs = NEEDS_BRANCHES, .absent = "-", .release = 1 },
+	  .needs = NEEDS_BRANCHES, .dimension = &dimension_cycles, .absent = "-", .release = 1 },
 };
 
 const struct key_group branch_keys = { keys, ARRAY_SIZE(keys) };

@@ -11,7 +11,7 @@ struct key_value key_read_symbol(const struct subject *subject)
 	const struct function *function = subject->spot.level->function;
 
 	return (struct key_value){ .type = VALUE_FUNCTION,
-				   .identity = function->id,
+				   .identity = function->namesake,
 				   .function = function };
 }
 
@@ -23,13 +23,13 @@ struct key_value key_read_symbol_offset(const struct subject *subject)
 	return (struct key_value){ .type = function->symbol ? VALUE_FUNCTION_OFFSET
 							    : VALUE_FUNCTION,
 				   .number = function->symbol ? location->symbol_offset : 0,
-				   .identity = function->id,
+				   .identity = function->namesake,
 				   .function = function };
 }
 
 static struct key_value read_symbol_size(const struct subject *subject)
 {
-	const struct symbol *symbol = location_real_level(subject->spot.location)->function->symbol;
+	const struct profile_symbol *symbol = subject->spot.location->symbol;
 
 	return value_unless_zero(VALUE_SIZE, symbol ? symbol->end - symbol->start : 0);
 }
@@ -42,7 +42,7 @@ static struct key_value read_innermost_function(const struct subject *subject)
 	return (struct key_value){ .type = VALUE_FUNCTION_NAME,
 				   .number = function->name ? 0 : function->offset,
 				   .text = function->name,
-				   .identity = function->binary->index,
+				   .identity = function->binary->namesake->id,
 				   .function = function };
 }
 

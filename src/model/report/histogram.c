@@ -221,7 +221,7 @@ struct histogram *histogram_build(const struct profile *profile,
 	vector_for_each(trace, &histogram->traces.all)
 		sum_trace(&builder, *trace);
 	make_room_for_occurrences(histogram);
-	parallel_for(profile->session->options.threads, 2, list_or_sort, &builder);
+	parallel_for(settings->threads, 2, list_or_sort, &builder);
 	free(builder.recent);
 	table_free(&builder.rows);
 	return histogram;

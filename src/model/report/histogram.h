@@ -20,7 +20,7 @@ struct row {
 	uint32_t number;		 /* In order of first appearance. */
 	const struct key_value **values; /* In the order of the histogram's split_keys. */
 	struct spot spot;		 /* Some place and thread of the row's, to zoom into. */
-	const struct task *task;
+	const struct profile_task *task;
 	/* For call_tree. */
 	struct occurrence *occurrences;
 	uint32_t occurrence_count;

@@ -25,9 +25,10 @@ struct histogram_settings {
 	bool callers_first;
 	enum site_key site_key;
 
-	/* These select rows, as the session's filter does. */
-	const struct binary *zoom_binary; /* NULL for all, as are the next two. */
-	const struct task *zoom_thread;
+	/* These select rows, as the filters do. */
+	/* Each is NULL for all. A binary stands for its namesakes too. */
+	const struct profile_binary *zoom_binary;
+	const struct profile_task *zoom_thread;
 	const char *name_part; /* What a function's name must contain. */
 	bool needs_parent;
 	bool is_relative; /* Totals leave out what is not selected. */
@@ -35,6 +36,7 @@ struct histogram_settings {
 	bool hides_unnamed;    /* Samples and frames without a function do not count at all. */
 	const regex_t *parent; /* The functions that the key `parent` looks for; may be NULL. */
 	bool full_source_path, nanoseconds;
+	unsigned threads; /* To work with. */
 	/*
 	 * Adds a value's label, once for each distinct value; give it present/'s key_add_label().
 	 * The model needs it because rows that tie are put in the order of their labels.

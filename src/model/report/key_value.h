@@ -1,7 +1,7 @@
 /* The typed values of sort keys. present/key_label.h says how each type reads. */
 #pragma once
 
-#include "pipeline/profile.h"
+#include "pipeline/collector.h"
 
 struct histogram_settings;
 struct sort_key;
@@ -36,7 +36,7 @@ struct key_value {
 	uint64_t identity; /* Parts values that read alike, such as two functions of one name. */
 	/* These are not. They are those of the first sample that had the value. */
 	const struct function *function;
-	const struct task *task;
+	const struct profile_task *task;
 	/* key_values_get() fills these. */
 	const struct sort_key *key;
 	const char *label; /* From the settings' spell(). Print it with buffer_add_name(). */
@@ -62,7 +62,8 @@ struct key_values {
 const struct key_value *key_values_get(struct key_values *values, const struct sort_key *key,
 				       const struct subject *subject);
 /* The thread under the last name that it had in a sample; NULL if it has no samples. */
-const struct task *key_values_last_task(struct key_values *values, int32_t tid);
+const struct profile_task *key_values_last_task(struct key_values *values,
+						const struct profile_host *host, int32_t tid);
 void key_values_free(struct key_values *values);
 
 /* These two also serve for values from different histograms of one profile. */

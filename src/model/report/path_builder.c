@@ -31,7 +31,6 @@ struct path_builder {
 	struct traces *traces;
 	const struct profile *profile;
 	const struct histogram_settings *settings;
-	const struct filter *filter;
 
 	struct expansion *expansions; /* By location. */
 	uint32_t *places_by_function; /* 1 + a place; NULL if a function may have several. */
@@ -58,11 +57,11 @@ static bool is_selected_function(const struct path_builder *builder,
 {
 	const struct histogram_settings *settings = builder->settings;
 	/* With children, the filters pick samples, and those keep all their callers. */
-	bool passes = settings->children ||
-		      (filter_passes_binary(builder->filter, function->binary) &&
-		       filter_passes_function(builder->filter, function->name, function->symbol));
+	bool passes = settings->children || !function->is_filtered;
 
-	return passes && (!settings->zoom_binary || settings->zoom_binary == function->binary) &&
+	return passes &&
+	       (!settings->zoom_binary ||
+		settings->zoom_binary->namesake == function->binary->namesake) &&
 	       (!settings->name_part ||
 		(function->name && strstr(function->name, settings->name_part)));
 }
@@ -310,7 +309,6 @@ struct path_builder *path_builder_new(struct traces *traces)
 		.traces = traces,
 		.profile = profile,
 		.settings = traces->values.settings,
-		.filter = &profile->session->filter,
 		.expansions = must_zalloc(profile->locations.count, sizeof(struct expansion)),
 		.starts_by_stack = must_zalloc(profile->stacks.count, sizeof(uint32_t)),
 		.next_start = 1, /* Path 0 is the empty one. */
@@ -364,7 +362,7 @@ void path_builder_finish(struct path_builder *builder)
 	/* What is not written stays PATH_END. */
 	builder->traces->path_sites = must_zalloc(size, sizeof(uint32_t));
 	builder->traces->path_places = must_zalloc(size, sizeof(uint32_t));
-	parallel_for(builder->profile->session->options.threads,
+	parallel_for(builder->settings->threads,
 		     (builder->paths.count + PATHS_PER_JOB - 1) / PATHS_PER_JOB, write_paths,
 		     builder);
 

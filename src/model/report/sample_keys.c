@@ -1,7 +1,7 @@
 /* The sort keys that have one value for a whole sample. */
 #include "model/report/key_groups.h"
 
-static const struct task *task_of(const struct subject *subject)
+static const struct profile_task *task_of(const struct subject *subject)
 {
 	return subject->values->profile->tasks.items[subject->tally->task];
 }
@@ -14,10 +14,13 @@ static struct key_value read_command(const struct subject *subject)
 /* A thread goes by the last name that it had in a sample. */
 static struct key_value value_of_thread(const struct subject *subject, int32_t id)
 {
+	const struct profile_task *task = task_of(subject);
+
 	return (struct key_value){ .type = VALUE_THREAD,
 				   .number = (uint32_t)id,
-				   .task = key_values_last_task(subject->values, id)
-						   ?: task_of(subject) };
+				   .identity = task->host->id,
+				   .task = key_values_last_task(subject->values, task->host, id)
+						   ?: task };
 }
 
 static struct key_value read_thread(const struct subject *subject)
@@ -32,7 +35,7 @@ static struct key_value read_process(const struct subject *subject)
 
 static struct key_value read_cpu(const struct subject *subject)
 {
-	return value_of_number(VALUE_CPU, subject->tally->cpu);
+	return value_of_number(VALUE_CPU, subject_cell(subject).number);
 }
 
 static struct key_value read_parent(const struct subject *subject)
@@ -42,7 +45,7 @@ static struct key_value read_parent(const struct subject *subject)
 
 static struct key_value read_time(const struct subject *subject)
 {
-	return value_of_number(VALUE_TIME, subject->tally->time);
+	return value_of_number(VALUE_TIME, subject_cell(subject).number);
 }
 
 static struct key_value read_stack_end(const struct subject *subject)
@@ -53,10 +56,18 @@ static struct key_value read_stack_end(const struct subject *subject)
 
 static struct key_value read_payload(const struct subject *subject)
 {
-	uint32_t payload = subject->tally->payload;
+	return value_of_text(
+		tally_cell(subject->values->profile, subject->tally, DIMENSION_PAYLOAD).text);
+}
 
-	return value_of_text(payload ? subject->values->profile->payloads.items[payload - 1]
-				     : NULL);
+static struct key_value read_host(const struct subject *subject)
+{
+	return value_of_text(task_of(subject)->host->name);
+}
+
+static struct key_value read_text_cell(const struct subject *subject)
+{
+	return value_of_text(subject_cell(subject).text);
 }
 
 static const struct sort_key keys[] = {
@@ -64,16 +75,20 @@ static const struct sort_key keys[] = {
 	{ "pid", "Pid:Command", SCOPE_THREAD, VALUE_THREAD, read_thread, .release = 1 },
 	{ "tgid", "Tgid:Command", SCOPE_THREAD, VALUE_THREAD, read_process, .release = 1 },
 	{ "tid", "Tid:Command", SCOPE_THREAD, VALUE_THREAD, read_thread, .release = 1 },
-	{ "cpu", "CPU", SCOPE_SAMPLE, VALUE_CPU, read_cpu, .needs = NEEDS_CPU,
+	{ "cpu", "CPU", SCOPE_SAMPLE, VALUE_CPU, read_cpu, .dimension = &dimension_cpu,
 	  .sample_field = SAMPLE_CPU, .record_flag = "--sample-cpu", .release = 1 },
 	{ "parent", "Parent symbol", SCOPE_SAMPLE, VALUE_TEXT, read_parent,
 	  .needs = NEEDS_STACKS | NEEDS_PARENT, .absent = "[other]", .release = 1 },
-	{ "time", "Time", SCOPE_SAMPLE, VALUE_TIME, read_time, .needs = NEEDS_TIME, .width = 12,
-	  .sample_field = SAMPLE_TIME, .record_flag = "-T", .release = 1 },
+	{ "time", "Time", SCOPE_SAMPLE, VALUE_TIME, read_time, .needs = NEEDS_TIME,
+	  .dimension = &dimension_time, .width = 12, .sample_field = SAMPLE_TIME,
+	  .record_flag = "-T", .release = 1 },
 	{ "unwind", "Unwind", SCOPE_SAMPLE, VALUE_TEXT, read_stack_end, .needs = NEEDS_STACKS,
 	  .release = 1 },
 	{ "trace", "Trace output", SCOPE_SAMPLE, VALUE_TEXT, read_payload, .needs = NEEDS_PAYLOAD,
 	  .absent = "N/A", .release = 1 },
+	{ "host", "Host", SCOPE_THREAD, VALUE_TEXT, read_host, .absent = UNKNOWN_HOST },
+	{ "recording", "Recording", SCOPE_SAMPLE, VALUE_TEXT, read_text_cell,
+	  .dimension = &dimension_recording },
 };
 
 const struct key_group sample_keys = { keys, ARRAY_SIZE(keys) };

@@ -1,27 +1,27 @@
 #include "model/report/sections.h"
 
-static bool has_recorded_group(const struct recording_info *info)
+static bool has_recorded_group(const struct profile *profile)
 {
-	vector_for_each(event, &info->events) {
+	vector_for_each(event, &profile->events) {
 		if ((*event)->leader != *event)
 			return true;
 	}
 	return false;
 }
 
-static struct section section_from(const struct recording_info *info, uint32_t first,
+static struct section section_from(const struct profile *profile, uint32_t first,
 				   enum grouping grouping)
 {
-	struct event *const *events = info->events.items;
+	struct profile_event *const *events = profile->events.items;
 	size_t end = first + 1;
 
-	if (grouping == GROUP_ALL && !has_recorded_group(info)) {
-		end = info->events.count;
+	if (grouping == GROUP_ALL && !has_recorded_group(profile)) {
+		end = profile->events.count;
 		while (end > first + 1 && events[end - 1]->is_dummy)
 			end--;
 		return (struct section){ first, (uint32_t)end - first, false };
 	}
-	while (grouping != GROUP_NONE && end < info->events.count &&
+	while (grouping != GROUP_NONE && end < profile->events.count &&
 	       events[end]->leader == events[first])
 		end++;
 	return (struct section){ first, (uint32_t)end - first, end > first + 1 };
@@ -29,14 +29,13 @@ static struct section section_from(const struct recording_info *info, uint32_t f
 
 struct sections sections_find(const struct profile *profile, enum grouping grouping)
 {
-	const struct recording_info *info = profile->session->info;
-	AUTO_FREE bool *has_samples = must_zalloc(info->events.count, sizeof(bool));
+	AUTO_FREE bool *has_samples = must_zalloc(profile->events.count, sizeof(bool));
 	struct sections sections = { 0 };
 
 	vector_for_each(tally, &profile->tallies)
 		has_samples[tally->event] = true;
-	for (uint32_t first = 0; first < info->events.count;) {
-		struct section section = section_from(info, first, grouping);
+	for (uint32_t first = 0; first < profile->events.count;) {
+		struct section section = section_from(profile, first, grouping);
 
 		if (memchr(has_samples + first, true, section.event_count))
 			vector_push(&sections.all, section);

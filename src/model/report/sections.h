@@ -1,7 +1,7 @@
-/* How a report divides a recording's events: each section is one histogram. */
+/* How a report divides a profile's events: each section is one histogram. */
 #pragma once
 
-#include "pipeline/profile.h"
+#include "profile/profile.h"
 
 enum grouping {
 	GROUP_AS_RECORDED,

@@ -141,5 +141,8 @@ void key_list_require(const struct key_list *list, struct profile_options *optio
 	if (key_list_needing(list, NEEDS_INLINES))
 		options->detail = NAME_INLINES;
 	options->stacks |= key_list_needing(list, NEEDS_STACKS) != NULL;
-	options->by_cpu |= key_list_needing(list, NEEDS_CPU) != NULL;
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->items[i]->dimension)
+			profile_options_add(options, *list->items[i]->dimension);
+	}
 }

@@ -34,11 +34,10 @@ enum key_need {
 	NEEDS_LINES = 1 << 0,
 	NEEDS_INLINES = 1 << 1,
 	NEEDS_STACKS = 1 << 2,
-	NEEDS_CPU = 1 << 3,
-	NEEDS_TIME = 1 << 4,
-	NEEDS_PAYLOAD = 1 << 5,
-	NEEDS_PARENT = 1 << 6,
-	NEEDS_BRANCHES = 1 << 7,
+	NEEDS_TIME = 1 << 3,
+	NEEDS_PAYLOAD = 1 << 4,
+	NEEDS_PARENT = 1 << 5,
+	NEEDS_BRANCHES = 1 << 6,
 };
 
 /* A key of one end of a branch is a key of the code, which is given that end to read. */
@@ -64,8 +63,9 @@ struct sort_key {
 	/* NULL for a sum. Text in the result need only last until the next call. */
 	struct key_value (*read)(const struct subject *subject);
 	unsigned needs;
-	const char *absent; /* What stands for VALUE_NONE; NULL for nothing. */
-	unsigned width;	    /* The least that its column has, if that is more than the title's. */
+	const struct dimension *dimension; /* The column of the profile that it reads, if any. */
+	const char *absent;		   /* What stands for VALUE_NONE; NULL for nothing. */
+	unsigned width; /* The least that its column has, if that is more than the title's. */
 	enum branch_end end;
 	enum sum_kind sum;
 	/* The enum sample_field that it comes from and perf record's flag for that, if optional. */
@@ -104,6 +104,12 @@ static inline bool key_is_of_code(const struct sort_key *key)
 	return key->scope == SCOPE_CODE || key->scope == SCOPE_FUNCTION;
 }
 
+/* The tally's value in the key's dimension. */
+static inline union tally_cell subject_cell(const struct subject *subject)
+{
+	return tally_cell(subject->values->profile, subject->tally, subject->key->dimension->name);
+}
+
 /* The rows of the table in turn; NULL past the last. */
 const struct sort_key *key_at(size_t index);
 /* The key that a user means by a name or its start, in either case; NULL if there is none. */
@@ -126,5 +132,5 @@ bool key_list_parse(struct key_list *list, const char *option, const char *text,
 const struct sort_key *key_list_needing(const struct key_list *list, unsigned needs);
 /* Whether every key has this scope. */
 bool key_list_is_all(const struct key_list *list, enum key_scope scope);
-/* Adds to options what a profile must hold to be split by these keys, but for the time quantum. */
+/* Adds to options what a profile must hold to be split by these keys. */
 void key_list_require(const struct key_list *list, struct profile_options *options);

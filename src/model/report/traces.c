@@ -21,7 +21,6 @@ struct trace_builder {
 	struct traces *traces;
 	const struct profile *profile;
 	const struct histogram_settings *settings;
-	const struct filter *filter;
 	struct path_builder *paths;
 	uint8_t *parent_verdicts;   /* By function. */
 	uint32_t *contexts_by_task; /* 1 + a context; NULL if the task alone does not decide it. */
@@ -102,11 +101,10 @@ static void merge_group(struct trace_builder *builder)
 static bool is_selected_sample(const struct trace_builder *builder, const struct subject *subject)
 {
 	const struct histogram_settings *settings = builder->settings;
-	const struct task *task = builder->profile->tasks.items[subject->tally->task];
+	const struct profile_task *task = builder->profile->tasks.items[subject->tally->task];
 
-	return (!subject->tally->is_filtered ||
-		(!settings->children && filter_passes_task(builder->filter, task))) &&
-	       (!settings->zoom_thread || settings->zoom_thread->tid == task->tid) &&
+	return (!subject->tally->is_filtered || (!settings->children && !task->is_filtered)) &&
+	       (!settings->zoom_thread || is_same_thread(settings->zoom_thread, task)) &&
 	       (!settings->needs_parent || subject->parent);
 }
 
@@ -180,7 +178,6 @@ void traces_build(struct traces *traces, const struct profile *profile,
 		.traces = traces,
 		.profile = profile,
 		.settings = settings,
-		.filter = &profile->session->filter,
 		.parent_verdicts = must_zalloc(profile->functions.count, sizeof(uint8_t)),
 	};
 

@@ -52,7 +52,7 @@ static void print_round(struct annotate_printer *printer, struct annotator *anno
 			struct output *out)
 {
 	listing_build_many(annotator, printer->requests, count);
-	parallel_for(annotator->profile->session->options.threads, count, render, printer);
+	parallel_for(annotator->options.threads, count, render, printer);
 	for (size_t i = 0; i < count; i++) {
 		char *failure = printer->requests[i].failure;
 
@@ -88,8 +88,7 @@ bool annotate_print(struct annotator *annotator, struct function_choice *choice,
 	ok = printer.shown || !printer.failures_in_order.count ||
 	     error_set(err, ERROR_NO_DATA, "%s", printer.failures_in_order.items[0]);
 	for (size_t i = !ok; i < printer.failures_in_order.count; i++)
-		notes_add(annotator->profile->session->notes, "%s",
-			  printer.failures_in_order.items[i]);
+		notes_add(annotator->options.notes, "%s", printer.failures_in_order.items[i]);
 	vector_free(&printer.events);
 	vector_free(&printer.failures_in_order);
 	string_set_free(&printer.failures);

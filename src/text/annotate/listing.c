@@ -9,9 +9,9 @@
 #define LINE_NUMBER_WIDTH 5
 #define RULE_OVERHANG 4
 
-static struct event *event_of(const struct annotate_page *page, size_t column)
+static struct profile_event *event_of(const struct annotate_page *page, size_t column)
 {
-	return page->listing->annotator->profile->session->info->events.items[page->events[column]];
+	return page->listing->annotator->profile->events.items[page->events[column]];
 }
 
 static size_t columns_width(const struct annotate_page *page)
@@ -58,7 +58,7 @@ void annotate_add_column(const struct annotate_page *page, const struct cost *co
 
 static void add_event_names(const struct annotate_page *page)
 {
-	VECTOR(struct event *) events = { 0 };
+	VECTOR(struct profile_event *) events = { 0 };
 	bool is_group = page->event_count > 1;
 
 	for (size_t i = 0; i < page->event_count; i++) {
@@ -204,7 +204,7 @@ void annotate_add_addresses(const struct annotate_page *page)
 
 void annotate_add_title(const struct annotate_page *page)
 {
-	const struct event_attr *attr = &event_of(page, 0)->attr;
+	uint64_t frequency = event_of(page, 0)->frequency;
 	struct buffer *out = page->out;
 	struct cost all = { 0 };
 
@@ -214,8 +214,8 @@ void annotate_add_title(const struct annotate_page *page)
 	buffer_add_char(out, '\'');
 	add_event_names(page);
 	buffer_add_text(out, "', ");
-	if (attr_has(attr, ATTR_FREQUENCY))
-		buffer_format(out, "%" PRIu64 " Hz, ", attr->sample_period);
+	if (frequency)
+		buffer_format(out, "%" PRIu64 " Hz, ", frequency);
 	buffer_format(out, "Event count (approx.): %" PRIu64 ", [percent: %s]\n", all.period,
 		      percent_type_name(page->options->style.percent_type));
 	buffer_add_name(out, page->listing->name);

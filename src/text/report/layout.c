@@ -9,10 +9,10 @@ static bool is_percentage(const struct sort_key *key)
 	return key->type == VALUE_SHARE;
 }
 
-bool report_omits_column(const struct report_options *options, const struct filter *filter,
+bool report_omits_column(const struct report_options *options, const struct profile *profile,
 			 const struct sort_key *key)
 {
-	return !options->is_nested && column_is_omitted(&options->columns, filter, key);
+	return !options->is_nested && column_is_omitted(&options->columns, profile, key);
 }
 
 static struct column column_for_sum(const struct histogram *histogram, const struct sort_key *key,
@@ -77,7 +77,7 @@ void report_layout_init(struct report_layout *layout, const struct report_option
 		return;
 	}
 	for (size_t i = 0; i < keys->count; i++) {
-		if (!report_omits_column(options, &last->profile->session->filter, keys->items[i]))
+		if (!report_omits_column(options, last->profile, keys->items[i]))
 			add_column(layout, last, i, i + 1 == keys->count);
 	}
 }

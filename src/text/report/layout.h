@@ -14,7 +14,7 @@ struct report_layout {
 };
 
 /* Whether a filter has made this column needless. */
-bool report_omits_column(const struct report_options *options, const struct filter *filter,
+bool report_omits_column(const struct report_options *options, const struct profile *profile,
 			 const struct sort_key *key);
 
 /* *layout borrows the other two. */

@@ -37,20 +37,20 @@ static void add_heading(struct buffer *text, const struct report_options *option
 			const struct histogram *histogram, const struct section *section)
 {
 	const struct profile *profile = histogram->profile;
-	const struct record_counts *counts = recording_counts(profile->session->recording);
 	struct total total = { 0 };
 
 	for (size_t i = 0; i < section->event_count; i++) {
 		total.period += histogram->traces.totals[i].period;
-		total.samples += profile->options.branches
-					 ? counts->by_event[section->first_event + i].samples
-					 : histogram->traces.totals[i].samples;
+		total.samples +=
+			profile->holds_branches
+				? profile->events.items[section->first_event + i]->recorded_samples
+				: histogram->traces.totals[i].samples;
 	}
 	buffer_add_text(text, "# ");
 	heading_add_samples(text, total.samples, section->event_count);
 	buffer_add_char(text, '\'');
-	heading_add_events(text, profile->session->info->events.items + section->first_event,
-			   section->event_count, section->is_recorded_group);
+	heading_add_events(text, profile->events.items + section->first_event, section->event_count,
+			   section->is_recorded_group);
 	buffer_add_char(text, '\'');
 	if (options->time_slices) {
 		buffer_add_text(text, " (time slices: ");
@@ -179,22 +179,22 @@ static void print_section(const struct profile *profile, const struct report_opt
 		report_layout_add_titles(&printer.layout, &out->text);
 	}
 	choose_lines(&printer);
-	timing_charge(&profile->session->timing, PHASE_ROWS, &since);
-	print_lines(&printer, profile->session->options.threads, out);
+	timing_charge(options->timing, PHASE_ROWS, &since);
+	print_lines(&printer, settings.threads, out);
 	buffer_add_text(&out->text, "\n\n");
 	vector_free(&printer.lines);
 	hierarchy_free(&printer.hierarchy);
 }
 
-static void add_preamble(struct buffer *text, const struct session *session,
+static void add_preamble(struct buffer *text, const struct profile *profile,
 			 const struct report_options *options)
 {
 	for (size_t i = 0; i < options->columns.count; i++) {
-		if (report_omits_column(options, &session->filter, options->columns.items[i]))
-			column_add_implied(text, &session->filter, options->columns.items[i]);
+		if (report_omits_column(options, profile, options->columns.items[i]))
+			column_add_implied(text, profile, options->columns.items[i]);
 	}
 	buffer_format(text, "#\n# Total Lost Samples: %" PRIu64 "\n#\n",
-		      session->census.lost_samples);
+		      profile_lost_samples(profile));
 }
 
 void report_print(const struct profile *profile, const struct report_options *options,
@@ -203,7 +203,7 @@ void report_print(const struct profile *profile, const struct report_options *op
 	struct sections sections = sections_find(profile, options->grouping);
 
 	if (!options->table.is_quiet)
-		add_preamble(&out->text, profile->session, options);
+		add_preamble(&out->text, profile, options);
 	vector_for_each(section, &sections.all)
 		print_section(profile, options, section, out);
 	vector_free(&sections.all);

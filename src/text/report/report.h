@@ -15,6 +15,7 @@ struct report_options {
 	double percent_limit;
 	struct table_style table;
 	struct graph_format graph;
+	struct timing *timing; /* Is charged with the summing. */
 };
 
 void report_print(const struct profile *profile, const struct report_options *options,

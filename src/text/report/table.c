@@ -68,31 +68,29 @@ void column_fit(struct column *column, const struct histogram *histogram, bool i
 	}
 }
 
-static const char *implied_value(const struct filter *filter, const struct sort_key *key)
+static const char *implied_value(const struct profile *profile, const struct sort_key *key)
 {
-	const struct string_set *names = key == key_named("comm")     ? &filter->comms
-					 : key == key_named("dso")    ? &filter->binaries
-					 : key == key_named("symbol") ? &filter->symbols
-								      : NULL;
-
-	return names && names->table.count == 1 ? table_next(&names->table, 0)->item : NULL;
+	return key == key_named("comm")	    ? profile->sole.comm
+	       : key == key_named("dso")    ? profile->sole.binary
+	       : key == key_named("symbol") ? profile->sole.symbol
+					    : NULL;
 }
 
-bool column_is_omitted(const struct key_list *keys, const struct filter *filter,
+bool column_is_omitted(const struct key_list *keys, const struct profile *profile,
 		       const struct sort_key *key)
 {
-	for (size_t i = 0; implied_value(filter, key) && i < keys->count; i++) {
-		if (!key_is_sum(keys->items[i]) && !implied_value(filter, keys->items[i]))
+	for (size_t i = 0; implied_value(profile, key) && i < keys->count; i++) {
+		if (!key_is_sum(keys->items[i]) && !implied_value(profile, keys->items[i]))
 			return true;
 	}
 	return false;
 }
 
-void column_add_implied(struct buffer *text, const struct filter *filter,
+void column_add_implied(struct buffer *text, const struct profile *profile,
 			const struct sort_key *key)
 {
 	buffer_format(text, "# %s: ", key->name);
-	buffer_add_name(text, implied_value(filter, key));
+	buffer_add_name(text, implied_value(profile, key));
 	buffer_add_char(text, '\n');
 }
 

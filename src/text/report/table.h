@@ -30,10 +30,10 @@ struct column column_for_key(const struct sort_key *key);
 /* Widens it for the rows of a histogram. */
 void column_fit(struct column *column, const struct histogram *histogram, bool is_last);
 /* Whether the filter leaves one of the keys a single value, and another key to name the rows. */
-bool column_is_omitted(const struct key_list *keys, const struct filter *filter,
+bool column_is_omitted(const struct key_list *keys, const struct profile *profile,
 		       const struct sort_key *key);
 /* The line that says what that value is. */
-void column_add_implied(struct buffer *text, const struct filter *filter,
+void column_add_implied(struct buffer *text, const struct profile *profile,
 			const struct sort_key *key);
 
 void table_add_separator(struct buffer *text, const struct table_style *style, bool is_first);

@@ -25,7 +25,20 @@ struct tracepoint_printer *tracepoint_printer_of(struct session *session)
 	return printer;
 }
 
-void tracepoint_describe(void *printer, const struct entry *entry, struct buffer *text)
+static void *open_printer(struct session *session)
 {
-	tracepoint_print(printer, &entry->record, &entry->sample, text);
+	return tracepoint_printer_of(session);
 }
+
+static void close_printer(void *printer)
+{
+	tracepoint_printer_free(printer);
+}
+
+static void read_payload(const struct sample_question *question, struct buffer *text)
+{
+	tracepoint_print(question->state, &question->entry->record, &question->entry->sample, text);
+}
+
+const struct dimension dimension_payload = { DIMENSION_PAYLOAD, .text = read_payload,
+					     .open = open_printer, .close = close_printer };

@@ -1,4 +1,4 @@
-#include "model/name_stem.h"
+#include "profile/name_stem.h"
 
 #include <ctype.h>
 #include <string.h>

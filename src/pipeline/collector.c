@@ -1,0 +1,297 @@
+#include "pipeline/collector.h"
+
+#include "base/fatal.h"
+#include "base/prefetch.h"
+#include "pipeline/pipeline.h"
+#include "profile/intern.h"
+
+struct collector {
+	struct profile *profile;
+	struct session *session;
+	const struct profile_options *options;
+	struct table tasks, stacks, tallies;
+	VECTOR(uint32_t) location_numbers;   /* By frame id: 1 + a location, or 0. */
+	VECTOR(const struct frame *) frames; /* By location. */
+	void *dimension_states[MAX_DIMENSIONS];
+
+	/* Of the sample at hand. */
+	VECTOR(uint32_t) locations;
+	union tally_cell cells[MAX_DIMENSIONS];
+	struct buffer text;
+};
+
+void profile_options_add(struct profile_options *options, struct dimension dimension)
+{
+	for (size_t i = 0; i < options->dimension_count; i++) {
+		if (string_equals(options->dimensions[i].name, dimension.name))
+			return;
+	}
+	if (options->dimension_count == MAX_DIMENSIONS)
+		BUG("a profile has too many dimensions");
+	options->dimensions[options->dimension_count++] = dimension;
+}
+
+static const struct profile_task *intern_task(struct collector *collector, const struct task *task)
+{
+	struct profile *profile = collector->profile;
+	struct profile_task *row = table_get(&collector->tasks, (uintptr_t)task);
+
+	if (!row) {
+		row = profile_add_row(profile, tasks,
+				      (struct profile_task){
+					      .host = profile->hosts.items[0],
+					      .pid = task->pid,
+					      .tid = task->tid,
+					      .comm = profile_string(profile, task->comm),
+					      .is_filtered = !filter_passes_task(
+						      &collector->session->filter, task),
+				      });
+		table_put(&collector->tasks, (uintptr_t)task, row);
+	}
+	return row;
+}
+
+static uint32_t intern_frame(struct collector *collector, const struct step *step)
+{
+	struct profile *profile = collector->profile;
+	uint32_t *number;
+
+	while (collector->location_numbers.count <= step->frame->id)
+		vector_push(&collector->location_numbers, 0);
+	number = &collector->location_numbers.items[step->frame->id];
+	if (!*number) {
+		vector_push(&profile->locations,
+			    (struct location){ .run_time_address = step->address });
+		vector_push(&collector->frames, step->frame);
+		*number = (uint32_t)profile->locations.count;
+	}
+	return *number - 1;
+}
+
+static uint64_t hash_steps(const struct step *steps, size_t depth)
+{
+	uint64_t hash = depth;
+
+	for (size_t i = 0; i < depth; i++)
+		hash = hash_number(hash + (uintptr_t)steps[i].frame);
+	return hash;
+}
+
+static uint32_t intern_steps(struct collector *collector, const struct entry *entry,
+			     const struct step *steps, size_t depth, uint64_t hash)
+{
+	vector_reserve(&collector->locations, depth);
+	for (size_t i = 0; i < depth; i++)
+		collector->locations.items[i] = intern_frame(collector, &steps[i]);
+	return intern_stack(collector->profile, &collector->stacks, hash,
+			    &(struct stack_key){ collector->locations.items, (uint32_t)depth,
+						 entry->end, entry->is_stitched });
+}
+
+static union tally_cell read_cell(struct collector *collector,
+				  const struct sample_question *question)
+{
+	const struct dimension *dimension = question->dimension;
+	union tally_cell cell = { 0 };
+
+	if (dimension->number) {
+		cell.number = dimension->number(question);
+	} else if (dimension->text) {
+		collector->text.size = 0;
+		dimension->text(question, &collector->text);
+		if (collector->text.size)
+			cell.text =
+				profile_string(collector->profile, buffer_string(&collector->text));
+	} else {
+		const struct task *task = dimension->task(question);
+
+		cell.task = task ? intern_task(collector, task) : NULL;
+	}
+	return cell;
+}
+
+static void read_cells(struct collector *collector, const struct entry *entry,
+		       const struct branch *branch)
+{
+	const struct profile_options *options = collector->options;
+
+	for (size_t i = 0; i < options->dimension_count; i++)
+		collector->cells[i] = read_cell(
+			collector, &(struct sample_question){ collector->session, entry, branch,
+							      &options->dimensions[i],
+							      collector->dimension_states[i] });
+}
+
+/* It needs no ids, so that a tally can be prefetched before its stack is found. */
+static uint64_t hash_sample(const struct entry *entry, uint64_t stack_hash)
+{
+	return hash_combine(stack_hash + entry->record.event->index, (uintptr_t)entry->task);
+}
+
+static void count_sample(struct collector *collector, const struct entry *entry,
+			 const struct tally *tally, uint64_t stack_hash)
+{
+	struct profile *profile = collector->profile;
+	uint32_t index = add_to_tally(&collector->tallies, hash_sample(entry, stack_hash),
+				      &(struct tally_key){ profile, tally, collector->cells });
+
+	if (collector->options->timeline && !entry->is_filtered)
+		vector_push(&profile->timeline, (struct moment){ entry->record.time, tally->period,
+								 index, entry->record.cpu });
+}
+
+static void add_branches(struct collector *collector, const struct batch *batch,
+			 const struct entry *entry, struct tally tally)
+{
+	tally.period = 1;
+	for (size_t i = 0; i < entry->sample.branch_count; i++) {
+		const struct step *ends =
+			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
+		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
+
+		tally.leaf = intern_frame(collector, &ends[1]);
+		tally.stack = intern_steps(collector, entry, ends, 2, hash_steps(ends, 2));
+		read_cells(collector, entry, &branch);
+		count_sample(collector, entry, &tally, hash_steps(ends, 2));
+	}
+}
+
+static const struct step *steps_of(const struct batch *batch, const struct entry *entry)
+{
+	return entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+}
+
+static void add_sample(struct collector *collector, const struct batch *batch,
+		       const struct entry *entry)
+{
+	struct profile_host *host = collector->profile->hosts.items[0];
+	const struct record *record = &entry->record;
+	struct tally tally = {
+		.event = (uint32_t)record->event->index,
+		.task = intern_task(collector, entry->task)->id,
+		.mode = record->mode,
+		.is_filtered = entry->is_filtered,
+		.samples = 1,
+		.period = record->sample.period,
+	};
+
+	host->first_time = MIN(host->first_time, record->time);
+	host->last_time = MAX(host->last_time, record->time);
+	if (collector->options->branches) {
+		add_branches(collector, batch, entry, tally);
+		return;
+	}
+	tally.leaf = intern_frame(collector, &entry->leaf);
+	tally.stack = intern_steps(collector, entry, steps_of(batch, entry), MAX(entry->depth, 1),
+				   entry->hash);
+	read_cells(collector, entry, NULL);
+	count_sample(collector, entry, &tally, entry->hash);
+}
+
+static void hash_stacks(void *context __attribute__((unused)), struct batch *batch,
+			unsigned worker __attribute__((unused)))
+{
+	vector_for_each(entry, &batch->entries)
+		entry->hash = hash_steps(steps_of(batch, entry), MAX(entry->depth, 1));
+}
+
+/*
+ * A sample's stack and tally cost four cache misses in a row. Across a batch they overlap. With
+ * dimensions, a tally's hash is not known this early.
+ */
+static void prefetch_batch(const struct collector *collector, const struct batch *batch)
+{
+	const struct profile *profile = collector->profile;
+	const struct table *tallies =
+		profile->columns.count ? &(const struct table){ 0 } : &collector->tallies;
+
+	vector_for_each(entry, &batch->entries) {
+		table_prefetch(&collector->stacks, entry->hash);
+		table_prefetch(tallies, hash_sample(entry, entry->hash));
+	}
+	vector_for_each(entry, &batch->entries) {
+		const struct stack *stack = table_find(&collector->stacks, entry->hash, NULL, NULL);
+		const void *tally =
+			table_find(tallies, hash_sample(entry, entry->hash), NULL, NULL);
+
+		if (stack) {
+			prefetch(stack);
+			prefetch(stack->locations + entry->depth);
+		}
+		if (tally) {
+			prefetch(&profile->tallies.items[item_as_index(tally)]);
+			prefetch(&profile->tallies.items[item_as_index(tally)].period);
+		}
+	}
+}
+
+static bool add_batch(void *context, struct batch *batch)
+{
+	struct collector *collector = context;
+
+	prefetch_batch(collector, batch);
+
+	vector_for_each(entry, &batch->entries) {
+		if (!entry->is_filtered || collector->options->filtered_samples)
+			add_sample(collector, batch, entry);
+	}
+	return true;
+}
+
+static void open_dimensions(struct collector *collector)
+{
+	for (size_t i = 0; i < collector->options->dimension_count; i++) {
+		const struct dimension *dimension = &collector->options->dimensions[i];
+		struct tally_column column = { profile_string(collector->profile, dimension->name),
+					       dimension->number ? COLUMN_NUMBER
+					       : dimension->text ? COLUMN_TEXT
+								 : COLUMN_TASK };
+
+		vector_push(&collector->profile->columns, column);
+		if (dimension->open)
+			collector->dimension_states[i] = dimension->open(collector->session);
+	}
+}
+
+static void stop_collecting(struct collector *collector)
+{
+	for (size_t i = 0; i < collector->options->dimension_count; i++) {
+		if (collector->options->dimensions[i].close)
+			collector->options->dimensions[i].close(collector->dimension_states[i]);
+	}
+	table_free(&collector->tasks);
+	table_free(&collector->stacks);
+	table_free(&collector->tallies);
+	vector_free(&collector->location_numbers);
+	vector_free(&collector->locations);
+	buffer_free(&collector->text);
+}
+
+struct profile *profile_collect(struct session *session, const struct profile_options *options)
+{
+	struct profile *profile = profile_describe(session);
+	struct collector collector = { .profile = profile, .session = session, .options = options };
+	struct consumer consumer = {
+		.demand = { .stacks = options->stacks && !options->branches,
+			    .branches = options->branches,
+			    .symbols = true,
+			    .lines = options->detail != NAME_SYMBOL,
+			    .filtered_samples = options->filtered_samples },
+		.context = &collector,
+		.prepare = hash_stacks,
+		.emit = add_batch,
+	};
+	uint64_t since;
+
+	profile->holds_branches = options->branches;
+	open_dimensions(&collector);
+	pipeline_run(session, &consumer);
+	stop_collecting(&collector);
+	profile_complete_header(profile, session);
+	since = session->timing.end;
+	profile_name_locations(profile, session, options, collector.frames.items);
+	vector_free(&collector.frames);
+	timing_charge(&session->timing, PHASE_NAME, &since);
+	session->timing.peak_after_naming = timing_peak_memory();
+	return profile;
+}

@@ -1,0 +1,40 @@
+#include "pipeline/dimension.h"
+
+#include "pipeline/batch.h"
+
+static uint64_t read_cpu(const struct sample_question *question)
+{
+	return question->entry->record.cpu;
+}
+
+const struct dimension dimension_cpu = { "cpu", .number = read_cpu };
+
+static void read_recording(const struct sample_question *question, struct buffer *text)
+{
+	buffer_add_text(text, question->session->info->path);
+}
+
+const struct dimension dimension_recording = { "recording", .text = read_recording };
+
+static uint64_t read_mispredicted(const struct sample_question *question)
+{
+	return question->branch && question->branch->is_mispredicted;
+}
+
+const struct dimension dimension_mispredicted = { "mispredicted", .number = read_mispredicted };
+
+static uint64_t read_cycles(const struct sample_question *question)
+{
+	return question->branch ? question->branch->cycles : 0;
+}
+
+const struct dimension dimension_cycles = { "cycles", .number = read_cycles };
+
+static uint64_t read_time(const struct sample_question *question)
+{
+	uint64_t time = question->entry->record.time;
+
+	return time - time % question->dimension->parameter;
+}
+
+const struct dimension dimension_time = { "time", .number = read_time, .parameter = 1 };

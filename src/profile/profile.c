@@ -1,0 +1,79 @@
+#include "profile/profile.h"
+
+struct profile *profile_new(void)
+{
+	return NEW(struct profile);
+}
+
+void profile_free(struct profile *profile)
+{
+	if (!profile)
+		return;
+	profile_end_merging(profile);
+	vector_free(&profile->hosts);
+	vector_free(&profile->recordings);
+	vector_free(&profile->events);
+	vector_free(&profile->tasks);
+	vector_free(&profile->binaries);
+	vector_free(&profile->symbols);
+	vector_free(&profile->functions);
+	vector_free(&profile->locations);
+	vector_free(&profile->stacks);
+	vector_free(&profile->tallies);
+	vector_free(&profile->columns);
+	vector_free(&profile->cells);
+	vector_free(&profile->timeline);
+	string_set_free(&profile->strings);
+	arena_free(&profile->arena);
+	free(profile);
+}
+
+const char *profile_string(struct profile *profile, const char *text)
+{
+	return text ? string_set_add(&profile->strings, text) : NULL;
+}
+
+/* The count of columns if there is none. */
+static size_t find_column(const struct profile *profile, const char *name)
+{
+	size_t index = 0;
+
+	while (index < profile->columns.count &&
+	       !string_equals(profile->columns.items[index].name, name))
+		index++;
+	return index;
+}
+
+bool profile_has_column(const struct profile *profile, const char *column)
+{
+	return find_column(profile, column) < profile->columns.count;
+}
+
+union tally_cell tally_cell(const struct profile *profile, const struct tally *tally,
+			    const char *column)
+{
+	size_t row = (size_t)(tally - profile->tallies.items), width = profile->columns.count;
+	size_t index = find_column(profile, column);
+
+	return index < width ? profile->cells.items[row * width + index] : (union tally_cell){ 0 };
+}
+
+uint64_t profile_duration(const struct profile *profile)
+{
+	uint64_t longest = 0;
+
+	vector_for_each(host, &profile->hosts) {
+		if ((*host)->first_time <= (*host)->last_time)
+			longest = MAX(longest, (*host)->last_time - (*host)->first_time);
+	}
+	return longest;
+}
+
+uint64_t profile_lost_samples(const struct profile *profile)
+{
+	uint64_t lost = 0;
+
+	vector_for_each(recording, &profile->recordings)
+		lost += (*recording)->lost_samples;
+	return lost;
+}
