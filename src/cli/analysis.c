@@ -102,13 +102,20 @@ static bool add_filter(struct session *session, const char *name, const char *va
 static bool open_session(struct analysis *analysis, const char *path,
 			 struct session_options *options, struct notes *notes, struct error *err)
 {
+	struct recording_place place = { .name = path };
+	struct pack_members members;
+
 	if (!given_input_open(&analysis->input, path, notes, err))
 		return false;
 	lookup_add_archive(&options->lookup, &analysis->input);
-	if (!session_open(analysis->input.recording, options, notes, &analysis->session, err))
-		return false;
-	recording_rename(analysis->session->recording, path);
-	return true;
+	place.path = analysis->input.recording;
+	if (is_pack(path)) {
+		if (!pack_list_members(path, notes, &members, err))
+			return false;
+		place.pack_offset = members.all.items[0].offset;
+		pack_members_free(&members);
+	}
+	return session_open(&place, options, notes, &analysis->session, err);
 }
 
 bool analysis_open(struct analysis *analysis, const struct arguments *args, const char *path,

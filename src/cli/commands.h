@@ -15,6 +15,7 @@ command_fn run_report;
 command_fn run_annotate;
 command_fn run_diff;
 command_fn run_archive;
+command_fn run_pack;
 command_fn run_addr2line;
 command_fn run_doctor;
 command_fn run_buildid_cache;

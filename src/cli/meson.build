@@ -13,6 +13,7 @@ cli_sources = files(
   'commands/evlist.c',
   'commands/export.c',
   'commands/generate.c',
+  'commands/pack.c',
   'commands/report.c',
   'commands/script.c',
   'export_guard.c',

@@ -64,17 +64,17 @@ static struct binary_state *locate(struct binary *binary)
 
 enum binary_status binary_status(struct binary *binary)
 {
-	return locate(binary)->status;
+	return binary->packed ? binary->packed->status : locate(binary)->status;
 }
 
 bool binary_was_sought(struct binary *binary)
 {
-	return once_is_done(&binary->state->locating);
+	return binary->packed ? binary->packed->was_sought : once_is_done(&binary->state->locating);
 }
 
 const char *binary_problem(struct binary *binary)
 {
-	return locate(binary)->problem;
+	return binary->packed ? binary->packed->problem : locate(binary)->problem;
 }
 
 void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap)
@@ -84,13 +84,33 @@ void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap)
 
 char *binary_doubt(struct binary *binary, const char **remedy)
 {
-	const struct binary_state *state = locate(binary);
+	const struct binary_state *state;
 
+	if (binary->packed) {
+		*remedy = binary->packed->doubt_remedy;
+		return binary->packed->doubt ? must_strdup(binary->packed->doubt) : NULL;
+	}
+	state = locate(binary);
 	if (binary->identity.kind == BINARY_KERNEL)
 		return doubt_kallsyms(kernel_part_kernel(state->kernel_part), remedy);
 	if (!state->image || binary->identity.kind != BINARY_FILE)
 		return NULL;
 	return doubt_file(&state->sought, &state->evidence, image_elf(state->image), remedy);
+}
+
+bool binary_is_go(struct binary *binary)
+{
+	if (binary->packed)
+		return binary->packed->is_go;
+	return binary_image(binary) && elf_is_go(binary_image(binary));
+}
+
+bool binary_has_lines_on_request(struct binary *binary)
+{
+	if (binary->packed)
+		return binary->packed->has_lines_on_request;
+	return binary->state->kernel_part && binary_image(binary) &&
+	       !kernel_part_needs_image(binary->state->kernel_part);
 }
 
 struct image *binary_shared_image(struct binary *binary)
@@ -148,10 +168,34 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address)
 	return true;
 }
 
+/*
+ * A build id fixes a file's addresses. Those of a kernel move at each boot, and a file without an
+ * id may have been rebuilt, which the extent of the symbols shows.
+ */
+static uint64_t edition_on_disk(struct binary *binary)
+{
+	const struct symtab *table = binary_symbols(binary);
+	uint64_t edition = hash_combine(binary->identity.load_address, locate(binary)->status);
+
+	if ((binary->identity.build_id.size && !binary_is_kernel(binary)) || !table->symbols.count)
+		return edition;
+	edition = hash_combine(edition, table->symbols.count);
+	edition = hash_combine(edition, table->symbols.items[0].start);
+	return hash_combine(edition, vector_last(&table->symbols)->start);
+}
+
+uint64_t binary_edition(struct binary *binary)
+{
+	return binary->packed ? binary->packed->edition : edition_on_disk(binary);
+}
+
 struct bytes binary_code(struct binary *binary, uint64_t address)
 {
 	const struct binary_state *state = locate(binary);
 
+	/* A pack's addresses mean nothing in another edition. */
+	if (binary->packed && binary->packed->edition != edition_on_disk(binary))
+		return (struct bytes){ 0 };
 	if (state->kernel_part)
 		return kernel_part_code(state->kernel_part, address);
 	if (state->jit)
@@ -228,11 +272,13 @@ const struct symbol *binary_find_variable(struct binary *binary, uint64_t addres
 
 const char *binary_display_name(struct binary *binary, const char *mangled)
 {
-	struct binary_state *state = locate(binary);
+	struct binary_state *state = binary->state;
 	enum demangling style = state->sought.locator->options->demangling;
+	/* An image keeps names by their address, so it cannot keep those of a pack. */
+	struct image *image = binary->packed ? NULL : locate(binary)->image;
 
-	return state->image ? image_display_name(state->image, mangled, style)
-			    : demangled_names_get(&state->names, mangled, style);
+	return image ? image_display_name(image, mangled, style)
+		     : demangled_names_get(&state->names, mangled, style);
 }
 
 void binary_free(struct binary *binary)

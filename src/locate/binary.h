@@ -15,7 +15,7 @@
 #include "image/dwarf/debug_info.h"
 #include "image/image.h"
 #include "image/symtab.h"
-#include "locate/identity.h"
+#include "locate/packed.h"
 
 struct jitdump;
 struct mmap_record;
@@ -27,6 +27,7 @@ struct binary {
 	struct binary_set *set;
 	/* At run time: JIT code, or a file that `perf inject --jit` made of it. */
 	bool is_generated;
+	const struct packed_binary *packed; /* NULL unless a pack answers for it. */
 	struct binary_state *state;
 };
 
@@ -43,6 +44,11 @@ const char *binary_problem(struct binary *binary);
 void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap);
 /* After all records: why its file may be the wrong one, to be freed, with a remedy; or NULL. */
 char *binary_doubt(struct binary *binary, const char **remedy);
+/* Differs between binaries of one path and build id whose addresses may not mean the same. */
+uint64_t binary_edition(struct binary *binary);
+bool binary_is_go(struct binary *binary);
+/* Whether it has source lines only because the options want the kernel's. */
+bool binary_has_lines_on_request(struct binary *binary);
 
 /* The verified file with the code, and a separate one with debug data. Either may be NULL. */
 const struct elf_file *binary_image(struct binary *binary);

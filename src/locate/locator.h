@@ -23,7 +23,8 @@ struct lookup_options {
 	const char *kallsyms;
 	const char *vmlinux;
 	bool wants_kernel_lines; /* Look for vmlinux and modules, even if kallsyms has the names. */
-	const char *addr2line;	 /* An outside tool for source lines, or "auto". */
+	bool ignores_packed_names; /* Name a pack's frames anew, from the files. */
+	const char *addr2line;	   /* An outside tool for source lines, or "auto". */
 	const char *const *vdsos;
 	size_t vdso_count;
 	enum demangling demangling;

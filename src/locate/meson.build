@@ -22,6 +22,7 @@ sources += files(
   'locate.c',
   'locate_debug.c',
   'locator.c',
+  'packed.c',
   'search.c',
   'warm_up.c',
 )

@@ -4,6 +4,8 @@
 
 bool binary_is_warm(struct binary *binary, bool with_lines)
 {
+	if (binary->packed)
+		return true;
 	return once_is_done(&binary->state->warming_symbols) &&
 	       (!with_lines || once_is_done(&binary->state->warming_lines));
 }

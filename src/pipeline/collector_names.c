@@ -43,6 +43,8 @@ static void open_binary(void *context, size_t job, unsigned worker __attribute__
 	struct namer *namer = context;
 	struct binary *binary = namer->binaries.items[job / 2];
 
+	if (binary->packed)
+		return;
 	if (job % 2)
 		binary_symbols(binary);
 	else if (namer->options->detail != NAME_SYMBOL)
@@ -86,22 +88,6 @@ static void name_locations(void *context, size_t job, unsigned worker)
 	}
 }
 
-/*
- * A build id fixes a file's addresses. Those of a kernel move at each boot, and a file without an
- * id may have been rebuilt, which the extent of the symbols shows.
- */
-static uint64_t edition_of(struct binary *binary)
-{
-	const struct symtab *table = binary_symbols(binary);
-	uint64_t edition = hash_combine(binary->identity.load_address, binary_status(binary));
-
-	if ((binary->identity.build_id.size && !binary_is_kernel(binary)) || !table->symbols.count)
-		return edition;
-	edition = hash_combine(edition, table->symbols.count);
-	edition = hash_combine(edition, table->symbols.items[0].start);
-	return hash_combine(edition, vector_last(&table->symbols)->start);
-}
-
 static void add_binary(struct namer *namer, struct binary *binary)
 {
 	struct profile *profile = namer->profile;
@@ -111,7 +97,7 @@ static void add_binary(struct namer *namer, struct binary *binary)
 					 .name = profile_string(profile, binary->name),
 					 .path = profile_string(profile, binary->identity.path),
 					 .build_id = binary->identity.build_id,
-					 .edition = edition_of(binary),
+					 .edition = binary_edition(binary),
 					 .recording = profile->recordings.items[0],
 					 .mapped_index = (uint32_t)binary->index });
 

@@ -7,6 +7,7 @@ sources += files(
   'dimension.c',
   'filter.c',
   'found_binaries.c',
+  'packing.c',
   'pipeline.c',
   'queue/parking.c',
   'queue/queue.c',

@@ -16,6 +16,7 @@ struct lane {
 struct resolver {
 	struct session *session;
 	const struct demand *demand;
+	const struct stack_reader *packed_stacks; /* NULL unless the recording is in a pack. */
 	struct lane lanes[MOST_UNWIND_JOBS];
 	struct unwind_job jobs[MOST_UNWIND_JOBS];
 	size_t waiting;				    /* How many of those are in use. */
@@ -29,6 +30,7 @@ struct resolver *resolver_new(struct session *session, const struct demand *dema
 
 	resolver->session = session;
 	resolver->demand = demand;
+	resolver->packed_stacks = session->pack ? pack_reader_stacks(session->pack) : NULL;
 	for (size_t i = 0; i < MOST_UNWIND_JOBS; i++)
 		resolver->lanes[i].unwinder = (struct unwinder){
 			.frames = &session->frames,
@@ -138,6 +140,21 @@ static void unwind(struct resolver *resolver, struct batch *batch, struct entry 
 	entry->depth = batch->steps.all.count - entry->first_step;
 }
 
+static void look_up_in_pack(struct resolver *resolver, struct batch *batch, struct entry *entry)
+{
+	const struct session *session = resolver->session;
+
+	entry->first_branch = batch->branch_steps.all.count;
+	if (resolver->demand->branches)
+		pack_reader_add_branches(session->pack, &entry->record, &entry->sample,
+					 &batch->branch_steps);
+	if (resolver->demand->stacks)
+		entry->end = stack_reader_expand(resolver->packed_stacks,
+						 entry->record.sample.resolution,
+						 session->options.max_depth, &batch->steps);
+	entry->depth = batch->steps.all.count - entry->first_step;
+}
+
 static void resolve_sample(struct resolver *resolver, struct batch *batch, struct entry *entry)
 {
 	struct unwinder *unwinder = &resolver->lanes[resolver->waiting].unwinder;
@@ -151,6 +168,10 @@ static void resolve_sample(struct resolver *resolver, struct batch *batch, struc
 	entry->is_stitched = false;
 	if (entry->is_filtered && !demand->filtered_samples)
 		return;
+	if (resolver->packed_stacks) {
+		look_up_in_pack(resolver, batch, entry);
+		return;
+	}
 	if (demand->branches)
 		resolve_branches(batch, entry, unwinder);
 	if (demand->stacks)
@@ -185,6 +206,20 @@ static void find_leaves(struct unwinder *unwinder, struct batch *batch)
 	}
 }
 
+static void find_packed_leaves(const struct stack_reader *stacks, struct batch *batch)
+{
+	vector_for_each(entry, &batch->entries) {
+		if (entry->record.kind == RECORD_SAMPLE)
+			stack_reader_prefetch(stacks, entry->record.sample.resolution);
+	}
+	vector_for_each(entry, &batch->entries) {
+		if (entry->record.kind != RECORD_SAMPLE)
+			continue;
+		entry->leaf = stack_reader_leaf(stacks, entry->record.sample.resolution);
+		entry->sample.ip = entry->leaf.address;
+	}
+}
+
 void resolver_run(struct resolver *resolver, struct batch *batch)
 {
 	struct entry *entries = batch->entries.items;
@@ -197,7 +232,10 @@ void resolver_run(struct resolver *resolver, struct batch *batch)
 				!sample_decode(entries[i].record.event, &entries[i].record.sample,
 					       &entries[i].sample);
 	}
-	find_leaves(&resolver->lanes[0].unwinder, batch);
+	if (resolver->packed_stacks)
+		find_packed_leaves(resolver->packed_stacks, batch);
+	else
+		find_leaves(&resolver->lanes[0].unwinder, batch);
 	for (size_t i = 0; i < batch->entries.count; i++) {
 		if (is_sample(batch, i))
 			resolve_sample(resolver, batch, &entries[i]);

@@ -2,27 +2,47 @@
 
 #include "base/clock.h"
 
-bool session_open(const char *path, const struct session_options *options, struct notes *notes,
-		  struct session **out, struct error *err)
+static bool open_recording(const struct recording_place *place, struct notes *notes,
+			   struct pack_reader **pack, struct recording **out, struct error *err)
+{
+	*pack = NULL;
+	if (place->pack_offset)
+		return pack_reader_open(place->path, place->pack_offset, place->name, notes, pack,
+					out, err);
+	if (!recording_open(place->path, notes, out, err))
+		return false;
+	recording_rename(*out, place->name);
+	return true;
+}
+
+bool session_open(const struct recording_place *place, const struct session_options *options,
+		  struct notes *notes, struct session **out, struct error *err)
 {
 	uint64_t since = clock_now();
 	struct recording *recording;
+	struct pack_reader *pack;
 	struct session *session;
 
-	if (!recording_open(path, notes, &recording, err))
+	if (!open_recording(place, notes, &pack, &recording, err))
 		return false;
-	*out = session = NEW(struct session);
+	session = NEW(struct session);
 	session->options = *options;
 	session->notes = notes;
 	session->recording = recording;
+	session->pack = pack;
 	session->info = recording_info(recording);
 	session->binaries = binary_set_new(&options->lookup, session->info, notes);
 	session->machine = machine_new(session->binaries);
 	frame_table_init(&session->frames);
 	session->rows = row_source_new();
+	if (pack && !pack_reader_load_tables(pack, session->binaries, &session->frames, err)) {
+		session_free(session);
+		return false;
+	}
 	session->timing.start = since;
 	timing_charge(&session->timing, PHASE_OPEN, &since);
 	session->timing.peak_after_open = timing_peak_memory();
+	*out = session;
 	return true;
 }
 
@@ -40,6 +60,7 @@ void session_free(struct session *session)
 	machine_free(session->machine);
 	binary_set_free(session->binaries);
 	recording_free(session->recording);
+	pack_reader_free(session->pack);
 	free(session);
 }
 

@@ -1,6 +1,7 @@
 /* One recording being analysed, with all that is learned about it. */
 #pragma once
 
+#include "pack/reader.h"
 #include "pipeline/census.h"
 #include "pipeline/filter.h"
 #include "pipeline/timing.h"
@@ -20,6 +21,7 @@ struct session {
 	struct session_options options;
 	struct notes *notes;
 	struct recording *recording;
+	struct pack_reader *pack; /* NULL unless the recording is in one. */
 	const struct recording_info *info;
 	struct binary_set *binaries;
 	struct machine *machine;
@@ -31,9 +33,16 @@ struct session {
 	VECTOR(struct event *) made_events; /* By stages. Their indexes follow the recording's. */
 };
 
+/* Where a recording's bytes are. */
+struct recording_place {
+	const char *path;
+	const char *name;     /* For messages. */
+	uint64_t pack_offset; /* Of the member, if path is a pack; else 0. */
+};
+
 /* On success the caller owns *out. It borrows notes and the options' strings. */
-bool session_open(const char *path, const struct session_options *options, struct notes *notes,
-		  struct session **out, struct error *err);
+bool session_open(const struct recording_place *place, const struct session_options *options,
+		  struct notes *notes, struct session **out, struct error *err);
 void session_free(struct session *session); /* Accepts NULL. */
 
 /*

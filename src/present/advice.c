@@ -20,7 +20,7 @@ static char *unwind_info_remedy(struct binary *binary)
 	if (binary->identity.kind == BINARY_JIT)
 		return must_strdup(
 			"have the runtime write a jitdump (node --perf-prof, python -X perf_jit) or keep frame pointers");
-	if (binary_image(binary) && elf_is_go(binary_image(binary)))
+	if (binary_is_go(binary))
 		return must_strdup("build it without -ldflags '-s -w', or record with -g");
 	return debug_file_remedy(binary, "build it with -fasynchronous-unwind-tables");
 }

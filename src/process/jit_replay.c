@@ -52,7 +52,8 @@ struct space *jit_replay_start(struct jit_replay *replay, struct space *space,
 								 .is_jitdump = true,
 							 });
 
-	if (binary == replay->binary)
+	/* A pack has the frames that came of the dump. */
+	if (binary == replay->binary || binaries->recording->is_packed)
 		return space;
 	if (!binary_jitdump(binary)) {
 		notes_add(

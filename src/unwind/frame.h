@@ -12,6 +12,8 @@ enum frame_kind {
 	FRAME_EXACT,	    /* The instruction that was about to run. */
 	FRAME_CALLER,	    /* An unwound return address, stepped back by one. */
 	FRAME_CHAIN_CALLER, /* A return address, as the kernel's chain has it. */
+	FRAME_DATA,	    /* An address that was read or written, which is never in a stack. */
+	FRAME_KIND_COUNT,
 };
 
 struct frame {

@@ -102,11 +102,14 @@ static enum call_check examine_call(const struct frame *caller)
 
 bool frame_may_return_anywhere(const struct frame *caller)
 {
-	return binary_image(caller->binary) && elf_is_go(binary_image(caller->binary));
+	return binary_is_go(caller->binary);
 }
 
 bool frame_is_false_entry(const struct frame *entry)
 {
+	if (entry->binary->packed)
+		return packed_name_find(entry->binary->packed, entry->offset, entry->kind)
+			->is_false_entry;
 	return entry->kind == FRAME_CHAIN_CALLER && examine_call(entry) == CALL_ABSENT &&
 	       !frame_may_return_anywhere(entry);
 }

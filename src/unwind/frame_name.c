@@ -8,7 +8,7 @@ static uint64_t distance_to_instruction(const struct frame *frame)
 	const struct arch *arch = frame->binary->set->arch;
 	uint64_t from_return = arch ? arch->call_distance : 1;
 
-	if (frame->kind == FRAME_EXACT)
+	if (frame->kind == FRAME_EXACT || frame->kind == FRAME_DATA)
 		return 0;
 	return frame->kind == FRAME_CALLER ? from_return - 1 : from_return;
 }
@@ -27,7 +27,10 @@ static uint64_t find_symbol(const struct frame *frame, uint64_t distance, struct
 	const struct symtab *symbols = binary_symbols(frame->binary);
 	uint64_t own_address = name->address + distance;
 
-	name->symbol = symtab_find(symbols, name->address);
+	if (frame->kind == FRAME_DATA)
+		name->symbol = binary_find_variable(frame->binary, name->address);
+	if (!name->symbol)
+		name->symbol = symtab_find(symbols, name->address);
 	if (frame->kind == FRAME_CHAIN_CALLER && !binary_is_kernel(frame->binary) &&
 	    (!name->symbol || name->symbol->end <= own_address)) {
 		const struct symbol *next = symtab_find(symbols, own_address);
@@ -44,41 +47,73 @@ static uint64_t find_symbol(const struct frame *frame, uint64_t distance, struct
 	return distance;
 }
 
-static void find_lines(struct binary *binary, enum name_detail detail, struct frame_name *name)
+static void find_in_binary(const struct frame *frame, enum name_detail detail,
+			   struct frame_name *out)
 {
-	struct source_chain *chain = &name->chain;
+	struct binary *binary = frame->binary;
+	uint64_t distance = distance_to_instruction(frame);
+	const struct symbol *label;
 
-	binary_source_chain(binary, name->address, chain);
+	out->has_address = binary_address(binary, frame->offset - distance, &out->address);
+	if (!out->has_address)
+		return;
+	distance = find_symbol(frame, distance, out);
+	if (detail != NAME_SYMBOL && frame->kind != FRAME_DATA)
+		binary_source_chain(binary, out->address, &out->chain);
+	if (!out->symbol)
+		return;
+	out->symbol_offset = out->address + distance - out->symbol->start;
+	label = frame->kind == FRAME_EXACT ? symtab_find_label(binary_symbols(binary), out->address)
+					   : NULL;
+	out->label = label ? label->name : NULL;
+}
+
+static void find_in_pack(const struct frame *frame, enum name_detail detail, struct frame_name *out)
+{
+	struct binary *binary = frame->binary;
+	const struct packed_name *name =
+		packed_name_find(binary->packed, frame->offset, frame->kind);
+
+	out->has_address = name->has_address;
+	out->address = name->address;
+	out->symbol = name->symbol;
+	out->symbol_offset = name->symbol_offset;
+	out->label = name->label;
+	if (detail == NAME_SYMBOL ||
+	    (binary->packed->has_lines_on_request && !binary->set->options.wants_kernel_lines))
+		return;
+	out->chain.count = name->chain_length;
+	memcpy(out->chain.frames, name->chain, name->chain_length * sizeof(*name->chain));
+}
+
+void frame_name_find_mangled(const struct frame *frame, enum name_detail detail,
+			     struct frame_name *out)
+{
+	struct source_chain *chain = &out->chain;
+
+	out->address = out->symbol_offset = 0;
+	out->symbol = NULL;
+	out->label = NULL;
+	chain->count = 0;
+	(frame->binary->packed ? find_in_pack : find_in_binary)(frame, detail, out);
 	if (detail == NAME_LINE && chain->count) {
 		chain->frames[0].function = chain->frames[chain->count - 1].function;
 		chain->count = 1;
 	}
+	if (!chain->count)
+		chain->frames[chain->count++] = (struct source_frame){ 0 };
+	if (out->symbol)
+		chain->frames[chain->count - 1].function = out->symbol->name;
 }
 
 void frame_name_find(const struct frame *frame, enum name_detail detail, struct frame_name *out)
 {
-	struct binary *binary = frame->binary;
 	struct source_chain *chain = &out->chain;
-	uint64_t distance = distance_to_instruction(frame);
 
-	out->address = out->symbol_offset = 0;
-	out->symbol = NULL;
-	chain->count = 0;
-	out->has_address = binary_address(binary, frame->offset - distance, &out->address);
-	if (out->has_address) {
-		distance = find_symbol(frame, distance, out);
-		if (detail != NAME_SYMBOL)
-			find_lines(binary, detail, out);
-	}
-	if (!chain->count)
-		chain->frames[chain->count++] = (struct source_frame){ 0 };
-	if (out->symbol) {
-		out->symbol_offset = out->address + distance - out->symbol->start;
-		chain->frames[chain->count - 1].function = out->symbol->name;
-	}
+	frame_name_find_mangled(frame, detail, out);
 	for (size_t i = 0; i < chain->count; i++) {
 		if (chain->frames[i].function)
 			chain->frames[i].function =
-				binary_display_name(binary, chain->frames[i].function);
+				binary_display_name(frame->binary, chain->frames[i].function);
 	}
 }

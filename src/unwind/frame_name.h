@@ -8,6 +8,7 @@ struct frame_name {
 	uint64_t address;	     /* In the binary; for a caller, inside the call instruction. */
 	const struct symbol *symbol; /* NULL if none covers it. */
 	uint64_t symbol_offset;	     /* Of the frame as it is printed. */
+	const char *label;	     /* Of exactly this instruction, inside the symbol; or NULL. */
 	/* At least one entry. Functions are demangled, and the last one is the symbol, if any. */
 	struct source_chain chain;
 };
@@ -20,3 +21,6 @@ enum name_detail {
 
 /* Any thread may call this. It caches nothing for the frame. */
 void frame_name_find(const struct frame *frame, enum name_detail detail, struct frame_name *out);
+/* The same with the names that the binary has. */
+void frame_name_find_mangled(const struct frame *frame, enum name_detail detail,
+			     struct frame_name *out);

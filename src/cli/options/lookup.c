@@ -61,7 +61,7 @@ static bool wants_kernel_lines(const struct arguments *args)
 		if (asks_for_lines(given))
 			return true;
 	}
-	return args->command->bit & (FOR_ANNOTATE | FOR_ARCHIVE);
+	return args->command->bit & (FOR_ANNOTATE | FOR_ARCHIVE | FOR_PACK);
 }
 
 bool lookup_read_options(struct lookup *lookup, const struct arguments *args, const char *symfs,
@@ -82,6 +82,7 @@ bool lookup_read_options(struct lookup *lookup, const struct arguments *args, co
 		.kallsyms = arguments_value(args, "kallsyms", NULL),
 		.vmlinux = arguments_value(args, "vmlinux", NULL),
 		.wants_kernel_lines = wants_kernel_lines(args),
+		.ignores_packed_names = args->command->bit == FOR_ANNOTATE,
 		.addr2line = arguments_value(args, "addr2line", NULL),
 		.vdsos = lookup->vdsos.items,
 		.vdso_count = lookup->vdsos.count,

@@ -8,7 +8,7 @@
 /* The commands that look at samples, and so find binaries, unwind and filter. */
 #define FOR_VIEWS (FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_EXPORT | FOR_DOCTOR)
 #define FOR_LISTINGS (FOR_ANNOTATE | FOR_REPORT | FOR_EXPORT)
-#define FOR_ANALYSES (FOR_VIEWS | FOR_ARCHIVE)
+#define FOR_ANALYSES (FOR_VIEWS | FOR_ARCHIVE | FOR_PACK)
 #define FOR_READERS (FOR_ANALYSES | FOR_BUILDID_LIST | FOR_EVLIST)
 
 const struct option option_table[] = {
@@ -165,7 +165,10 @@ const struct option option_table[] = {
 	/* archive */
 	{ "output", 'o', FOR_ARCHIVE, VALUE("FILE"),
 	  "the archive to write (default RECORDING.tar.zst)" },
-	{ "source", 0, FOR_ARCHIVE, FLAG, "also pack the source files of the sampled functions" },
+	{ "source", 0, FOR_ARCHIVE, FLAG, "also add the source files of the sampled functions" },
+
+	/* pack */
+	{ "output", 'o', FOR_PACK, VALUE("FILE"), "the pack to write (default perf.pack)" },
 
 	/* addr2line */
 	{ "exe", 'e', FOR_ADDR2LINE, VALUE("FILE"), "the binary or debug file (default a.out)" },

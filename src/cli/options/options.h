@@ -18,6 +18,7 @@ enum command_bit {
 	FOR_BUILDID_LIST = 1 << 9,
 	FOR_EVLIST = 1 << 10,
 	FOR_GENERATE = 1 << 11,
+	FOR_PACK = 1 << 12,
 };
 
 enum option_form {

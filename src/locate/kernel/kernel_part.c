@@ -67,13 +67,18 @@ static bool has_listed_names(const struct kernel_part *part)
 	return has_embedded_names(part) || kernel_listed_symbols(part->kernel, part->sought);
 }
 
+bool kernel_part_needs_image(struct kernel_part *part)
+{
+	return part->sought->locator->options->vmlinux || !has_listed_names(part);
+}
+
 enum binary_status kernel_part_locate(struct kernel_part *part, struct image **image,
 				      char **problem)
 {
 	const struct lookup_options *options = part->sought->locator->options;
 	const struct kernel *kernel = part->kernel;
 
-	if (!options->vmlinux && !options->wants_kernel_lines && has_listed_names(part))
+	if (!options->wants_kernel_lines && !kernel_part_needs_image(part))
 		return BINARY_FOUND;
 	*image = image_of(part)->file;
 	part->uses_image = *image;

@@ -20,6 +20,8 @@ struct kernel *kernel_part_kernel(const struct kernel_part *part);
 /* Once, before the rest. The part owns *image, which may be NULL, and the caller *problem. */
 enum binary_status kernel_part_locate(struct kernel_part *part, struct image **image,
 				      char **problem);
+/* Whether its ELF file is used even when no lines are wanted. */
+bool kernel_part_needs_image(struct kernel_part *part);
 bool kernel_part_address(struct kernel_part *part, uint64_t offset, uint64_t *address);
 struct bytes kernel_part_code(struct kernel_part *part, uint64_t address);
 /* Once. NULL if the names are to come from the image. */

@@ -60,7 +60,7 @@ static void print_branch_end(const struct step *step, unsigned fields, struct bu
 	bool as_offset = !(fields & FIELD_BRSTACK) && binary != binary->set->unknown;
 
 	if ((fields & FIELD_BRSTACKSYM) && !(fields & FIELD_BRSTACK)) {
-		frame_print_symbol(step->frame, text);
+		frame_print_symbol(step->frame, true, text);
 	} else {
 		buffer_add_text(text, "0x");
 		buffer_add_hex(text, as_offset ? step->frame->offset : step->address, 0);

@@ -179,6 +179,11 @@ bool script_fields_check(const struct script_fields *fields, const struct record
 	if (!wall_clock_read(info, &clock))
 		recorded &= ~(unsigned)FIELD_TOD;
 	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
+		if (info->is_packed && (asked & (FIELD_IREGS | FIELD_UREGS) & field_names[i].field))
+			return error_set(
+				err, ERROR_NO_DATA,
+				"%s is a pack, which keeps no registers; for -F %s, read the recording that it was made from",
+				info->path, field_names[i].name);
 		if (field_names[i].needs && (asked & ~recorded & field_names[i].field))
 			return error_set(
 				err, ERROR_NO_DATA,

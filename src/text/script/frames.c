@@ -34,12 +34,12 @@ static void add_function(struct buffer *text, const struct frame_name *name, siz
 	}
 }
 
-void frame_print_symbol(const struct frame *frame, struct buffer *text)
+void frame_print_symbol(const struct frame *frame, bool with_offset, struct buffer *text)
 {
 	struct frame_name name;
 
 	frame_name_find(frame, NAME_SYMBOL, &name);
-	add_function(text, &name, 0, true);
+	add_function(text, &name, 0, with_offset);
 }
 
 /* As in perf: code that is known only by a list of names has none. */
@@ -96,8 +96,6 @@ static void add_level(struct buffer *text, const struct frame_style *style,
 static void find_name(const struct frame_style *style, const struct frame *frame,
 		      struct frame_name *name)
 {
-	const struct symbol *label;
-
 	if (style->inlines && style->is_in_stack)
 		frame_name_find(frame, NAME_INLINES, name);
 	else if (style->fields & (FIELD_SYM | FIELD_SRCLINE))
@@ -105,11 +103,8 @@ static void find_name(const struct frame_style *style, const struct frame *frame
 				name);
 	else
 		*name = (struct frame_name){ .chain.count = 1 };
-	label = name->symbol && frame->kind == FRAME_EXACT
-			? symtab_find_label(binary_symbols(frame->binary), name->address)
-			: NULL;
-	if (label) {
-		name->chain.frames[name->chain.count - 1].function = label->name;
+	if (name->label) {
+		name->chain.frames[name->chain.count - 1].function = name->label;
 		name->symbol_offset = 0;
 	}
 }

@@ -24,7 +24,7 @@ void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *s
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct buffer *text);
 /* "name+0x10" or "[unknown]". */
-void frame_print_symbol(const struct frame *frame, struct buffer *text);
+void frame_print_symbol(const struct frame *frame, bool with_offset, struct buffer *text);
 /*
  * " (path+0x10)"; offset may be NULL. A kernel module is "[name]", by which scripts tell kernel
  * frames.

@@ -42,18 +42,12 @@ static bool is_page_fault(const struct event_attr *attr)
 static void print_symbol(struct binary *binary, uint64_t offset, bool with_offset,
 			 struct buffer *text)
 {
-	const struct symbol *symbol = NULL;
-	uint64_t address = 0;
-
-	if (binary && binary_address(binary, offset, &address)) {
-		symbol = binary_find_variable(binary, address);
-		if (!symbol)
-			symbol = symtab_find(binary_symbols(binary), address);
-	}
 	buffer_add_char(text, ' ');
-	buffer_add_name(text, symbol ? binary_display_name(binary, symbol->name) : "[unknown]");
-	if (symbol && with_offset)
-		buffer_format(text, "+0x%" PRIx64, address - symbol->start);
+	if (binary)
+		frame_print_symbol(&(struct frame){ binary, offset, .kind = FRAME_DATA },
+				   with_offset, text);
+	else
+		buffer_add_text(text, "[unknown]");
 }
 
 void script_print_address(const struct entry *entry, unsigned fields, struct buffer *text)

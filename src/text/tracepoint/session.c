@@ -1,20 +1,17 @@
 #include "text/tracepoint/session.h"
 
 #include "locate/binary_set.h"
+#include "unwind/frame_name.h"
 
 /* It is called for a sample, so the kernel has its binary by now. */
 static const char *find_kernel_function(void *binaries, uint64_t address, uint64_t *start)
 {
-	struct binary *kernel = binary_set_kernel(binaries);
-	const struct symbol *symbol = NULL;
-	uint64_t in_binary;
+	struct frame frame = { binary_set_kernel(binaries), address, .kind = FRAME_EXACT };
+	struct frame_name name;
 
-	if (binary_address(kernel, address, &in_binary))
-		symbol = symtab_find(binary_symbols(kernel), in_binary);
-	if (!symbol)
-		return NULL;
-	*start = address - (in_binary - symbol->start);
-	return symbol->name;
+	frame_name_find_mangled(&frame, NAME_SYMBOL, &name);
+	*start = address - name.symbol_offset;
+	return name.chain.frames[0].function;
 }
 
 struct tracepoint_printer *tracepoint_printer_of(struct session *session)

@@ -1,0 +1,12 @@
+sources += files(
+  'binaries.c',
+  'blocks.c',
+  'frames_read.c',
+  'frames_write.c',
+  'header.c',
+  'members.c',
+  'reader.c',
+  'sections.c',
+  'stacks.c',
+  'writer.c',
+)

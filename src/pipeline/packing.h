@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/buffer.h"
+#include "pipeline/session.h"
+
+/*
+ * Runs the session's pipeline, and adds its recording to file as a member of a pack, under this
+ * name. The member keeps the session's notes, so those should be of this recording alone.
+ */
+bool session_pack(struct session *session, const char *name, struct buffer *file,
+		  struct error *err);
