@@ -8,7 +8,7 @@ import shlex
 import pytest
 
 from release import views
-from release.differences import DIFFERENCES, NEW_DEFAULTS_OFF
+from release.differences import DIFFERENCES, NEW_DEFAULTS_OFF, digest
 from release.programs import RELEASED, execute, output
 from support.program import CORPUS, REPERF
 
@@ -65,9 +65,17 @@ def check_same(expected, found, title):
                            "If the release is wrong, say so in tests/release/differences.py."]), pytrace=False)
 
 
-def check(case):
+def check(case, differences=DIFFERENCES):
     old, new = outputs(case)
-    for difference in DIFFERENCES:
+    for difference in differences:
         if difference.applies_to(case):
-            old = difference.correct(old)
-    check_same(old, new, f"in {CORPUS}, reperf {shlex.join(case.words)}")
+            old = difference.correct(case, old, new)
+    check_same(old, new, f'"{case.name}": "{digest(new)}"\nIn {CORPUS}, reperf {shlex.join(case.words)}')
+
+
+def occurs(difference, cases):
+    def corrects(case):
+        old, new = outputs(case)
+        return old != new and difference.correct(case, old, new) != old
+
+    return any(corrects(case) for case in cases if difference.applies_to(case))

@@ -1,4 +1,5 @@
 """Where this build means to differ from the release. Any other difference fails the comparison."""
+import hashlib
 import re
 from dataclasses import dataclass
 
@@ -23,8 +24,29 @@ class Difference:
     def applies_to(self, case):
         return re.fullmatch(self.cases, case.name) is not None
 
-    def correct(self, text):
-        return re.sub(self.old, self.new, text, flags=re.MULTILINE)
+    def correct(self, case, released, current):
+        return re.sub(self.old, self.new, released, flags=re.MULTILINE)
+
+
+def digest(text):
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Resummed:
+    """For a correction that no pattern can describe, such as a longer stack that moves all of a report's figures.
+
+    It accepts one output for each case, so the next change to that output fails again. Show the
+    correction itself with a Difference in `script`, or in a test against an independent answer.
+    """
+    wrong: str
+    digests: dict  # By the name of the case. A failing case prints its entry.
+
+    def applies_to(self, case):
+        return case.name in self.digests
+
+    def correct(self, case, released, current):
+        return current if digest(current) == self.digests[case.name] else released
 
 
 # A row that corrects nothing fails. For example:

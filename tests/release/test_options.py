@@ -10,9 +10,10 @@ from support.program import REPERF
 
 def option_meant(program, command, word, value):
     """The option's whole name, from the complaint that it gets the wrong number of values; or None."""
-    probe = f"--no-{word}=x" if value.startswith("[") else f"--{word}" if value else f"--{word}=x"
+    dashes = "--no-" if value.startswith("[") else "--"
+    probe = dashes + word + ("" if value and dashes == "--" else "=x")
     complaint = execute(program, command, probe).stderr.decode()
-    found = re.search(r"--(?:no-)?([\w-]+) (?:takes no|needs a) value", complaint)
+    found = re.search(rf"{dashes}([\w-]+) (?:takes no|needs a) value", complaint)
     return found and found[1]
 
 

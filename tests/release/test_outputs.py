@@ -7,7 +7,7 @@ import pytest
 
 from release.case import Case, opening
 from release.cases import CORPUS_CASES
-from release.comparison import check, outputs
+from release.comparison import check, occurs
 from release.differences import DIFFERENCES
 from release.flag_cases import FLAG_CASES, NOT_IN_CASES, TINY
 from release.programs import RELEASED, commands, execute, options, output
@@ -31,12 +31,10 @@ def test_words_and_their_abbreviations(vocabulary):
 
 
 def test_every_listed_difference_still_occurs():
-    def occurs(difference):
-        cases = itertools.chain(CASES, itertools.chain.from_iterable(map(accepted_cases, VOCABULARIES)))
-        olds = (outputs(case)[0] for case in cases if difference.applies_to(case))
-        return any(difference.correct(old) != old for old in olds)
+    def cases():
+        return itertools.chain(CASES, itertools.chain.from_iterable(map(accepted_cases, VOCABULARIES)))
 
-    assert [difference.wrong for difference in DIFFERENCES if not occurs(difference)] == []
+    assert [difference.wrong for difference in DIFFERENCES if not occurs(difference, cases())] == []
 
 
 @pytest.mark.parametrize("command", commands(RELEASED))
