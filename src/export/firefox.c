@@ -33,11 +33,12 @@ static uint64_t find_interval(const struct thread_timelines *threads)
 	size_t count = 0;
 
 	vector_for_each(thread, &threads->all) {
-		const struct moment **moments = (*thread)->moments.items;
+		const struct timed_sample **timed_samples = (*thread)->timed_samples.items;
 
-		for (size_t i = 1; i < (*thread)->moments.count && count < INTERVAL_GAPS; i++) {
-			if (moments[i]->time > moments[i - 1]->time)
-				gaps[count++] = moments[i]->time - moments[i - 1]->time;
+		for (size_t i = 1; i < (*thread)->timed_samples.count && count < INTERVAL_GAPS;
+		     i++) {
+			if (timed_samples[i]->time > timed_samples[i - 1]->time)
+				gaps[count++] = timed_samples[i]->time - timed_samples[i - 1]->time;
 		}
 	}
 	sort_by_leading_u64(gaps, count, sizeof(gaps[0]));
@@ -87,8 +88,8 @@ static void write_periods(struct json *json, const struct thread_timeline *threa
 			  void (*write)(struct json *json, uint64_t period))
 {
 	json_open(json, '[');
-	vector_for_each(moment, &thread->moments)
-		write(json, (*moment)->period);
+	vector_for_each(timed, &thread->timed_samples)
+		write(json, (*timed)->period);
 	json_close(json, ']');
 }
 
@@ -115,16 +116,16 @@ static void write_samples(struct firefox *firefox, const struct thread_timeline 
 	struct json *json = &firefox->json;
 
 	json_open(json_key(json, "samples"), '{');
-	json_unsigned(json_key(json, "length"), thread->moments.count);
+	json_unsigned(json_key(json, "length"), thread->timed_samples.count);
 	json_open(json_key(json, "stack"), '[');
-	vector_for_each(moment, &thread->moments)
+	vector_for_each(timed, &thread->timed_samples)
 		json_unsigned(json,
 			      firefox_tables_stack(&firefox->tables,
-						   profile->tallies.items[(*moment)->tally].stack));
+						   profile->tallies.items[(*timed)->tally].stack));
 	json_close(json, ']');
 	json_open(json_key(json, "timeDeltas"), '[');
-	vector_for_each(moment, &thread->moments) {
-		uint64_t next = MAX(time, (*moment)->time); /* The profiler searches by time. */
+	vector_for_each(timed, &thread->timed_samples) {
+		uint64_t next = MAX(time, (*timed)->time); /* The profiler searches by time. */
 
 		json_milliseconds(json, next - time);
 		time = next;

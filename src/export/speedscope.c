@@ -46,14 +46,14 @@ static void write_samples(struct speedscope *scope, const struct thread_timeline
 
 	scope->weights.count = 0;
 	json_open(json_key(&scope->json, "samples"), '[');
-	vector_for_each(moment, &thread->moments) {
-		uint32_t stack = scope->profile->tallies.items[(*moment)->tally].stack;
+	vector_for_each(timed, &thread->timed_samples) {
+		uint32_t stack = scope->profile->tallies.items[(*timed)->tally].stack;
 
 		if (!scope->weights.count || stack != previous) {
 			write_stack(scope, stack);
 			vector_push(&scope->weights, 0);
 		}
-		*vector_last(&scope->weights) += scope->job->counts_samples ? 1 : (*moment)->period;
+		*vector_last(&scope->weights) += scope->job->counts_samples ? 1 : (*timed)->period;
 		previous = stack;
 	}
 	json_close(&scope->json, ']');
@@ -89,8 +89,8 @@ static size_t busiest_thread(const struct thread_timelines *threads)
 	size_t busiest = 0;
 
 	for (size_t i = 1; i < threads->all.count; i++) {
-		if (threads->all.items[i]->moments.count >
-		    threads->all.items[busiest]->moments.count)
+		if (threads->all.items[i]->timed_samples.count >
+		    threads->all.items[busiest]->timed_samples.count)
 			busiest = i;
 	}
 	return busiest;

@@ -6,8 +6,8 @@ struct thread_timelines thread_timelines_split(const struct profile *profile,
 	struct thread_timelines threads = { 0 };
 	struct table by_ids = { 0 };
 
-	vector_for_each(moment, &profile->timeline) {
-		const struct tally *tally = &profile->tallies.items[moment->tally];
+	vector_for_each(timed, &profile->timeline) {
+		const struct tally *tally = &profile->tallies.items[timed->tally];
 		const struct profile_task *task = profile->tasks.items[tally->task];
 		uint64_t ids = (uint64_t)(uint32_t)task->pid << 32 | (uint32_t)task->tid;
 		struct thread_timeline *thread = table_get(&by_ids, ids);
@@ -20,7 +20,7 @@ struct thread_timelines thread_timelines_split(const struct profile *profile,
 			vector_push(&threads.all, thread);
 		}
 		thread->task = task;
-		vector_push(&thread->moments, moment);
+		vector_push(&thread->timed_samples, timed);
 	}
 	table_free(&by_ids);
 	return threads;
@@ -29,7 +29,7 @@ struct thread_timelines thread_timelines_split(const struct profile *profile,
 void thread_timelines_free(struct thread_timelines *threads)
 {
 	vector_for_each(thread, &threads->all) {
-		vector_free(&(*thread)->moments);
+		vector_free(&(*thread)->timed_samples);
 		free(*thread);
 	}
 	vector_free(&threads->all);

@@ -5,7 +5,7 @@
 
 struct thread_timeline {
 	const struct profile_task *task; /* As of its last sample, since exec renames a thread. */
-	VECTOR(const struct moment *) moments;
+	VECTOR(const struct timed_sample *) timed_samples;
 };
 
 struct thread_timelines {

@@ -12,7 +12,7 @@ enum comparison_method {
 };
 
 struct comparison_settings {
-	struct histogram_settings histogram; /* Each recording puts in its event. */
+	struct histogram_settings histogram; /* Its event is set anew for each recording. */
 	enum comparison_method method;
 	uint64_t baseline_weight, other_weight;
 	size_t ordering_side; /* Whose change orders the rows; 0 for the baseline's share. */
@@ -44,6 +44,6 @@ void comparison_build(struct profile *const *profiles, size_t count,
 		      const struct profile_event *event, const struct comparison_settings *settings,
 		      struct comparison *out);
 void comparison_free(struct comparison *comparison);
-/* Exact, unlike a side's change. */
+/* The weighted difference as a whole number. A side's change is only a double. */
 int64_t comparison_weigh(const struct comparison *comparison, const struct compared_row *row,
 			 size_t side);

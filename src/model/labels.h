@@ -19,15 +19,16 @@ enum label_kind {
 struct label {
 	uint32_t id;
 	enum label_kind kind;
-	const char *name;		 /* Never NULL, and not yet safe to print. */
-	const struct function *function; /* The first that had it; NULL for LABEL_THREAD. */
+	const char *name; /* Never NULL, and not yet safe to print. */
+			  /* The first function with this label; NULL for LABEL_THREAD. */
+	const struct function *function;
 };
 
 /* What two functions must share to be one label. */
 enum label_matching {
-	MATCH_NAME_AND_PLACE, /* The binary and the kind too. */
+	MATCH_NAME_AND_PLACE, /* The name, the binary and the kind. */
 	MATCH_NAME,
-	MATCH_STEM, /* Of the name, which the label is then cut to. */
+	MATCH_STEM, /* The name's stem, which the label is then cut to. */
 };
 
 struct labels {

@@ -136,8 +136,9 @@ static void count_sample(struct collector *collector, const struct entry *entry,
 				      &(struct tally_key){ profile, tally, collector->cells });
 
 	if (collector->options->timeline && !entry->is_filtered)
-		vector_push(&profile->timeline, (struct moment){ entry->record.time, tally->period,
-								 index, entry->record.cpu });
+		vector_push(&profile->timeline,
+			    (struct timed_sample){ entry->record.time, tally->period, index,
+						   entry->record.cpu });
 }
 
 static void add_branches(struct collector *collector, const struct batch *batch,

@@ -147,10 +147,10 @@ bool key_is_open_ended(const struct sort_key *key)
 	return value_forms[key->type].is_open_ended;
 }
 
-static void add_site_position(struct buffer *label, const struct spot *site,
+static void add_site_position(struct buffer *label, const struct site *site,
 			      const struct histogram_settings *settings)
 {
-	struct key_value line = spot_source_line(site, settings->full_source_path);
+	struct key_value line = site_source_line(site, settings->full_source_path);
 
 	if (line.type == VALUE_SOURCE_LINE)
 		add_source_line(label, &line);
@@ -160,7 +160,7 @@ static void add_site_position(struct buffer *label, const struct spot *site,
 		buffer_format(label, "+%" PRIu64, site->location->symbol_offset);
 }
 
-const char *site_label(const struct spot *site, const struct histogram_settings *settings,
+const char *site_label(const struct site *site, const struct histogram_settings *settings,
 		       struct buffer *scratch)
 {
 	const struct function *function = site->level->function;

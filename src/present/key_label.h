@@ -18,5 +18,5 @@ struct column_title key_title(const struct sort_key *key);
 bool key_is_open_ended(const struct sort_key *key);
 
 /* An entry of a call graph. The result is not escaped, and may lie in scratch. */
-const char *site_label(const struct spot *site, const struct histogram_settings *settings,
+const char *site_label(const struct site *site, const struct histogram_settings *settings,
 		       struct buffer *scratch);

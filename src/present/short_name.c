@@ -2,10 +2,10 @@
 
 #include "base/strings.h"
 
-/* Shorter ones stay, which also spares such names as Python's <listcomp>. */
+/* Shorter argument lists are kept, which also spares such names as Python's <listcomp>. */
 #define LONGEST_KEPT_ARGUMENTS 8
 
-/* More than 1 where a < or > is no bracket. */
+/* More than 1 for "operator<" and "->", whose < or > is no bracket. */
 static size_t token_length(const char *text)
 {
 	const size_t word = strlen("operator");

@@ -208,10 +208,10 @@ static void merge_tables(struct merger *merger)
 	merge_code(merger);
 	merge_stacks(merger);
 	merge_tallies(merger);
-	vector_for_each(moment, &part->timeline)
+	vector_for_each(timed, &part->timeline)
 		vector_push(&merger->into->timeline,
-			    (struct moment){ moment->time, moment->period,
-					     merger->tallies[moment->tally], moment->cpu });
+			    (struct timed_sample){ timed->time, timed->period,
+						   merger->tallies[timed->tally], timed->cpu });
 }
 
 void profile_merge(struct profile *into, const struct profile *part)

@@ -167,7 +167,7 @@ union tally_cell {
 };
 
 /* One sample. */
-struct moment {
+struct timed_sample {
 	uint64_t time, period;
 	uint32_t tally, cpu;
 };
@@ -197,7 +197,7 @@ struct profile {
 	VECTOR(struct tally_column) columns;
 	VECTOR(union tally_cell) cells; /* For each tally, one for each column. */
 	/* Without filtered samples. Recording follows recording, each in its own order of time. */
-	VECTOR(struct moment) timeline;
+	VECTOR(struct timed_sample) timeline;
 
 	struct string_set strings;
 	struct arena arena;

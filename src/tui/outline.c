@@ -124,13 +124,13 @@ const struct graph_line *outline_graph_line(struct outline *outline, struct outl
 	return place.line ? &outline->shown.items[place.entry]->graph.items[place.line - 1] : NULL;
 }
 
-const struct spot *outline_spot(struct outline *outline, struct outline_place place)
+const struct site *outline_site(struct outline *outline, struct outline_place place)
 {
 	const struct outline_entry *entry = outline->shown.items[place.entry];
 	const struct graph_line *line = outline_graph_line(outline, place);
 
 	return line ? call_tree_site(entry->tree, line->node, line->site)
-		    : &entry->nested.row->spot;
+		    : &entry->nested.row->site;
 }
 
 static bool step(struct outline *outline, struct outline_place *place, bool is_down)

@@ -51,7 +51,7 @@ const struct histogram *outline_histogram(const struct outline *outline,
 bool outline_can_fold(const struct outline *outline, const struct outline_entry *entry);
 /* NULL for a row. */
 const struct graph_line *outline_graph_line(struct outline *outline, struct outline_place place);
-const struct spot *outline_spot(struct outline *outline, struct outline_place place);
+const struct site *outline_site(struct outline *outline, struct outline_place place);
 
 /* Moves by up to that many lines, and gives how many it did. */
 size_t outline_move(struct outline *outline, struct outline_place *place, ptrdiff_t distance);

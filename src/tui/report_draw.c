@@ -188,7 +188,7 @@ void report_view_write_subject(const struct report_view *view, size_t first_memb
 static void draw_title(struct report_view *view)
 {
 	const struct histogram_settings *settings = &view->options.histogram;
-	const struct total *totals = view->outline.hierarchy.levels.items[0]->traces.totals;
+	const struct total *totals = view->outline.hierarchy.levels.items[0]->paths.totals;
 	struct pen pen = pen_at(&view->screen, 0, STYLE_BAR);
 	struct total all = { 0 };
 

@@ -10,7 +10,7 @@ static void find_function(struct report_view *view, const struct function *funct
 {
 	view->cursor = view->top = (struct outline_place){ 0 };
 	for (size_t i = 0; function && i < view->outline.shown.count; i++) {
-		if (view->outline.shown.items[i]->nested.row->spot.level->function == function) {
+		if (view->outline.shown.items[i]->nested.row->site.level->function == function) {
 			view->cursor.entry = i;
 			return;
 		}
@@ -22,7 +22,7 @@ void report_view_rebuild(struct report_view *view)
 	const struct section *section = &view->sections.all.items[view->section];
 	struct histogram_settings *settings = &view->options.histogram;
 	const struct outline_entry *entry = selected_entry(view);
-	const struct function *function = entry ? entry->nested.row->spot.level->function : NULL;
+	const struct function *function = entry ? entry->nested.row->site.level->function : NULL;
 	enum fold fold = entry ? entry->fold : FOLDED;
 	struct hierarchy hierarchy;
 
@@ -198,7 +198,7 @@ static void toggle_zoom(struct report_view *view, bool is_thread)
 		settings->zoom_binary = NULL;
 	else
 		settings->zoom_binary =
-			outline_spot(&view->outline, view->cursor)->level->function->binary;
+			outline_site(&view->outline, view->cursor)->level->function->binary;
 }
 
 void report_view_zoom_out(struct report_view *view)

@@ -68,8 +68,8 @@ static int offer_actions(struct report_view *view)
 {
 	static const int keys[] = { 'a', 'e', 'd', 't', 'f' };
 	const struct histogram_settings *settings = &view->options.histogram;
-	const struct spot *spot = outline_spot(&view->outline, view->cursor);
-	const struct function *function = location_real_level(spot->location)->function;
+	const struct site *site = outline_site(&view->outline, view->cursor);
+	const struct function *function = location_real_level(site->location)->function;
 	const struct profile_binary *binary =
 		settings->zoom_binary ? settings->zoom_binary : function->binary;
 	const struct profile_task *task =
@@ -104,7 +104,7 @@ static void handle_key(struct report_view *view, int key)
 		fold(view, key);
 	else if (has_rows && key == 'a')
 		code_view_show_location(&view->code,
-					outline_spot(&view->outline, view->cursor)->location);
+					outline_site(&view->outline, view->cursor)->location);
 	else if (key == 'f')
 		flame_view_show(view);
 	else if (key_asks_help(key))

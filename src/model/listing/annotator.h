@@ -35,7 +35,7 @@ struct sampled_function {
 	struct binary *binary;
 	const struct symbol *symbol;
 	struct cost *costs; /* By event. */
-	double share;	    /* Of the event of which it has the most; 0 if it only calls. */
+	double share;	    /* Its largest share of any event; 0 if it only calls. */
 	VECTOR(const struct tally *) own;
 	VECTOR(const struct tally *) calling; /* Filled by annotator_find_calls(). */
 };

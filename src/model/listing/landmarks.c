@@ -82,7 +82,7 @@ static bool is_inside(const struct elf_section *section, uint64_t address)
 	return section && address - section->address < section->size;
 }
 
-/* On ppc64 it is a table of addresses that the loader fills, with no contents in the file. */
+/* On ppc64 the PLT is a table of addresses that the loader fills, with no contents in the file. */
 static const struct elf_section *find_data_plt(const struct elf_file *elf)
 {
 	for (size_t i = 0; i < elf->section_count; i++) {
@@ -147,7 +147,7 @@ static void add_mips_slots(struct landmarks *marks, const struct elf_file *elf)
 	struct bytes slots = elf_section_bytes(elf, got);
 	struct cursor c = cursor_over(slots, elf->swap);
 
-	/* A larger one is several, and we do not know which a function uses. */
+	/* A larger GOT is split into several, and we do not know which one a function uses. */
 	if (slots.size > MIPS_MAX_GOT_SIZE)
 		return;
 	for (uint64_t i = 0; cursor_left(&c) && (i < local_count || cursor_left(&symbols)); i++) {

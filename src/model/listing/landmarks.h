@@ -10,7 +10,7 @@
 struct landmark {
 	uint64_t address, size;
 	const char *name; /* Still mangled. NULL for a slot that holds an address of this binary. */
-	uint64_t target;  /* That address. */
+	uint64_t target;  /* The address that such a slot holds. */
 };
 
 struct landmarks {

@@ -1,6 +1,6 @@
 #include "model/listing/line_view.h"
 
-/* A longer run of lines without code belongs to other functions, and is left out. */
+/* A longer stretch of lines without code belongs to other functions, and is left out. */
 #define MAX_GAP_LINES 40
 
 static struct costed_line line_of(const struct listed_instruction *instruction)
@@ -50,7 +50,7 @@ static void add_lines(struct line_view *view, const struct listing *listing)
 
 	vector_for_each(instruction, &listing->instructions)
 		vector_push(&used, line_of(instruction));
-	/* These add the function's declaration. */
+	/* The rows of source add the function's declaration, which has no instruction. */
 	vector_for_each(row, &listing->rows) {
 		if (!row->instruction && !row->depth)
 			vector_push(&used, (struct costed_line){ .file = row->source.file,

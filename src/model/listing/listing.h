@@ -20,9 +20,10 @@ struct listed_instruction {
 	/* Of a jump or call, if the code says where it goes. */
 	bool has_target;
 	uint64_t target;
-	const struct symbol *target_symbol; /* The other function, or this one called; or NULL. */
-	size_t target_index;		    /* The instruction here, or NO_INSTRUCTION. */
-	bool is_label;			    /* Another instruction here goes to this one. */
+	/* The function that it goes to; NULL if that is unknown, or for a jump within this one. */
+	const struct symbol *target_symbol;
+	size_t target_index; /* The instruction here, or NO_INSTRUCTION. */
+	bool is_label;	     /* Another instruction here goes to this one. */
 
 	const struct source_frame *frames; /* Outermost first, with demangled names. */
 	uint32_t frame_count;
@@ -48,12 +49,12 @@ struct listing {
 	struct arena arena;
 };
 
-/* Of any symbol, sampled or not. On success the caller owns *out, which borrows annotator. */
+/* Lists any symbol, sampled or not. On success the caller owns *out, which borrows annotator. */
 bool listing_build(struct annotator *annotator, struct binary *binary, const struct symbol *symbol,
 		   struct listing **out, struct error *err);
 void listing_free(struct listing *listing); /* Accepts NULL. */
 
-/* The caller fills the first two, and owns the others afterwards. One of those is NULL. */
+/* The caller fills the first two fields. Afterwards it owns the listing, or else the failure. */
 struct listing_request {
 	struct binary *binary;
 	const struct symbol *symbol;

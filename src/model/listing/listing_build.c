@@ -8,7 +8,7 @@
 #define BATCH_BYTES ((size_t)32 << 10)
 #define BATCH_FUNCTIONS 128
 
-/* Functions of one binary. */
+/* The functions of one binary that one objdump is given. */
 struct code_batch {
 	struct listing_request *requests[BATCH_FUNCTIONS];
 	struct code_piece pieces[BATCH_FUNCTIONS];

@@ -1,14 +1,14 @@
 /* The sort keys of a profile whose samples are branches. */
 #include "model/report/key_groups.h"
 
-static struct key_value read_misprediction(const struct subject *subject)
+static struct key_value read_misprediction(const struct key_input *input)
 {
-	return value_of_text(subject_cell(subject).number ? "Y" : "N");
+	return value_of_text(input_cell(input).number ? "Y" : "N");
 }
 
-static struct key_value read_cycles(const struct subject *subject)
+static struct key_value read_cycles(const struct key_input *input)
 {
-	return value_unless_zero(VALUE_NUMBER, subject_cell(subject).number);
+	return value_unless_zero(VALUE_NUMBER, input_cell(input).number);
 }
 
 static const struct sort_key keys[] = {

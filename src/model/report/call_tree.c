@@ -7,7 +7,7 @@
 
 #define PREFETCH_DISTANCE 8
 
-/* A trace on its way down the tree. */
+/* A path tally on its way down the tree. */
 struct walker {
 	const uint32_t *at;
 	uint64_t period, samples;
@@ -26,7 +26,7 @@ static uint32_t count_agreement(const uint32_t *guide, uint32_t length, const ui
 	return count;
 }
 
-/* The heaviest is the likeliest to keep the others with it. */
+/* The heaviest walker is made the guide, as most others are likely to stay with it. */
 static void choose_guide(struct walker *walkers, size_t count)
 {
 	struct walker first = walkers[0];
@@ -117,7 +117,7 @@ static void deal_walkers(struct call_tree *tree, const struct walker *walkers, s
 		tree->child_by_site.items[child->sites[0]] = 0;
 }
 
-/* It has whatever the node and its other children do not. */
+/* The guide's child needs no summing: it has whatever the node and its other children do not. */
 static void add_guided_child(struct call_tree *tree, const struct call_node *node,
 			     uint32_t walker_count)
 {
@@ -180,24 +180,25 @@ void call_tree_open(struct call_tree *tree, struct call_node *node)
 void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 		     const struct row *row)
 {
-	const struct traces *traces = &histogram->traces;
+	const struct path_table *paths = &histogram->paths;
 
 	arena_free(&tree->arena);
 	tree->histogram = histogram;
 	tree->row = row;
 	tree->root = (struct call_node){ .walker_count = row->occurrence_count };
-	while (tree->child_by_site.count < traces->sites.count)
+	while (tree->child_by_site.count < paths->sites.count)
 		vector_push(&tree->child_by_site, 0);
 	vector_reserve(&tree->walkers, row->occurrence_count);
 	vector_reserve(&tree->spare_walkers, row->occurrence_count);
 	for (uint32_t i = 0; i < row->occurrence_count; i++) {
 		const struct occurrence *occurrence = &row->occurrences[i];
-		const struct trace *trace = traces->all.items[occurrence->trace];
+		const struct path_tally *path_tally = paths->tallies.items[occurrence->path_tally];
 
-		tree->walkers.items[i] = (struct walker){ traces->path_sites + occurrence->position,
-							  trace->period, trace->samples, 0 };
-		tree->root.period += trace->period;
-		tree->root.samples += trace->samples;
+		tree->walkers.items[i] =
+			(struct walker){ paths->path_sites + occurrence->position,
+					 path_tally->period, path_tally->samples, 0 };
+		tree->root.period += path_tally->period;
+		tree->root.samples += path_tally->samples;
 	}
 	call_tree_open(tree, &tree->root);
 }

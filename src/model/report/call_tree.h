@@ -1,5 +1,5 @@
 /*
- * One row's call graph, grown only where it is looked at. A node is a run of frames that all of
+ * One row's call graph, grown only where it is looked at. A node is a stretch of sites that all of
  * its stacks share. A tree is for one thread; several may read one histogram.
  */
 #pragma once
@@ -38,8 +38,8 @@ void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 void call_tree_open(struct call_tree *tree, struct call_node *node);
 void call_tree_free(struct call_tree *tree);
 
-static inline const struct spot *call_tree_site(const struct call_tree *tree,
+static inline const struct site *call_tree_site(const struct call_tree *tree,
 						const struct call_node *node, size_t index)
 {
-	return &tree->histogram->traces.sites.items[node->sites[index]];
+	return &tree->histogram->paths.sites.items[node->sites[index]];
 }

@@ -1,23 +1,23 @@
 /* The sort keys that say where in the code a sample, or one of its callers, was. */
 #include "model/report/key_groups.h"
 
-struct key_value key_read_binary(const struct subject *subject)
+struct key_value key_read_binary(const struct key_input *input)
 {
-	return value_of_text(subject->spot.level->function->binary->name);
+	return value_of_text(input->site.level->function->binary->name);
 }
 
-struct key_value key_read_symbol(const struct subject *subject)
+struct key_value key_read_symbol(const struct key_input *input)
 {
-	const struct function *function = subject->spot.level->function;
+	const struct function *function = input->site.level->function;
 
 	return (struct key_value){ .type = VALUE_FUNCTION,
 				   .identity = function->namesake,
 				   .function = function };
 }
 
-struct key_value key_read_symbol_offset(const struct subject *subject)
+struct key_value key_read_symbol_offset(const struct key_input *input)
 {
-	const struct location *location = subject->spot.location;
+	const struct location *location = input->site.location;
 	const struct function *function = location_real_level(location)->function;
 
 	return (struct key_value){ .type = function->symbol ? VALUE_FUNCTION_OFFSET
@@ -27,17 +27,17 @@ struct key_value key_read_symbol_offset(const struct subject *subject)
 				   .function = function };
 }
 
-static struct key_value read_symbol_size(const struct subject *subject)
+static struct key_value read_symbol_size(const struct key_input *input)
 {
-	const struct profile_symbol *symbol = subject->spot.location->symbol;
+	const struct profile_symbol *symbol = input->site.location->symbol;
 
 	return value_unless_zero(VALUE_SIZE, symbol ? symbol->end - symbol->start : 0);
 }
 
 /* A function's inlined copies share a row with the function itself. */
-static struct key_value read_innermost_function(const struct subject *subject)
+static struct key_value read_innermost_function(const struct key_input *input)
 {
-	const struct function *function = subject->spot.inner->function;
+	const struct function *function = input->site.inner->function;
 
 	return (struct key_value){ .type = VALUE_FUNCTION_NAME,
 				   .number = function->name ? 0 : function->offset,
@@ -46,23 +46,23 @@ static struct key_value read_innermost_function(const struct subject *subject)
 				   .function = function };
 }
 
-struct key_value key_read_source_line(const struct subject *subject)
+struct key_value key_read_source_line(const struct key_input *input)
 {
-	return spot_source_line(&subject->spot, subject->values->settings->full_source_path);
+	return site_source_line(&input->site, input->values->settings->full_source_path);
 }
 
-static struct key_value read_source_file(const struct subject *subject)
+static struct key_value read_source_file(const struct key_input *input)
 {
-	struct key_value line = key_read_source_line(subject);
+	struct key_value line = key_read_source_line(input);
 
 	return line.type == VALUE_SOURCE_LINE
 		       ? (struct key_value){ .type = VALUE_SOURCE_FILE, .text = line.text }
 		       : value_of_text(NULL);
 }
 
-static struct key_value read_address(const struct subject *subject)
+static struct key_value read_address(const struct key_input *input)
 {
-	return value_of_number(VALUE_ADDRESS, subject->spot.location->run_time_address);
+	return value_of_number(VALUE_ADDRESS, input->site.location->run_time_address);
 }
 
 static const struct sort_key keys[] = {

@@ -2,130 +2,132 @@
 
 #include "base/parallel.h"
 
-/* The row that a place had last. Neighbouring traces are mostly of one context. */
+/* The row that a code tuple had last. Neighbouring tallies mostly share their sample tuple. */
 struct recent_row {
 	struct row *row;
-	uint32_t context;
-	uint32_t visit; /* A trace counts once for a place, however often it recurs. */
+	uint32_t sample_tuple;
+	uint32_t visit; /* The last tally here, which counts once however deep it recurses. */
 };
 
 struct histogram_builder {
 	struct histogram *histogram;
 	struct table rows;
-	struct recent_row *recent; /* By place. */
+	struct recent_row *recent; /* By code tuple. */
 	uint32_t visit;
 };
 
-static const struct key_value *facet_value(const struct facets *facets, uint32_t number,
+static const struct key_value *tuple_value(const struct key_tuples *tuples, uint32_t number,
 					   const struct sort_key *key)
 {
 	size_t i = 0;
 
-	while (facets->keys.items[i] != key)
+	while (tuples->keys.items[i] != key)
 		i++;
-	return facets->all.items[number]->values[i];
+	return tuples->all.items[number]->values[i];
 }
 
-static struct row *add_row(struct histogram *histogram, uint32_t context, uint32_t place)
+static struct row *add_row(struct histogram *histogram, uint32_t sample_tuple, uint32_t code_tuple)
 {
-	const struct traces *traces = &histogram->traces;
+	const struct path_table *paths = &histogram->paths;
 	const struct key_list *keys = &histogram->split_keys;
-	const struct tally *tally = traces->contexts.all.items[context]->first.tally;
+	const struct tally *tally = paths->sample_tuples.all.items[sample_tuple]->first.tally;
 	struct row *row =
 		arena_alloc(&histogram->arena,
 			    sizeof(*row) + histogram->settings.event_count * sizeof(struct sums));
 
 	row->number = (uint32_t)histogram->rows_by_number.count;
-	row->spot = traces->places.all.items[place]->first.spot;
+	row->site = paths->code_tuples.all.items[code_tuple]->first.site;
 	row->task = histogram->profile->tasks.items[tally->task];
 	row->values = arena_alloc(&histogram->arena, keys->count * sizeof(struct key_value *));
 	for (size_t i = 0; i < keys->count; i++)
-		row->values[i] = key_is_of_code(keys->items[i])
-					 ? facet_value(&traces->places, place, keys->items[i])
-					 : facet_value(&traces->contexts, context, keys->items[i]);
+		row->values[i] =
+			key_is_of_code(keys->items[i])
+				? tuple_value(&paths->code_tuples, code_tuple, keys->items[i])
+				: tuple_value(&paths->sample_tuples, sample_tuple, keys->items[i]);
 	vector_push(&histogram->rows_by_number, row);
 	vector_push(&histogram->rows, row);
 	return row;
 }
 
-/* NULL if the place is not selected, or the trace at hand has been there. */
-static inline struct row *visit_row(struct histogram_builder *builder, uint32_t context,
-				    uint32_t place)
+/* NULL if the code tuple is not selected, or the tally at hand has been counted for it. */
+static inline struct row *visit_row(struct histogram_builder *builder, uint32_t sample_tuple,
+				    uint32_t code_tuple)
 {
-	struct recent_row *recent = &builder->recent[place];
-	uint64_t key = (uint64_t)context << 32 | place;
+	struct recent_row *recent = &builder->recent[code_tuple];
+	uint64_t key = (uint64_t)sample_tuple << 32 | code_tuple;
 
-	if (place == PLACE_UNSELECTED || recent->visit == builder->visit)
+	if (code_tuple == TUPLE_UNSELECTED || recent->visit == builder->visit)
 		return NULL;
 	recent->visit = builder->visit;
-	if (recent->row && recent->context == context)
+	if (recent->row && recent->sample_tuple == sample_tuple)
 		return recent->row;
-	recent->context = context;
+	recent->sample_tuple = sample_tuple;
 	recent->row = table_get(&builder->rows, key);
 	if (!recent->row) {
-		recent->row = add_row(builder->histogram, context, place);
+		recent->row = add_row(builder->histogram, sample_tuple, code_tuple);
 		table_put(&builder->rows, key, recent->row);
 	}
 	return recent->row;
 }
 
-static void add_own_sums(struct sums *sums, const struct trace *trace)
+static void add_own_sums(struct sums *sums, const struct path_tally *path_tally)
 {
-	sums->of[SUM_SAMPLES] += trace->samples;
-	sums->of[SUM_PERIOD] += trace->period;
-	sums->of[SUM_OVERHEAD] += trace->period;
-	if (trace->mode == CPU_MODE_KERNEL)
-		sums->of[SUM_KERNEL] += trace->period;
-	else if (trace->mode == CPU_MODE_USER)
-		sums->of[SUM_USER] += trace->period;
-	else if (trace->mode == CPU_MODE_GUEST_KERNEL)
-		sums->of[SUM_GUEST_KERNEL] += trace->period;
-	else if (trace->mode == CPU_MODE_GUEST_USER)
-		sums->of[SUM_GUEST_USER] += trace->period;
+	sums->of[SUM_SAMPLES] += path_tally->samples;
+	sums->of[SUM_PERIOD] += path_tally->period;
+	sums->of[SUM_OVERHEAD] += path_tally->period;
+	if (path_tally->mode == CPU_MODE_KERNEL)
+		sums->of[SUM_KERNEL] += path_tally->period;
+	else if (path_tally->mode == CPU_MODE_USER)
+		sums->of[SUM_USER] += path_tally->period;
+	else if (path_tally->mode == CPU_MODE_GUEST_KERNEL)
+		sums->of[SUM_GUEST_KERNEL] += path_tally->period;
+	else if (path_tally->mode == CPU_MODE_GUEST_USER)
+		sums->of[SUM_GUEST_USER] += path_tally->period;
 }
 
-static void add_to_row(struct row *row, const struct trace *trace, uint32_t frames_left)
+static void add_to_row(struct row *row, const struct path_tally *path_tally, uint32_t frames_left)
 {
-	row->sums[trace->event].of[SUM_CHILDREN] += trace->period;
-	if (trace->event == 0) {
+	row->sums[path_tally->event].of[SUM_CHILDREN] += path_tally->period;
+	if (path_tally->event == 0) {
 		row->occurrence_count++;
 		row->depth = MAX(row->depth, frames_left);
 	}
 }
 
-static void sum_trace(struct histogram_builder *builder, const struct trace *trace)
+static void sum_path_tally(struct histogram_builder *builder, const struct path_tally *path_tally)
 {
-	const struct traces *traces = &builder->histogram->traces;
-	const uint32_t *places = traces->path_places + trace->path;
-	uint32_t length = path_length(traces->path_sites + trace->path);
+	const struct path_table *paths = &builder->histogram->paths;
+	const uint32_t *code_tuples = paths->path_tuples + path_tally->path;
+	uint32_t length = path_length(paths->path_sites + path_tally->path);
 	struct row *row;
 
 	builder->visit++;
-	row = visit_row(builder, trace->context, trace->leaf_place);
+	row = visit_row(builder, path_tally->sample_tuple, path_tally->leaf_tuple);
 	if (row) {
-		add_own_sums(&row->sums[trace->event], trace);
-		add_to_row(row, trace, length);
+		add_own_sums(&row->sums[path_tally->event], path_tally);
+		add_to_row(row, path_tally, length);
 	}
 	for (uint32_t i = 0; i < length; i++) {
-		row = visit_row(builder, trace->context, places[i]);
+		row = visit_row(builder, path_tally->sample_tuple, code_tuples[i]);
 		if (row)
-			add_to_row(row, trace, length - i);
+			add_to_row(row, path_tally, length - i);
 	}
 }
 
 /* The sampled function gets the whole path, and a caller the part from where it is first met. */
-static void list_trace(struct histogram_builder *builder, const struct trace *trace, uint32_t index)
+static void list_path_tally(struct histogram_builder *builder, const struct path_tally *path_tally,
+			    uint32_t index)
 {
-	const struct traces *traces = &builder->histogram->traces;
+	const struct path_table *paths = &builder->histogram->paths;
 	struct row *row;
 
 	builder->visit++;
-	row = visit_row(builder, trace->context, trace->leaf_place);
+	row = visit_row(builder, path_tally->sample_tuple, path_tally->leaf_tuple);
 	if (row)
 		row->occurrences[row->occurrence_count++] =
-			(struct occurrence){ index, trace->path };
-	for (uint32_t at = trace->path; traces->path_sites[at] != PATH_END; at++) {
-		row = visit_row(builder, trace->context, traces->path_places[at]);
+			(struct occurrence){ index, path_tally->path };
+	for (uint32_t at = path_tally->path; paths->path_sites[at] != PATH_END; at++) {
+		row = visit_row(builder, path_tally->sample_tuple, paths->path_tuples[at]);
 		if (row)
 			row->occurrences[row->occurrence_count++] =
 				(struct occurrence){ index, at };
@@ -151,10 +153,10 @@ static void list_occurrences(struct histogram_builder *builder)
 {
 	const struct histogram *histogram = builder->histogram;
 
-	for (uint32_t i = 0; histogram->settings.call_graphs && i < histogram->traces.all.count;
+	for (uint32_t i = 0; histogram->settings.call_graphs && i < histogram->paths.tallies.count;
 	     i++) {
-		if (histogram->traces.all.items[i]->event == 0)
-			list_trace(builder, histogram->traces.all.items[i], i);
+		if (histogram->paths.tallies.items[i]->event == 0)
+			list_path_tally(builder, histogram->paths.tallies.items[i], i);
 	}
 }
 
@@ -191,7 +193,7 @@ static int compare_rows(const void *first, const void *second, void *context)
 	return COMPARE(a->number, b->number);
 }
 
-/* Neither of the two reads what the other writes. */
+/* Listing and sorting can run at once, as neither reads what the other writes. */
 static void list_or_sort(void *context, size_t job, unsigned worker __attribute__((unused)))
 {
 	struct histogram_builder *builder = context;
@@ -216,10 +218,11 @@ struct histogram *histogram_build(const struct profile *profile,
 		if (!key_is_sum(settings->keys.items[i]))
 			key_list_add(&histogram->split_keys, settings->keys.items[i]);
 	}
-	traces_build(&histogram->traces, profile, &histogram->settings);
-	builder.recent = must_zalloc(histogram->traces.places.all.count, sizeof(struct recent_row));
-	vector_for_each(trace, &histogram->traces.all)
-		sum_trace(&builder, *trace);
+	path_table_build(&histogram->paths, profile, &histogram->settings);
+	builder.recent =
+		must_zalloc(histogram->paths.code_tuples.all.count, sizeof(struct recent_row));
+	vector_for_each(path_tally, &histogram->paths.tallies)
+		sum_path_tally(&builder, *path_tally);
 	make_room_for_occurrences(histogram);
 	parallel_for(settings->threads, 2, list_or_sort, &builder);
 	free(builder.recent);
@@ -233,7 +236,7 @@ void histogram_free(struct histogram *histogram)
 		return;
 	vector_free(&histogram->rows);
 	vector_free(&histogram->rows_by_number);
-	traces_free(&histogram->traces);
+	path_table_free(&histogram->paths);
 	arena_free(&histogram->arena);
 	free(histogram);
 }
@@ -250,7 +253,7 @@ const struct key_value *histogram_value(const struct histogram *histogram, const
 
 double histogram_percent(const struct histogram *histogram, size_t event, uint64_t period)
 {
-	uint64_t total = histogram->traces.totals[event].period;
+	uint64_t total = histogram->paths.totals[event].period;
 
 	return total ? 100.0 * (double)period / (double)total : 0;
 }

@@ -4,11 +4,11 @@
  */
 #pragma once
 
-#include "model/report/traces.h"
+#include "model/report/path_table.h"
 
-/* Where a trace enters a row's call graph. */
+/* Where a path tally enters a row's call graph. */
 struct occurrence {
-	uint32_t trace, position;
+	uint32_t path_tally, position;
 };
 
 /* One event's sums, by enum sum_kind. */
@@ -19,9 +19,9 @@ struct sums {
 struct row {
 	uint32_t number;		 /* In order of first appearance. */
 	const struct key_value **values; /* In the order of the histogram's split_keys. */
-	struct spot spot;		 /* Some place and thread of the row's, to zoom into. */
+	struct site site;		 /* One site and one thread of the row's, to zoom into. */
 	const struct profile_task *task;
-	/* For call_tree. */
+	/* What call_tree_plant() grows the row's call graph from. */
 	struct occurrence *occurrences;
 	uint32_t occurrence_count;
 	uint32_t depth; /* Of its call graph. */
@@ -35,7 +35,7 @@ struct histogram {
 	struct key_list split_keys;	     /* The settings' keys without the sums. */
 	VECTOR(struct row *) rows;	     /* In order. */
 	VECTOR(struct row *) rows_by_number; /* As they lie in memory, so quicker to go through. */
-	struct traces traces;		     /* With the totals, and the call graphs' sites. */
+	struct path_table paths;	     /* With the totals, and the call graphs' sites. */
 	struct arena arena;
 };
 

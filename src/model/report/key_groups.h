@@ -11,7 +11,7 @@ struct key_group {
 extern const struct key_group code_keys, sample_keys, branch_keys, sum_keys;
 
 /* The functions of code_keys that also serve for the ends of a branch. */
-struct key_value key_read_binary(const struct subject *subject);
-struct key_value key_read_symbol(const struct subject *subject);
-struct key_value key_read_symbol_offset(const struct subject *subject);
-struct key_value key_read_source_line(const struct subject *subject);
+struct key_value key_read_binary(const struct key_input *input);
+struct key_value key_read_symbol(const struct key_input *input);
+struct key_value key_read_symbol_offset(const struct key_input *input);
+struct key_value key_read_source_line(const struct key_input *input);

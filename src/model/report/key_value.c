@@ -2,23 +2,23 @@
 
 #include "model/report/histogram_settings.h"
 
-struct spot spot_of_location(const struct location *location)
+struct site site_of_location(const struct location *location)
 {
-	return (struct spot){ location, location_real_level(location), location->levels };
+	return (struct site){ location, location_real_level(location), location->levels };
 }
 
-struct key_value spot_source_line(const struct spot *spot, bool full_path)
+struct key_value site_source_line(const struct site *site, bool full_path)
 {
-	const char *file = spot->inner->file;
-	const char *function = location_real_level(spot->location)->function->name;
+	const char *file = site->inner->file;
+	const char *function = location_real_level(site->location)->function->name;
 
 	if (file)
 		return (struct key_value){ .type = VALUE_SOURCE_LINE,
-					   .number = spot->inner->line,
+					   .number = site->inner->line,
 					   .text = full_path ? file : path_base_name(file) };
 	if (function)
 		return (struct key_value){ .type = VALUE_UNKNOWN_LINE,
-					   .number = spot->location->symbol_offset,
+					   .number = site->location->symbol_offset,
 					   .text = function };
 	return (struct key_value){ .type = VALUE_NONE };
 }
@@ -59,12 +59,12 @@ static bool is_same_value(const void *item, const void *wanted)
 }
 
 /* A branch is kept as a stack of two locations: its source, then its target. */
-static struct spot spot_of_branch_end(const struct profile *profile, const struct tally *tally,
+static struct site site_of_branch_end(const struct profile *profile, const struct tally *tally,
 				      enum branch_end end)
 {
 	const struct stack *ends = profile->stacks.items[tally->stack];
 
-	return spot_of_location(
+	return site_of_location(
 		&profile->locations.items
 			 [ends->locations[end == BRANCH_SOURCE ? 0 : MIN(1, ends->depth - 1)]]);
 }
@@ -82,16 +82,16 @@ static struct key_value *keep_value(struct key_values *values, const struct key_
 }
 
 const struct key_value *key_values_get(struct key_values *values, const struct sort_key *key,
-				       const struct subject *subject)
+				       const struct key_input *input)
 {
-	struct subject asked = *subject;
+	struct key_input asked = *input;
 	struct key_value wanted, *value;
 	uint64_t hash;
 
 	asked.key = key;
 	asked.values = values;
 	if (key->end != NO_BRANCH_END)
-		asked.spot = spot_of_branch_end(values->profile, asked.tally, key->end);
+		asked.site = site_of_branch_end(values->profile, asked.tally, key->end);
 	wanted = key->read(&asked);
 	wanted.key = key;
 	hash = key_value_hash(&wanted);

@@ -5,7 +5,7 @@
 
 struct histogram_settings;
 struct sort_key;
-struct subject;
+struct key_input;
 
 /* Each has a row in present/key_label.c. The comments name the fields that it uses. */
 enum value_type {
@@ -43,7 +43,7 @@ struct key_value {
 };
 
 /* A function at a location. */
-struct spot {
+struct site {
 	const struct location *location;
 	const struct level *level; /* The function that is charged. */
 	const struct level *inner; /* Gives the line; inlined into level, or level itself. */
@@ -60,7 +60,7 @@ struct key_values {
 
 /* key is not a sum. Equal values are equal pointers, valid until key_values_free(). */
 const struct key_value *key_values_get(struct key_values *values, const struct sort_key *key,
-				       const struct subject *subject);
+				       const struct key_input *input);
 /* The thread under the last name that it had in a sample; NULL if it has no samples. */
 const struct profile_task *key_values_last_task(struct key_values *values,
 						const struct profile_host *host, int32_t tid);
@@ -90,6 +90,6 @@ static inline struct key_value value_unless_zero(enum value_type type, uint64_t 
 }
 
 /* Where a sample at this location is charged: its real function, and its innermost line. */
-struct spot spot_of_location(const struct location *location);
+struct site site_of_location(const struct location *location);
 /* A VALUE_SOURCE_LINE, or failing that a VALUE_UNKNOWN_LINE or VALUE_NONE. */
-struct key_value spot_source_line(const struct spot *spot, bool full_path);
+struct key_value site_source_line(const struct site *site, bool full_path);

@@ -1,6 +1,7 @@
 /*
- * A location comes to a run of frames, one for each inlined function. A path is its stack's runs in
- * a row. Equal paths are found by their runs' numbers, and only then written out, on all threads.
+ * Each location becomes a segment of a path: one site for each function that is inlined there.
+ * Stacks with equal paths are recognised by their segments' numbers. Only the distinct paths are
+ * then written out, on all threads.
  */
 #include "model/report/path_builder.h"
 
@@ -8,42 +9,45 @@
 
 #define PATHS_PER_JOB 256
 
-struct path_step {
-	uint32_t site, place;
+struct segment_item {
+	uint32_t site, code_tuple;
 };
 
-/* In the call graphs' order. */
+/* A range of segment_items, in the call graphs' order. */
 struct path_segment {
-	uint32_t first_step, step_count;
+	uint32_t first_item, item_count;
 };
 
 struct expansion {
-	uint32_t leaf_place;
-	uint32_t run; /* 1 + its index; 0 until the location is needed. */
+	uint32_t leaf_tuple;
+	uint32_t segment; /* 1 + its index; 0 until the location is needed. */
 };
 
 struct known_path {
-	const struct stack *stack; /* The first that has it. */
+	const struct stack *stack; /* The first stack that came to this path. */
 	uint32_t start;
 };
 
 struct path_builder {
-	struct traces *traces;
+	struct path_table *paths;
 	const struct profile *profile;
 	const struct histogram_settings *settings;
 
 	struct expansion *expansions; /* By location. */
-	uint32_t *places_by_function; /* 1 + a place; NULL if a function may have several. */
-	uint32_t *sites_by_function;  /* The same, but a site's number is never 0. */
-	uint32_t *runs_by_function;   /* Of one step. NULL unless both of those are there. */
-	VECTOR(struct path_step) steps;
-	VECTOR(struct path_segment) runs;
-	const struct stack *wanted; /* While its path is looked for. */
-	VECTOR(struct known_path *) paths;
+	/* Caches, which are NULL if a function may have several. The first holds 1 + a number. */
+	uint32_t *code_tuples_by_function;
+	uint32_t *sites_by_function; /* A site's number is never 0. */
+	/* For segments of one site; NULL unless both are there. */
+	uint32_t *segments_by_function;
+	VECTOR(struct segment_item) segment_items;
+	VECTOR(struct path_segment) segments;
+	const struct stack *wanted; /* The stack whose path is being looked for. */
+	VECTOR(struct known_path *) distinct_paths;
 	uint32_t *starts_by_stack;
 	uint32_t next_start;
 
-	struct table sites, known_runs, known_paths; /* The second holds 1 + an index. */
+	/* known_segments holds 1 + an index, as a table cannot hold 0. */
+	struct table sites, known_segments, known_paths;
 	struct arena arena;
 };
 
@@ -66,26 +70,26 @@ static bool is_selected_function(const struct path_builder *builder,
 		(function->name && strstr(function->name, settings->name_part)));
 }
 
-static uint32_t work_out_place(struct path_builder *builder, struct spot spot)
+static uint32_t work_out_code_tuple(struct path_builder *builder, struct site site)
 {
-	bool is_selected = is_selected_function(builder, spot.level->function) ||
+	bool is_selected = is_selected_function(builder, site.level->function) ||
 			   (key_list_needing(&builder->settings->keys, NEEDS_INLINES) &&
-			    is_selected_function(builder, spot.inner->function));
+			    is_selected_function(builder, site.inner->function));
 
-	return is_selected ? facets_intern(&builder->traces->places, &builder->traces->values,
-					   &(struct subject){ .spot = spot })
-			   : PLACE_UNSELECTED;
+	return is_selected ? tuples_intern(&builder->paths->code_tuples, &builder->paths->values,
+					   &(struct key_input){ .site = site })
+			   : TUPLE_UNSELECTED;
 }
 
-static uint32_t find_place(struct path_builder *builder, struct spot spot)
+static uint32_t find_code_tuple(struct path_builder *builder, struct site site)
 {
 	uint32_t *known;
 
-	if (!builder->places_by_function)
-		return work_out_place(builder, spot);
-	known = &builder->places_by_function[spot.level->function->id];
+	if (!builder->code_tuples_by_function)
+		return work_out_code_tuple(builder, site);
+	known = &builder->code_tuples_by_function[site.level->function->id];
 	if (!*known)
-		*known = 1 + work_out_place(builder, spot);
+		*known = 1 + work_out_code_tuple(builder, site);
 	return *known - 1;
 }
 
@@ -94,96 +98,99 @@ static bool is_same_site(const void *item, const void *position)
 	return key_value_equals(&((const struct site_entry *)item)->position, position);
 }
 
-static uint32_t add_site(struct path_builder *builder, struct spot spot)
+static uint32_t add_site(struct path_builder *builder, struct site site)
 {
-	vector_push(&builder->traces->sites, spot);
-	return (uint32_t)builder->traces->sites.count - 1;
+	vector_push(&builder->paths->sites, site);
+	return (uint32_t)builder->paths->sites.count - 1;
 }
 
 /* By source line, all of a function's code that has no line is one site. */
-static struct key_value site_position(const struct histogram_settings *settings, struct spot spot)
+static struct key_value site_position(const struct histogram_settings *settings, struct site site)
 {
 	struct key_value line;
 
 	if (settings->site_key == SITE_ADDRESS)
-		return (struct key_value){ .identity = (uintptr_t)spot.level };
-	line = spot_source_line(&spot, settings->full_source_path);
-	if (line.type != VALUE_SOURCE_LINE || !spot.level->function->name)
+		return (struct key_value){ .identity = (uintptr_t)site.level };
+	line = site_source_line(&site, settings->full_source_path);
+	if (line.type != VALUE_SOURCE_LINE || !site.level->function->name)
 		line = value_of_text(NULL);
-	line.identity = spot.level->function->id;
+	line.identity = site.level->function->id;
 	return line;
 }
 
-static uint32_t find_site_within_function(struct path_builder *builder, struct spot spot)
+static uint32_t find_site_within_function(struct path_builder *builder, struct site site)
 {
-	struct site_entry wanted = { .position = site_position(builder->settings, spot) };
+	struct site_entry wanted = { .position = site_position(builder->settings, site) };
 	uint64_t hash = key_value_hash(&wanted.position);
 	struct site_entry *entry =
 		table_find(&builder->sites, hash, is_same_site, &wanted.position);
 
 	if (!entry) {
-		wanted.number = add_site(builder, spot);
+		wanted.number = add_site(builder, site);
 		entry = arena_copy(&builder->arena, &wanted, sizeof(wanted));
 		table_insert(&builder->sites, hash, entry);
 	}
 	return entry->number;
 }
 
-static uint32_t find_site(struct path_builder *builder, struct spot spot)
+static uint32_t find_site(struct path_builder *builder, struct site site)
 {
 	uint32_t *known;
 
 	if (!builder->sites_by_function)
-		return find_site_within_function(builder, spot);
-	known = &builder->sites_by_function[spot.level->function->id];
+		return find_site_within_function(builder, site);
+	known = &builder->sites_by_function[site.level->function->id];
 	if (!*known)
-		*known = add_site(builder, spot);
+		*known = add_site(builder, site);
 	return *known;
 }
 
-/* The key is the builder, whose last run is the wanted one. */
-static bool is_same_run(const void *item, const void *key)
+/* The key is the builder, whose last segment is the wanted one. */
+static bool is_same_segment(const void *item, const void *key)
 {
 	const struct path_builder *builder = key;
-	const struct path_segment *a = &builder->runs.items[(uintptr_t)item - 1],
-				  *b = vector_last(&builder->runs);
+	const struct path_segment *a = &builder->segments.items[(uintptr_t)item - 1],
+				  *b = vector_last(&builder->segments);
 
-	return a->step_count == b->step_count &&
-	       memcmp(builder->steps.items + a->first_step, builder->steps.items + b->first_step,
-		      a->step_count * sizeof(struct path_step)) == 0;
+	return a->item_count == b->item_count &&
+	       memcmp(builder->segment_items.items + a->first_item,
+		      builder->segment_items.items + b->first_item,
+		      a->item_count * sizeof(struct segment_item)) == 0;
 }
 
-/* For the last run, which may be that one itself. */
-static uint32_t find_first_equal_run(struct path_builder *builder, struct path_segment run)
+/* 1 + the index of the first segment that equals the newest, which may be the newest itself. */
+static uint32_t find_first_equal_segment(struct path_builder *builder, struct path_segment segment)
 {
-	uint64_t hash = hash_bytes(builder->steps.items + run.first_step,
-				   run.step_count * sizeof(struct path_step));
-	void *item = table_find(&builder->known_runs, hash, is_same_run, builder);
+	uint64_t hash = hash_bytes(builder->segment_items.items + segment.first_item,
+				   segment.item_count * sizeof(struct segment_item));
+	void *item = table_find(&builder->known_segments, hash, is_same_segment, builder);
 
 	if (item)
 		return (uint32_t)(uintptr_t)item;
-	table_insert(&builder->known_runs, hash, (void *)builder->runs.count);
-	return (uint32_t)builder->runs.count;
+	table_insert(&builder->known_segments, hash, (void *)builder->segments.count);
+	return (uint32_t)builder->segments.count;
 }
 
-/* Takes the steps from first on back if they are no new run. Gives 1 + the run's index. */
-static uint32_t intern_run(struct path_builder *builder, size_t first,
-			   const struct function *function)
+/* Makes a segment of the items from first on, or drops them if it exists. Gives 1 + its index. */
+static uint32_t intern_segment(struct path_builder *builder, size_t first,
+			       const struct function *function)
 {
-	struct path_segment run = { (uint32_t)first, (uint32_t)(builder->steps.count - first) };
+	struct path_segment segment = { (uint32_t)first,
+					(uint32_t)(builder->segment_items.count - first) };
 	uint32_t number;
 
-	vector_push(&builder->runs, run);
-	if (run.step_count == 1 && builder->runs_by_function) {
-		if (!builder->runs_by_function[function->id])
-			builder->runs_by_function[function->id] = (uint32_t)builder->runs.count;
-		number = builder->runs_by_function[function->id];
+	vector_push(&builder->segments, segment);
+	if (segment.item_count == 1 && builder->segments_by_function) {
+		if (!builder->segments_by_function[function->id])
+			builder->segments_by_function[function->id] =
+				(uint32_t)builder->segments.count;
+		number = builder->segments_by_function[function->id];
 	} else {
-		number = find_first_equal_run(builder, run);
+		number = find_first_equal_segment(builder, segment);
 	}
-	if (number < builder->runs.count) {
-		builder->runs.count--;
-		builder->steps.count = first;
+	if (number < builder->segments.count) {
+		builder->segments.count--;
+		builder->segment_items.count = first;
 	}
 	return number;
 }
@@ -196,40 +203,41 @@ static bool wants_paths(const struct histogram_settings *settings)
 static struct expansion expand(struct path_builder *builder, const struct location *location)
 {
 	const struct histogram_settings *settings = builder->settings;
-	struct spot whole = spot_of_location(location);
+	struct site whole = site_of_location(location);
 	uint32_t count = settings->inlines ? location->level_count : 1;
-	uint32_t leaf_place = find_place(builder, whole);
-	size_t first = builder->steps.count;
+	uint32_t leaf_tuple = find_code_tuple(builder, whole);
+	size_t first = builder->segment_items.count;
 
 	if (!wants_paths(settings) || (settings->hides_unnamed && !whole.level->function->name))
 		count = 0;
 	for (uint32_t i = 0; i < count; i++) {
 		const struct level *level =
 			&location->levels[settings->callers_first ? count - 1 - i : i];
-		struct spot spot = count > 1 ? (struct spot){ location, level, level } : whole;
-		struct path_step step = { .site = find_site(builder, spot) };
+		struct site site = count > 1 ? (struct site){ location, level, level } : whole;
+		struct segment_item item = { .site = find_site(builder, site) };
 
 		if (settings->children)
-			step.place = count > 1 ? find_place(builder, spot) : leaf_place;
-		vector_push(&builder->steps, step);
+			item.code_tuple = count > 1 ? find_code_tuple(builder, site) : leaf_tuple;
+		vector_push(&builder->segment_items, item);
 	}
-	return (struct expansion){ leaf_place, intern_run(builder, first, whole.level->function) };
+	return (struct expansion){ leaf_tuple,
+				   intern_segment(builder, first, whole.level->function) };
 }
 
 static inline struct expansion expansion_of(struct path_builder *builder, uint32_t location)
 {
-	if (!builder->expansions[location].run)
+	if (!builder->expansions[location].segment)
 		builder->expansions[location] =
 			expand(builder, &builder->profile->locations.items[location]);
 	return builder->expansions[location];
 }
 
-uint32_t path_builder_leaf_place(struct path_builder *builder, uint32_t location)
+uint32_t path_builder_leaf_tuple(struct path_builder *builder, uint32_t location)
 {
-	return expansion_of(builder, location).leaf_place;
+	return expansion_of(builder, location).leaf_tuple;
 }
 
-/* In the call graphs' order. */
+/* position counts in the call graphs' order, which may start at the outermost caller. */
 static inline uint32_t location_at(const struct path_builder *builder, const struct stack *stack,
 				   uint32_t position)
 {
@@ -237,10 +245,10 @@ static inline uint32_t location_at(const struct path_builder *builder, const str
 								 : position];
 }
 
-static inline uint32_t run_at(const struct path_builder *builder, const struct stack *stack,
-			      uint32_t position)
+static inline uint32_t segment_at(const struct path_builder *builder, const struct stack *stack,
+				  uint32_t position)
 {
-	return builder->expansions[location_at(builder, stack, position)].run;
+	return builder->expansions[location_at(builder, stack, position)].segment;
 }
 
 static bool needs_path(const struct path_builder *builder, const struct stack *stack)
@@ -256,12 +264,12 @@ uint64_t path_builder_prepare(struct path_builder *builder, const struct stack *
 		return 0;
 	for (uint32_t i = 0; i < stack->depth; i++)
 		hash = hash_number(hash +
-				   expansion_of(builder, location_at(builder, stack, i)).run);
+				   expansion_of(builder, location_at(builder, stack, i)).segment);
 	table_prefetch(&builder->known_paths, hash);
 	return hash;
 }
 
-/* The key is the builder. */
+/* The key is the builder, which has the wanted stack. */
 static bool is_same_path(const void *item, const void *key)
 {
 	const struct path_builder *builder = key;
@@ -269,7 +277,7 @@ static bool is_same_path(const void *item, const void *key)
 	bool is_same = stack->depth == builder->wanted->depth;
 
 	for (uint32_t i = 0; is_same && i < stack->depth; i++)
-		is_same = run_at(builder, stack, i) == run_at(builder, builder->wanted, i);
+		is_same = segment_at(builder, stack, i) == segment_at(builder, builder->wanted, i);
 	return is_same;
 }
 
@@ -285,10 +293,10 @@ static const struct known_path *intern_path(struct path_builder *builder, const 
 	path = arena_copy(&builder->arena, &(struct known_path){ stack, builder->next_start },
 			  sizeof(*path));
 	table_insert(&builder->known_paths, hash, path);
-	vector_push(&builder->paths, path);
+	vector_push(&builder->distinct_paths, path);
 	for (uint32_t i = 0; i < stack->depth; i++)
 		builder->next_start +=
-			builder->runs.items[run_at(builder, stack, i) - 1].step_count;
+			builder->segments.items[segment_at(builder, stack, i) - 1].item_count;
 	builder->next_start++;
 	return path;
 }
@@ -300,48 +308,51 @@ uint32_t path_builder_add(struct path_builder *builder, const struct stack *stac
 	return builder->starts_by_stack[stack->id];
 }
 
-struct path_builder *path_builder_new(struct traces *traces)
+struct path_builder *path_builder_new(struct path_table *paths)
 {
-	const struct profile *profile = traces->values.profile;
+	const struct profile *profile = paths->values.profile;
 	struct path_builder *builder = NEW(struct path_builder);
 
 	*builder = (struct path_builder){
-		.traces = traces,
+		.paths = paths,
 		.profile = profile,
-		.settings = traces->values.settings,
+		.settings = paths->values.settings,
 		.expansions = must_zalloc(profile->locations.count, sizeof(struct expansion)),
 		.starts_by_stack = must_zalloc(profile->stacks.count, sizeof(uint32_t)),
 		.next_start = 1, /* Path 0 is the empty one. */
 	};
-	vector_reserve(&builder->steps, 1);
-	if (key_list_is_all(&traces->places.keys, SCOPE_FUNCTION))
-		builder->places_by_function =
+	vector_reserve(&builder->segment_items, 1);
+	if (key_list_is_all(&paths->code_tuples.keys, SCOPE_FUNCTION))
+		builder->code_tuples_by_function =
 			must_zalloc(profile->functions.count, sizeof(uint32_t));
 	if (builder->settings->site_key == SITE_FUNCTION)
 		builder->sites_by_function =
 			must_zalloc(profile->functions.count, sizeof(uint32_t));
-	if (builder->places_by_function && builder->sites_by_function)
-		builder->runs_by_function = must_zalloc(profile->functions.count, sizeof(uint32_t));
+	if (builder->code_tuples_by_function && builder->sites_by_function)
+		builder->segments_by_function =
+			must_zalloc(profile->functions.count, sizeof(uint32_t));
 	if (wants_paths(builder->settings))
 		table_reserve(&builder->known_paths, profile->stacks.count);
-	/* These take the numbers PLACE_UNSELECTED and PATH_END. */
-	vector_push(&traces->places.all, NULL);
-	vector_push(&traces->sites, (struct spot){ 0 });
+	/* These placeholders use up the numbers TUPLE_UNSELECTED and PATH_END. */
+	vector_push(&paths->code_tuples.all, NULL);
+	vector_push(&paths->sites, (struct site){ 0 });
 	return builder;
 }
 
 static void write_path(const struct path_builder *builder, const struct known_path *path)
 {
-	uint32_t *sites = builder->traces->path_sites + path->start;
-	uint32_t *places = builder->traces->path_places + path->start;
+	uint32_t *sites = builder->paths->path_sites + path->start;
+	uint32_t *code_tuples = builder->paths->path_tuples + path->start;
 
 	for (uint32_t i = 0; i < path->stack->depth; i++) {
-		struct path_segment run = builder->runs.items[run_at(builder, path->stack, i) - 1];
-		const struct path_step *steps = builder->steps.items + run.first_step;
+		struct path_segment segment =
+			builder->segments.items[segment_at(builder, path->stack, i) - 1];
+		const struct segment_item *items =
+			builder->segment_items.items + segment.first_item;
 
-		for (uint32_t j = 0; j < run.step_count; j++) {
-			*sites++ = steps[j].site;
-			*places++ = steps[j].place;
+		for (uint32_t j = 0; j < segment.item_count; j++) {
+			*sites++ = items[j].site;
+			*code_tuples++ = items[j].code_tuple;
 		}
 	}
 }
@@ -351,8 +362,8 @@ static void write_paths(void *context, size_t job, unsigned worker __attribute__
 	const struct path_builder *builder = context;
 
 	for (size_t i = job * PATHS_PER_JOB;
-	     i < MIN((job + 1) * PATHS_PER_JOB, builder->paths.count); i++)
-		write_path(builder, builder->paths.items[i]);
+	     i < MIN((job + 1) * PATHS_PER_JOB, builder->distinct_paths.count); i++)
+		write_path(builder, builder->distinct_paths.items[i]);
 }
 
 void path_builder_finish(struct path_builder *builder)
@@ -360,22 +371,22 @@ void path_builder_finish(struct path_builder *builder)
 	size_t size = (size_t)builder->next_start + PATH_BLOCK;
 
 	/* What is not written stays PATH_END. */
-	builder->traces->path_sites = must_zalloc(size, sizeof(uint32_t));
-	builder->traces->path_places = must_zalloc(size, sizeof(uint32_t));
+	builder->paths->path_sites = must_zalloc(size, sizeof(uint32_t));
+	builder->paths->path_tuples = must_zalloc(size, sizeof(uint32_t));
 	parallel_for(builder->settings->threads,
-		     (builder->paths.count + PATHS_PER_JOB - 1) / PATHS_PER_JOB, write_paths,
-		     builder);
+		     (builder->distinct_paths.count + PATHS_PER_JOB - 1) / PATHS_PER_JOB,
+		     write_paths, builder);
 
 	free(builder->expansions);
-	free(builder->places_by_function);
+	free(builder->code_tuples_by_function);
 	free(builder->sites_by_function);
-	free(builder->runs_by_function);
+	free(builder->segments_by_function);
 	free(builder->starts_by_stack);
-	vector_free(&builder->steps);
-	vector_free(&builder->runs);
-	vector_free(&builder->paths);
+	vector_free(&builder->segment_items);
+	vector_free(&builder->segments);
+	vector_free(&builder->distinct_paths);
 	table_free(&builder->sites);
-	table_free(&builder->known_runs);
+	table_free(&builder->known_segments);
 	table_free(&builder->known_paths);
 	arena_free(&builder->arena);
 	free(builder);

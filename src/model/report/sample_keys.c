@@ -1,73 +1,73 @@
 /* The sort keys that have one value for a whole sample. */
 #include "model/report/key_groups.h"
 
-static const struct profile_task *task_of(const struct subject *subject)
+static const struct profile_task *task_of(const struct key_input *input)
 {
-	return subject->values->profile->tasks.items[subject->tally->task];
+	return input->values->profile->tasks.items[input->tally->task];
 }
 
-static struct key_value read_command(const struct subject *subject)
+static struct key_value read_command(const struct key_input *input)
 {
-	return value_of_text(task_of(subject)->comm);
+	return value_of_text(task_of(input)->comm);
 }
 
 /* A thread goes by the last name that it had in a sample. */
-static struct key_value value_of_thread(const struct subject *subject, int32_t id)
+static struct key_value value_of_thread(const struct key_input *input, int32_t id)
 {
-	const struct profile_task *task = task_of(subject);
+	const struct profile_task *task = task_of(input);
 
 	return (struct key_value){ .type = VALUE_THREAD,
 				   .number = (uint32_t)id,
 				   .identity = task->host->id,
-				   .task = key_values_last_task(subject->values, task->host, id)
+				   .task = key_values_last_task(input->values, task->host, id)
 						   ?: task };
 }
 
-static struct key_value read_thread(const struct subject *subject)
+static struct key_value read_thread(const struct key_input *input)
 {
-	return value_of_thread(subject, task_of(subject)->tid);
+	return value_of_thread(input, task_of(input)->tid);
 }
 
-static struct key_value read_process(const struct subject *subject)
+static struct key_value read_process(const struct key_input *input)
 {
-	return value_of_thread(subject, task_of(subject)->pid);
+	return value_of_thread(input, task_of(input)->pid);
 }
 
-static struct key_value read_cpu(const struct subject *subject)
+static struct key_value read_cpu(const struct key_input *input)
 {
-	return value_of_number(VALUE_CPU, subject_cell(subject).number);
+	return value_of_number(VALUE_CPU, input_cell(input).number);
 }
 
-static struct key_value read_parent(const struct subject *subject)
+static struct key_value read_parent(const struct key_input *input)
 {
-	return value_of_text(subject->parent ? subject->parent->name : NULL);
+	return value_of_text(input->parent ? input->parent->name : NULL);
 }
 
-static struct key_value read_time(const struct subject *subject)
+static struct key_value read_time(const struct key_input *input)
 {
-	return value_of_number(VALUE_TIME, subject_cell(subject).number);
+	return value_of_number(VALUE_TIME, input_cell(input).number);
 }
 
-static struct key_value read_stack_end(const struct subject *subject)
+static struct key_value read_stack_end(const struct key_input *input)
 {
 	return value_of_text(
-		stack_end_name(subject->values->profile->stacks.items[subject->tally->stack]->end));
+		stack_end_name(input->values->profile->stacks.items[input->tally->stack]->end));
 }
 
-static struct key_value read_payload(const struct subject *subject)
+static struct key_value read_payload(const struct key_input *input)
 {
 	return value_of_text(
-		tally_cell(subject->values->profile, subject->tally, DIMENSION_PAYLOAD).text);
+		tally_cell(input->values->profile, input->tally, DIMENSION_PAYLOAD).text);
 }
 
-static struct key_value read_host(const struct subject *subject)
+static struct key_value read_host(const struct key_input *input)
 {
-	return value_of_text(task_of(subject)->host->name);
+	return value_of_text(task_of(input)->host->name);
 }
 
-static struct key_value read_text_cell(const struct subject *subject)
+static struct key_value read_text_cell(const struct key_input *input)
 {
-	return value_of_text(subject_cell(subject).text);
+	return value_of_text(input_cell(input).text);
 }
 
 static const struct sort_key keys[] = {

@@ -11,7 +11,7 @@
 enum key_scope {
 	SCOPE_SAMPLE,	/* Anything in the tally. */
 	SCOPE_THREAD,	/* Only the tally's task. */
-	SCOPE_CODE,	/* A place in the code, so each caller on a stack has its own value. */
+	SCOPE_CODE,	/* A site in the code, so each caller on a stack has its own value. */
 	SCOPE_FUNCTION, /* The same, but one value serves a whole function. */
 	SCOPE_SUM, /* It adds samples up. It orders rows, largest first, and never splits them. */
 };
@@ -48,10 +48,10 @@ enum branch_end {
 };
 
 /* What a key's function is given. */
-struct subject {
+struct key_input {
 	const struct sort_key *key;
 	struct key_values *values; /* With the profile and the histogram's settings. */
-	struct spot spot;	   /* For the scopes of code, and for a branch's end. */
+	struct site site;	   /* For the scopes of code, and for a branch's end. */
 	const struct tally *tally; /* For the scopes of samples and threads, as is parent. */
 	const struct function *parent;
 };
@@ -61,7 +61,7 @@ struct sort_key {
 	enum key_scope scope;
 	enum value_type type; /* Of its usual values. It decides how the column is laid out. */
 	/* NULL for a sum. Text in the result need only last until the next call. */
-	struct key_value (*read)(const struct subject *subject);
+	struct key_value (*read)(const struct key_input *input);
 	unsigned needs;
 	const struct dimension *dimension; /* The column of the profile that it reads, if any. */
 	const char *absent;		   /* What stands for VALUE_NONE; NULL for nothing. */
@@ -105,9 +105,9 @@ static inline bool key_is_of_code(const struct sort_key *key)
 }
 
 /* The tally's value in the key's dimension. */
-static inline union tally_cell subject_cell(const struct subject *subject)
+static inline union tally_cell input_cell(const struct key_input *input)
 {
-	return tally_cell(subject->values->profile, subject->tally, subject->key->dimension->name);
+	return tally_cell(input->values->profile, input->tally, input->key->dimension->name);
 }
 
 /* The rows of the table in turn; NULL past the last. */

@@ -36,7 +36,7 @@ bool report_graph_is_due(const struct graph_format *format, const struct histogr
 	return format->style != GRAPH_NONE && row->occurrence_count &&
 	       (format->style == GRAPH_FRACTAL ||
 		row->sums[0].of[SUM_CHILDREN] >=
-			least_period(format, histogram->traces.totals[0].period));
+			least_period(format, histogram->paths.totals[0].period));
 }
 
 static void add_value(struct graph_printer *printer, uint64_t period, uint64_t samples,
@@ -60,7 +60,7 @@ static void add_site(struct graph_printer *printer, uint32_t site)
 {
 	const struct histogram *histogram = printer->tree->histogram;
 
-	buffer_add_name(printer->text, site_label(&histogram->traces.sites.items[site],
+	buffer_add_name(printer->text, site_label(&histogram->paths.sites.items[site],
 						  &histogram->settings, &printer->label));
 }
 
@@ -150,7 +150,7 @@ static void print_trunk(struct graph_printer *printer, struct call_node *trunk)
 	const struct call_tree *tree = printer->tree;
 	size_t first =
 		printer->format->skips_own_name &&
-		call_tree_site(tree, trunk, 0)->level->function == tree->row->spot.level->function;
+		call_tree_site(tree, trunk, 0)->level->function == tree->row->site.level->function;
 
 	call_tree_open(printer->tree, trunk);
 	if (first < trunk->site_count) {
@@ -231,7 +231,7 @@ void report_graph_print(struct buffer *text, const struct graph_format *format,
 	struct graph_printer printer = { .text = text,
 					 .format = format,
 					 .tree = tree,
-					 .total = tree->histogram->traces.totals[0].period };
+					 .total = tree->histogram->paths.totals[0].period };
 
 	if (format->style == GRAPH_FLAT || format->style == GRAPH_FOLDED)
 		print_chains(&printer);

@@ -40,11 +40,11 @@ static void add_heading(struct buffer *text, const struct report_options *option
 	struct total total = { 0 };
 
 	for (size_t i = 0; i < section->event_count; i++) {
-		total.period += histogram->traces.totals[i].period;
+		total.period += histogram->paths.totals[i].period;
 		total.samples +=
 			profile->holds_branches
 				? profile->events.items[section->first_event + i]->recorded_samples
-				: histogram->traces.totals[i].samples;
+				: histogram->paths.totals[i].samples;
 	}
 	buffer_add_text(text, "# ");
 	heading_add_samples(text, total.samples, section->event_count);

@@ -55,7 +55,7 @@ void column_fit(struct column *column, const struct histogram *histogram, bool i
 	vector_for_each(row, &histogram->rows_by_number) {
 		const struct key_value *value = histogram_value(histogram, *row, column->key);
 
-		if (is_binary && !(*row)->spot.level->function->name)
+		if (is_binary && !(*row)->site.level->function->name)
 			column->width = MAX(column->width, UNNAMED_BINARY_WIDTH);
 		if (value == previous)
 			continue;

@@ -1,0 +1,215 @@
+#include "model/report/path_table.h"
+
+#include "model/report/path_builder.h"
+
+/* Tallies are merged a group at a time, so that their cache misses overlap. */
+#define GROUP_SIZE 32
+
+enum parent_verdict {
+	PARENT_UNTESTED,
+	PARENT_YES,
+	PARENT_NO
+};
+
+struct pending_path_tally {
+	struct path_tally path_tally;
+	const struct stack *stack;
+	uint64_t path_hash;
+};
+
+struct path_table_builder {
+	struct path_table *paths;
+	const struct profile *profile;
+	const struct histogram_settings *settings;
+	struct path_builder *path_builder;
+	uint8_t *parent_verdicts; /* By function. */
+	/* 1 + the number of each task's tuple; NULL unless the task alone decides it. */
+	uint32_t *sample_tuples_by_task;
+	struct table merged;
+	struct pending_path_tally group[GROUP_SIZE];
+	size_t group_size;
+};
+
+static bool is_parent(struct path_table_builder *builder, const struct function *function)
+{
+	uint8_t *verdict = &builder->parent_verdicts[function->id];
+
+	if (*verdict == PARENT_UNTESTED)
+		*verdict = function->name && regexec(builder->settings->parent, function->name, 0,
+						     NULL, 0) == 0
+				   ? PARENT_YES
+				   : PARENT_NO;
+	return *verdict == PARENT_YES;
+}
+
+static const struct function *find_parent(struct path_table_builder *builder,
+					  const struct stack *stack)
+{
+	for (uint32_t i = 0; builder->settings->parent && i < stack->depth; i++) {
+		const struct location *location =
+			&builder->profile->locations.items[stack->locations[i]];
+		uint32_t count = location->level_count;
+
+		for (uint32_t j = builder->settings->inlines ? 0 : count - 1; j < count; j++) {
+			if (is_parent(builder, location->levels[j].function))
+				return location->levels[j].function;
+		}
+	}
+	return NULL;
+}
+
+static bool is_same_path_tally(const void *item, const void *key)
+{
+	const struct path_tally *a = item, *b = key;
+
+	return a->path == b->path && a->sample_tuple == b->sample_tuple &&
+	       a->leaf_tuple == b->leaf_tuple && a->event == b->event && a->mode == b->mode;
+}
+
+static uint64_t hash_path_tally(const struct path_tally *path_tally)
+{
+	return hash_combine((uint64_t)path_tally->path << 32 | path_tally->leaf_tuple,
+			    (uint64_t)path_tally->event << 32 | path_tally->sample_tuple);
+}
+
+static void merge_path_tally(struct path_table_builder *builder, const struct path_tally *wanted)
+{
+	uint64_t hash = hash_path_tally(wanted);
+	struct path_tally *path_tally =
+		table_find(&builder->merged, hash, is_same_path_tally, wanted);
+
+	if (path_tally) {
+		path_tally->samples += wanted->samples;
+		path_tally->period += wanted->period;
+		return;
+	}
+	path_tally = arena_copy(&builder->paths->arena, wanted, sizeof(*wanted));
+	table_insert(&builder->merged, hash, path_tally);
+	vector_push(&builder->paths->tallies, path_tally);
+}
+
+static void merge_group(struct path_table_builder *builder)
+{
+	struct pending_path_tally *end = builder->group + builder->group_size;
+
+	for (struct pending_path_tally *next = builder->group; next < end; next++) {
+		next->path_tally.path =
+			path_builder_add(builder->path_builder, next->stack, next->path_hash);
+		table_prefetch(&builder->merged, hash_path_tally(&next->path_tally));
+	}
+	for (const struct pending_path_tally *next = builder->group; next < end; next++)
+		merge_path_tally(builder, &next->path_tally);
+	builder->group_size = 0;
+}
+
+static bool is_selected_sample(const struct path_table_builder *builder,
+			       const struct key_input *input)
+{
+	const struct histogram_settings *settings = builder->settings;
+	const struct profile_task *task = builder->profile->tasks.items[input->tally->task];
+
+	return (!input->tally->is_filtered || (!settings->children && !task->is_filtered)) &&
+	       (!settings->zoom_thread || is_same_thread(settings->zoom_thread, task)) &&
+	       (!settings->needs_parent || input->parent);
+}
+
+static uint32_t find_sample_tuple(struct path_table_builder *builder, const struct key_input *input)
+{
+	struct path_table *paths = builder->paths;
+	uint32_t *known;
+
+	if (!builder->sample_tuples_by_task)
+		return tuples_intern(&paths->sample_tuples, &paths->values, input);
+	known = &builder->sample_tuples_by_task[input->tally->task];
+	if (!*known)
+		*known = 1 + tuples_intern(&paths->sample_tuples, &paths->values, input);
+	return *known - 1;
+}
+
+static void add_tally(struct path_table_builder *builder, const struct tally *tally)
+{
+	const struct histogram_settings *settings = builder->settings;
+	const struct stack *stack = builder->profile->stacks.items[tally->stack];
+	struct key_input input = { .tally = tally, .parent = find_parent(builder, stack) };
+	struct path_tally path_tally = { .event = tally->event - settings->first_event,
+					 .mode = tally->mode,
+					 .samples = tally->samples,
+					 .period = tally->period };
+	struct total *total = &builder->paths->totals[path_tally.event];
+
+	if (is_selected_sample(builder, &input)) {
+		path_tally.sample_tuple = find_sample_tuple(builder, &input);
+		path_tally.leaf_tuple = path_builder_leaf_tuple(builder->path_builder, tally->leaf);
+		builder->group[builder->group_size++] = (struct pending_path_tally){
+			path_tally, stack, path_builder_prepare(builder->path_builder, stack)
+		};
+		if (builder->group_size == GROUP_SIZE)
+			merge_group(builder);
+	}
+	if (!settings->is_relative || path_tally.leaf_tuple != TUPLE_UNSELECTED) {
+		total->samples += tally->samples;
+		total->period += tally->period;
+	}
+}
+
+static bool counts(const struct path_table_builder *builder, const struct tally *tally)
+{
+	const struct histogram_settings *settings = builder->settings;
+	const struct location *leaf = &builder->profile->locations.items[tally->leaf];
+
+	return tally->event - settings->first_event < settings->event_count &&
+	       (!settings->hides_unnamed || location_real_level(leaf)->function->name);
+}
+
+static void start_table(struct path_table *paths, const struct profile *profile,
+			const struct histogram_settings *settings)
+{
+	*paths = (struct path_table){ .values = { .profile = profile, .settings = settings } };
+	paths->totals = arena_alloc(&paths->arena, settings->event_count * sizeof(struct total));
+	for (size_t i = 0; i < settings->keys.count; i++) {
+		const struct sort_key *key = settings->keys.items[i];
+
+		if (!key_is_sum(key))
+			key_list_add(key_is_of_code(key) ? &paths->code_tuples.keys
+							 : &paths->sample_tuples.keys,
+				     key);
+	}
+}
+
+void path_table_build(struct path_table *paths, const struct profile *profile,
+		      const struct histogram_settings *settings)
+{
+	struct path_table_builder builder = {
+		.paths = paths,
+		.profile = profile,
+		.settings = settings,
+		.parent_verdicts = must_zalloc(profile->functions.count, sizeof(uint8_t)),
+	};
+
+	start_table(paths, profile, settings);
+	if (key_list_is_all(&paths->sample_tuples.keys, SCOPE_THREAD))
+		builder.sample_tuples_by_task = must_zalloc(profile->tasks.count, sizeof(uint32_t));
+	table_reserve(&builder.merged, profile->stacks.count);
+	builder.path_builder = path_builder_new(paths);
+	vector_for_each(tally, &profile->tallies) {
+		if (counts(&builder, tally))
+			add_tally(&builder, tally);
+	}
+	merge_group(&builder);
+	path_builder_finish(builder.path_builder);
+	free(builder.parent_verdicts);
+	free(builder.sample_tuples_by_task);
+	table_free(&builder.merged);
+}
+
+void path_table_free(struct path_table *paths)
+{
+	key_values_free(&paths->values);
+	tuples_free(&paths->sample_tuples);
+	tuples_free(&paths->code_tuples);
+	vector_free(&paths->sites);
+	free(paths->path_sites);
+	free(paths->path_tuples);
+	vector_free(&paths->tallies);
+	arena_free(&paths->arena);
+}
