@@ -13,6 +13,7 @@ sources += files(
   'notes.c',
   'output.c',
   'parallel.c',
+  'patterns.c',
   'sort.c',
   'stack_end.c',
   'staged_file.c',

@@ -8,8 +8,10 @@
 #include "text/header.h"
 #include "text/timing.h"
 
-const char *const filter_option_names[] = { "comms", "pid",	"tid",	"cpu",
-					    "dsos",  "symbols", "time", NULL };
+const char *const filter_option_names[] = { "comms",	   "pid",	  "tid",   "cpu",
+					    "dsos",	   "symbols",	  "time",  "exclude-comms",
+					    "exclude-pid", "exclude-tid", "focus", "ignore",
+					    "drop-frames", NULL };
 
 const char *input_path(const struct arguments *args)
 {
@@ -32,6 +34,7 @@ static bool read_session_options(struct analysis *analysis, const char *symfs,
 		.threads = (unsigned)threads,
 		.max_depth = MIN(depth, MAX_STACK_DEPTH),
 		.stitches = arguments_flag(analysis->args, "stitch", false),
+		.merges_threads = arguments_flag(analysis->args, "merge-threads", false),
 		.progress_context = &analysis->progress,
 	};
 	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
@@ -90,6 +93,18 @@ static bool add_filter(struct session *session, const char *name, const char *va
 		return filter_add_numbers(&filter->pids, name, value, err);
 	if (string_equals(name, "tid"))
 		return filter_add_numbers(&filter->tids, name, value, err);
+	if (string_equals(name, "exclude-comms"))
+		return filter_add_names(&filter->excluded_comms, value, err);
+	if (string_equals(name, "exclude-pid"))
+		return filter_add_numbers(&filter->excluded_pids, name, value, err);
+	if (string_equals(name, "exclude-tid"))
+		return filter_add_numbers(&filter->excluded_tids, name, value, err);
+	if (string_equals(name, "focus"))
+		return patterns_add(&filter->focus, name, value, err);
+	if (string_equals(name, "ignore"))
+		return patterns_add(&filter->ignored, name, value, err);
+	if (string_equals(name, "drop-frames"))
+		return patterns_add(&filter->dropped, name, value, err);
 	if (string_equals(name, "cpu"))
 		return filter_add_numbers(&filter->cpus, name, value, err) &&
 		       check_recorded(session->info, name, SAMPLE_CPU, "--sample-cpu", err);
@@ -127,6 +142,7 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args, cons
 	if (!check_not_empty(args, err) || !read_session_options(analysis, symfs, &options, err) ||
 	    !open_session(analysis, path ? path : input_path(args), &options, notes, err))
 		return false;
+	analysis->session->filter.hides_inlined = !arguments_flag(args, "inline", true);
 	vector_for_each(given, &args->options) {
 		if (given->value &&
 		    !add_filter(analysis->session, given->option->name, given->value, err))

@@ -1,6 +1,7 @@
 /* The binaries of one recording: each exists once, whatever the number of processes. */
 #pragma once
 
+#include "base/patterns.h"
 #include "locate/binary.h"
 #include "locate/locator.h"
 
@@ -17,6 +18,7 @@ struct binary_set {
 	VECTOR(struct binary *) binaries;
 	struct table by_identity, recorded_ids, embedded_files;
 	struct string_set strings;
+	const struct patterns *dropped_functions; /* Left out of inline chains; may be NULL. */
 };
 
 /* The caller owns the result. It borrows recording and notes. */

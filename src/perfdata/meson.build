@@ -21,4 +21,5 @@ sources += files(
   'simpleperf.c',
   'stream.c',
   'tracing_data.c',
+  'wall_clock.c',
 )

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text_file.h"
 #include "image/demangle.h"
+#include "pipeline/time_of_day.h"
 
 #define FILE_PREFIX "file://"
 
@@ -154,6 +155,8 @@ bool filter_add_times(struct filter *filter, const char *text,
 	bool is_share = strchr(text, '%') != NULL;
 	char *rest = copy;
 
+	if (strchr(text, ':'))
+		return time_of_day_add_ranges(&filter->times, text, recording, err);
 	if (is_share && !recording->last_sample_time)
 		return error_set(err, ERROR_NO_DATA,
 				 "%s does not record when its samples begin and end; "
@@ -180,6 +183,12 @@ void filter_free(struct filter *filter)
 	vector_free(&filter->tids.ranges);
 	vector_free(&filter->cpus.ranges);
 	vector_free(&filter->times.ranges);
+	string_set_free(&filter->excluded_comms);
+	vector_free(&filter->excluded_pids.ranges);
+	vector_free(&filter->excluded_tids.ranges);
+	patterns_free(&filter->focus);
+	patterns_free(&filter->ignored);
+	patterns_free(&filter->dropped);
 }
 
 static bool has_number(const struct number_ranges *set, uint64_t number)
@@ -201,11 +210,21 @@ bool filter_passes_record(const struct filter *filter, const struct record *reco
 	return has_number(&filter->times, record->time) && has_number(&filter->cpus, record->cpu);
 }
 
+static bool is_excluded(const struct filter *filter, const struct task *task)
+{
+	return (filter->excluded_comms.table.count &&
+		has_name(&filter->excluded_comms, task->comm)) ||
+	       (filter->excluded_pids.ranges.count &&
+		has_number(&filter->excluded_pids, (uint32_t)task->pid)) ||
+	       (filter->excluded_tids.ranges.count &&
+		has_number(&filter->excluded_tids, (uint32_t)task->tid));
+}
+
 bool filter_passes_task(const struct filter *filter, const struct task *task)
 {
 	return has_name(&filter->comms, task->comm) &&
 	       has_number(&filter->pids, (uint32_t)task->pid) &&
-	       has_number(&filter->tids, (uint32_t)task->tid);
+	       has_number(&filter->tids, (uint32_t)task->tid) && !is_excluded(filter, task);
 }
 
 bool filter_passes_binary(const struct filter *filter, const struct binary *binary)

@@ -1,21 +1,18 @@
 /* Which samples the user asked for. Zeroed lets all through. */
 #pragma once
 
+#include "base/patterns.h"
 #include "perfdata/recording.h"
+#include "pipeline/number_ranges.h"
 #include "process/machine.h"
-
-struct number_range {
-	uint64_t first, last;
-};
-
-/* Empty means any. */
-struct number_ranges {
-	VECTOR(struct number_range) ranges;
-};
 
 struct filter {
 	struct string_set comms, binaries, symbols;
 	struct number_ranges pids, tids, cpus, times;
+	struct string_set excluded_comms;
+	struct number_ranges excluded_pids, excluded_tids;
+	struct patterns focus, ignored, dropped; /* For pipeline/stages/selecting.c. */
+	bool hides_inlined; /* So a frame is dropped if its real function is. */
 };
 
 /* Each takes an option's text; option is its name, for the error. */
@@ -25,6 +22,11 @@ bool filter_add_numbers(struct number_ranges *set, const char *option, const cha
 bool filter_add_times(struct filter *filter, const char *text,
 		      const struct recording_info *recording, struct error *err);
 void filter_free(struct filter *filter);
+
+static inline bool filter_selects_by_stack(const struct filter *filter)
+{
+	return filter->focus.all.count || filter->ignored.all.count;
+}
 
 /* Time and CPU: a record that fails this is not part of the profile at all. */
 bool filter_passes_record(const struct filter *filter, const struct record *record);

@@ -18,6 +18,8 @@ sources += files(
   'source_files.c',
   'stages/counting.c',
   'stages/list.c',
+  'stages/selecting.c',
   'stages/stitching.c',
+  'time_of_day.c',
   'timing.c',
 )

@@ -32,7 +32,7 @@ bool session_open(const struct recording_place *place, const struct session_opti
 	session->pack = pack;
 	session->info = recording_info(recording);
 	session->binaries = binary_set_new(&options->lookup, session->info, notes);
-	session->machine = machine_new(session->binaries);
+	session->machine = machine_new(session->binaries, options->merges_threads);
 	frame_table_init(&session->frames);
 	session->rows = row_source_new();
 	if (pack && !pack_reader_load_tables(pack, session->binaries, &session->frames, err)) {

@@ -10,7 +10,7 @@ struct session_options {
 	struct lookup_options lookup;
 	unsigned threads;
 	size_t max_depth;
-	bool stitches;
+	bool stitches, merges_threads;
 	/* Called often, one call at a time. share is negative if unknown; activity is NULL after
 	 * it. */
 	void (*progress)(void *context, const char *activity, double share);

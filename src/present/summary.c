@@ -149,8 +149,14 @@ static void add_filter_advice(struct buffer *text, const struct session *session
 		buffer_add_text(text,
 				"; --symbols and --dsos look at the sampled instruction, not "
 				"its callers, and take names as `report --no-children` shows them");
-	if (filter->comms.table.count || filter->pids.ranges.count || filter->tids.ranges.count)
+	if (filter->comms.table.count || filter->pids.ranges.count || filter->tids.ranges.count ||
+	    filter->excluded_comms.table.count || filter->excluded_pids.ranges.count ||
+	    filter->excluded_tids.ranges.count)
 		buffer_add_text(text, "; `report --tasks` lists the threads");
+	if (filter_selects_by_stack(filter))
+		buffer_add_text(
+			text,
+			"; --focus and --ignore take regular expressions for functions as `script` shows them");
 }
 
 static void note_empty_selection(const struct session *session, struct notes *notes)

@@ -4,6 +4,7 @@
 
 #include "process/jit_replay.h"
 #include "process/mappings.h"
+#include "process/thread_name.h"
 
 /* A thread is still sampled on its way out, so the last few that exited are kept. */
 #define EXITED_THREADS_KEPT 512
@@ -28,6 +29,7 @@ struct machine {
 	struct space *kernel_space;
 	int32_t exited[EXITED_THREADS_KEPT];
 	size_t exit_count;
+	bool merges_threads;
 	struct string_set comms;
 	struct arena arena;
 };
@@ -42,7 +44,8 @@ static bool is_same_task(const void *item, const void *key)
 static const struct task *intern_task(struct machine *machine, int32_t pid, int32_t tid,
 				      const char *comm)
 {
-	struct task key = { pid, tid, string_set_add(&machine->comms, comm) };
+	AUTO_FREE char *merged = machine->merges_threads ? thread_name_without_numbers(comm) : NULL;
+	struct task key = { pid, tid, string_set_add(&machine->comms, merged ?: comm) };
 	uint64_t hash = hash_combine((uintptr_t)key.comm, (uint64_t)pid << 32 | (uint32_t)tid);
 	struct task *task = table_find(&machine->tasks, hash, is_same_task, &key);
 
@@ -251,11 +254,12 @@ const struct task *machine_locate_sample(struct machine *machine, const struct r
 	return thread->task;
 }
 
-struct machine *machine_new(struct binary_set *binaries)
+struct machine *machine_new(struct binary_set *binaries, bool merges_threads)
 {
 	struct machine *machine = NEW(struct machine);
 
 	machine->binaries = binaries;
+	machine->merges_threads = merges_threads;
 	return machine;
 }
 

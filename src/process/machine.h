@@ -22,8 +22,9 @@ struct address_view {
 
 struct machine;
 
-/* The caller owns the result. It borrows binaries. */
-struct machine *machine_new(struct binary_set *binaries);
+/* The caller owns the result. It borrows binaries. With merges_threads, "worker-1" and "worker-2"
+ * are both called "worker-*". */
+struct machine *machine_new(struct binary_set *binaries, bool merges_threads);
 void machine_free(struct machine *machine); /* Accepts NULL. */
 
 void machine_apply(struct machine *machine, const struct record *record);

@@ -3,4 +3,5 @@ sources += files(
   'machine.c',
   'mappings.c',
   'space.c',
+  'thread_name.c',
 )

@@ -3,16 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
-#include "perfdata/recording.h"
+#include "perfdata/wall_clock.h"
 
-/* One moment on both clocks, which `perf record -k` notes. In nanoseconds. */
-struct wall_clock {
-	uint32_t clock_id;
-	uint64_t wall_time, sample_time;
-};
-
-/* False if the recording has none. */
-bool wall_clock_read(const struct recording_info *info, struct wall_clock *out);
 /* format is strftime()'s. */
 void wall_clock_add_date(struct buffer *text, const char *format, int64_t seconds);
 /* The date and time of day of a sample's time, to the micro- or nanosecond. */

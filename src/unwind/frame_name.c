@@ -86,6 +86,18 @@ static void find_in_pack(const struct frame *frame, enum name_detail detail, str
 	memcpy(out->chain.frames, name->chain, name->chain_length * sizeof(*name->chain));
 }
 
+static void reduce_chain(struct source_chain *chain, enum name_detail detail)
+{
+	const char *real = chain->frames[chain->count - 1].function;
+
+	if (detail == NAME_INLINES)
+		return;
+	if (detail == NAME_SYMBOL)
+		chain->frames[0] = (struct source_frame){ 0 };
+	chain->frames[0].function = real;
+	chain->count = 1;
+}
+
 void frame_name_find_mangled(const struct frame *frame, enum name_detail detail,
 			     struct frame_name *out)
 {
@@ -96,24 +108,48 @@ void frame_name_find_mangled(const struct frame *frame, enum name_detail detail,
 	out->label = NULL;
 	chain->count = 0;
 	(frame->binary->packed ? find_in_pack : find_in_binary)(frame, detail, out);
-	if (detail == NAME_LINE && chain->count) {
-		chain->frames[0].function = chain->frames[chain->count - 1].function;
-		chain->count = 1;
-	}
+	if (chain->count)
+		reduce_chain(chain, detail);
 	if (!chain->count)
 		chain->frames[chain->count++] = (struct source_frame){ 0 };
 	if (out->symbol)
 		chain->frames[chain->count - 1].function = out->symbol->name;
 }
 
+/* If the real function goes, the outermost one that was inlined into it takes its place. */
+static void drop_functions(const struct patterns *dropped, struct frame_name *name)
+{
+	struct source_chain *chain = &name->chain;
+	bool drops_real = patterns_match(dropped, chain->frames[chain->count - 1].function);
+	size_t kept = 0;
+
+	for (size_t i = 0; i < chain->count; i++) {
+		if (!patterns_match(dropped, chain->frames[i].function))
+			chain->frames[kept++] = chain->frames[i];
+	}
+	if (!kept)
+		return;
+	chain->count = kept;
+	if (drops_real) {
+		name->symbol = NULL;
+		name->label = NULL;
+		name->symbol_offset = 0;
+	}
+}
+
 void frame_name_find(const struct frame *frame, enum name_detail detail, struct frame_name *out)
 {
+	const struct patterns *dropped = frame->binary->set->dropped_functions;
 	struct source_chain *chain = &out->chain;
 
-	frame_name_find_mangled(frame, detail, out);
+	frame_name_find_mangled(frame, dropped ? NAME_INLINES : detail, out);
 	for (size_t i = 0; i < chain->count; i++) {
 		if (chain->frames[i].function)
 			chain->frames[i].function =
 				binary_display_name(frame->binary, chain->frames[i].function);
+	}
+	if (dropped) {
+		drop_functions(dropped, out);
+		reduce_chain(chain, detail);
 	}
 }

@@ -54,7 +54,16 @@ const struct option option_table[] = {
 	{ "dsos", 0, FOR_SCRIPT, VALUE("NAME,..."), "only samples in these binaries" },
 	{ "symbols", 'S', FOR_VIEWS, VALUE("NAME,..."), "only samples in these functions" },
 	{ "time", 0, FOR_VIEWS, VALUE("START,STOP"),
-	  "only this time, in seconds or as a share: 10%/2, 0%-25%" },
+	  "only this time: in seconds, as a share (10%/2, 0%-25%) or by the clock (14:03:20)" },
+	{ "exclude-comms", 0, FOR_VIEWS, VALUE("NAME,..."), "all but these thread names" },
+	{ "exclude-pid", 0, FOR_VIEWS, VALUE("PID,..."), "all but these processes" },
+	{ "exclude-tid", 0, FOR_VIEWS, VALUE("TID,..."), "all but these threads" },
+	{ "focus", 0, FOR_VIEWS, VALUE("REGEX"), "only samples with such a function on the stack" },
+	{ "ignore", 0, FOR_VIEWS, VALUE("REGEX"),
+	  "only samples with no such function on the stack" },
+	{ "drop-frames", 0, FOR_VIEWS, VALUE("REGEX"),
+	  "take such functions out of stacks, and give their time to their callers" },
+	{ "merge-threads", 0, FOR_VIEWS, FLAG, "call worker-1 and worker-2 both worker-*" },
 
 	/* script */
 	{ "fields", 'F', FOR_SCRIPT, VALUE("FIELD,..."),

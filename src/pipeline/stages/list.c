@@ -1,9 +1,11 @@
 #include "pipeline/stages/list.h"
 
-/* The census is of the samples as recorded, so counting precedes all that adds or drops any. */
+/* The census is of the samples as recorded, so counting precedes all that adds or edits any. */
 static stage_start_fn *const starts[] = {
 	stitching_start,
+	preselecting_start,
 	counting_start,
+	selecting_start,
 };
 
 void stage_list_start(struct stage_list *list, struct session *session,
