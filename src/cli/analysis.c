@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "cli/options/wait_options.h"
 #include "present/summary.h"
 #include "text/header.h"
 #include "text/timing.h"
@@ -39,7 +40,8 @@ static bool read_session_options(struct analysis *analysis, const char *symfs,
 	};
 	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
 		options->progress = progress_update;
-	return lookup_read_options(&analysis->lookup, analysis->args, symfs, &options->lookup, err);
+	return wait_options_read(analysis->args, &options->waits, err) &&
+	       lookup_read_options(&analysis->lookup, analysis->args, symfs, &options->lookup, err);
 }
 
 bool events_record(const struct recording_info *info, enum sample_field field)

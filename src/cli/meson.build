@@ -33,6 +33,7 @@ cli_sources = files(
   'options/report_checks.c',
   'options/report_options.c',
   'options/settings.c',
+  'options/wait_options.c',
   'progress.c',
   'scratch.c',
 )

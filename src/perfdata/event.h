@@ -68,6 +68,7 @@ enum attr_flag {
 	ATTR_EXCLUDE_KERNEL = 5,
 	ATTR_EXCLUDE_HYPERVISOR = 6,
 	ATTR_FREQUENCY = 10,
+	ATTR_ENABLE_ON_EXEC = 12,
 	ATTR_PRECISE_IP = 15, /* Two bits. */
 	ATTR_SAMPLE_ID_ALL = 18,
 	ATTR_EXCLUDE_HOST = 19,
@@ -126,6 +127,8 @@ struct event {
 	bool big_endian;
 	bool is_off_cpu; /* A BPF program wrote its samples, with the real fields in the raw data.
 			  */
+	bool is_thread_time; /* It was not recorded: its samples are stretches of a thread's life.
+			      */
 	bool has_plain_samples; /* Each record is one sample, whole and true as it stands. */
 	struct event_layout layout;
 	VECTOR(uint64_t) ids;

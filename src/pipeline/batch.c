@@ -16,9 +16,11 @@ static bool admit_sample(struct batch *batch, struct session *session, const str
 	entry->task = machine_locate_sample(session->machine, &entry->record, &entry->view);
 	if (entry->record.mode == CPU_MODE_KERNEL && !session->census.has_kernel_samples)
 		session->census.has_kernel_samples = true;
-	if (!filter_passes_record(&session->filter, &entry->record))
+	entry->is_filtered = !filter_passes_record(&session->filter, &entry->record);
+	if (entry->is_filtered && !demand->all_times)
 		return false;
-	entry->is_filtered = !filter_passes_task(&session->filter, entry->task);
+	entry->is_filtered |= !filter_passes_task(&session->filter, entry->task);
+	entry->wait = (struct wait_facts){ 0 };
 	if (entry->is_filtered && !demand->filtered_samples)
 		return false;
 	hold(batch, entry->view.user, &held->user);

@@ -4,6 +4,13 @@
 #include "base/buffer.h"
 #include "pipeline/session.h"
 
+/* Of a sample that the waits stage has made. Zeroed for any other. */
+struct wait_facts {
+	const char *waker;
+	enum thread_state state;
+	bool has_no_time; /* It is a sum of waits, which has no place in a timeline. */
+};
+
 struct entry {
 	struct record record;
 	const struct task *task; /* That was running. */
@@ -17,6 +24,7 @@ struct entry {
 	size_t first_step, depth; /* Its stack among the batch's steps; depth 0 if not wanted. */
 	enum stack_end end;
 	bool is_stitched;
+	struct wait_facts wait;
 	size_t first_branch; /* Among the batch's branch_steps: from and to, for each branch. */
 	uint64_t hash;	     /* For the consumer. */
 };
@@ -41,7 +49,10 @@ struct demand {
 	bool stacks, branches;
 	bool symbols, lines;   /* Frames will be named: read ahead what that takes. */
 	bool filtered_samples; /* Resolved like the others, for totals. */
+	bool all_times; /* Those of other times and CPUs count as filtered, and are not dropped. */
 	bool merges_unknown_frames;
+	bool timeline;	   /* Samples that are alike are not to be added up on the way. */
+	bool offers_waits; /* If the recording can time them, add their events to its own. */
 };
 
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */

@@ -135,7 +135,7 @@ static void count_sample(struct collector *collector, const struct entry *entry,
 	uint32_t index = add_to_tally(&collector->tallies, hash_sample(entry, stack_hash),
 				      &(struct tally_key){ profile, tally, collector->cells });
 
-	if (collector->options->timeline && !entry->is_filtered)
+	if (collector->options->timeline && !entry->is_filtered && !entry->wait.has_no_time)
 		vector_push(&profile->timeline,
 			    (struct timed_sample){ entry->record.time, tally->period, index,
 						   entry->record.cpu });
@@ -176,8 +176,11 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		.period = record->sample.period,
 	};
 
-	host->first_time = MIN(host->first_time, record->time);
-	host->last_time = MAX(host->last_time, record->time);
+	if (!entry->wait.has_no_time) {
+		host->first_time = MIN(host->first_time, record->time);
+		host->last_time =
+			MAX(host->last_time, record->time + (entry->wait.state ? tally.period : 0));
+	}
 	if (collector->options->branches) {
 		add_branches(collector, batch, entry, tally);
 		return;
@@ -277,6 +280,8 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 			    .branches = options->branches,
 			    .symbols = true,
 			    .lines = options->detail != NAME_SYMBOL,
+			    .timeline = options->timeline,
+			    .offers_waits = options->offers_waits && !options->branches,
 			    .filtered_samples = options->filtered_samples },
 		.context = &collector,
 		.prepare = hash_stacks,

@@ -17,7 +17,7 @@ static bool counts_time(const struct event *event)
 	};
 	const struct event_attr *attr = &event->attr;
 
-	return event->is_off_cpu ||
+	return event->is_off_cpu || event->is_thread_time ||
 	       (attr->type == EVENT_SOFTWARE &&
 		(attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK));
 }
@@ -28,13 +28,14 @@ static void add_event(struct profile *profile, const struct event *event)
 		profile, events,
 		(struct profile_event){
 			.name = profile_string(profile, event->name),
-			.scope = scope_of(&event->attr),
+			.scope = event->is_thread_time ? EVENT_TRACED : scope_of(&event->attr),
 			.type = event->attr.type,
 			.code = event->attr.config,
 			.machine = profile->hosts.items[0]->machine,
 			.counts_user = !attr_has(&event->attr, ATTR_EXCLUDE_USER),
 			.counts_kernel = !attr_has(&event->attr, ATTR_EXCLUDE_KERNEL),
 			.counts_time = counts_time(event),
+			.is_thread_time = event->is_thread_time,
 			.frequency = attr_has(&event->attr, ATTR_FREQUENCY)
 					     ? event->attr.sample_period
 					     : 0,

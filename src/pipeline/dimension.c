@@ -38,3 +38,18 @@ static uint64_t read_time(const struct sample_question *question)
 }
 
 const struct dimension dimension_time = { "time", .number = read_time, .parameter = 1 };
+
+static uint64_t read_state(const struct sample_question *question)
+{
+	return question->entry->wait.state;
+}
+
+const struct dimension dimension_state = { "state", .number = read_state };
+
+static void read_waker(const struct sample_question *question, struct buffer *text)
+{
+	if (question->entry->wait.waker)
+		buffer_add_text(text, question->entry->wait.waker);
+}
+
+const struct dimension dimension_waker = { "waker", .text = read_waker };

@@ -205,9 +205,14 @@ static bool has_name(const struct string_set *set, const char *name)
 	return !set->table.count || (name && string_set_has(set, name));
 }
 
+bool filter_passes_cpu(const struct filter *filter, uint32_t cpu)
+{
+	return has_number(&filter->cpus, cpu);
+}
+
 bool filter_passes_record(const struct filter *filter, const struct record *record)
 {
-	return has_number(&filter->times, record->time) && has_number(&filter->cpus, record->cpu);
+	return has_number(&filter->times, record->time) && filter_passes_cpu(filter, record->cpu);
 }
 
 static bool is_excluded(const struct filter *filter, const struct task *task)

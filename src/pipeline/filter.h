@@ -30,6 +30,7 @@ static inline bool filter_selects_by_stack(const struct filter *filter)
 
 /* Time and CPU: a record that fails this is not part of the profile at all. */
 bool filter_passes_record(const struct filter *filter, const struct record *record);
+bool filter_passes_cpu(const struct filter *filter, uint32_t cpu);
 bool filter_passes_task(const struct filter *filter, const struct task *task);
 bool filter_passes_binary(const struct filter *filter, const struct binary *binary);
 /* name is NULL for an unknown function, and symbol for an inlined one too. Slow with a symbol. */

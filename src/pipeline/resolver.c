@@ -1,7 +1,7 @@
 #include "pipeline/resolver.h"
 
 #include "base/prefetch.h"
-#include "unwind/frame_name.h"
+#include "pipeline/leaf_filter.h"
 
 /* In entries: how far ahead their fields are prefetched. */
 #define DECODE_LEAD 6
@@ -19,8 +19,8 @@ struct resolver {
 	const struct stack_reader *packed_stacks; /* NULL unless the recording is in a pack. */
 	struct lane lanes[MOST_UNWIND_JOBS];
 	struct unwind_job jobs[MOST_UNWIND_JOBS];
-	size_t waiting;				    /* How many of those are in use. */
-	struct table passed_leaves, refused_leaves; /* By --symbols. */
+	size_t waiting; /* How many of those are in use. */
+	struct leaf_filter leaves;
 	uint64_t short_samples;
 };
 
@@ -54,29 +54,8 @@ void resolver_retire(struct resolver *resolver)
 		vector_free(&lane->steps.all);
 	}
 	resolver->session->census.short_samples += resolver->short_samples;
-	table_free(&resolver->passed_leaves);
-	table_free(&resolver->refused_leaves);
+	leaf_filter_free(&resolver->leaves);
 	free(resolver);
-}
-
-static bool leaf_passes(struct resolver *resolver, struct frame *leaf)
-{
-	const struct filter *filter = &resolver->session->filter;
-	struct frame_name name;
-	bool passes;
-
-	if (!filter_passes_binary(filter, leaf->binary))
-		return false;
-	if (filter_passes_function(filter, NULL, NULL) ||
-	    table_get(&resolver->passed_leaves, (uintptr_t)leaf))
-		return true;
-	if (table_get(&resolver->refused_leaves, (uintptr_t)leaf))
-		return false;
-	frame_name_find(leaf, NAME_SYMBOL, &name);
-	passes = filter_passes_function(filter, name.chain.frames[0].function, name.symbol);
-	table_put(passes ? &resolver->passed_leaves : &resolver->refused_leaves, (uintptr_t)leaf,
-		  leaf);
-	return passes;
 }
 
 /* A branch does not say in which mode either end lies. */
@@ -161,7 +140,8 @@ static void resolve_sample(struct resolver *resolver, struct batch *batch, struc
 	const struct demand *demand = resolver->demand;
 
 	unwinder_set_view(unwinder, &entry->view);
-	entry->is_filtered |= !leaf_passes(resolver, entry->leaf.frame);
+	entry->is_filtered |= !leaf_filter_passes(&resolver->leaves, &resolver->session->filter,
+						  entry->leaf.frame);
 	entry->first_step = batch->steps.all.count;
 	entry->depth = 0;
 	entry->end = STACK_AS_RECORDED;

@@ -1,6 +1,7 @@
 #include "pipeline/session.h"
 
 #include "base/clock.h"
+#include "pipeline/waits/source.h"
 
 static bool open_recording(const struct recording_place *place, struct notes *notes,
 			   struct pack_reader **pack, struct recording **out, struct error *err)
@@ -35,7 +36,8 @@ bool session_open(const struct recording_place *place, const struct session_opti
 	session->machine = machine_new(session->binaries, options->merges_threads);
 	frame_table_init(&session->frames);
 	session->rows = row_source_new();
-	if (pack && !pack_reader_load_tables(pack, session->binaries, &session->frames, err)) {
+	if (!wait_source_check(session->info, &options->waits, err) ||
+	    (pack && !pack_reader_load_tables(pack, session->binaries, &session->frames, err))) {
 		session_free(session);
 		return false;
 	}

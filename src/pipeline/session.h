@@ -5,12 +5,14 @@
 #include "pipeline/census.h"
 #include "pipeline/filter.h"
 #include "pipeline/timing.h"
+#include "pipeline/waits/options.h"
 
 struct session_options {
 	struct lookup_options lookup;
 	unsigned threads;
 	size_t max_depth;
 	bool stitches, merges_threads;
+	struct wait_options waits;
 	/* Called often, one call at a time. share is negative if unknown; activity is NULL after
 	 * it. */
 	void (*progress)(void *context, const char *activity, double share);

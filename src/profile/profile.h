@@ -38,7 +38,7 @@ struct profile_recording {
 enum event_scope {
 	EVENT_OF_MACHINE, /* A counter of one kind of CPU, known only by its name. */
 	EVENT_GENERIC,	  /* Linux gives it one code everywhere, whatever it is called. */
-	EVENT_TRACED,	  /* A tracepoint, which has one name everywhere. */
+	EVENT_TRACED,	  /* A tracepoint or a stage's, which has one name everywhere. */
 };
 
 /* One of the things that were counted, or that a stage of the pipeline worked out. */
@@ -51,7 +51,10 @@ struct profile_event {
 	const char *machine; /* Where it was first seen; NULL if unknown. */
 	bool counts_user, counts_kernel;
 	bool counts_time; /* Its periods are nanoseconds. */
-	bool is_dummy;	  /* It only carries mappings and task records. */
+	/* It is off-cpu or wall: a sample is a stretch of a thread's life, and starts at its time.
+	 */
+	bool is_thread_time;
+	bool is_dummy; /* It only carries mappings and task records. */
 	/* Of its group, whose members follow it in the table; itself if it is in none. */
 	const struct profile_event *leader;
 	const char *group_name; /* On a leader; NULL for an anonymous group. */

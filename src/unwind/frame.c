@@ -46,8 +46,21 @@ static void grow(struct frame_table *table)
 	table->current = slots;
 }
 
-struct frame *frame_table_add(struct frame_table *table, struct binary *binary, uint64_t offset,
-			      enum frame_kind kind)
+static struct frame *new_frame(struct arena *arena, const char *label)
+{
+	struct label_frame *made;
+
+	if (!label)
+		return ARENA_NEW(arena, struct frame);
+	made = arena_alloc(arena, sizeof(*made) + strlen(label) + 1);
+	memcpy(made->text, label, strlen(label) + 1);
+	made->frame.is_label = true;
+	return &made->frame;
+}
+
+/* label is NULL for a frame of code. */
+static struct frame *find_or_add(struct frame_table *table, struct binary *binary, uint64_t offset,
+				 enum frame_kind kind, const char *label)
 {
 	struct frame *frame;
 
@@ -56,7 +69,7 @@ struct frame *frame_table_add(struct frame_table *table, struct binary *binary, 
 	if (!frame) {
 		if (++table->count > table->current->mask / 2)
 			grow(table);
-		frame = ARENA_NEW(&table->arena, struct frame);
+		frame = new_frame(&table->arena, label);
 		frame->binary = binary;
 		frame->offset = offset;
 		frame->id = (uint32_t)(table->count - 1);
@@ -65,4 +78,16 @@ struct frame *frame_table_add(struct frame_table *table, struct binary *binary, 
 	}
 	pthread_mutex_unlock(&table->lock);
 	return frame;
+}
+
+struct frame *frame_table_add(struct frame_table *table, struct binary *binary, uint64_t offset,
+			      enum frame_kind kind)
+{
+	return find_or_add(table, binary, offset, kind, NULL);
+}
+
+struct frame *frame_table_label(struct frame_table *table, struct binary *binary, const char *text)
+{
+	/* It stays below 2^53, which readers of JSON can hold. */
+	return find_or_add(table, binary, hash_string(text) >> 16, FRAME_EXACT, text);
 }

@@ -25,6 +25,13 @@ struct frame {
 	uint32_t id;
 	uint8_t kind;
 	_Atomic uint8_t call_check; /* See frame_code.h. */
+	bool is_label;
+};
+
+/* A frame that is no code, such as "[off CPU, no stack]". It is only a name. */
+struct label_frame {
+	struct frame frame;
+	char text[];
 };
 
 /* Lookups take no lock. Outgrown arrays are kept, as a thread may still be reading one. */
@@ -46,6 +53,9 @@ void frame_table_init(struct frame_table *table);
 void frame_table_free(struct frame_table *table);
 struct frame *frame_table_add(struct frame_table *table, struct binary *binary, uint64_t offset,
 			      enum frame_kind kind);
+
+/* The label's offset is a hash of its text, so it is the same in every recording. */
+struct frame *frame_table_label(struct frame_table *table, struct binary *binary, const char *text);
 
 static inline size_t frame_hash(const struct binary *binary, uint64_t offset)
 {

@@ -107,6 +107,13 @@ void frame_name_find_mangled(const struct frame *frame, enum name_detail detail,
 	out->symbol = NULL;
 	out->label = NULL;
 	chain->count = 0;
+	if (frame->is_label) {
+		out->has_address = false;
+		chain->frames[chain->count++] =
+			(struct source_frame){ .function =
+						       ((const struct label_frame *)frame)->text };
+		return;
+	}
 	(frame->binary->packed ? find_in_pack : find_in_binary)(frame, detail, out);
 	if (chain->count)
 		reduce_chain(chain, detail);

@@ -64,6 +64,13 @@ const struct option option_table[] = {
 	{ "drop-frames", 0, FOR_VIEWS, VALUE("REGEX"),
 	  "take such functions out of stacks, and give their time to their callers" },
 	{ "merge-threads", 0, FOR_VIEWS, FLAG, "call worker-1 and worker-2 both worker-*" },
+	{ "off-cpu", 0, FOR_WAITS, FLAG,
+	  "weigh stacks by the time that threads spent off the CPU" },
+	{ "wall", 0, FOR_WAITS, FLAG, "weigh stacks by the time on and off the CPU together" },
+	{ "follow-waits", 0, FOR_WAITS, FLAG,
+	  "under each wait, show what the thread that ended it did meanwhile" },
+	{ "state", 0, FOR_WAITS, VALUE("NAME,..."),
+	  "only time spent running, runnable, sleeping or uninterruptible" },
 
 	/* script */
 	{ "fields", 'F', FOR_SCRIPT, VALUE("FIELD,..."),

@@ -21,6 +21,9 @@ enum command_bit {
 	FOR_PACK = 1 << 12,
 };
 
+/* The commands that can weigh by waiting time. */
+#define FOR_WAITS (FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_EXPORT)
+
 enum option_form {
 	OPTION_FLAG,	       /* --name, or --no-name */
 	OPTION_VALUE,	       /* --name VALUE */

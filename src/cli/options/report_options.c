@@ -4,6 +4,7 @@
 
 #include "cli/options/report_call_graph.h"
 #include "cli/options/report_checks.h"
+#include "cli/options/wait_options.h"
 #include "text/tracepoint/session.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
@@ -116,7 +117,8 @@ static bool read_branch_mode(const struct arguments *args, const struct recordin
 		is_recorded |= ((*event)->attr.sample_type & SAMPLE_BRANCH_STACK) != 0;
 		is_call_stack |= (*event)->has_lbr_call_stack;
 	}
-	*branches = arguments_flag(args, "branch-stack", is_recorded && !is_call_stack);
+	*branches = arguments_flag(args, "branch-stack",
+				   is_recorded && !is_call_stack && !waits_are_asked(args));
 	return !*branches || is_recorded ||
 	       error_set(err, ERROR_NO_DATA,
 			 "%s has no branch stacks; record with `perf record -b`", info->path);
@@ -159,7 +161,8 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 	struct report_options *options = &request->report;
 	struct key_list *keys = &options->histogram.keys, *columns = &options->columns;
 	const char *fields = arguments_value(args, "fields", NULL);
-	const char *usual = usual_keys(info, request->profile.branches);
+	const char *usual =
+		waits_are_asked(args) ? DEFAULT_KEYS : usual_keys(info, request->profile.branches);
 	bool has_own_fields = fields && *fields != '+';
 	const struct sort_key *branch_key;
 	struct key_list sort = { 0 };

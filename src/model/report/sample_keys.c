@@ -70,6 +70,11 @@ static struct key_value read_text_cell(const struct key_input *input)
 	return value_of_text(input_cell(input).text);
 }
 
+static struct key_value read_state(const struct key_input *input)
+{
+	return value_of_text(thread_state_name((enum thread_state)input_cell(input).number));
+}
+
 static const struct sort_key keys[] = {
 	{ "comm", "Command", SCOPE_THREAD, VALUE_TEXT, read_command, .release = 1 },
 	{ "pid", "Pid:Command", SCOPE_THREAD, VALUE_THREAD, read_thread, .release = 1 },
@@ -89,6 +94,10 @@ static const struct sort_key keys[] = {
 	{ "host", "Host", SCOPE_THREAD, VALUE_TEXT, read_host, .absent = UNKNOWN_HOST },
 	{ "recording", "Recording", SCOPE_SAMPLE, VALUE_TEXT, read_text_cell,
 	  .dimension = &dimension_recording },
+	{ "state", "State", SCOPE_SAMPLE, VALUE_TEXT, read_state, .needs = NEEDS_WAITS,
+	  .dimension = &dimension_state },
+	{ "waker", "Waker", SCOPE_SAMPLE, VALUE_TEXT, read_text_cell,
+	  .needs = NEEDS_WAITS | NEEDS_WAKERS, .dimension = &dimension_waker },
 };
 
 const struct key_group sample_keys = { keys, ARRAY_SIZE(keys) };

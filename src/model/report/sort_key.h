@@ -38,6 +38,8 @@ enum key_need {
 	NEEDS_PAYLOAD = 1 << 4,
 	NEEDS_PARENT = 1 << 5,
 	NEEDS_BRANCHES = 1 << 6,
+	NEEDS_WAITS = 1 << 7,
+	NEEDS_WAKERS = 1 << 8,
 };
 
 /* A key of one end of a branch is a key of the code, which is given that end to read. */

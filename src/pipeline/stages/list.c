@@ -1,12 +1,15 @@
 #include "pipeline/stages/list.h"
 
 /* The census is of the samples as recorded, so counting precedes all that adds or edits any. */
+/* clang-format off */
 static stage_start_fn *const starts[] = {
 	stitching_start,
 	preselecting_start,
 	counting_start,
+	waiting_start,
 	selecting_start,
 };
+/* clang-format on */
 
 void stage_list_start(struct stage_list *list, struct session *session,
 		      const struct demand *of_consumer)

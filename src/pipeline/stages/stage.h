@@ -36,4 +36,4 @@ struct stage {
  */
 typedef bool stage_start_fn(struct session *session, struct demand *demand, struct stage *out);
 
-stage_start_fn stitching_start, preselecting_start, selecting_start, counting_start;
+stage_start_fn stitching_start, preselecting_start, selecting_start, counting_start, waiting_start;

@@ -34,7 +34,9 @@ static void close_printer(void *printer)
 
 static void read_payload(const struct sample_question *question, struct buffer *text)
 {
-	tracepoint_print(question->state, &question->entry->record, &question->entry->sample, text);
+	if (!question->entry->record.event->is_thread_time)
+		tracepoint_print(question->state, &question->entry->record,
+				 &question->entry->sample, text);
 }
 
 const struct dimension dimension_payload = { DIMENSION_PAYLOAD, .text = read_payload,

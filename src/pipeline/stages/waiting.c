@@ -1,0 +1,158 @@
+/*
+ * Turns the switches of threads into samples of the events off-cpu and wall, whose periods are
+ * nanoseconds. The work is in pipeline/waits/: tracker, life, ledger and output, in that order.
+ */
+#include "pipeline/stages/stage.h"
+#include "pipeline/waits/tracker.h"
+
+struct waiting {
+	struct session *session;
+	struct wait_source source;
+	struct stack_keeper keeper;
+	struct wait_output output;
+	struct ledger ledger;
+	struct tracker tracker;
+};
+
+static void time_batch(void *context, struct batch *batch, unsigned worker __attribute__((unused)))
+{
+	struct waiting *waiting = context;
+
+	vector_for_each(entry, &batch->entries) {
+		wait_output_pass(&waiting->output, batch, entry);
+		tracker_read(&waiting->tracker, batch, entry);
+	}
+	wait_output_flush(&waiting->output, batch);
+}
+
+static bool end_lives(void *context, struct batch *batch)
+{
+	struct waiting *waiting = context;
+	bool has_more = tracker_end_some(&waiting->tracker, waiting->session->machine);
+
+	wait_output_flush(&waiting->output, batch);
+	return has_more;
+}
+
+static double seconds(uint64_t nanoseconds)
+{
+	return (double)nanoseconds / 1e9;
+}
+
+static void note_doubts(const struct waiting *waiting)
+{
+	const struct wait_source *source = &waiting->source;
+	const struct ledger *ledger = &waiting->ledger;
+	struct notes *notes = waiting->session->notes;
+	const char *path = waiting->session->info->path;
+
+	if (ledger->by_state[THREAD_UNKNOWN])
+		notes_add(notes,
+			  "%s has gaps: for %.6f s of its threads' time %s, which --wall shows as "
+			  "[records lost] and --off-cpu leaves out; record with %s",
+			  path, seconds(ledger->by_state[THREAD_UNKNOWN]),
+			  losses_count(&waiting->tracker.context.losses) ? "records were lost"
+									 : "a switch is missing",
+			  losses_count(&waiting->tracker.context.losses)
+				  ? "a larger -m"
+				  : "--switch-events, and on all CPUs");
+	if (ledger->summed)
+		notes_add(
+			notes,
+			"%s has %.6f s of waits that perf added up, without their times; they count "
+			"in totals only, and not in a timeline or with --time or --cpu",
+			path, seconds(ledger->summed));
+	if (waiting->tracker.omitted_waiting && waiting->session->options.waits.view)
+		notes_add(notes,
+			  "%s is timed as simpleperf does it, which leaves out %.6f s before the "
+			  "threads' first records and after their last",
+			  path, seconds(waiting->tracker.omitted_waiting));
+	if (ledger->follower.forgotten_waiting)
+		notes_add(
+			notes,
+			"%.6f s of waits in %s reach back over too many switches, and were followed "
+			"only as far as the waker's name; record a shorter time",
+			seconds(ledger->follower.forgotten_waiting), path);
+	if (!source->has_stacks)
+		notes_add(notes,
+			  "%s has no stacks of threads that leave the CPU, so waits are under "
+			  "[off CPU, no stack]; record as root with `" RECORD_WAITS_COMMAND "`",
+			  path);
+	if (waiting->output.wall && source->on_cpu && !source->on_cpu_follows_time)
+		notes_add(notes,
+			  "the time on the CPU is shared out by the samples of %s, which do not "
+			  "follow time; add -e cpu-clock to perf record",
+			  source->on_cpu->name);
+}
+
+static void finish_waiting(void *context)
+{
+	struct waiting *waiting = context;
+
+	note_doubts(waiting);
+	ledger_free(&waiting->ledger);
+	tracker_free(&waiting->tracker);
+	wait_output_free(&waiting->output);
+	stack_keeper_free(&waiting->keeper);
+	wait_source_free(&waiting->source);
+	free(waiting);
+}
+
+static const struct event *add_event(struct session *session, const char *name)
+{
+	struct event_attr attr = {
+		.type = UINT32_MAX, /* No source of events has it. */
+		.sample_type =
+			SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_PERIOD | SAMPLE_CALLCHAIN,
+	};
+
+	return session_add_event(
+		session, (struct event){ .name = name, .attr = attr, .is_thread_time = true });
+}
+
+static void add_events(struct waiting *waiting)
+{
+	const struct wait_source *source = &waiting->source;
+	enum wait_view view = waiting->session->options.waits.view;
+
+	if (view != WAITS_WALL)
+		waiting->output.off_cpu = add_event(waiting->session, OFF_CPU_EVENT);
+	if (view != WAITS_OFF_CPU && source->times_running)
+		waiting->output.wall = add_event(waiting->session, WALL_EVENT);
+}
+
+bool waiting_start(struct session *session, struct demand *demand, struct stage *out)
+{
+	bool is_wanted = session->options.waits.view != WAITS_UNASKED || demand->offers_waits;
+	struct wait_source source;
+	struct waiting *waiting;
+
+	if (!is_wanted && !session->options.waits.suggests_flags)
+		return false;
+	wait_source_find(session->info, &source);
+	if (!is_wanted && source.clock != CLOCKED_BY_NOTHING)
+		notes_add(session->notes,
+			  "the waits of threads were recorded too; --off-cpu shows "
+			  "how long they took, and --wall adds the time on the CPU");
+	if (!is_wanted || source.clock == CLOCKED_BY_NOTHING) {
+		wait_source_free(&source);
+		return false;
+	}
+	waiting = NEW(struct waiting);
+	waiting->session = session;
+	waiting->source = source;
+	waiting->output = (struct wait_output){ .session = session, .demand = *demand };
+	add_events(waiting);
+	stack_keeper_init(&waiting->keeper, session);
+	ledger_init(&waiting->ledger, &waiting->output, &waiting->keeper, source.on_cpu != NULL);
+	tracker_init(&waiting->tracker, &waiting->source, &waiting->ledger, &waiting->keeper);
+	/* A wait that is asked for may begin at any time, and be ended by any thread. */
+	demand->record_kinds |= TRACKED_RECORD_KINDS;
+	demand->stacks = demand->filtered_samples = demand->all_times = true;
+	*out = (struct stage){ .in_order = true,
+			       .context = waiting,
+			       .run = time_batch,
+			       .drain = end_lives,
+			       .finish = finish_waiting };
+	return true;
+}

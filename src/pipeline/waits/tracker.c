@@ -1,0 +1,414 @@
+#include "pipeline/waits/tracker.h"
+
+/* The records of one switch, and samples that fall among them, are this many nanoseconds apart. */
+#define SWITCH_DURATION 200000
+/* perf gives the waits that it has added up a time from here on. */
+#define TIME_OF_SUMS (UINT64_MAX << 32)
+#define LIVES_PER_BATCH 64
+
+void tracker_init(struct tracker *tracker, const struct wait_source *source, struct ledger *ledger,
+		  struct stack_keeper *keeper)
+{
+	*tracker = (struct tracker){
+		.source = source,
+		.context = { .ledger = ledger,
+			     .no_stack_label = keep_label(keeper, "[off CPU, no stack]", true),
+			     .gap_label = keep_label(keeper, "[records lost]", true),
+			     .counts_running = !source->weighs_periods },
+	};
+	waker_table_init(&tracker->wakers, keeper);
+}
+
+void tracker_free(struct tracker *tracker)
+{
+	losses_free(&tracker->context.losses);
+	roster_free(&tracker->roster);
+	waker_table_free(&tracker->wakers);
+	vector_free(&tracker->arrivals);
+}
+
+/* A thread that no fork announces is older than the recording. */
+static struct watched_thread *thread_with_tid(struct tracker *tracker, int32_t tid)
+{
+	struct watched_thread *thread = roster_find(&tracker->roster, tid);
+
+	if (!thread) {
+		thread = roster_add(&tracker->roster, tid);
+		life_begin(&thread->life, &tracker->context, tracker->first_time, THREAD_WAITING);
+		thread->life.losses_before_now = 0;
+	}
+	return thread;
+}
+
+/* Whose record it is; NULL for the idle task, a thread that has ended, or one that is hidden. */
+static struct watched_thread *writer_of(struct tracker *tracker, const struct entry *entry)
+{
+	struct watched_thread *thread;
+	struct life *life;
+
+	if (entry->task->tid <= 0)
+		return NULL;
+	thread = thread_with_tid(tracker, entry->task->tid);
+	life = &thread->life;
+	if (!life->account.task)
+		life->account.task = entry->task;
+	if (life->phase == LIFE_UNSEEN && tracker->source->omits_open_waits) {
+		tracker->omitted_waiting +=
+			entry->record.time - MIN(life->now.start, entry->record.time);
+		life_begin(life, &tracker->context, entry->record.time, THREAD_WAITING);
+	}
+	return life->phase == LIFE_OVER ? NULL : thread;
+}
+
+static struct arrival *arrival_at(struct tracker *tracker, uint32_t cpu)
+{
+	if (cpu >= MOST_WATCHED_CPUS)
+		return NULL;
+	while (tracker->arrivals.count <= cpu)
+		vector_add(&tracker->arrivals);
+	return &tracker->arrivals.items[cpu];
+}
+
+static void switch_in(struct tracker *tracker, struct watched_thread *thread, uint64_t time,
+		      uint32_t cpu)
+{
+	struct life *life = &thread->life;
+
+	if (life_is_running(life) && time > life->now.start + SWITCH_DURATION)
+		life_lose_track(life, &tracker->context, time);
+	life_run(life, &tracker->context, time, cpu);
+	thread->announcer = NULL;
+}
+
+/* For a thread that wrote a record while it was thought to be off the CPU. */
+static void explain_presence(struct tracker *tracker, struct watched_thread *thread,
+			     const struct record *record, bool is_leaving)
+{
+	struct arrival *arrival = arrival_at(tracker, record->cpu);
+	struct life *life = &thread->life;
+
+	if (arrival && arrival->time && arrival->time >= life->now.start) {
+		life_run(life, &tracker->context, arrival->time, record->cpu);
+		arrival->time = 0;
+	} else if (life->phase == LIFE_UNSEEN && life->now.state == THREAD_WAITING &&
+		   !life->woken_at) {
+		life_assume_running(life);
+	} else if (is_leaving && tracker->source->clock != CLOCKED_BY_NEXT_SAMPLE) {
+		life_lose_track(life, &tracker->context, record->time);
+	}
+}
+
+static void see_on_cpu(struct tracker *tracker, struct watched_thread *thread,
+		       const struct entry *entry, bool is_leaving)
+{
+	if (!life_is_running(&thread->life))
+		explain_presence(tracker, thread, &entry->record, is_leaving);
+	life_run(&thread->life, &tracker->context, entry->record.time, entry->record.cpu);
+	thread->life.account.task = entry->task;
+	thread->announcer = NULL;
+}
+
+/* The sample's period stands for its time. It ends when the sample is taken. */
+static void charge_period(struct tracker *tracker, const struct entry *entry,
+			  const struct stack_view *stack, enum thread_state state,
+			  uint64_t duration)
+{
+	uint64_t end = MAX(entry->record.time, duration);
+	struct account account = { .task = entry->task };
+
+	ledger_add_stretch(
+		tracker->context.ledger, &account,
+		&(struct stretch){ end - duration, end, stack, NULL, entry->record.cpu, state });
+}
+
+/* An interrupt that cannot be masked may sample a thread in the middle of its switch. */
+static bool is_amid_switch(const struct tracker *tracker, const struct life *life,
+			   const struct record *record)
+{
+	return life->phase == LIFE_RECORDED && !life_is_running(life) &&
+	       record->time < life->now.start + SWITCH_DURATION &&
+	       tracker->source->clock != CLOCKED_BY_NEXT_SAMPLE;
+}
+
+static void read_cpu_sample(struct tracker *tracker, const struct batch *batch,
+			    const struct entry *entry)
+{
+	const struct record *record = &entry->record;
+	struct stack_view stack = stack_view_of(batch, entry);
+	struct watched_thread *thread = writer_of(tracker, entry);
+
+	if (!thread)
+		return;
+	if (tracker->source->weighs_periods)
+		charge_period(tracker, entry, &stack, THREAD_RUNNING,
+			      sample_duration(record->event, record->sample.period));
+	if (tracker->source->clock == CLOCKED_BY_RECORDER)
+		return;
+	if (!is_amid_switch(tracker, &thread->life, record))
+		see_on_cpu(tracker, thread, entry, false);
+	if (tracker->source->clock == CLOCKED_BY_NEXT_SAMPLE)
+		life_set_stack(&thread->life, &stack);
+	else
+		ledger_add_sample(tracker->context.ledger, &thread->life.account, &stack);
+}
+
+static void read_finished_wait(struct tracker *tracker, const struct batch *batch,
+			       const struct entry *entry)
+{
+	const struct record *record = &entry->record;
+	struct stack_view view = stack_view_of_wait(batch, entry);
+	const struct stack_view *stack =
+		entry->sample.ip || view.depth > 1 ? &view : tracker->context.no_stack_label;
+
+	if (record->time && record->time < TIME_OF_SUMS)
+		charge_period(tracker, entry, stack, THREAD_SLEEPING, record->sample.period);
+	else
+		ledger_add_sum(tracker->context.ledger, entry->task, stack, record->sample.period);
+}
+
+static enum thread_state state_of_letter(char letter)
+{
+	if (letter == 'R')
+		return THREAD_RUNNABLE;
+	return letter == 'D' ? THREAD_UNINTERRUPTIBLE : THREAD_SLEEPING;
+}
+
+/* Up to three records tell of one switch: two kinds of sample, then the switch record. */
+static void read_departure(struct tracker *tracker, const struct batch *batch,
+			   const struct entry *entry, const struct scheduler_event *payload)
+{
+	struct watched_thread *thread = writer_of(tracker, entry);
+	const struct event *event = entry->record.event;
+	struct life *life;
+
+	if (!thread)
+		return;
+	life = &thread->life;
+	if (!thread->announcer || thread->announcer == event ||
+	    entry->record.time > life->now.start + SWITCH_DURATION) {
+		see_on_cpu(tracker, thread, entry, true);
+		life_leave_cpu(life, &tracker->context, THREAD_WAITING);
+	}
+	thread->announcer = event;
+	if (life->now.stack != &life->stack &&
+	    (event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER))) {
+		struct stack_view stack = stack_view_of_wait(batch, entry);
+
+		life_set_stack(life, &stack);
+	}
+	if (!payload)
+		return;
+	roster_learn_kernel_tid(&tracker->roster, entry->task->tid, payload->task.tid);
+	life->now.state = state_of_letter(payload->state);
+	if (strchr("XZx", payload->state))
+		life_end(life, &tracker->context, entry->record.time);
+}
+
+static void read_arrival(struct tracker *tracker, const struct record *record, int32_t kernel_tid)
+{
+	struct watched_thread *thread = roster_find_by_kernel_tid(&tracker->roster, kernel_tid);
+	struct arrival *arrival = arrival_at(tracker, record->cpu);
+	bool is_named = thread && thread->life.account.task;
+
+	if (is_named && thread->life.phase != LIFE_OVER)
+		switch_in(tracker, thread, record->time, record->cpu);
+	if (arrival)
+		*arrival =
+			(struct arrival){ is_named || !kernel_tid ? 0 : record->time, kernel_tid };
+}
+
+static void read_switch_sample(struct tracker *tracker, const struct batch *batch,
+			       const struct entry *entry)
+{
+	struct scheduler_event payload;
+	bool has_payload = scheduler_decode(tracker->source->decoder, entry->record.event,
+					    entry->sample.raw, &payload);
+
+	read_departure(tracker, batch, entry, has_payload ? &payload : NULL);
+	if (has_payload && tracker->source->clock == CLOCKED_BY_TRACEPOINT)
+		read_arrival(tracker, &entry->record, payload.next.tid);
+}
+
+static void read_switch_record(struct tracker *tracker, const struct entry *entry)
+{
+	const struct record *record = &entry->record;
+	struct watched_thread *thread = writer_of(tracker, entry);
+
+	if (!thread)
+		return;
+	if (!record->context_switch.is_out) {
+		switch_in(tracker, thread, record->time, record->cpu);
+		thread->life.account.task = entry->task;
+		return;
+	}
+	if (!thread->announcer ||
+	    thread->life.losses_before_now != losses_count(&tracker->context.losses)) {
+		see_on_cpu(tracker, thread, entry, true);
+		life_leave_cpu(&thread->life, &tracker->context, THREAD_WAITING);
+	}
+	if (thread->life.now.state == THREAD_WAITING)
+		thread->life.now.state =
+			record->context_switch.is_preempted ? THREAD_RUNNABLE : THREAD_SLEEPING;
+	thread->announcer = NULL;
+}
+
+/* A wake-up is also recorded for the thread that is woken, so its writer may be any at all. */
+static const struct waker *find_waker(struct tracker *tracker, const struct batch *batch,
+				      const struct entry *entry,
+				      const struct scheduler_event *payload)
+{
+	struct watched_thread *thread;
+
+	if (payload->kind != SCHEDULER_WAKING)
+		return NULL;
+	if (payload->is_in_interrupt || !payload->running_tid) {
+		struct stack_view stack = stack_view_of(batch, entry);
+
+		return waker_of_interrupt(&tracker->wakers, &stack);
+	}
+	thread = entry->task->tid > 0
+			 ? thread_with_tid(tracker, entry->task->tid)
+			 : roster_find_by_kernel_tid(&tracker->roster, payload->running_tid);
+	if (entry->task->tid <= 0)
+		return thread && thread->life.account.task
+			       ? waker_of_thread(&tracker->wakers, thread->life.account.task,
+						 &thread->life.account)
+			       : NULL;
+	/* Its history must reach up to now. */
+	if (tracker->context.ledger->follows &&
+	    (life_is_running(&thread->life) || tracker->source->clock == CLOCKED_BY_TRACEPOINT) &&
+	    writer_of(tracker, entry))
+		see_on_cpu(tracker, thread, entry, false);
+	return waker_of_thread(&tracker->wakers, entry->task, &thread->life.account);
+}
+
+static void read_wakeup(struct tracker *tracker, const struct batch *batch,
+			const struct entry *entry)
+{
+	struct scheduler_event payload;
+	struct watched_thread *woken;
+
+	if (!scheduler_decode(tracker->source->decoder, entry->record.event, entry->sample.raw,
+			      &payload))
+		return;
+	woken = tracker->roster.is_in_container
+			? roster_find_by_kernel_tid(&tracker->roster, payload.task.tid)
+			: thread_with_tid(tracker, payload.task.tid);
+	if (woken)
+		life_wake(&woken->life, entry->record.time,
+			  find_waker(tracker, batch, entry, &payload));
+}
+
+static void begin_thread(struct tracker *tracker, const struct record *record,
+			 enum thread_state state)
+{
+	struct watched_thread *old = roster_find(&tracker->roster, record->tid);
+
+	if (old)
+		life_end(&old->life, &tracker->context, old->life.now.start);
+	life_begin(&roster_add(&tracker->roster, record->tid)->life, &tracker->context,
+		   record->time, state);
+}
+
+/* A change of name or program, or an exit. */
+static void read_task_record(struct tracker *tracker, const struct entry *entry)
+{
+	const struct record *record = &entry->record;
+	struct watched_thread *thread = roster_find(&tracker->roster, record->tid);
+	bool is_exec = record->kind == RECORD_COMM && record->comm.is_exec;
+
+	/* An exec in another thread ends the leader, then takes its tid. */
+	if (is_exec && thread && thread->life.phase == LIFE_OVER)
+		begin_thread(tracker, record, THREAD_WAITING);
+	if (entry->task->tid == record->tid && (thread = writer_of(tracker, entry)))
+		see_on_cpu(tracker, thread, entry, false);
+	if (thread && record->kind == RECORD_EXIT)
+		life_end(&thread->life, &tracker->context, record->time);
+	else if (thread && is_exec)
+		ledger_give_up_running(tracker->context.ledger, &thread->life.account);
+}
+
+static void read_sample(struct tracker *tracker, const struct batch *batch,
+			const struct entry *entry)
+{
+	switch (tracker->source->roles.items[entry->record.event->index]) {
+	case ROLE_ON_CPU:
+		read_cpu_sample(tracker, batch, entry);
+		break;
+	case ROLE_LEAVES_CPU:
+		read_switch_sample(tracker, batch, entry);
+		break;
+	case ROLE_WAKES:
+		read_wakeup(tracker, batch, entry);
+		break;
+	case ROLE_HAS_WAITED:
+		read_finished_wait(tracker, batch, entry);
+		break;
+	case ROLE_NONE:
+		break;
+	}
+}
+
+static void read_other(struct tracker *tracker, const struct entry *entry)
+{
+	const struct record *record = &entry->record;
+
+	if (record->kind == RECORD_SWITCH)
+		read_switch_record(tracker, entry);
+	else if (record->kind == RECORD_LOST)
+		losses_add(&tracker->context.losses, record->cpu);
+	else if (record->kind == RECORD_FORK && !record->task.is_synthesized)
+		begin_thread(tracker, record, THREAD_RUNNABLE);
+	else if (record->kind == RECORD_COMM || record->kind == RECORD_EXIT)
+		read_task_record(tracker, entry);
+}
+
+void tracker_read(struct tracker *tracker, const struct batch *batch, const struct entry *entry)
+{
+	const struct record *record = &entry->record;
+
+	/* What the recorder makes up about threads that are older than it has the time 0. */
+	if (record->time && record->time < TIME_OF_SUMS) {
+		tracker->first_time = tracker->first_time ? tracker->first_time : record->time;
+		tracker->last_time = MAX(tracker->last_time, record->time);
+	}
+	if (record->kind == RECORD_SAMPLE)
+		read_sample(tracker, batch, entry);
+	else if (record->time && tracker->source->clock != CLOCKED_BY_RECORDER)
+		read_other(tracker, entry);
+	losses_note_record(&tracker->context.losses, record->cpu, record->time);
+}
+
+/* Threads that got a CPU and kept it to the end, without one record of their own. */
+static void name_last_arrivals(struct tracker *tracker, struct machine *machine)
+{
+	for (uint32_t cpu = 0; cpu < tracker->arrivals.count; cpu++) {
+		const struct arrival *arrival = &tracker->arrivals.items[cpu];
+		struct watched_thread *thread;
+
+		if (!arrival->time || tracker->roster.is_in_container)
+			continue;
+		thread = thread_with_tid(tracker, arrival->kernel_tid);
+		if (thread->life.phase == LIFE_OVER)
+			continue;
+		thread->life.account.task = machine_task(machine, -1, arrival->kernel_tid);
+		switch_in(tracker, thread, arrival->time, cpu);
+	}
+	tracker->arrivals.count = 0;
+}
+
+bool tracker_end_some(struct tracker *tracker, struct machine *machine)
+{
+	name_last_arrivals(tracker, machine);
+	for (size_t left = LIVES_PER_BATCH;
+	     left && tracker->ended_count < tracker->roster.all.count; left--) {
+		struct life *life = &tracker->roster.all.items[tracker->ended_count++]->life;
+		bool is_omitted = tracker->source->omits_open_waits && life->phase == LIFE_RECORDED;
+
+		if (is_omitted && !life_is_running(life))
+			tracker->omitted_waiting += tracker->last_time - life->now.start;
+		life_end(life, &tracker->context,
+			 is_omitted ? life->now.start : tracker->last_time);
+	}
+	return tracker->ended_count < tracker->roster.all.count;
+}

@@ -1,0 +1,37 @@
+/* Reads records, in time order, as steps in the lives of threads. */
+#pragma once
+
+#include "pipeline/waits/roster.h"
+#include "pipeline/waits/source.h"
+#include "pipeline/waits/wakers.h"
+
+/* The kinds of record that it needs besides samples. */
+#define TRACKED_RECORD_KINDS \
+	(1U << RECORD_SWITCH | 1U << RECORD_FORK | 1U << RECORD_EXIT | 1U << RECORD_COMM | \
+	 1U << RECORD_LOST)
+
+/* A sched_switch to a thread that has had no record of its own, and so has no name yet. */
+struct arrival {
+	uint64_t time; /* 0 if there is none. */
+	int32_t kernel_tid;
+};
+
+struct tracker {
+	const struct wait_source *source;
+	struct life_context context;
+	struct roster roster;
+	struct waker_table wakers;
+	VECTOR(struct arrival) arrivals; /* By CPU. */
+	uint64_t first_time, last_time;
+	size_t ended_count;	  /* Of the roster's threads, by tracker_end_some(). */
+	uint64_t omitted_waiting; /* Nanoseconds; see omits_open_waits. */
+};
+
+/* It borrows all three. */
+void tracker_init(struct tracker *tracker, const struct wait_source *source, struct ledger *ledger,
+		  struct stack_keeper *keeper);
+void tracker_free(struct tracker *tracker);
+
+void tracker_read(struct tracker *tracker, const struct batch *batch, const struct entry *entry);
+/* After the last record: ends the next few lives. False once none is left. */
+bool tracker_end_some(struct tracker *tracker, struct machine *machine);
