@@ -31,19 +31,6 @@ struct unpacker {
 	struct error *err;
 };
 
-bool is_archive(const char *path)
-{
-	int fd = file_is_regular(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	char magic[sizeof(ZSTD_FILE_MAGIC)] = "";
-	bool matches;
-
-	if (fd < 0)
-		return false;
-	matches = read(fd, magic, sizeof(magic) - 1) > 0 && string_equals(magic, ZSTD_FILE_MAGIC);
-	close(fd);
-	return matches;
-}
-
 static la_ssize_t on_read(struct archive *tar __attribute__((unused)), void *context,
 			  const void **data)
 {
@@ -70,9 +57,11 @@ static bool fail_to_read(const struct unpacker *unpacker)
 	if (unpacker->has_format || ZSTD_isError(unpacker->zstd_result))
 		return error_set(unpacker->err, ERROR_FORMAT, "%s is damaged; copy it again",
 				 unpacker->path);
-	return error_set(unpacker->err, ERROR_FORMAT,
-			 "%s is zstd data, but not from `reperf archive`; unpack it with zstd -d",
-			 unpacker->path);
+	return error_set(
+		unpacker->err, ERROR_FORMAT,
+		"%s is zstd data, but no recording, and not from `reperf archive`; if it is a tar "
+		"file, unpack it and name the folder",
+		unpacker->path);
 }
 
 static bool stays_inside(const char *name)
@@ -230,10 +219,11 @@ static bool unpack_all(struct unpacker *unpacker)
 	return check_end(unpacker);
 }
 
-bool archive_unpack(const char *path, const char *folder, struct notes *notes, struct error *err)
+bool archive_unpack(const char *path, const char *name, const char *folder, struct notes *notes,
+		    struct error *err)
 {
 	AUTO_FREE char *recording = must_format("%s/" MEMBER_RECORDING, folder);
-	struct unpacker unpacker = { .path = path, .folder = folder, .err = err };
+	struct unpacker unpacker = { .path = name, .folder = folder, .err = err };
 	struct mapped_file file;
 	bool ok;
 
@@ -253,9 +243,9 @@ bool archive_unpack(const char *path, const char *folder, struct notes *notes, s
 
 	if (access(recording, F_OK) != 0)
 		return ok &&
-		       error_set(err, ERROR_FORMAT, "%s holds no recording; make it again", path);
+		       error_set(err, ERROR_FORMAT, "%s holds no recording; make it again", name);
 	if (ok || !unpacker.is_cut || !unpacker.has_format)
 		return ok;
-	notes_add(notes, "%s is cut off, so some of its files are missing; copy it again", path);
+	notes_add(notes, "%s is cut off, so some of its files are missing; copy it again", name);
 	return true;
 }

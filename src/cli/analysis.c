@@ -5,7 +5,6 @@
 
 #include "base/parallel.h"
 #include "cli/options/wait_options.h"
-#include "present/summary.h"
 #include "text/header.h"
 #include "text/timing.h"
 
@@ -23,7 +22,7 @@ const char *input_path(const struct arguments *args)
 			       is_piped && access("perf.data", F_OK) != 0 ? "-" : "perf.data");
 }
 
-static bool read_session_options(struct analysis *analysis, const char *symfs,
+static bool read_session_options(struct analysis *analysis, const struct analysis_input *input,
 				 struct session_options *options, struct error *err)
 {
 	uint64_t threads = parallel_default_threads(), depth = MAX_STACK_DEPTH;
@@ -40,32 +39,20 @@ static bool read_session_options(struct analysis *analysis, const char *symfs,
 	};
 	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
 		options->progress = progress_update;
-	return wait_options_read(analysis->args, &options->waits, err) &&
-	       lookup_read_options(&analysis->lookup, analysis->args, symfs, &options->lookup, err);
-}
-
-bool events_record(const struct recording_info *info, enum sample_field field)
-{
-	vector_for_each(event, &info->events) {
-		if ((*event)->attr.sample_type & field)
-			return true;
-	}
-	return false;
-}
-
-static bool check_recorded(const struct recording_info *info, const char *option,
-			   enum sample_field field, const char *remedy, struct error *err)
-{
-	return events_record(info, field) ||
-	       error_set(err, ERROR_NO_DATA,
-			 "%s does not record what --%s selects by; record with `perf record %s`",
-			 info->path, option, remedy);
+	if (!wait_options_read(analysis->args, &options->waits, err) ||
+	    !lookup_read_options(&analysis->lookup, analysis->args, input->symfs, &options->lookup,
+				 err))
+		return false;
+	analysis->threads = options->threads;
+	options->lookup.store = input->store;
+	return true;
 }
 
 /* As from --pid "$(pidof gone)", which must not select everything. */
-static bool check_not_empty(const struct arguments *args, struct error *err)
+static bool check_not_empty(const struct arguments *args, const char *const *names,
+			    struct error *err)
 {
-	for (const char *const *name = filter_option_names; *name; name++) {
+	for (const char *const *name = names; *name; name++) {
 		size_t position = 0;
 
 		for (const char *value; (value = arguments_next_value(args, *name, &position));) {
@@ -76,87 +63,128 @@ static bool check_not_empty(const struct arguments *args, struct error *err)
 	return true;
 }
 
-static bool add_filter(struct session *session, const char *name, const char *value,
+static bool add_filter(struct filter *filter, const struct option *option, const char *value,
 		       struct error *err)
 {
-	struct filter *filter = &session->filter;
-
-	if (string_equals(name, "comms"))
+	if (option_is(option, "hosts"))
+		return filter_add_names(&filter->hosts, value, err);
+	if (option_is(option, "recordings"))
+		return filter_add_names(&filter->recordings, value, err);
+	if (option_is(option, "comms"))
 		return filter_add_names(&filter->comms, value, err);
-	if (string_equals(name, "dsos"))
+	if (option_is(option, "dsos"))
 		return filter_add_names(&filter->binaries, value, err);
-	if (string_equals(name, "symbols") &&
+	if (option_is(option, "symbols") &&
 	    (string_starts_with(value, "0x") || strstr(value, ",0x")))
 		return error_usage(err,
 				   "--symbols takes names; perf's addresses are not supported");
-	if (string_equals(name, "symbols"))
+	if (option_is(option, "symbols"))
 		return filter_add_names(&filter->symbols, value, err);
-	if (string_equals(name, "pid"))
-		return filter_add_numbers(&filter->pids, name, value, err);
-	if (string_equals(name, "tid"))
-		return filter_add_numbers(&filter->tids, name, value, err);
-	if (string_equals(name, "exclude-comms"))
+	if (option_is(option, "pid"))
+		return filter_add_numbers(&filter->pids, option->name, value, err);
+	if (option_is(option, "tid"))
+		return filter_add_numbers(&filter->tids, option->name, value, err);
+	if (option_is(option, "exclude-comms"))
 		return filter_add_names(&filter->excluded_comms, value, err);
-	if (string_equals(name, "exclude-pid"))
-		return filter_add_numbers(&filter->excluded_pids, name, value, err);
-	if (string_equals(name, "exclude-tid"))
-		return filter_add_numbers(&filter->excluded_tids, name, value, err);
-	if (string_equals(name, "focus"))
-		return patterns_add(&filter->focus, name, value, err);
-	if (string_equals(name, "ignore"))
-		return patterns_add(&filter->ignored, name, value, err);
-	if (string_equals(name, "drop-frames"))
-		return patterns_add(&filter->dropped, name, value, err);
-	if (string_equals(name, "cpu"))
-		return filter_add_numbers(&filter->cpus, name, value, err) &&
-		       check_recorded(session->info, name, SAMPLE_CPU, "--sample-cpu", err);
-	if (string_equals(name, "time"))
-		return filter_add_times(filter, value, session->info, err) &&
-		       check_recorded(session->info, name, SAMPLE_TIME, "-T", err);
+	if (option_is(option, "exclude-pid"))
+		return filter_add_numbers(&filter->excluded_pids, option->name, value, err);
+	if (option_is(option, "exclude-tid"))
+		return filter_add_numbers(&filter->excluded_tids, option->name, value, err);
+	if (option_is(option, "focus"))
+		return patterns_add(&filter->focus, option->name, value, err);
+	if (option_is(option, "ignore"))
+		return patterns_add(&filter->ignored, option->name, value, err);
+	if (option_is(option, "drop-frames"))
+		return patterns_add(&filter->dropped, option->name, value, err);
+	if (option_is(option, "cpu"))
+		return filter_add_numbers(&filter->cpus, option->name, value, err);
+	if (option_is(option, "time"))
+		vector_push(&filter->time_texts, value);
 	return true;
 }
 
-static bool open_session(struct analysis *analysis, const char *path,
-			 struct session_options *options, struct notes *notes, struct error *err)
+static bool read_filter(const struct arguments *args, struct filter *filter, struct error *err)
 {
-	struct recording_place place = { .name = path };
-	struct pack_members members;
+	static const char *const of_recordings[] = { "hosts", "recordings", NULL };
 
-	if (!given_input_open(&analysis->input, path, notes, err))
+	if (!check_not_empty(args, filter_option_names, err) ||
+	    !check_not_empty(args, of_recordings, err))
 		return false;
-	lookup_add_archive(&options->lookup, &analysis->input);
-	place.path = analysis->input.recording;
-	if (is_pack(path)) {
-		if (!pack_list_members(path, notes, &members, err))
+	filter->hides_inlined = !arguments_flag(args, "inline", true);
+	vector_for_each(given, &args->options) {
+		if (given->value && !add_filter(filter, given->option, given->value, err))
 			return false;
-		place.pack_offset = members.all.items[0].offset;
-		pack_members_free(&members);
 	}
-	return session_open(&place, options, notes, &analysis->session, err);
+	return true;
 }
 
-bool analysis_open(struct analysis *analysis, const struct arguments *args, const char *path,
-		   const char *symfs, struct notes *notes, struct error *err)
+static void note_repeated_input(const struct arguments *args, struct notes *notes)
 {
+	size_t count = 0;
+
+	vector_for_each(given, &args->options)
+		count += option_is(given->option, "input") && !given->is_default;
+	if (count > 1)
+		notes_add(
+			notes,
+			"only the last -i, %s, is read; for several recordings, give it a folder, "
+			"a quoted pattern such as 'perf.data.*', or @FILE with a name on each line",
+			input_path(args));
+}
+
+bool analysis_open(struct analysis *analysis, const struct arguments *args,
+		   const struct analysis_input *input, struct notes *notes, struct error *err)
+{
+	struct analysis_input wanted = input ? *input : (struct analysis_input){ 0 };
 	struct session_options options;
 
-	*analysis = (struct analysis){ .args = args };
-	if (!check_not_empty(args, err) || !read_session_options(analysis, symfs, &options, err) ||
-	    !open_session(analysis, path ? path : input_path(args), &options, notes, err))
+	*analysis = (struct analysis){ .args = args, .notes = notes };
+	note_repeated_input(args, notes);
+	if (!read_filter(args, &analysis->filter, err) ||
+	    !read_session_options(analysis, &wanted, &options, err) ||
+	    !input_list_expand(&analysis->list, wanted.name ?: input_path(args), notes, err))
 		return false;
-	analysis->session->filter.hides_inlined = !arguments_flag(args, "inline", true);
-	vector_for_each(given, &args->options) {
-		if (given->value &&
-		    !add_filter(analysis->session, given->option->name, given->value, err))
-			return false;
-	}
-	return true;
+	if (!options.lookup.store && analysis->list.inputs.count > 1)
+		options.lookup.store = analysis->own_store = image_store_new(IMAGE_STORE_ALLOWANCE);
+	return input_reader_open(&analysis->reader, &analysis->list, &options, &analysis->filter,
+				 notes, err);
 }
 
-void analysis_collect(struct analysis *analysis, const struct profile_options *options)
+bool analysis_gather(struct analysis *analysis, const struct gather_plan *plan, struct error *err)
 {
-	analysis->profile = profile_collect(analysis->session, options);
-	found_binaries_add(&analysis->binaries, analysis->profile, analysis->session);
+	return gather(&analysis->reader, plan, &analysis->gathered, err);
+}
+
+struct printing {
+	const struct analysis *analysis;
+	session_printer *print;
+	const void *context;
+	struct output out;
+};
+
+static bool print_one(void *context, const struct opened_input *input, struct error *err)
+{
+	struct printing *printing = context;
+	bool ok = printing->out.write_errno ||
+		  printing->print(printing->analysis, input->session, printing->context,
+				  &printing->out, err);
+
+	output_drain(&printing->out);
+	return ok;
+}
+
+bool analysis_print_each(struct analysis *analysis, session_printer *print, const void *context,
+			 struct error *err)
+{
+	struct printing printing = { .analysis = analysis, .print = print, .context = context };
+	struct error later;
+
+	if (!output_open(&printing.out, "-", err))
+		return false;
+	if (input_reader_visit(&analysis->reader, print_one, &printing, err))
+		return output_finish(&printing.out, err);
+	output_finish(&printing.out, &later); /* What was printed so far ends with a whole line. */
+	return false;
 }
 
 void analysis_note_idle(const struct analysis *analysis, const char *option, const char *reason)
@@ -164,46 +192,60 @@ void analysis_note_idle(const struct analysis *analysis, const char *option, con
 	const struct given_option *given = arguments_find(analysis->args, option);
 
 	if (given && !given->is_negated && !given->is_default)
-		notes_add(analysis->session->notes, "--%s has no effect: %s", option, reason);
+		notes_add(analysis->notes, "--%s has no effect: %s", option, reason);
 }
 
-bool analysis_print_header(const struct analysis *analysis, struct buffer *text)
+void analysis_print_name(const struct analysis *analysis, const struct session *session,
+			 struct buffer *text)
 {
-	bool is_all = arguments_flag(analysis->args, "header-only", false);
-
-	if (is_all || arguments_flag(analysis->args, "header", false))
-		header_print(text, analysis->session->recording,
-			     arguments_flag(analysis->args, "show-info", false));
-	else
-		analysis_note_idle(analysis, "show-info", "it adds to --header and --header-only");
-	return !is_all;
+	if (!analysis->list.is_set)
+		return;
+	buffer_add_text(text, "# recording : ");
+	buffer_add_name(text, session->info->path);
+	buffer_add_char(text, '\n');
 }
 
-static void print_timing(const struct session *session)
+bool analysis_print_header(const struct analysis *analysis, const struct session *session,
+			   struct buffer *text)
+{
+	if (!arguments_flag(analysis->args, "header-only", false) &&
+	    !arguments_flag(analysis->args, "header", false)) {
+		analysis_note_idle(analysis, "show-info", "it adds to --header and --header-only");
+		return false;
+	}
+	analysis_print_name(analysis, session, text);
+	header_print(text, session->recording, arguments_flag(analysis->args, "show-info", false));
+	return true;
+}
+
+static void print_timing(const struct timing *timing)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 
-	timing_print(&text, session);
+	timing_print(&text, timing);
 	fputs(buffer_string(&text), stderr);
 }
 
 bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 {
-	struct session *session = analysis->session;
+	const struct arguments *args = analysis->args;
+	struct input_reader *reader = &analysis->reader;
 
-	if (session && ok)
-		ok = outside_tool_check(&session->binaries->outside_tool, err);
-	if (session)
-		notes_sort(session->notes);
-	if (session && arguments_flag(analysis->args, "timing", false))
-		print_timing(session);
-	if (session && ok && !analysis->omits_summary)
-		summary_add_notes(session, arguments_flag(analysis->args, "verbose", false),
-				  session->notes);
-	found_binaries_free(&analysis->binaries);
-	profile_free(analysis->profile);
-	session_free(session);
+	gathered_free(&analysis->gathered);
+	if (reader->used_count && arguments_flag(args, "timing", false))
+		print_timing(&reader->timing);
+	ok = input_reader_close_sessions(reader, ok, err);
+	notes_sort(analysis->notes);
+	if (ok && !analysis->omits_summary)
+		summary_add_notes(&reader->summary, analysis->list.name,
+				  arguments_flag(args, "verbose", false), analysis->notes);
+	if (ok && analysis->list.is_set &&
+	    (reader->skipped_count || !arguments_flag(args, "quiet", false)))
+		input_reader_note_count(reader);
+	input_reader_free(reader);
+	image_store_free(analysis->own_store);
+	input_list_free(&analysis->list);
+	filter_free(&analysis->filter);
 	lookup_free(&analysis->lookup);
-	given_input_close(&analysis->input);
 	return ok;
 }

@@ -4,7 +4,6 @@
 
 #include "cli/commands.h"
 #include "cli/options/annotate_options.h"
-#include "tui/browser.h"
 
 static bool is_for_text(const struct arguments *args, const struct given_option *given)
 {
@@ -70,27 +69,26 @@ static struct browser_options browser_options_from(const struct report_options *
 	};
 }
 
-bool browse_report(struct analysis *analysis, const struct report_request *request,
-		   struct error *err)
+bool browse_read_settings(const struct analysis *analysis, struct browse_settings *out,
+			  struct error *err)
 {
-	const struct arguments *args = analysis->args;
-	struct session *session = analysis->session;
-	struct browser_options options = browser_options_from(&request->report);
-	struct profile_options wanted = request->profile;
-	struct annotator_options tools;
-	struct annotator *annotator;
-	bool ok = true;
+	return browse_check_options(analysis->args, err) &&
+	       annotate_read_tools(analysis, &out->tools, err) &&
+	       annotate_read_style(analysis->args, &out->listing, err);
+}
 
-	if (!browse_check_options(args, err) || !annotate_read_tools(args, session, &tools, err) ||
-	    !annotate_read_style(args, &options.listing, err))
-		return false;
-	browser_require(&wanted);
-	analysis_collect(analysis, &wanted);
-	annotator = annotator_new(analysis->profile, &analysis->binaries, &tools);
-	if (analysis->profile->tallies.count)
-		ok = browser_show_report(annotator, &options, err);
-	else
-		notes_add(session->notes, "%s has no samples to report", session->info->path);
+bool browse_report(const struct gathered *gathered, const struct browse_settings *settings,
+		   const struct report_options *report, struct error *err)
+{
+	struct browser_options options = browser_options_from(report);
+	struct annotator *annotator;
+	bool ok;
+
+	if (!gathered->profile->tallies.count)
+		return true;
+	options.listing = settings->listing;
+	annotator = annotator_new(gathered->profile, &gathered->binaries, &settings->tools);
+	ok = browser_show_report(annotator, &options, err);
 	annotator_free(annotator);
 	return ok;
 }

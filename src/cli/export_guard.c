@@ -49,16 +49,16 @@ static bool is_binary(const char *path)
 	return is_elf;
 }
 
-static bool is_in_recording(const struct arguments *args, const char *input, const char *path)
+static bool is_in_recording(const char *input, const char *path)
 {
 	AUTO_FREE char *real = realpath(path, NULL);
 	AUTO_FREE char *directory = path_directory(real ?: path);
+	AUTO_FREE char *header = must_format("%s/data", input);
 	struct stat status;
 
 	return string_starts_with(path_base_name(real ?: path), "data") &&
-	       stat(directory, &status) == 0 &&
-	       (is_same_file(&status, input) ||
-		is_same_file(&status, arguments_value(args, "baseline", "")));
+	       file_is_regular(header) && stat(directory, &status) == 0 &&
+	       is_same_file(&status, input);
 }
 
 static bool refuse(const char *path, struct error *err)
@@ -78,13 +78,27 @@ bool export_guard_inputs(const struct arguments *args, const char *input, const 
 
 	if (!would_replace(path, &status))
 		return true;
-	if (is_named_input(args, input, &status) || is_in_recording(args, input, path))
+	if (is_named_input(args, input, &status) || is_in_recording(input, path))
 		return refuse(path, err);
 	if (is_binary(path))
 		return error_usage(
 			err, "%s is a binary, and may be an input; choose another name for -o",
 			path);
 	return true;
+}
+
+bool export_guard_list(const struct input_list *list, const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (!would_replace(path, &status))
+		return true;
+	vector_for_each(input, &list->inputs) {
+		if (is_same_file(&status, input->path) || is_in_recording(input->path, path))
+			return refuse(path, err);
+	}
+	return !list->is_set || list->name[0] != '@' || !is_same_file(&status, list->name + 1) ||
+	       refuse(path, err);
 }
 
 static bool is_source_of(struct binary *binary, uint64_t address, struct source_files *sources,

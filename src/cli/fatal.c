@@ -10,7 +10,7 @@
 #include "base/alloc.h"
 #include "base/utf8.h"
 #include "cli/progress.h"
-#include "cli/scratch.h"
+#include "inputs/scratch.h"
 #include "tui/screen.h"
 
 /* A line of /proc/self/maps: a path after five short fields. */

@@ -18,7 +18,6 @@ cli_sources = files(
   'commands/script.c',
   'export_guard.c',
   'fatal.c',
-  'given_input.c',
   'help/completions.c',
   'help/help.c',
   'help/man_page.c',
@@ -35,5 +34,4 @@ cli_sources = files(
   'options/settings.c',
   'options/wait_options.c',
   'progress.c',
-  'scratch.c',
 )

@@ -5,19 +5,19 @@
 /* clang-format off */
 const struct export_format export_formats[] = {
 	{ "folded", { ".folded", ".collapsed" }, FORMAT_HOLDS_ONE_EVENT,
-	  { "weight", "reverse", "mark-kinds" }, folded_write },
+	  { "weight", "reverse", "mark-kinds" }, .write = folded_write },
 	{ "svg", { ".svg", ".svgz" }, FORMAT_HOLDS_ONE_EVENT,
-	  { "weight", "reverse", "title", "baseline" }, svg_write },
-	{ "pprof", { ".pprof", ".pb", ".prof" }, FORMAT_IS_COMPRESSED, { 0 }, pprof_write },
+	  { "weight", "reverse", "title", "baseline" }, .write = svg_write },
+	{ "pprof", { ".pprof", ".pb", ".prof" }, FORMAT_IS_COMPRESSED, { 0 }, .write = pprof_write },
 	{ "speedscope", { ".speedscope.json", ".speedscope" },
-	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE, { "weight", "title" }, speedscope_write },
+	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE, { "weight", "title" }, .write = speedscope_write },
 	{ "firefox", { ".json" },
 	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE | FORMAT_COUNTS_SAMPLES,
-	  { "weight", "title" }, firefox_write },
-	{ "jsonl", { ".jsonl", ".ndjson" }, FORMAT_STREAMS, { 0 }, jsonl_write },
+	  { "weight", "title" }, .write = firefox_write },
+	{ "jsonl", { ".jsonl", ".ndjson" }, 0, { 0 }, .stream = jsonl_stream },
 	{ "html", { ".html", ".htm" }, FORMAT_IS_REPORT,
 	  { "title", "source", "objdump", "disassembler-style", "prefix", "prefix-strip" },
-	  html_write },
+	  .write = html_write },
 	{ 0 },
 };
 /* clang-format on */

@@ -6,9 +6,7 @@
 #include "present/advice.h"
 
 struct export_source {
-	/* A format that streams is given each recording's session in turn, and its bare header. */
-	struct session *session;
-	const struct profile *profile;
+	const struct profile *profile;	       /* NULL for a format that streams. */
 	const struct found_binaries *binaries; /* This and the next are for FORMAT_IS_REPORT. */
 	const struct verdict *verdict;
 	const struct profile_event *event; /* NULL for all, which only some formats can hold. */
@@ -18,6 +16,7 @@ struct export_job {
 	struct export_source source;
 	struct export_source baseline; /* Zeroed if there is none. */
 	const char *title;
+	bool is_of_set; /* Of a folder, a pattern or a list, so samples say where they are from. */
 	enum name_detail detail;
 	bool counts_samples; /* Rather than adding their periods. */
 	bool is_reversed, marks_kinds;
@@ -31,9 +30,8 @@ enum format_trait {
 	FORMAT_HOLDS_ONE_EVENT = 1 << 0,
 	FORMAT_IS_COMPRESSED = 1 << 1,
 	FORMAT_NEEDS_TIMELINE = 1 << 2,
-	FORMAT_STREAMS = 1 << 3,	/* It runs the session's pipeline itself. */
-	FORMAT_COUNTS_SAMPLES = 1 << 4, /* Unless told otherwise. */
-	FORMAT_IS_REPORT = 1 << 5,	/* It shows code, and what `doctor` says. */
+	FORMAT_COUNTS_SAMPLES = 1 << 3, /* Unless told otherwise. */
+	FORMAT_IS_REPORT = 1 << 4,	/* It shows code, and what `doctor` says. */
 };
 
 struct export_format {
@@ -41,7 +39,10 @@ struct export_format {
 	const char *suffixes[3]; /* Of file names, without ".gz". The first format to match wins. */
 	unsigned traits;
 	const char *options[6]; /* Those that it takes and some other format does not. */
+	/* It has one of these. stream runs each session in turn, and says whether it had samples.
+	 */
 	void (*write)(const struct export_job *job);
+	bool (*stream)(const struct export_job *job, struct session *session);
 };
 
 /* Ends with an entry whose name is NULL. */
@@ -59,5 +60,5 @@ void svg_write(const struct export_job *job);
 void pprof_write(const struct export_job *job);
 void firefox_write(const struct export_job *job);
 void speedscope_write(const struct export_job *job);
-void jsonl_write(const struct export_job *job);
+bool jsonl_stream(const struct export_job *job, struct session *session);
 void html_write(const struct export_job *job);

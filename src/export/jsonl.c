@@ -16,6 +16,7 @@ struct rendering {
 
 struct jsonl {
 	const struct export_job *job;
+	const struct recording_info *info;
 	struct arena *renderings; /* By worker. */
 	struct frame_cache known_renderings;
 	bool has_samples;
@@ -89,6 +90,10 @@ static void add_sample(struct jsonl *jsonl, struct batch *batch, const struct en
 	json_open(&json, '{');
 	json_string(json_key(&json, "event"), record->event->name);
 	json_unsigned(json_key(&json, "period"), record->sample.period);
+	if (jsonl->job->is_of_set) {
+		json_string(json_key(&json, "host"), jsonl->info->hostname);
+		json_string(json_key(&json, "recording"), jsonl->info->path);
+	}
 	json_string(json_key(&json, "comm"), entry->task->comm);
 	json_signed(json_key(&json, "pid"), entry->task->pid);
 	json_signed(json_key(&json, "tid"), entry->task->tid);
@@ -127,10 +132,11 @@ static bool write_text(void *context, const struct buffer *text)
 	return !sink->out.write_errno;
 }
 
-void jsonl_write(const struct export_job *job)
+bool jsonl_stream(const struct export_job *job, struct session *session)
 {
-	unsigned threads = job->source.session->options.threads;
+	unsigned threads = session->options.threads;
 	struct jsonl jsonl = { .job = job,
+			       .info = session->info,
 			       .renderings = must_zalloc(threads, sizeof(struct arena)) };
 	struct consumer consumer = {
 		.demand = { .stacks = true,
@@ -143,11 +149,10 @@ void jsonl_write(const struct export_job *job)
 	};
 
 	frame_cache_init(&jsonl.known_renderings);
-	pipeline_run(job->source.session, &consumer);
+	pipeline_run(session, &consumer);
 	frame_cache_free(&jsonl.known_renderings);
-	if (!jsonl.has_samples)
-		export_note_emptiness(job->source.profile->name, job->notes);
 	for (unsigned i = 0; i < threads; i++)
 		arena_free(&jsonl.renderings[i]);
 	free(jsonl.renderings);
+	return jsonl.has_samples;
 }

@@ -4,15 +4,23 @@
 
 #include "base/error.h"
 #include "base/notes.h"
+#include "inputs/scratch.h"
 
 #define MAX_INPUTS 1000000
 
 /* One recording, which has not been opened yet. */
 struct listed_input {
-	const char *path; /* Of a recording, an archive or a compressed one of those; or "-". */
+	const char *
+		path; /* Of a recording, an archive, a pack or a compressed one of those; or "-". */
 	const char *name; /* What the recording is called in messages, sort keys and filters. */
-	size_t member;	  /* In a file that holds several recordings, 1 + its index; else 0. */
 	uint64_t size;	  /* In bytes, to share the threads out by; 0 if unknown. */
+	bool needs_unpacking;
+	const struct error
+		*failure; /* Why it cannot be read, if that is known already; else NULL. */
+
+	/* For a member of a pack; else NULL and 0. A compressed pack is read from a plain copy. */
+	const char *pack_path;
+	uint64_t pack_offset;
 };
 
 /* Zeroed means empty. It owns its strings. */
@@ -21,6 +29,8 @@ struct input_list {
 	/* The name stands for a set, even if of one: a recording that cannot be read is skipped. */
 	bool is_set;
 	VECTOR(struct listed_input) inputs;
+	/* Made only if something must be unpacked. That forks, so it precedes any other thread. */
+	struct scratch scratch;
 	struct arena arena;
 };
 
@@ -30,4 +40,8 @@ struct input_list {
  */
 bool input_list_expand(struct input_list *list, const char *name, struct notes *notes,
 		       struct error *err);
+/* Whether the name is a pattern or @FILE, and so no path. */
+bool input_name_is_indirect(const char *name);
+/* The folder that the input of this index is to be unpacked in, for the caller to free. */
+char *input_list_folder(const struct input_list *list, size_t index);
 void input_list_free(struct input_list *list);

@@ -55,13 +55,13 @@ static bool find_members(struct bytes file, const char *path, struct pack_member
 	}
 }
 
-bool pack_list_members(const char *path, struct notes *notes, struct pack_members *out,
-		       struct error *err)
+bool pack_list_members(const char *path, const char *shown_path, struct notes *notes,
+		       struct pack_members *out, struct error *err)
 {
 	struct mapped_file file = { 0 };
 
 	*out = (struct pack_members){ 0 };
-	if (file_map(path, &file, err) && !find_members(file.bytes, path, out, err) &&
+	if (file_map(path, &file, err) && !find_members(file.bytes, shown_path, out, err) &&
 	    out->all.count)
 		notes_add(notes, "%s; what could be read was used", err->message);
 	file_unmap(&file);

@@ -19,8 +19,8 @@ struct pack_members {
 
 bool is_pack(const char *path);
 /* Fails if there is none. Damage that costs only some goes to notes. */
-bool pack_list_members(const char *path, struct notes *notes, struct pack_members *out,
-		       struct error *err);
+bool pack_list_members(const char *path, const char *shown_path, struct notes *notes,
+		       struct pack_members *out, struct error *err);
 void pack_members_free(struct pack_members *members);
 
 struct pack_reader;

@@ -95,6 +95,15 @@ const struct recording_info *recording_info(const struct recording *recording)
 	return &recording->scanner.metadata.info;
 }
 
+bool events_record(const struct recording_info *info, enum sample_field field)
+{
+	vector_for_each(event, &info->events) {
+		if ((*event)->attr.sample_type & field)
+			return true;
+	}
+	return false;
+}
+
 void recording_rename(struct recording *recording, const char *path)
 {
 	struct metadata *metadata = &recording->scanner.metadata;

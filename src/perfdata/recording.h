@@ -70,6 +70,9 @@ const struct recording_info *recording_info(const struct recording *recording);
 /* Sets the path that is shown, for a recording that was opened as a temporary copy. */
 void recording_rename(struct recording *recording, const char *path);
 
+/* Whether the samples of some event have this field. */
+bool events_record(const struct recording_info *info, enum sample_field field);
+
 enum read_result {
 	READ_RECORD,
 	READ_WOULD_WAIT, /* A pipe has nothing yet, and may_wait is false. */

@@ -1,11 +1,13 @@
 #include "pipeline/filter.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 #include "base/clock.h"
 #include "base/text_file.h"
 #include "image/demangle.h"
 #include "pipeline/time_of_day.h"
+#include "profile/profile.h"
 
 #define FILE_PREFIX "file://"
 
@@ -148,7 +150,7 @@ static bool parse_share(const char *text, const struct recording_info *recording
 	return true;
 }
 
-bool filter_add_times(struct filter *filter, const char *text,
+static bool add_times(struct filter *filter, const char *text,
 		      const struct recording_info *recording, struct error *err)
 {
 	AUTO_FREE char *copy = must_strdup(text);
@@ -174,15 +176,44 @@ bool filter_add_times(struct filter *filter, const char *text,
 	return true;
 }
 
+static bool check_recorded(const struct recording_info *info, const char *option,
+			   enum sample_field field, const char *remedy, struct error *err)
+{
+	return events_record(info, field) ||
+	       error_set(err, ERROR_NO_DATA,
+			 "%s does not record what --%s selects by; record with `perf record %s`",
+			 info->path, option, remedy);
+}
+
+bool filter_fit(const struct filter *wanted, const struct recording_info *recording,
+		struct filter *own, struct error *err)
+{
+	*own = *wanted;
+	vector_for_each(text, &wanted->time_texts) {
+		if (!add_times(own, *text, recording, err) ||
+		    !check_recorded(recording, "time", SAMPLE_TIME, "-T", err))
+			return false;
+	}
+	return !own->cpus.ranges.count ||
+	       check_recorded(recording, "cpu", SAMPLE_CPU, "--sample-cpu", err);
+}
+
+void filter_free_fitted(struct filter *own)
+{
+	vector_free(&own->times.ranges);
+}
+
 void filter_free(struct filter *filter)
 {
+	string_set_free(&filter->hosts);
+	string_set_free(&filter->recordings);
+	vector_free(&filter->time_texts);
 	string_set_free(&filter->comms);
 	string_set_free(&filter->binaries);
 	string_set_free(&filter->symbols);
 	vector_free(&filter->pids.ranges);
 	vector_free(&filter->tids.ranges);
 	vector_free(&filter->cpus.ranges);
-	vector_free(&filter->times.ranges);
 	string_set_free(&filter->excluded_comms);
 	vector_free(&filter->excluded_pids.ranges);
 	vector_free(&filter->excluded_tids.ranges);
@@ -203,6 +234,28 @@ static bool has_number(const struct number_ranges *set, uint64_t number)
 static bool has_name(const struct string_set *set, const char *name)
 {
 	return !set->table.count || (name && string_set_has(set, name));
+}
+
+static bool matches_name(const struct string_set *patterns, const char *name)
+{
+	if (has_name(patterns, name))
+		return true;
+	table_for_each(slot, &patterns->table) {
+		if (strpbrk(slot->item, "*?[") && fnmatch(slot->item, name, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool filter_passes_recording(const struct filter *filter, const char *path)
+{
+	return matches_name(&filter->recordings, path) ||
+	       matches_name(&filter->recordings, path_base_name(path));
+}
+
+bool filter_passes_host(const struct filter *filter, const char *name)
+{
+	return matches_name(&filter->hosts, name ?: UNKNOWN_HOST);
 }
 
 bool filter_passes_cpu(const struct filter *filter, uint32_t cpu)

@@ -7,20 +7,29 @@
 #include "process/machine.h"
 
 struct filter {
+	struct string_set hosts, recordings; /* Names or patterns, which choose whole recordings. */
 	struct string_set comms, binaries, symbols;
-	struct number_ranges pids, tids, cpus, times;
+	struct number_ranges pids, tids, cpus;
 	struct string_set excluded_comms;
 	struct number_ranges excluded_pids, excluded_tids;
 	struct patterns focus, ignored, dropped; /* For pipeline/stages/selecting.c. */
 	bool hides_inlined; /* So a frame is dropped if its real function is. */
+	/* Each --time, borrowed. What it means depends on the recording; see filter_fit(). */
+	VECTOR(const char *) time_texts;
+	struct number_ranges times;
 };
 
 /* Each takes an option's text; option is its name, for the error. */
 bool filter_add_names(struct string_set *set, const char *list, struct error *err);
 bool filter_add_numbers(struct number_ranges *set, const char *option, const char *list,
 			struct error *err);
-bool filter_add_times(struct filter *filter, const char *text,
-		      const struct recording_info *recording, struct error *err);
+/*
+ * Makes a session's own filter, which has times for its recording and borrows the rest. Fails if
+ * what is selected by was not recorded. Call filter_free_fitted() whatever the result.
+ */
+bool filter_fit(const struct filter *wanted, const struct recording_info *recording,
+		struct filter *own, struct error *err);
+void filter_free_fitted(struct filter *own);
 void filter_free(struct filter *filter);
 
 static inline bool filter_selects_by_stack(const struct filter *filter)
@@ -28,6 +37,8 @@ static inline bool filter_selects_by_stack(const struct filter *filter)
 	return filter->focus.all.count || filter->ignored.all.count;
 }
 
+bool filter_passes_recording(const struct filter *filter, const char *path);
+bool filter_passes_host(const struct filter *filter, const char *name); /* NULL if not recorded. */
 /* Time and CPU: a record that fails this is not part of the profile at all. */
 bool filter_passes_record(const struct filter *filter, const struct record *record);
 bool filter_passes_cpu(const struct filter *filter, uint32_t cpu);

@@ -48,6 +48,18 @@ bool session_open(const struct recording_place *place, const struct session_opti
 	return true;
 }
 
+void session_keep_only_binaries(struct session *session)
+{
+	if (!session->machine)
+		return;
+	census_free(&session->census);
+	filter_free_fitted(&session->filter);
+	row_source_free(session->rows);
+	frame_table_free(&session->frames);
+	machine_free(session->machine);
+	session->machine = NULL;
+}
+
 void session_free(struct session *session)
 {
 	if (!session)
@@ -55,11 +67,7 @@ void session_free(struct session *session)
 	vector_for_each(event, &session->made_events)
 		free(*event);
 	vector_free(&session->made_events);
-	census_free(&session->census);
-	filter_free(&session->filter);
-	row_source_free(session->rows);
-	frame_table_free(&session->frames);
-	machine_free(session->machine);
+	session_keep_only_binaries(session);
 	binary_set_free(session->binaries);
 	recording_free(session->recording);
 	pack_reader_free(session->pack);
@@ -89,6 +97,26 @@ const struct event *session_event(const struct session *session, size_t index)
 
 	return index < recorded ? session->info->events.items[index]
 				: session->made_events.items[index - recorded];
+}
+
+void session_add_timing(const struct session *session, struct timing *total)
+{
+	const struct timing *own = &session->timing;
+	const struct census *census = &session->census;
+
+	for (size_t i = 0; i < PHASE_COUNT; i++)
+		total->nanoseconds[i] += own->nanoseconds[i];
+	total->end = MAX(total->end, own->end);
+	total->peak_after_open = total->peak_after_open ?: own->peak_after_open;
+	total->peak_after_pipeline = MAX(total->peak_after_pipeline, own->peak_after_pipeline);
+	total->peak_after_naming = MAX(total->peak_after_naming, own->peak_after_naming);
+	total->texts_made += own->texts_made;
+	total->samples += census->samples;
+	total->frames += census->frames;
+	total->frames_made += session->frames.count;
+	total->rules_made += census->unwinding.rules_made;
+	total->copied_stacks += census->copied_stacks;
+	total->general_walks += census->unwinding.general_walks;
 }
 
 void session_report_progress(const struct session *session, const char *activity, double share)

@@ -29,7 +29,7 @@ struct session {
 	struct machine *machine;
 	struct frame_table frames;
 	struct row_source *rows;
-	struct filter filter; /* Fill it before the pipeline runs. */
+	struct filter filter; /* From filter_fit(), before the pipeline runs. */
 	struct census census; /* Filled once it has run. */
 	struct timing timing;
 	VECTOR(struct event *) made_events; /* By stages. Their indexes follow the recording's. */
@@ -56,4 +56,8 @@ const struct event *session_add_event(struct session *session, struct event even
 size_t session_event_count(const struct session *session);
 const struct event *session_event(const struct session *session, size_t index);
 
+/* Once it has run: frees what only the pipeline needs. Its binaries can still be asked. */
+void session_keep_only_binaries(struct session *session);
+/* Adds its times and counts to those of other sessions. */
+void session_add_timing(const struct session *session, struct timing *total);
 void session_report_progress(const struct session *session, const char *activity, double share);

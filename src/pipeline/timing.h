@@ -23,6 +23,10 @@ struct timing {
 	uint64_t nanoseconds[PHASE_COUNT]; /* In the pipeline, summed over its threads. */
 	uint64_t peak_after_open, peak_after_pipeline, peak_after_naming; /* Resident bytes. */
 	uint64_t texts_made;
+
+	/* Only in the total of a run; see session_add_timing(). */
+	uint64_t samples, frames, frames_made, rules_made, copied_stacks, general_walks;
+	unsigned threads;
 };
 
 /* Charges the time from *since until now to a phase, and moves *since on. */

@@ -10,8 +10,9 @@
 #define TOLERATED_CUT_PERCENT 3
 
 struct shortfall {
-	struct binary *binary;
+	char *problem, *remedy;
 	uint64_t samples;
+	size_t number; /* In order of first appearance. */
 };
 
 char *summary_binary_problem(struct binary *binary)
@@ -50,90 +51,60 @@ char *summary_binary_remedy(const struct binary *binary)
 	}
 }
 
-static int compare_shortfalls(const void *a, const void *b)
+static bool has_problem(const void *item, const void *problem)
 {
-	const struct shortfall *x = a, *y = b;
-
-	return x->samples != y->samples ? COMPARE(y->samples, x->samples)
-					: COMPARE(x->binary->index, y->binary->index);
+	return string_equals(((const struct shortfall *)item)->problem, problem);
 }
 
-static void note_binaries(const struct session *session, size_t most, struct notes *notes)
+static void add_shortfall(struct summary *summary, struct binary *binary, uint64_t samples)
 {
-	const struct census *census = &session->census;
-	VECTOR(struct shortfall) missing = { 0 };
+	AUTO_FREE char *problem = summary_binary_problem(binary);
+	struct shortfall *shortfall = table_find(&summary->shortfalls_by_problem,
+						 hash_string(problem), has_problem, problem);
 
-	for (size_t i = 0; i < census->binaries.count; i++) {
-		struct shortfall shortfall = { session->binaries->binaries.items[i],
-					       census->binaries.items[i].samples };
-
-		if (shortfall.samples && binary_was_sought(shortfall.binary) &&
-		    binary_status(shortfall.binary) != BINARY_FOUND)
-			vector_push(&missing, shortfall);
+	if (!shortfall) {
+		shortfall = NEW(struct shortfall);
+		*shortfall =
+			(struct shortfall){ must_strdup(problem), summary_binary_remedy(binary),
+					    .number = summary->shortfalls.count };
+		table_insert(&summary->shortfalls_by_problem, hash_string(problem), shortfall);
+		vector_push(&summary->shortfalls, shortfall);
 	}
-	vector_sort(&missing, compare_shortfalls);
-	for (size_t i = 0; i < MIN(missing.count, most); i++) {
-		AUTO_FREE char *problem = summary_binary_problem(missing.items[i].binary);
-		AUTO_FREE char *remedy = summary_binary_remedy(missing.items[i].binary);
-
-		notes_add(notes, "%s; it affects %" PRIu64 " of %" PRIu64 " samples; %s", problem,
-			  missing.items[i].samples, census->samples, remedy);
-	}
-	if (missing.count > most)
-		notes_add(notes, "%zu more binaries are missing; -v lists them",
-			  missing.count - most);
-	vector_free(&missing);
+	shortfall->samples += samples;
 }
 
-static void note_doubts(const struct session *session, struct notes *notes)
+static void add_binaries(struct summary *summary, const struct session *session)
 {
 	for (size_t i = 0; i < session->census.binaries.count; i++) {
 		struct binary *binary = session->binaries->binaries.items[i];
+		uint64_t samples = session->census.binaries.items[i].samples;
 		AUTO_FREE char *doubt = NULL;
 		const char *remedy;
 
-		if (session->census.binaries.items[i].samples && binary_was_sought(binary))
-			doubt = binary_doubt(binary, &remedy);
+		if (!samples || !binary_was_sought(binary))
+			continue;
+		if (binary_status(binary) != BINARY_FOUND)
+			add_shortfall(summary, binary, samples);
+		doubt = binary_doubt(binary, &remedy);
 		if (doubt)
-			notes_add(notes, "%s; %s", doubt, remedy);
+			notes_add(&summary->remarks, "%s; %s", doubt, remedy);
 	}
 }
 
-static void note_stacks(const struct session *session, struct notes *notes)
+static void add_stacks(struct summary *summary, const struct session *session)
 {
 	const struct census *census = &session->census;
-	const char *machine = session->info->machine;
 
-	if (census->copied_stacks && !session->binaries->arch)
-		notes_add(notes,
+	if (census->copied_stacks && !session->binaries->arch) {
+		notes_add(&summary->remarks,
 			  "cannot unwind user stacks of the architecture '%s'; only leaf and "
 			  "kernel frames are kept; record with -g instead",
-			  machine ? machine : "not recorded");
-	else if (census->cut_copies * 100 > census->copied_stacks * TOLERATED_CUT_PERCENT)
-		notes_add(notes,
-			  "%" PRIu64 " of %" PRIu64 " stacks are cut; `reperf doctor` says why",
-			  census->cut_copies, census->copied_stacks);
-	if (census->stitched)
-		notes_add(notes,
-			  "%" PRIu64 " of %" PRIu64 " stacks were completed from earlier samples",
-			  census->stitched, census->copied_stacks);
-}
-
-static void note_losses(const struct session *session, struct notes *notes)
-{
-	const struct census *census = &session->census;
-	uint64_t lost = census_lost(census);
-
-	if (lost)
-		notes_add(notes,
-			  "%" PRIu64 " samples or other records were lost while recording; "
-			  "record with a larger -m or a lower -F",
-			  lost);
-	if (census->short_samples)
-		notes_add(notes,
-			  "%s has damage in %" PRIu64
-			  " of its samples; their intact fields were used",
-			  session->info->path, census->short_samples);
+			  session->info->machine ?: "not recorded");
+		return;
+	}
+	summary->copied_stacks += census->copied_stacks;
+	summary->cut_copies += census->cut_copies;
+	summary->stitched += census->stitched;
 }
 
 static void add_filter_advice(struct buffer *text, const struct session *session)
@@ -159,24 +130,25 @@ static void add_filter_advice(struct buffer *text, const struct session *session
 			"; --focus and --ignore take regular expressions for functions as `script` shows them");
 }
 
-static void note_empty_selection(const struct session *session, struct notes *notes)
+/* The advice is the first recording's, in case no sample of any passes. */
+static void add_selection(struct summary *summary, const struct session *session)
 {
 	const struct record_counts *counts = recording_counts(session->recording);
 	AUTO_BUFFER struct buffer advice = { 0 };
-	uint64_t recorded = 0;
 
 	for (size_t i = 0; i < session->info->events.count; i++)
-		recorded += counts->by_event[i].samples;
+		summary->recorded_samples += counts->by_event[i].samples;
+	summary->samples += session->census.samples;
+	if (summary->filter_advice)
+		return;
 	add_filter_advice(&advice, session);
-	if (recorded && !session->census.samples &&
-	    (advice.size || session->filter.times.ranges.count ||
-	     session->filter.cpus.ranges.count))
-		notes_add(notes, "none of the %" PRIu64 " samples in %s passes the filters%s",
-			  recorded, session->info->path, buffer_string(&advice));
+	summary->filter_advice = must_strdup(buffer_string(&advice));
+	summary->is_filtered = advice.size || session->filter.times.ranges.count ||
+			       session->filter.cpus.ranges.count;
 }
 
 /* Only where stacks are one frame deep: a stray caller says nothing about the mappings. */
-static void note_unmapped(const struct session *session, struct notes *notes)
+static void add_unmapped(struct summary *summary, const struct session *session)
 {
 	const struct census *census = &session->census;
 	size_t index = session->binaries->unknown->index;
@@ -185,11 +157,7 @@ static void note_unmapped(const struct session *session, struct notes *notes)
 
 	if (binary_was_sought(session->binaries->unknown) && census->frames == census->samples &&
 	    unmapped >= MANY_UNMAPPED && unmapped > census->samples / 2)
-		notes_add(notes,
-			  "%" PRIu64 " of %" PRIu64 " samples lie in no recorded mapping, and so "
-			  "have no names; record without --synth=no, and with --tail-synthesize "
-			  "if you use --overwrite",
-			  unmapped, census->samples);
+		summary->unmapped += unmapped;
 }
 
 /* A stream's mappings are in use before `perf inject -b` gives their ids. */
@@ -206,13 +174,92 @@ static void note_unused_build_ids(const struct session *session, struct notes *n
 			info->path);
 }
 
-void summary_add_notes(const struct session *session, bool lists_every_binary, struct notes *notes)
+void summary_add(struct summary *summary, const struct session *session)
 {
-	note_binaries(session, lists_every_binary ? SIZE_MAX : BINARIES_LISTED, notes);
-	note_doubts(session, notes);
-	note_unused_build_ids(session, notes);
-	note_unmapped(session, notes);
-	note_empty_selection(session, notes);
-	note_stacks(session, notes);
-	note_losses(session, notes);
+	const struct census *census = &session->census;
+
+	add_binaries(summary, session);
+	note_unused_build_ids(session, &summary->remarks);
+	add_unmapped(summary, session);
+	add_selection(summary, session);
+	add_stacks(summary, session);
+	summary->lost += census_lost(census);
+	if (census->short_samples)
+		notes_add(&summary->damage,
+			  "%s has damage in %" PRIu64
+			  " of its samples; their intact fields were used",
+			  session->info->path, census->short_samples);
+}
+
+static int compare_shortfalls(const void *a, const void *b)
+{
+	const struct shortfall *x = *(struct shortfall *const *)a,
+			       *y = *(struct shortfall *const *)b;
+
+	return COMPARE(y->samples, x->samples) ?: COMPARE(x->number, y->number);
+}
+
+static void note_shortfalls(struct summary *summary, size_t most, struct notes *notes)
+{
+	size_t count = summary->shortfalls.count;
+
+	vector_sort(&summary->shortfalls, compare_shortfalls);
+	for (size_t i = 0; i < MIN(count, most); i++) {
+		const struct shortfall *shortfall = summary->shortfalls.items[i];
+
+		notes_add(notes, "%s; it affects %" PRIu64 " of %" PRIu64 " samples; %s",
+			  shortfall->problem, shortfall->samples, summary->samples,
+			  shortfall->remedy);
+	}
+	if (count > most)
+		notes_add(notes, "%zu more binaries are missing; -v lists them", count - most);
+}
+
+static void note_counts(const struct summary *summary, const char *name, struct notes *notes)
+{
+	if (summary->unmapped)
+		notes_add(notes,
+			  "%" PRIu64 " of %" PRIu64 " samples lie in no recorded mapping, and so "
+			  "have no names; record without --synth=no, and with --tail-synthesize "
+			  "if you use --overwrite",
+			  summary->unmapped, summary->samples);
+	if (summary->recorded_samples && !summary->samples && summary->is_filtered)
+		notes_add(notes, "none of the %" PRIu64 " samples in %s passes the filters%s",
+			  summary->recorded_samples, name, summary->filter_advice);
+	if (summary->cut_copies * 100 > summary->copied_stacks * TOLERATED_CUT_PERCENT)
+		notes_add(notes,
+			  "%" PRIu64 " of %" PRIu64 " stacks are cut; `reperf doctor` says why",
+			  summary->cut_copies, summary->copied_stacks);
+	if (summary->stitched)
+		notes_add(notes,
+			  "%" PRIu64 " of %" PRIu64 " stacks were completed from earlier samples",
+			  summary->stitched, summary->copied_stacks);
+	if (summary->lost)
+		notes_add(notes,
+			  "%" PRIu64 " samples or other records were lost while recording; "
+			  "record with a larger -m or a lower -F",
+			  summary->lost);
+}
+
+void summary_add_notes(struct summary *summary, const char *name, bool lists_every_binary,
+		       struct notes *notes)
+{
+	note_shortfalls(summary, lists_every_binary ? SIZE_MAX : BINARIES_LISTED, notes);
+	notes_add_all(notes, &summary->remarks);
+	note_counts(summary, name, notes);
+	notes_add_all(notes, &summary->damage);
+}
+
+void summary_free(struct summary *summary)
+{
+	vector_for_each(shortfall, &summary->shortfalls) {
+		free((*shortfall)->problem);
+		free((*shortfall)->remedy);
+		free(*shortfall);
+	}
+	vector_free(&summary->shortfalls);
+	table_free(&summary->shortfalls_by_problem);
+	notes_free(&summary->remarks);
+	notes_free(&summary->damage);
+	free(summary->filter_advice);
 }

@@ -20,10 +20,8 @@ static void print_cache(struct buffer *text, const char *name, uint64_t misses, 
 			      misses);
 }
 
-void timing_print(struct buffer *text, const struct session *session)
+void timing_print(struct buffer *text, const struct timing *timing)
 {
-	const struct timing *timing = &session->timing;
-	const struct census *census = &session->census;
 	const uint64_t *spent = timing->nanoseconds;
 	uint64_t now = clock_now(), peak = timing_peak_memory();
 
@@ -45,11 +43,11 @@ void timing_print(struct buffer *text, const struct session *session)
 	print_stage(text, "compute and print the view", now - timing->end, peak);
 	print_stage(text, "wall time", now - timing->start, peak);
 	buffer_format(text, "\n%" PRIu64 " samples, %" PRIu64 " frames, %u threads\n",
-		      census->samples, census->frames, session->options.threads);
+		      timing->samples, timing->frames, timing->threads);
 	buffer_format(text, "%-36s %9s %9s\n", "Cache", "hit rate", "misses");
-	print_cache(text, "frames", session->frames.count, census->frames);
-	print_cache(text, "unwind rules", census->unwinding.rules_made, census->frames);
-	print_cache(text, "stacks walked by short rules alone", census->unwinding.general_walks,
-		    census->copied_stacks);
-	print_cache(text, "frame texts", timing->texts_made, census->frames);
+	print_cache(text, "frames", timing->frames_made, timing->frames);
+	print_cache(text, "unwind rules", timing->rules_made, timing->frames);
+	print_cache(text, "stacks walked by short rules alone", timing->general_walks,
+		    timing->copied_stacks);
+	print_cache(text, "frame texts", timing->texts_made, timing->frames);
 }

@@ -139,7 +139,7 @@ FORMAT, END = member("reperf-archive", b"1\n"), bytes(1024)
     (member("reperf-archive", b"2\n"), "archive format 2"),
     (member("reperf-archive", b"two\n"), "damaged"),
     (member("notes.txt", b"text"), "not from `reperf archive`"),
-    (b"PERFILE2" * 100, "zstd -d"),
+    (b"PERFILE3" * 100, "no recording, and not from"),
     (FORMAT, "holds no recording"),
     (FORMAT + member("../escaped", b"x"), "leads outside"),
     (FORMAT + member("symfs/../../escaped", b"x"), "leads outside"),

@@ -62,28 +62,26 @@ static bool annotate(struct analysis *analysis, const struct annotate_request *r
 		     struct error *err)
 {
 	const struct arguments *args = analysis->args;
-	struct session *session = analysis->session;
 	const struct annotate_options *text = &request->text;
 	bool browses = browse_is_wanted(args), by_line = text->layout == LAYOUT_LINES;
-	struct profile_options wanted = { .stacks = by_line || browses };
+	struct gather_plan plan = { .profile.stacks = by_line || browses, .keeps_binaries = true };
 	struct annotator_options tools;
 	struct function_choice choice;
 	struct annotator *annotator;
 	bool ok;
 
 	if ((browses && !browse_check_options(args, err)) ||
-	    !annotate_read_tools(args, session, &tools, err))
+	    !annotate_read_tools(analysis, &tools, err) || !analysis_gather(analysis, &plan, err))
 		return false;
-	tools.skips_lines = !text->style.shows_source && !text->sums_lines && !wanted.stacks;
+	tools.skips_lines = !text->style.shows_source && !text->sums_lines && !plan.profile.stacks;
 	tools.hides_inlined = !arguments_flag(args, "inline", true);
-	analysis_collect(analysis, &wanted);
-	annotator = annotator_new(analysis->profile, &analysis->binaries, &tools);
+	annotator = annotator_new(analysis->gathered.profile, &analysis->gathered.binaries, &tools);
 	ok = function_choice_make(annotator, request->symbol, request->least_percent, &choice,
 				  err) &&
 	     (browses ? browser_show_functions(annotator, &choice, &text->style, by_line, err)
 		      : print(annotator, &choice, text, err));
 	if (!ok && choice.requests.count && !request->symbol)
-		note_unnamed_samples(annotator, session->notes);
+		note_unnamed_samples(annotator, analysis->notes);
 	vector_free(&choice.requests);
 	annotator_free(annotator);
 	return ok;
@@ -97,8 +95,7 @@ bool run_annotate(const struct arguments *args, struct notes *notes, struct erro
 
 	if (!read_request(args, &request, err))
 		return false;
-	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
-	     annotate(&analysis, &request, err);
+	ok = analysis_open(&analysis, args, NULL, notes, err) && annotate(&analysis, &request, err);
 	analysis.omits_summary = arguments_flag(args, "quiet", false);
 	return analysis_close(&analysis, ok, err);
 }

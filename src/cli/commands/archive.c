@@ -29,20 +29,26 @@ static void limit_access(struct output *out, const char *input)
 		output_limit_access(out, source.st_mode);
 }
 
-static bool write_archive(struct analysis *analysis, const char *path, struct error *err)
+struct archive_request {
+	const char *path;
+	bool has_sources;
+};
+
+static bool write_archive(void *context, const struct opened_input *input, struct error *err)
 {
-	struct session *session = analysis->session;
+	const struct archive_request *request = context;
+	struct session *session = input->session;
 	struct members members = { 0 };
 	struct output out;
 	bool ok;
 
-	if (!output_open(&out, path, err))
+	if (!output_open(&out, request->path, err))
 		return false;
 	limit_access(&out, session->info->path);
 	ok = (!output_is_terminal(&out) ||
 	      error_usage(err, "an archive is not for a terminal; name a file with -o")) &&
-	     archive_collect(session, analysis->input.recording,
-			     arguments_flag(analysis->args, "source", false), &members, err) &&
+	     archive_collect(session, input->files.recording, request->has_sources, &members,
+			     err) &&
 	     archive_pack(&members, session->info->modified_at, session->options.threads, &out,
 			  err);
 	members_free(&members);
@@ -57,6 +63,7 @@ bool run_archive(const struct arguments *args, struct notes *notes, struct error
 	const char *input = args->operands.count ? args->operands.items[0] : input_path(args);
 	AUTO_FREE char *fallback = default_output(input);
 	const char *output = arguments_value(args, "output", fallback);
+	struct archive_request request = { output, arguments_flag(args, "source", false) };
 	struct analysis analysis;
 	bool ok;
 
@@ -67,8 +74,14 @@ bool run_archive(const struct arguments *args, struct notes *notes, struct error
 				   "a pipe cannot be archived; save the recording in a file first");
 	if (!export_guard_inputs(args, input, output, err))
 		return false;
-	ok = analysis_open(&analysis, args, input, NULL, notes, err) &&
-	     write_archive(&analysis, output, err);
+	ok = analysis_open(&analysis, args, &(struct analysis_input){ .name = input }, notes,
+			   err) &&
+	     (!analysis.list.is_set ||
+	      error_usage(
+		      err,
+		      "an archive holds one recording, and %s stands for a set of them; archive each, or use `reperf pack`",
+		      input)) &&
+	     input_reader_visit(&analysis.reader, write_archive, &request, err);
 	ok = analysis_close(&analysis, ok, err);
 	if (ok && !string_equals(output, "-"))
 		notes_add(notes, "wrote %s; every command takes it with -i", output);

@@ -4,11 +4,22 @@
 #include "locate/host.h"
 #include "pipeline/pipeline.h"
 
-static void print_id(struct buffer *text, const struct build_id *id, const char *path)
+struct id_list {
+	struct buffer *text;
+	bool wants_hits;
+	bool drops_repeats; /* Among several recordings, most binaries would come many times. */
+	struct string_set lines;
+};
+
+static void add_id(struct id_list *list, const struct build_id *id, const char *path)
 {
-	buffer_format(text, path ? "%-40s " : "%s", build_id_format(id).hex);
-	buffer_add_name(text, path ? path : "");
-	buffer_add_char(text, '\n');
+	AUTO_BUFFER struct buffer line = { 0 };
+
+	buffer_format(&line, "%-40s ", build_id_format(id).hex);
+	buffer_add_name(&line, path);
+	if (!list->drops_repeats || !string_set_has(&list->lines, buffer_string(&line)))
+		buffer_format(list->text, "%s\n",
+			      string_set_add(&list->lines, buffer_string(&line)));
 }
 
 static bool discard_batch(void *context __attribute__((unused)),
@@ -17,7 +28,7 @@ static bool discard_batch(void *context __attribute__((unused)),
 	return true;
 }
 
-static void print_mapped(struct session *session, bool only_hit, struct buffer *text)
+static void add_mapped(struct id_list *list, struct session *session, bool only_hit)
 {
 	const struct census *census = &session->census;
 
@@ -30,26 +41,35 @@ static void print_mapped(struct session *session, bool only_hit, struct buffer *
 			index < census->binaries.count && census->binaries.items[index].samples;
 
 		if (only_hit ? is_hit && identity->kind != BINARY_NO_FILE : identity->build_id.size)
-			print_id(text, &identity->build_id, identity->path);
+			add_id(list, &identity->build_id, identity->path);
 	}
 }
 
-static bool print_recording(const struct arguments *args, struct notes *notes, struct buffer *text,
-			    struct error *err)
+static bool add_recording(void *context, const struct opened_input *input,
+			  struct error *err __attribute__((unused)))
 {
+	const struct recording_info *info = input->session->info;
+	struct id_list *list = context;
+	bool only_hit = list->wants_hits || info->is_pipe;
+
+	/* Pipes, and files of newer perf, have their ids only in the mapping records. */
+	if (only_hit || !info->build_ids.count)
+		add_mapped(list, input->session, only_hit);
+	for (size_t i = 0; !only_hit && i < info->build_ids.count; i++)
+		add_id(list, &info->build_ids.items[i].id, info->build_ids.items[i].path);
+	return true;
+}
+
+static bool print_recordings(const struct arguments *args, struct notes *notes, struct buffer *text,
+			     struct error *err)
+{
+	struct id_list list = { text, .wants_hits = arguments_flag(args, "with-hits", false) };
 	struct analysis analysis;
-	bool ok = analysis_open(&analysis, args, NULL, NULL, notes, err);
+	bool ok = analysis_open(&analysis, args, NULL, notes, err);
 
-	if (ok) {
-		const struct recording_info *info = analysis.session->info;
-		bool only_hit = arguments_flag(args, "with-hits", false) || info->is_pipe;
-
-		/* Pipes, and files of newer perf, have their ids only in the mapping records. */
-		if (only_hit || !info->build_ids.count)
-			print_mapped(analysis.session, only_hit, text);
-		for (size_t i = 0; !only_hit && i < info->build_ids.count; i++)
-			print_id(text, &info->build_ids.items[i].id, info->build_ids.items[i].path);
-	}
+	list.drops_repeats = analysis.list.is_set;
+	ok = ok && input_reader_visit(&analysis.reader, add_recording, &list, err);
+	string_set_free(&list.lines);
 	analysis.omits_summary = true;
 	return analysis_close(&analysis, ok, err);
 }
@@ -66,13 +86,13 @@ static bool print_ids(const struct arguments *args, struct notes *notes, struct 
 		id = elf->build_id;
 		elf_free(elf);
 	} else {
-		return print_recording(args, notes, text, err);
+		return print_recordings(args, notes, text, err);
 	}
 	if (!id.size)
 		return error_set(err, ERROR_NO_DATA, "%s has no build id",
 				 arguments_flag(args, "kernel", false) ? "the running kernel"
 								       : input_path(args));
-	print_id(text, &id, NULL);
+	buffer_format(text, "%s\n", build_id_format(&id).hex);
 	return true;
 }
 

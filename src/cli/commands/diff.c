@@ -12,9 +12,10 @@
 struct diff {
 	const struct arguments *args;
 	struct diff_options options;
-	struct profile_options needs;
+	struct gather_plan plan;
+	struct image_store *store;
 	VECTOR(const char *) paths;
-	/* By recording. */
+	/* By operand. */
 	struct arguments *own_args;
 	struct analysis *analyses;
 	struct profile **profiles;
@@ -69,8 +70,8 @@ static bool read_keys(struct diff *diff, struct error *err)
 			return error_usage(err, "--sort: recordings cannot be compared by %s",
 					   key->name);
 	}
-	diff->needs.filtered_samples = true;
-	key_list_require(keys, &diff->needs);
+	diff->plan.profile.filtered_samples = true;
+	key_list_require(keys, &diff->plan.profile);
 	return true;
 }
 
@@ -173,7 +174,8 @@ static bool check_events(const struct profile *baseline, const struct profile *o
 static bool check_paths(const struct diff *diff, struct error *err)
 {
 	vector_for_each(path, &diff->paths) {
-		if (!string_equals(*path, "-") && access(*path, F_OK) != 0)
+		if (!string_equals(*path, "-") && !input_name_is_indirect(*path) &&
+		    access(*path, F_OK) != 0)
 			return error_errno(err,
 					   "cannot open %s: %m; name the recordings: diff OLD NEW",
 					   *path);
@@ -188,15 +190,17 @@ static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 	struct output out;
 
 	for (size_t i = 0; i < count; i++) {
+		struct analysis_input input = { diff->paths.items[i], .store = diff->store };
+
 		diff->own_args[i] = arguments_for(diff->args, i);
-		if (!analysis_open(&analyses[i], &diff->own_args[i], diff->paths.items[i], NULL,
-				   notes, err))
+		if (!analysis_open(&analyses[i], &diff->own_args[i], &input, notes, err) ||
+		    !analysis_gather(&analyses[i], &diff->plan, err))
 			return false;
-		diff->profiles[i] = profile_collect(analyses[i].session, &diff->needs);
+		diff->profiles[i] = analyses[i].gathered.profile;
 		if (i && !check_events(diff->profiles[0], diff->profiles[i], notes, err))
 			return false;
 	}
-	diff->options.comparison.histogram.threads = analyses[0].session->options.threads;
+	diff->options.comparison.histogram.threads = analyses[0].threads;
 	if (!output_open(&out, "-", err))
 		return false;
 	diff_print(diff->profiles, count, &diff->options, &out);
@@ -205,7 +209,7 @@ static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 
 bool run_diff(const struct arguments *args, struct notes *notes, struct error *err)
 {
-	struct diff diff = { .args = args };
+	struct diff diff = { .args = args, .store = image_store_new(IMAGE_STORE_ALLOWANCE) };
 	bool ok = read_options(&diff, err);
 
 	diff.own_args = must_zalloc(diff.paths.count, sizeof(struct arguments));
@@ -213,10 +217,10 @@ bool run_diff(const struct arguments *args, struct notes *notes, struct error *e
 	diff.profiles = must_zalloc(diff.paths.count, sizeof(struct profile *));
 	ok = ok && check_paths(&diff, err) && compare(&diff, notes, err);
 	for (size_t i = 0; i < diff.paths.count && diff.analyses[i].args; i++) {
-		profile_free(diff.profiles[i]);
 		ok = analysis_close(&diff.analyses[i], ok, err);
 		arguments_free(&diff.own_args[i]);
 	}
+	image_store_free(diff.store);
 	free(diff.own_args);
 	free(diff.analyses);
 	free(diff.profiles);

@@ -20,33 +20,25 @@ static bool choose_detail(const struct arguments *args, enum evlist_detail *deta
 	return true;
 }
 
-static bool print(const struct arguments *args, const char *path, enum evlist_detail detail,
-		  struct notes *notes, struct error *err)
+static bool print(const struct analysis *analysis, struct session *session, const void *detail,
+		  struct output *out, struct error *err __attribute__((unused)))
 {
-	struct recording *recording;
-	struct output out;
-	bool ok;
-
-	if (!recording_open(path, notes, &recording, err))
-		return false;
-	ok = output_open(&out, "-", err);
-	if (ok) {
-		evlist_print(&out.text, recording_info(recording), detail,
-			     arguments_flag(args, "trace-fields", false));
-		ok = output_finish(&out, err);
-	}
-	recording_free(recording);
-	return ok;
+	analysis_print_name(analysis, session, &out->text);
+	evlist_print(&out->text, session->info, *(const enum evlist_detail *)detail,
+		     arguments_flag(analysis->args, "trace-fields", false));
+	return true;
 }
 
 bool run_evlist(const struct arguments *args, struct notes *notes, struct error *err)
 {
-	struct given_input input = { 0 };
 	enum evlist_detail detail;
-	bool ok = choose_detail(args, &detail, err) &&
-		  given_input_open(&input, input_path(args), notes, err) &&
-		  print(args, input.recording, detail, notes, err);
+	struct analysis analysis;
+	bool ok;
 
-	given_input_close(&input);
-	return ok;
+	if (!choose_detail(args, &detail, err))
+		return false;
+	ok = analysis_open(&analysis, args, NULL, notes, err) &&
+	     analysis_print_each(&analysis, print, &detail, err);
+	analysis.omits_summary = true;
+	return analysis_close(&analysis, ok, err);
 }

@@ -87,21 +87,24 @@ static bool has_samples_of(const struct profile *profile, const struct profile_e
 	return false;
 }
 
-static void collect(struct analysis *analysis, struct export_source *source,
-		    const struct export_format *format, enum name_detail detail)
+static bool collect(struct analysis *analysis, const struct export_format *format,
+		    enum name_detail detail, struct export_source *source, struct error *err)
 {
-	struct profile_options options = { .stacks = true,
-					   .detail = detail,
-					   .checks_callers = format->traits & FORMAT_IS_REPORT,
-					   .timeline = format->traits & FORMAT_NEEDS_TIMELINE };
+	struct gathered *gathered = &analysis->gathered;
+	struct gather_plan plan = {
+		.profile = { .stacks = true,
+			     .detail = detail,
+			     .timeline = format->traits & FORMAT_NEEDS_TIMELINE },
+		.keeps_binaries = format->traits & FORMAT_IS_REPORT,
+		.wants_verdict = format->traits & FORMAT_IS_REPORT,
+	};
 
-	if (format->traits & FORMAT_STREAMS)
-		analysis->profile = profile_describe(analysis->session);
-	else
-		analysis_collect(analysis, &options);
-	*source = (struct export_source){ .session = analysis->session,
-					  .profile = analysis->profile,
-					  .binaries = &analysis->binaries };
+	if (!analysis_gather(analysis, &plan, err))
+		return false;
+	*source = (struct export_source){ .profile = gathered->profile,
+					  .binaries = &gathered->binaries,
+					  .verdict = &gathered->verdict };
+	return true;
 }
 
 static bool choose_events(const struct arguments *args, const struct export_format *format,
@@ -114,7 +117,7 @@ static bool choose_events(const struct arguments *args, const struct export_form
 		return false;
 	if (!name && (format->traits & FORMAT_HOLDS_ONE_EVENT))
 		source->event = event_choose(source->profile, job->notes);
-	if (!(format->traits & FORMAT_STREAMS) && !has_samples_of(source->profile, source->event))
+	if (!has_samples_of(source->profile, source->event))
 		export_note_emptiness(source->profile->name, job->notes);
 	if (!baseline->profile)
 		return true;
@@ -126,43 +129,81 @@ static bool choose_events(const struct arguments *args, const struct export_form
 	return true;
 }
 
+static bool write_profile(struct analysis *analysis, struct analysis *baseline,
+			  const struct export_format *format, struct export_job *job,
+			  struct error *err)
+{
+	const char *path = arguments_value(analysis->args, "output", "-");
+
+	if (!collect(analysis, format, job->detail, &job->source, err) ||
+	    (baseline->args && !collect(baseline, format, job->detail, &job->baseline, err)) ||
+	    !choose_events(analysis->args, format, job, err) ||
+	    (format_takes(format, "source") && !export_guard_sources(job, path, err)))
+		return false;
+	format->write(job);
+	return true;
+}
+
+struct streaming {
+	const struct export_format *format;
+	const struct export_job *job;
+	const char *event; /* NULL for all. */
+	bool has_samples;
+};
+
+static bool stream_recording(void *context, const struct opened_input *input, struct error *err)
+{
+	struct streaming *streaming = context;
+	struct profile *header = profile_describe(input->session);
+	struct export_job job = *streaming->job;
+	bool ok = !streaming->event || event_find(header, streaming->event, &job.source.event, err);
+
+	if (ok)
+		streaming->has_samples |= streaming->format->stream(&job, input->session);
+	profile_free(header);
+	return ok;
+}
+
+static bool stream_recordings(struct analysis *analysis, const struct export_format *format,
+			      const struct export_job *job, struct error *err)
+{
+	struct streaming streaming = { format, job,
+				       .event = arguments_value(analysis->args, "event", NULL) };
+
+	if (!input_reader_visit(&analysis->reader, stream_recording, &streaming, err))
+		return false;
+	if (!streaming.has_samples)
+		export_note_emptiness(analysis->list.name, job->notes);
+	return true;
+}
+
 static bool write_export(struct analysis *analysis, struct analysis *baseline,
 			 const struct export_format *format, struct export_job job,
 			 struct error *err)
 {
-	const struct arguments *args = analysis->args;
-	const char *path = arguments_value(args, "output", "-");
-	struct verdict verdict = { 0 };
+	const char *path = arguments_value(analysis->args, "output", "-");
 	bool compresses =
 		(format->traits & FORMAT_IS_COMPRESSED) || export_path_is_compressed(path);
 	struct sink sink;
-	bool ok;
 
-	if (!sink_open(&sink, path, compresses, analysis->session->options.threads, err))
+	if (!export_guard_list(&analysis->list, path, err) ||
+	    !export_guard_list(&baseline->list, path, err) ||
+	    !sink_open(&sink, path, compresses, analysis->threads, err))
 		return false;
 	job.sink = &sink;
-	collect(analysis, &job.source, format, job.detail);
-	if (baseline->args)
-		collect(baseline, &job.baseline, format, job.detail);
-	if (format->traits & FORMAT_IS_REPORT)
-		verdict = verdict_make(analysis->session, analysis->profile);
-	job.source.verdict = &verdict;
-	ok = choose_events(args, format, &job, err);
-	if (ok && format_takes(format, "source"))
-		ok = export_guard_sources(&job, path, err);
-	if (ok) {
-		format->write(&job);
-		ok = sink_finish(&sink, err);
-	} else {
-		sink_abandon(&sink);
-	}
-	verdict_free(&verdict);
-	return ok;
+	job.notes = analysis->notes;
+	job.is_of_set = analysis->list.is_set;
+	if (format->stream ? stream_recordings(analysis, format, &job, err)
+			   : write_profile(analysis, baseline, format, &job, err))
+		return sink_finish(&sink, err);
+	sink_abandon(&sink);
+	return false;
 }
 
 bool run_export(const struct arguments *args, struct notes *notes, struct error *err)
 {
-	const char *baseline_path = arguments_value(args, "baseline", NULL);
+	struct analysis_input old = { arguments_value(args, "baseline", NULL),
+				      .symfs = arguments_value(args, "baseline-symfs", NULL) };
 	struct analysis analysis, baseline = { 0 };
 	const struct export_format *format;
 	struct export_job job;
@@ -171,15 +212,16 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 	if (!choose_format(args, &format, err) || !read_options(args, format, &job, err) ||
 	    !export_guard_inputs(args, input_path(args), arguments_value(args, "output", "-"), err))
 		return false;
-	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
-	     annotate_read_tools(args, analysis.session, &job.annotation, err);
-	if (ok && baseline_path)
-		ok = analysis_open(&baseline, args, baseline_path,
-				   arguments_value(args, "baseline-symfs", NULL), notes, err);
+	old.store = old.name ? image_store_new(IMAGE_STORE_ALLOWANCE) : NULL;
+	ok = analysis_open(&analysis, args, &(struct analysis_input){ .store = old.store }, notes,
+			   err) &&
+	     annotate_read_tools(&analysis, &job.annotation, err) &&
+	     (!old.name || analysis_open(&baseline, args, &old, notes, err));
 	job.annotation.hides_inlined = job.detail != NAME_INLINES;
-	job.notes = notes;
 	ok = ok && write_export(&analysis, &baseline, format, job, err);
 	if (baseline.args)
 		ok = analysis_close(&baseline, ok, err);
-	return analysis_close(&analysis, ok, err);
+	ok = analysis_close(&analysis, ok, err);
+	image_store_free(old.store);
+	return ok;
 }

@@ -47,17 +47,18 @@ static bool read_options(const struct arguments *args, struct script_options *op
 }
 
 /* After all records have been read. */
-static void note_idle_flags(const struct analysis *analysis, const struct script_options *options)
+static void note_idle_flags(const struct analysis *analysis, const struct session *session,
+			    const struct script_options *options)
 {
-	const struct recording_info *info = analysis->session->info;
-	const uint64_t *counts = recording_counts(analysis->session->recording)->by_type;
+	const struct recording_info *info = session->info;
+	const uint64_t *counts = recording_counts(session->recording)->by_type;
 	bool lacks_address = true;
 
 	vector_for_each(event, &info->events)
 		lacks_address &= script_fields_lack_address(&options->fields, *event);
 	if (lacks_address)
 		notes_add(
-			analysis->session->notes,
+			analysis->notes,
 			"-F shows sym, symoff, dso, dsoff and srcline only with ip; add that field");
 	if (!counts[TYPE_SWITCH] && !counts[TYPE_SWITCH_CPU_WIDE])
 		analysis_note_idle(analysis, "show-switch-events",
@@ -68,19 +69,19 @@ static void note_idle_flags(const struct analysis *analysis, const struct script
 	}
 }
 
-static bool print(const struct analysis *analysis, const struct script_options *options,
-		  struct error *err)
+static bool print(const struct analysis *analysis, struct session *session, const void *context,
+		  struct output *out, struct error *err)
 {
-	struct output out;
+	const struct script_options *options = context;
 
-	if (!script_fields_check(&options->fields, analysis->session->info, err) ||
-	    !output_open(&out, "-", err))
+	if (!script_fields_check(&options->fields, session->info, err))
 		return false;
-	if (analysis_print_header(analysis, &out.text)) {
-		script_print(analysis->session, options, &out);
-		note_idle_flags(analysis, options);
+	analysis_print_header(analysis, session, &out->text);
+	if (!arguments_flag(analysis->args, "header-only", false)) {
+		script_print(session, options, out);
+		note_idle_flags(analysis, session, options);
 	}
-	return output_finish(&out, err);
+	return true;
 }
 
 bool run_script(const struct arguments *args, struct notes *notes, struct error *err)
@@ -91,7 +92,7 @@ bool run_script(const struct arguments *args, struct notes *notes, struct error 
 
 	if (!read_options(args, &options, err))
 		return false;
-	ok = analysis_open(&analysis, args, NULL, NULL, notes, err) &&
-	     print(&analysis, &options, err);
+	ok = analysis_open(&analysis, args, NULL, notes, err) &&
+	     analysis_print_each(&analysis, print, &options, err);
 	return analysis_close(&analysis, ok, err);
 }

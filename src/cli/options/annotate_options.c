@@ -2,9 +2,10 @@
 
 #include <unistd.h>
 
-bool annotate_read_tools(const struct arguments *args, const struct session *session,
-			 struct annotator_options *out, struct error *err)
+bool annotate_read_tools(const struct analysis *analysis, struct annotator_options *out,
+			 struct error *err)
 {
+	const struct arguments *args = analysis->args;
 	const struct given_option *style = arguments_find(args, "disassembler-style");
 	uint64_t strip = 0;
 
@@ -14,11 +15,11 @@ bool annotate_read_tools(const struct arguments *args, const struct session *ses
 		.objdump = { .program = arguments_value(args, "objdump", NULL),
 			     .style = style ? style->value : NULL,
 			     .is_style_optional = style && style->is_default },
-		.sources = { .symfs = session->options.lookup.symfs,
+		.sources = { .symfs = analysis->reader.options.lookup.symfs,
 			     .prefix = arguments_value(args, "prefix", NULL),
 			     .prefix_strip = (unsigned)strip },
-		.threads = session->options.threads,
-		.notes = session->notes,
+		.threads = analysis->threads,
+		.notes = analysis->notes,
 	};
 	if (out->sources.prefix && access(out->sources.prefix, X_OK) != 0)
 		return error_errno(err, "cannot open --prefix %s: %m", out->sources.prefix);

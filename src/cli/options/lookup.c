@@ -97,18 +97,6 @@ bool lookup_read_options(struct lookup *lookup, const struct arguments *args, co
 	       check_readable("vmlinux", out->vmlinux, err);
 }
 
-void lookup_add_archive(struct lookup_options *options, const struct given_input *input)
-{
-	if (!input->symfs)
-		return;
-	options->second_symfs = options->symfs;
-	options->symfs = input->symfs;
-	if (!options->kallsyms)
-		options->kallsyms = input->kallsyms;
-	if (!options->vmlinux)
-		options->vmlinux = input->vmlinux;
-}
-
 void lookup_free(struct lookup *lookup)
 {
 	vector_free(&lookup->vdsos);

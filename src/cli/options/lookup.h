@@ -1,7 +1,6 @@
 /* The options that say where binaries are. */
 #pragma once
 
-#include "cli/given_input.h"
 #include "cli/options/arguments.h"
 #include "locate/binary_set.h"
 
@@ -14,8 +13,6 @@ struct lookup {
 /* symfs is NULL to take it from the command line. Free lookup whatever the result. */
 bool lookup_read_options(struct lookup *lookup, const struct arguments *args, const char *symfs,
 			 struct lookup_options *out, struct error *err);
-/* An archive's files come before a symfs, and after a kernel that the user names. */
-void lookup_add_archive(struct lookup_options *options, const struct given_input *input);
 void lookup_free(struct lookup *lookup);
 
 /* The build-id cache's folder, for the caller to free. NULL if there is no home. */

@@ -14,7 +14,7 @@
 const struct option option_table[] = {
 	/* Input */
 	{ "input", 'i', FOR_READERS & ~FOR_DIFF, VALUE("FILE"),
-	  "the recording (default perf.data); - is standard input" },
+	  "the recording (default perf.data; - is standard input), or a folder, pattern or @LIST" },
 	{ "force", 'f', FOR_READERS | FOR_BUILDID_CACHE, FLAG,
 	  "read files that another user owns, as reperf always does" },
 
@@ -42,6 +42,10 @@ const struct option option_table[] = {
 	  "show C++ parameter lists, and every missing binary" },
 
 	/* Filters */
+	{ "hosts", 0, FOR_ANALYSES & ~FOR_ARCHIVE, VALUE("NAME,..."),
+	  "only recordings from these hosts; a name may be a pattern" },
+	{ "recordings", 0, FOR_ANALYSES & ~FOR_ARCHIVE, VALUE("NAME,..."),
+	  "only these recordings, by path or file name; a name may be a pattern" },
 	{ "comms", 'c', FOR_VIEWS & ~FOR_DIFF, VALUE("NAME,..."),
 	  "only these thread names; file://PATH reads a list" },
 	{ "comms", 'C', FOR_DIFF, VALUE("NAME,..."), "only these thread names" },
@@ -94,7 +98,7 @@ const struct option option_table[] = {
 	{ "stdio-color", 0, FOR_REPORT | FOR_ANNOTATE | FOR_DIFF, OPTIONAL("WHEN"),
 	  "colour percentages: always, never or auto (default)" },
 	{ "sort", 's', FOR_REPORT | FOR_DIFF, VALUE("KEY,..."),
-	  "split rows by comm, pid, tid, dso, sym, inline, srcline, cpu, time, unwind, ..." },
+	  "split rows by comm, pid, tid, dso, sym, inline, srcline, cpu, time, host, ..." },
 	{ "fields", 'F', FOR_REPORT, VALUE("KEY,..."),
 	  "the columns: overhead, overhead_children, sample, period and any sort key" },
 	{ "call-graph", 'g', FOR_REPORT, OPTIONAL("STYLE,..."),

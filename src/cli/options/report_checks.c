@@ -12,6 +12,13 @@ bool report_has_stacks(const struct recording_info *info)
 	return false;
 }
 
+bool report_check_branches(const struct recording_info *info, struct error *err)
+{
+	return events_record(info, SAMPLE_BRANCH_STACK) ||
+	       error_set(err, ERROR_NO_DATA,
+			 "%s has no branch stacks; record with `perf record -b`", info->path);
+}
+
 /* `report old.data` is a common slip, which would quietly show nothing of perf.data. */
 static bool check_operands(const struct arguments *args, struct error *err)
 {
@@ -33,15 +40,15 @@ bool report_check_arguments(const struct arguments *args, struct error *err)
 	return check_operands(args, err);
 }
 
-static void note_missing_stacks(const struct analysis *analysis,
+void report_note_missing_stacks(const struct analysis *analysis, bool has_stacks,
 				const struct report_request *request)
 {
 	const char *reason =
-		report_has_stacks(analysis->session->info)
+		has_stacks
 			? "branches are counted, not stacks; add --no-branch-stack"
 			: "no stacks were recorded; use `perf record -g` or `--call-graph dwarf`";
 
-	if (report_has_stacks(analysis->session->info) && !request->profile.branches)
+	if (has_stacks && !request->profile.branches)
 		return;
 	if (!strstr(arguments_value(analysis->args, "call-graph", ""), "none"))
 		analysis_note_idle(analysis, "call-graph", reason);
@@ -50,7 +57,7 @@ static void note_missing_stacks(const struct analysis *analysis,
 	analysis_note_idle(analysis, "parent", reason);
 }
 
-static void note_missing_fields(const struct session *session, const struct key_list *keys)
+void report_note_missing_fields(const struct session *session, const struct key_list *keys)
 {
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct sort_key *key = keys->items[i];
@@ -89,7 +96,6 @@ static size_t largest_group(const struct recording_info *info, enum grouping gro
 void report_note_idle_flags(const struct analysis *analysis, const struct report_request *request)
 {
 	const struct histogram_settings *settings = &request->report.histogram;
-	const struct session *session = analysis->session;
 
 	if (arguments_flag(analysis->args, "stats", false) ||
 	    arguments_flag(analysis->args, "tasks", false)) {
@@ -98,14 +104,13 @@ void report_note_idle_flags(const struct analysis *analysis, const struct report
 					   "--stats and --tasks describe the whole recording");
 		return;
 	}
-	note_missing_stacks(analysis, request);
 	note_missing_sums(analysis, &request->report.columns);
-	note_missing_fields(session, &settings->keys);
 	if (!settings->parent)
 		analysis_note_idle(analysis, "exclude-other", "name the callers with -p REGEX");
 	if (!key_list_needing(&settings->keys, NEEDS_TIME))
 		analysis_note_idle(analysis, "time-quantum", "add time to the keys of --sort");
-	if (settings->ordering_event >= largest_group(session->info, request->report.grouping))
+	if (settings->ordering_event >=
+	    largest_group(analysis_first_info(analysis), request->report.grouping))
 		analysis_note_idle(analysis, "group-sort-idx",
 				   "no table has that many events; they count from 0");
 }

@@ -119,9 +119,7 @@ static bool read_branch_mode(const struct arguments *args, const struct recordin
 	}
 	*branches = arguments_flag(args, "branch-stack",
 				   is_recorded && !is_call_stack && !waits_are_asked(args));
-	return !*branches || is_recorded ||
-	       error_set(err, ERROR_NO_DATA,
-			 "%s has no branch stacks; record with `perf record -b`", info->path);
+	return !*branches || report_check_branches(info, err);
 }
 
 static void add_usual_sums(const struct report_options *options, struct key_list *keys)
@@ -242,7 +240,7 @@ static void choose_profile_options(const struct histogram_settings *settings,
 }
 
 bool report_request_read(const struct arguments *args, const struct recording_info *info,
-			 struct report_request *out, struct error *err)
+			 bool has_stacks, struct report_request *out, struct error *err)
 {
 	struct report_options *options = &out->report;
 	struct histogram_settings *settings = &options->histogram;
@@ -252,7 +250,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	*out = (struct report_request){ 0 };
 	if (!read_branch_mode(args, info, &out->profile.branches, err))
 		return false;
-	stacks = report_has_stacks(info) && !out->profile.branches;
+	stacks = has_stacks && !out->profile.branches;
 	read_flags(args, stacks, options);
 	if (!report_read_call_graph(args, options, err) || !read_keys(args, info, out, err) ||
 	    !read_parent(args, out, err) || !report_read_table_style(args, &options->table, err) ||

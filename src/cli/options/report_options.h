@@ -10,9 +10,12 @@ struct report_request {
 	regex_t parent;
 };
 
-/* Defaults depend on what was recorded. Call report_request_free() whatever the result. */
+/*
+ * Defaults depend on what was recorded: info decides, except on whether there are stacks. Call
+ * report_request_free() whatever the result.
+ */
 bool report_request_read(const struct arguments *args, const struct recording_info *info,
-			 struct report_request *out, struct error *err);
+			 bool has_stacks, struct report_request *out, struct error *err);
 void report_request_free(struct report_request *request);
 
 bool report_read_table_style(const struct arguments *args, struct table_style *style,

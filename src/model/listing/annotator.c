@@ -34,6 +34,18 @@ static void add_function(struct annotator *annotator, const struct profile_symbo
 	table_put(&annotator->by_symbol, (uintptr_t)sampled->symbol, sampled);
 }
 
+/* Each archive has a symfs of its own, with the sources of its binaries. */
+static void add_binary(struct annotator *annotator, const struct binary *binary)
+{
+	struct source_search search = annotator->options.sources;
+
+	search.symfs = binary->set->options.symfs;
+	if (!annotator_sources(annotator, binary))
+		table_put(&annotator->sources, (uintptr_t)search.symfs, source_files_new(&search));
+	table_put(&annotator->landmarks, (uintptr_t)binary,
+		  ARENA_NEW(&annotator->arena, struct landmarks));
+}
+
 static void add_tally(struct annotator *annotator, const struct tally *tally)
 {
 	struct sampled_function *sampled = function_at(annotator, tally->leaf);
@@ -83,12 +95,10 @@ struct annotator *annotator_new(const struct profile *profile,
 	annotator->event_count = profile->events.count;
 	annotator->totals = must_zalloc(annotator->event_count, sizeof(struct cost));
 	annotator->objdump = objdump_new(&options->objdump);
-	annotator->sources = source_files_new(&options->sources);
 	annotator->functions = must_zalloc(profile->symbols.count, sizeof(struct sampled_function));
 
 	vector_for_each(binary, &binaries->by_id)
-		table_put(&annotator->landmarks, (uintptr_t)*binary,
-			  ARENA_NEW(&annotator->arena, struct landmarks));
+		add_binary(annotator, *binary);
 	vector_for_each(symbol, &profile->symbols)
 		add_function(annotator, *symbol);
 	vector_for_each(tally, &profile->tallies) {
@@ -112,7 +122,9 @@ void annotator_free(struct annotator *annotator)
 	table_for_each(slot, &annotator->landmarks)
 		landmarks_free(slot->item);
 	objdump_free(annotator->objdump);
-	source_files_free(annotator->sources);
+	table_for_each(slot, &annotator->sources)
+		source_files_free(slot->item);
+	table_free(&annotator->sources);
 	table_free(&annotator->by_symbol);
 	table_free(&annotator->landmarks);
 	vector_free(&annotator->hottest);
@@ -140,6 +152,12 @@ struct landmarks *annotator_landmarks(const struct annotator *annotator,
 				      const struct binary *binary)
 {
 	return table_get(&annotator->landmarks, (uintptr_t)binary);
+}
+
+struct source_files *annotator_sources(const struct annotator *annotator,
+				       const struct binary *binary)
+{
+	return table_get(&annotator->sources, (uintptr_t)binary->set->options.symfs);
 }
 
 void annotator_find_calls(struct annotator *annotator)

@@ -50,7 +50,7 @@ struct annotator {
 
 	/* The rest is for model/ alone. */
 	struct objdump *objdump;
-	struct source_files *sources;
+	struct table sources;		    /* By symfs. */
 	struct table landmarks;		    /* By binary. */
 	struct sampled_function *functions; /* By the id of the profile's symbol. */
 	struct table by_symbol;
@@ -68,7 +68,9 @@ void annotator_free(struct annotator *annotator); /* Accepts NULL. */
 const struct sampled_function *annotator_function(const struct annotator *annotator,
 						  const struct binary *binary,
 						  const struct symbol *symbol);
-/* binary is one of those found for the profile. */
+/* For both, binary is one of those found for the profile. */
+struct source_files *annotator_sources(const struct annotator *annotator,
+				       const struct binary *binary);
 struct landmarks *annotator_landmarks(const struct annotator *annotator,
 				      const struct binary *binary);
 void annotator_find_calls(struct annotator *annotator);

@@ -34,7 +34,9 @@ static void add_line(struct line_view *view, const struct listing *listing, cons
 		     uint32_t number, bool has_code)
 {
 	const struct annotator *annotator = listing->annotator;
-	const char *text = file ? source_files_line(annotator->sources, file, number) : NULL;
+	const char *text = file ? source_files_line(annotator_sources(annotator, listing->binary),
+						    file, number)
+				: NULL;
 	size_t size = annotator->event_count * sizeof(struct cost);
 
 	if (text || has_code)

@@ -103,7 +103,8 @@ static bool is_same_line(const struct source_frame *a, const struct source_frame
 
 static const char *source_text(const struct listing *listing, const char *file, uint32_t line)
 {
-	return source_files_line(listing->annotator->sources, file, line);
+	return source_files_line(annotator_sources(listing->annotator, listing->binary), file,
+				 line);
 }
 
 static void add_source_row(struct listing *listing, struct source_frame source, uint32_t depth)

@@ -13,6 +13,8 @@ struct scratch {
 
 bool scratch_create(struct scratch *out, struct error *err);
 void scratch_remove(struct scratch *scratch);
+/* Removes a folder inside one, with all that it holds. */
+void scratch_remove_folder(const char *path);
 /*
  * For a process that is about to end, so that whoever waits for it finds every folder gone. It is
  * safe in a signal handler. Afterwards no descriptor can be used or opened.

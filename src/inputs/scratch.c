@@ -1,4 +1,4 @@
-#include "cli/scratch.h"
+#include "inputs/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,6 +21,11 @@ static int remove_entry(const char *path, const struct stat *status __attribute_
 	return 0;
 }
 
+void scratch_remove_folder(const char *path)
+{
+	nftw(path, remove_entry, FOLDERS_HELD_OPEN, FTW_DEPTH | FTW_PHYS);
+}
+
 /* It runs with every signal blocked, and in its own session to outlive a killed group. */
 static void run_janitor(const char *path, int lifeline)
 {
@@ -32,7 +37,7 @@ static void run_janitor(const char *path, int lifeline)
 	close_range(STDERR_FILENO + 1, UINT_MAX, 0);
 	while (read(STDIN_FILENO, &byte, sizeof(byte)) > 0)
 		continue;
-	nftw(path, remove_entry, FOLDERS_HELD_OPEN, FTW_DEPTH | FTW_PHYS);
+	scratch_remove_folder(path);
 	_exit(EXIT_SUCCESS);
 }
 
