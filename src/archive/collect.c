@@ -7,6 +7,7 @@
 #include "locate/cache.h"
 #include "locate/kernel/kernel_snapshot.h"
 #include "locate/locate.h"
+#include "locate/pinned.h"
 #include "pipeline/source_files.h"
 
 #define TEXT_OF(number) #number
@@ -18,6 +19,7 @@ struct archive_collector {
 	struct members *members;
 	struct error *err;
 	bool ok;
+	struct table pinned_images; /* The first binary that had each, by the image's number. */
 };
 
 static bool add_bytes(struct archive_collector *collector, const char *folder, const char *path,
@@ -119,12 +121,35 @@ static void add_extra_file(void *collector, const char *path, const char *symfs_
 	add_file(collector, MEMBER_SYMFS, symfs_path, path);
 }
 
-static void add_binary(struct archive_collector *collector, struct binary *binary)
+/* content is empty if the file is known to be lost. */
+static void add_pinned(struct collector *collector, struct binary *binary, struct bytes content)
 {
-	if (binary_image(binary))
-		add_image(collector, binary, binary_image(binary)->bytes);
-	if (binary_jit_file(binary).size)
-		add_image(collector, binary, binary_jit_file(binary));
+	size_t image = image_number(binary_shared_image(binary));
+	const struct binary *first = image ? table_get(&collector->pinned_images, image) : NULL;
+	size_t number = (first ? first : binary)->index;
+	AUTO_FREE char *pin_path = pin_place(&binary->identity);
+	AUTO_FREE char *file_path = pinned_file_place(&binary->identity, number);
+	struct member *pin = members_add(collector->members, MEMBER_SYMFS, pin_path);
+
+	if (image && !first)
+		table_put(&collector->pinned_images, image, binary);
+	if (!pin || !content.size)
+		return;
+	buffer_format(&pin->text.content, "%zu\n", number);
+	pin->content =
+		(struct bytes){ (const uint8_t *)pin->text.content.data, pin->text.content.size };
+	add_bytes(collector, MEMBER_SYMFS, file_path, content);
+}
+
+static void add_binary(struct collector *collector, struct binary *binary)
+{
+	struct bytes content =
+		binary_image(binary) ? binary_image(binary)->bytes : binary_jit_file(binary);
+
+	if (binary_needs_pin(binary))
+		add_pinned(collector, binary, content);
+	else if (content.size)
+		add_image(collector, binary, content);
 	add_debug_file(collector, binary);
 	binary_extra_debug_files(binary, add_extra_file, collector);
 }
@@ -178,7 +203,7 @@ bool archive_collect(struct session *session, const char *recording, bool with_s
 		     struct members *out, struct error *err)
 {
 	static const char format[] = FORMAT_LINE(ARCHIVE_FORMAT);
-	struct archive_collector collector = { out, err, true };
+	struct archive_collector collector = { out, err, .ok = true };
 	bool has_kernel = false;
 	struct survey survey;
 
@@ -197,5 +222,6 @@ bool archive_collect(struct session *session, const char *recording, bool with_s
 		add_kernel_snapshot(&collector, session->binaries->kernel);
 	add_sources(&collector, session, &survey);
 	survey_free(&survey);
+	table_free(&collector.pinned_images);
 	return collector.ok;
 }

@@ -16,13 +16,26 @@ bool build_id_equals(const struct build_id *a, const struct build_id *b)
 	return memcmp(a->bytes, b->bytes, sizeof(a->bytes)) == 0;
 }
 
+static void spell(struct bytes id, char *hex)
+{
+	for (size_t i = 0; i < id.size; i++) {
+		hex[2 * i] = "0123456789abcdef"[id.data[i] >> 4];
+		hex[2 * i + 1] = "0123456789abcdef"[id.data[i] & 15];
+	}
+}
+
 struct build_id_text build_id_format(const struct build_id *id)
 {
 	struct build_id_text text = { { 0 } };
 
-	for (size_t i = 0; i < id->size; i++) {
-		text.hex[2 * i] = "0123456789abcdef"[id->bytes[i] >> 4];
-		text.hex[2 * i + 1] = "0123456789abcdef"[id->bytes[i] & 15];
-	}
+	spell(build_id_bytes(id), text.hex);
 	return text;
+}
+
+char *build_id_spell(struct bytes id)
+{
+	char *hex = must_zalloc(2 * id.size + 1, 1);
+
+	spell(id, hex);
+	return hex;
 }

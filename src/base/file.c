@@ -1,21 +1,77 @@
 #include "base/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+
+/* Of "/proc/PID/root/" at the start of a path; 0 if that is not there. */
+static size_t root_length(const char *path)
+{
+	static const char before[] = "/proc/", after[] = "/root/";
+	size_t length = strlen(before);
+
+	if (strncmp(path, before, length) != 0)
+		return 0;
+	length += strspn(path + length, "0123456789");
+	return strncmp(path + length, after, strlen(after)) == 0 ? length + strlen(after) : 0;
+}
+
+bool file_is_in_container(const char *path)
+{
+	return root_length(path);
+}
+
+int file_open(const char *path, int flags)
+{
+	struct open_how how = { .flags = (unsigned)(flags | O_CLOEXEC),
+				.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
+	size_t length = root_length(path);
+	AUTO_FREE char *root = length ? must_strndup(path, length) : NULL;
+	int folder, fd, cause;
+
+	if (!root)
+		return open(path, flags | O_CLOEXEC);
+	folder = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0)
+		return -1;
+	/* From the last slash of the root on, so that the rest is never empty. */
+	fd = (int)syscall(SYS_openat2, folder, path + length - 1, &how, sizeof(how));
+	cause = errno;
+	close(folder);
+	errno = cause;
+	return fd;
+}
+
+bool file_status(const char *path, struct stat *out)
+{
+	bool ok;
+	int fd;
+
+	if (!file_is_in_container(path))
+		return stat(path, out) == 0;
+	fd = file_open(path, O_PATH);
+	if (fd < 0)
+		return false;
+	ok = fstat(fd, out) == 0;
+	close(fd);
+	return ok;
+}
 
 bool file_is_regular(const char *path)
 {
 	struct stat status;
 
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+	return file_status(path, &status) && S_ISREG(status.st_mode);
 }
 
 char *file_version(const char *path)
 {
 	struct stat status;
 
-	if (stat(path, &status) != 0)
+	if (!file_status(path, &status))
 		return must_strdup(path);
 	return must_format("%jx %jx %jx %jx.%lx %jx.%lx", (uintmax_t)status.st_dev,
 			   (uintmax_t)status.st_ino, (uintmax_t)status.st_size,
@@ -47,9 +103,9 @@ bool file_map(const char *path, struct mapped_file *out, struct error *err)
 
 	*out = (struct mapped_file){ 0 };
 	/* Merely opening a device can have effects, and a recording chooses these paths. */
-	if (stat(path, &out->status) == 0 && !S_ISREG(out->status.st_mode))
+	if (file_status(path, &out->status) && !S_ISREG(out->status.st_mode))
 		return error_set(err, ERROR_FORMAT, "%s is not a regular file", path);
-	fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	fd = file_open(path, O_RDONLY | O_NONBLOCK);
 	if (fd < 0)
 		return error_errno(err, "cannot open %s: %m", path);
 	ok = fstat(fd, &out->status) == 0 ? map_descriptor(fd, path, out, err)

@@ -11,6 +11,14 @@ struct mapped_file {
 	struct stat status;
 };
 
+/*
+ * As open(), for reading. A path under /proc/PID/root leads into a container, whose files are not
+ * trusted: its links, and "..", resolve inside that root. All that follows goes by this rule.
+ */
+int file_open(const char *path, int flags);
+bool file_is_in_container(const char *path);
+/* As stat(). */
+bool file_status(const char *path, struct stat *out);
 bool file_is_regular(const char *path);
 /* Text that is the same for one file until it changes, by whatever path. The caller frees it. */
 char *file_version(const char *path);

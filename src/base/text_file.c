@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/strings.h"
 
 #define MAX_TEXT_SIZE ((size_t)1 << 30)
@@ -45,7 +46,7 @@ static bool read_all(int fd, const char *path, struct buffer *content, struct er
 
 bool text_file_read(const char *path, struct text_file *out, struct error *err)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = file_open(path, O_RDONLY);
 	bool ok;
 
 	*out = (struct text_file){ 0 };

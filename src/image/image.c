@@ -81,7 +81,7 @@ static bool was_overwritten(const struct elf_file *elf)
 	const struct stat *then = &elf->file.status;
 	struct stat now;
 
-	return stat(elf->path, &now) == 0 && now.st_dev == then->st_dev &&
+	return file_status(elf->path, &now) && now.st_dev == then->st_dev &&
 	       now.st_ino == then->st_ino &&
 	       (now.st_size != then->st_size ||
 		memcmp(&now.st_mtim, &then->st_mtim, sizeof(now.st_mtim)) != 0);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/resource.h>
 
 #include "base/strings.h"
 #include "toolchain/child.h"
@@ -12,6 +13,10 @@
 #define BYTES_PER_EXTRA_SECOND ((size_t)1 << 20)
 #define MAX_ANSWER_SIZE ((size_t)16 << 20)
 #define MAX_ANSWER_FRAMES 4096
+
+/* A process has three pipes, and this leaves as many descriptors again for everything else. */
+#define DESCRIPTORS_PER_PROCESS 8
+#define MOST_PROCESSES 64
 
 #define AUTOMATIC "auto"
 #define UNKNOWN "??"
@@ -75,10 +80,63 @@ struct outside_lines *outside_lines_new(struct outside_tool *tool, const char *p
 	return lines;
 }
 
+/* With the tool's lock. */
+static void strike_off(struct outside_lines *lines)
+{
+	struct outside_tool *tool = lines->tool;
+	size_t kept = 0;
+
+	vector_for_each(other, &tool->running) {
+		if (*other != lines)
+			tool->running.items[kept++] = *other;
+	}
+	tool->running.count = kept;
+	if (!kept)
+		vector_free(&tool->running);
+}
+
+static size_t most_processes(void)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_NOFILE, &limit) == 0
+		       ? MIN(MOST_PROCESSES, limit.rlim_cur / DESCRIPTORS_PER_PROCESS)
+		       : MOST_PROCESSES;
+}
+
+/* Ends the process that has been idle for longest, if there are too many. It can start again. */
+static void make_room_for(struct outside_lines *lines)
+{
+	struct outside_tool *tool = lines->tool;
+	struct child *idle_child = NULL;
+
+	pthread_mutex_lock(&tool->lock);
+	strike_off(lines);
+	for (size_t i = 0;
+	     !lines->child && i < tool->running.count && tool->running.count >= most_processes();
+	     i++) {
+		struct outside_lines *idle = tool->running.items[i];
+
+		if (pthread_mutex_trylock(&idle->lock) != 0)
+			continue;
+		idle_child = idle->child;
+		idle->child = NULL;
+		strike_off(idle);
+		pthread_mutex_unlock(&idle->lock);
+		break;
+	}
+	vector_push(&tool->running, lines);
+	pthread_mutex_unlock(&tool->lock);
+	child_free(idle_child);
+}
+
 void outside_lines_free(struct outside_lines *lines)
 {
 	if (!lines)
 		return;
+	pthread_mutex_lock(&lines->tool->lock);
+	strike_off(lines);
+	pthread_mutex_unlock(&lines->tool->lock);
 	child_free(lines->child);
 	string_set_free(&lines->strings);
 	free(lines);
@@ -228,6 +286,7 @@ static bool ask_first_that_works(struct outside_lines *lines, uint64_t address,
 static bool look_up(struct outside_lines *lines, uint64_t address, struct source_chain *out,
 		    struct error *err)
 {
+	make_room_for(lines);
 	if (lines->child)
 		return ask(lines, address, false, out, err);
 	if (string_equals(lines->program, AUTOMATIC))

@@ -1,6 +1,8 @@
-/* Inline chains from another program, GNU's or llvm's addr2line: one process for each binary. */
+/* Inline chains from another program, GNU's or llvm's addr2line: a process for each binary in use.
+ */
 #pragma once
 
+#include "base/vector.h"
 #include "image/elf/file.h"
 #include "image/source_frame.h"
 
@@ -9,6 +11,7 @@ struct outside_tool {
 	pthread_mutex_t lock;
 	bool has_failed;
 	struct error failure;
+	VECTOR(struct outside_lines *) running; /* Those that have a process, the last used last. */
 };
 
 /* program may be NULL or "auto". */

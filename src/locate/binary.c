@@ -4,12 +4,15 @@
 #include "image/image_symbols.h"
 #include "locate/binary_state.h"
 #include "locate/embedded.h"
+#include "locate/which_file.h"
 
 /* The state takes what was found. */
 static void settle_without_image(struct binary_state *state, struct located *found)
 {
-	state->debug_file =
-		found->debug_file ? found->debug_file : locate_debug_file(&state->sought, NULL);
+	/* The build id of a file that is ruled out would find that file's debug data. */
+	state->debug_file = found->debug_file || found->is_ruled_out
+				    ? found->debug_file
+				    : locate_debug_file(&state->sought, NULL);
 	state->problem = found->problem;
 	if (state->sought.embedded)
 		return;
@@ -25,6 +28,9 @@ static void locate_elf(struct binary_state *state)
 	struct located found = { 0 };
 
 	(is_vdso ? locate_vdso : locate_file)(&state->sought, &found);
+	state->evidence.is_proven = found.is_proven;
+	state->evidence.is_ruled_out = found.is_ruled_out;
+	state->evidence.sign = found.sign;
 	if (!found.image) {
 		settle_without_image(state, &found);
 		return;
@@ -82,6 +88,41 @@ void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap)
 	evidence_add_mapping(&binary->state->evidence, mmap);
 }
 
+void binary_note_process_bits(struct binary *binary, unsigned bits)
+{
+	if (!binary->state->sought.process_bits)
+		binary->state->sought.process_bits = (uint8_t)bits;
+}
+
+void binary_note_anonymous_copy(struct binary *binary)
+{
+	binary->state->evidence.was_anonymous = true;
+}
+
+void binary_note_reused_pid(struct binary *binary)
+{
+	binary->state->evidence.has_reused_pid = true;
+}
+
+bool binary_needs_pin(struct binary *binary)
+{
+	const struct binary_state *state = locate(binary);
+	const struct binary_identity *identity = &binary->identity;
+	const struct recorded_path *path = state->sought.path;
+	bool has_twin = path->file_count > 1 || path->listings > 1;
+
+	if (!identity->file.inode)
+		return false;
+	if (state->jit)
+		return has_twin;
+	if (!state->image)
+		return state->evidence.is_ruled_out && has_twin;
+	return state->evidence.is_proven &&
+	       (has_twin ||
+		(identity->build_id.size &&
+		 !build_id_equals(&identity->build_id, &image_elf(state->image)->build_id)));
+}
+
 char *binary_doubt(struct binary *binary, const char **remedy)
 {
 	const struct binary_state *state;
@@ -93,6 +134,10 @@ char *binary_doubt(struct binary *binary, const char **remedy)
 	state = locate(binary);
 	if (binary->identity.kind == BINARY_KERNEL)
 		return doubt_kallsyms(kernel_part_kernel(state->kernel_part), remedy);
+	if (binary->identity.kind == BINARY_MODULE)
+		return doubt_module(state->kernel_part, binary->name, remedy);
+	if (state->jit)
+		return doubt_jit_map(&state->sought, &state->evidence, remedy);
 	if (!state->image || binary->identity.kind != BINARY_FILE)
 		return NULL;
 	return doubt_file(&state->sought, &state->evidence, image_elf(state->image), remedy);

@@ -41,7 +41,13 @@ enum binary_status binary_status(struct binary *binary);
 bool binary_was_sought(struct binary *binary);
 /* Why a file was refused, naming it; NULL if none was. */
 const char *binary_problem(struct binary *binary);
+/* Evidence, from the thread that replays records. */
 void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap);
+void binary_note_process_bits(struct binary *binary, unsigned bits);
+void binary_note_anonymous_copy(struct binary *binary);
+void binary_note_reused_pid(struct binary *binary);
+/* After all records: whether only this machine can tell its file from another of its path. */
+bool binary_needs_pin(struct binary *binary);
 /* After all records: why its file may be the wrong one, to be freed, with a remedy; or NULL. */
 char *binary_doubt(struct binary *binary, const char **remedy);
 /* Differs between binaries of one path and build id whose addresses may not mean the same. */

@@ -26,14 +26,17 @@ static void open_lines(struct binary *binary)
 	struct binary_state *state = binary->state;
 	struct locator *locator = state->sought.locator;
 	struct image *image = state->image_with_lines = image_with_lines(binary);
+	const struct elf_file *code = image_elf(state->image ? state->image : image);
 
-	if (image && locator->options->addr2line) {
+	/* Another program would follow a container's links out of its root. */
+	if (image && locator->options->addr2line && !file_is_in_container(image_elf(image)->path)) {
 		state->outside_lines = outside_lines_new(
 			locator->outside_tool, locator->options->addr2line, image_elf(image));
 	} else if (image) {
 		struct debug_search search = {
-			.symfs = locator->options->symfs,
-			.binary_path = image_elf(state->image ? state->image : image)->path,
+			.symfs = locator->options->symfs ? locator->options->symfs
+							 : binary->identity.root,
+			.binary_path = code->path,
 			.recorded_path = binary->identity.path,
 			.find_by_build_id = find_supplement,
 			.context = locator,

@@ -1,17 +1,36 @@
 #include "locate/binary_set.h"
 
-#include <fnmatch.h>
-
 #include "locate/binary_state.h"
 
-static bool is_id_of_path(const void *item, const void *path)
+#define MOST_IDS_OF_A_PATH 256
+
+static bool has_path(const void *item, const void *path)
 {
-	return string_equals(((const struct recorded_build_id *)item)->path, path);
+	return string_equals(((const struct recorded_path *)item)->path, path);
 }
 
-static struct recorded_build_id *find_recorded_id(const struct binary_set *set, const char *path)
+static struct recorded_path *recorded_path(struct binary_set *set, const char *path)
 {
-	return table_find(&set->recorded_ids, hash_string(path), is_id_of_path, path);
+	uint64_t hash = hash_string(path);
+	struct recorded_path *recorded = table_find(&set->paths, hash, has_path, path);
+
+	if (!recorded) {
+		recorded = ARENA_NEW(&set->arena, struct recorded_path);
+		recorded->path = arena_strdup(&set->arena, path);
+		table_insert(&set->paths, hash, recorded);
+	}
+	return recorded;
+}
+
+static void list_id(struct recorded_path *recorded, const struct build_id *id)
+{
+	recorded->listings++;
+	vector_for_each(listed, &recorded->listed_ids) {
+		if (build_id_equals(listed, id))
+			return;
+	}
+	if (id->size && recorded->listed_ids.count < MOST_IDS_OF_A_PATH)
+		vector_push(&recorded->listed_ids, *id);
 }
 
 static void index_recorded_ids(struct binary_set *set)
@@ -20,8 +39,8 @@ static void index_recorded_ids(struct binary_set *set)
 		bool is_guest =
 			entry->mode == CPU_MODE_GUEST_KERNEL || entry->mode == CPU_MODE_GUEST_USER;
 
-		if (!is_guest && !find_recorded_id(set, entry->path))
-			table_insert(&set->recorded_ids, hash_string(entry->path), entry);
+		if (!is_guest)
+			list_id(recorded_path(set, entry->path), &entry->id);
 	}
 }
 
@@ -74,7 +93,10 @@ void binary_set_free(struct binary_set *set)
 	kernel_free(set->kernel);
 	vector_free(&set->binaries);
 	table_free(&set->by_identity);
-	table_free(&set->recorded_ids);
+	table_for_each(slot, &set->paths)
+		vector_free(&((struct recorded_path *)slot->item)->listed_ids);
+	table_free(&set->paths);
+	arena_free(&set->arena);
 	table_free(&set->embedded_files);
 	locator_free(&set->locator);
 	string_set_free(&set->strings);
@@ -86,6 +108,7 @@ static bool has_identity(const void *item, const void *key)
 	const struct binary_identity *a = &((const struct binary *)item)->identity, *b = key;
 
 	return a->kind == b->kind && a->load_address == b->load_address &&
+	       mapped_inode_equals(&a->file, &b->file) &&
 	       build_id_equals(&a->build_id, &b->build_id) && string_equals(a->path, b->path);
 }
 
@@ -111,16 +134,40 @@ static char *short_name(const struct binary_identity *identity)
 	return must_strdup(path_base_name(identity->path));
 }
 
+/* A deleted file also counts for the path that it had. */
+static void count_file(struct binary_set *set, const struct binary_identity *identity)
+{
+	AUTO_FREE char *plain_path = identity_file_path(identity);
+	struct recorded_path *own = recorded_path(set, identity->path);
+	struct recorded_path *plain = recorded_path(set, plain_path);
+
+	if (!identity->file.inode)
+		return;
+	own->has_files_of_one_device |=
+		own->has_last_device && own->last_device == identity->file.device;
+	own->has_last_device = true;
+	own->last_device = identity->file.device;
+	own->file_count++;
+	if (plain != own) {
+		own->file_count++;
+		plain->file_count++;
+	}
+}
+
 struct binary *binary_set_get(struct binary_set *set, struct binary_identity identity)
 {
-	const struct recorded_build_id *recorded = find_recorded_id(set, identity.path);
+	struct recorded_path *recorded = recorded_path(set, identity.path);
 	AUTO_FREE char *name = NULL;
 	struct binary *binary;
 	uint64_t hash;
 
-	if (!identity.build_id.size && recorded)
-		identity.build_id = recorded->id;
-	hash = hash_string(identity.path) ^ hash_number(identity.load_address) ^
+	/* Of several ids, the inode may yet tell which is this file's. Without it the first counts.
+	 */
+	if (!identity.build_id.size && recorded->listed_ids.count &&
+	    (recorded->listed_ids.count == 1 || !identity.file.inode))
+		identity.build_id = recorded->listed_ids.items[0];
+	hash = hash_string(identity.path) ^
+	       hash_combine(identity.load_address, identity.file.inode) ^
 	       hash_bytes(identity.build_id.bytes, sizeof(identity.build_id.bytes));
 	binary = table_find(&set->by_identity, hash, has_identity, &identity);
 	if (binary)
@@ -129,15 +176,16 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	name = short_name(&identity);
 	binary = NEW(struct binary);
 	binary->identity = identity;
-	binary->identity.path = string_set_add(&set->strings, identity.path);
+	binary->identity.path = recorded->path;
 	binary->name = string_set_add(&set->strings, name);
 	binary->index = set->binaries.count;
 	binary->set = set;
-	binary->is_generated =
-		identity.kind == BINARY_JIT || fnmatch("jitted-[0-9]*-[0-9]*.so", name, 0) == 0;
+	binary->is_generated = identity.kind == BINARY_JIT || identity_is_injected(&identity);
 	binary->state = NEW(struct binary_state);
-	binary->state->sought = (struct sought){ &set->locator, &binary->identity, binary->name,
-						 find_embedded_file(set, identity.path) };
+	binary->state->sought =
+		(struct sought){ &set->locator, &binary->identity, binary->name,
+				 find_embedded_file(set, identity.path), .path = recorded };
+	count_file(set, &binary->identity);
 	if (binary_is_kernel(binary))
 		binary->state->kernel_part = kernel_part_new(set->kernel, &binary->state->sought);
 	vector_push(&set->binaries, binary);

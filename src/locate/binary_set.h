@@ -16,9 +16,10 @@ struct binary_set {
 	struct binary *core_kernel; /* NULL until it is asked for. */
 	struct binary *unknown;	    /* Holds the addresses outside every mapping. */
 	VECTOR(struct binary *) binaries;
-	struct table by_identity, recorded_ids, embedded_files;
+	struct table by_identity, paths, embedded_files;
 	struct string_set strings;
 	const struct patterns *dropped_functions; /* Left out of inline chains; may be NULL. */
+	struct arena arena;
 };
 
 /* The caller owns the result. It borrows recording and notes. */
@@ -28,7 +29,8 @@ void binary_set_free(struct binary_set *set); /* Accepts NULL. */
 
 /*
  * The binary of this identity, which is new if need be and then takes its build id from the
- * recording's table if it has none. For one thread; the others never read the set's lists.
+ * recording's table if it has none and that lists just one. For one thread; the others never read
+ * the set's lists.
  */
 struct binary *binary_set_get(struct binary_set *set, struct binary_identity identity);
 /* The core kernel. For the thread that replays records. */

@@ -5,12 +5,27 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+
 /* Linking the library would add some thirty others to every start. It is never unloaded. */
 #define LOAD_LIBRARY() dlopen(DEBUGINFOD_SONAME, RTLD_LAZY | RTLD_NODELETE)
 #define CALL(library, function) ((__typeof__(&(function)))dlsym(library, #function))
 
+#define SILENCE_NOTE \
+	"cannot download from debuginfod: a server does not answer, and was waited for only once; check DEBUGINFOD_URLS"
+/* Of several servers, one that has an answer gives it sooner than this. */
+#define PATIENCE_NANOSECONDS (NANOSECONDS_PER_SECOND / 2)
+
+/* What a run has learned about the servers. Its recordings share that through the store. */
+struct server_health {
+	atomic_bool has_silent_server;
+};
+
 struct transfer {
 	const struct lookup_options *options;
+	struct server_health *health;
+	uint64_t started_at;
+	bool was_given_up;
 	struct download download;
 };
 
@@ -26,11 +41,13 @@ static int on_progress(debuginfod_client *client, long received, long size)
 		transfer->options->show_download(&transfer->download);
 	}
 	dlclose(library);
-	return 0;
+	transfer->was_given_up = received <= 0 && transfer->health->has_silent_server &&
+				 clock_now() - transfer->started_at > PATIENCE_NANOSECONDS;
+	return transfer->was_given_up;
 }
 
 /* A descriptor, or a negative errno. */
-static int request(void *library, struct transfer *transfer, const struct build_id *id,
+static int request(void *library, struct transfer *transfer, struct bytes id,
 		   enum download_kind kind, char **path)
 {
 	debuginfod_client *client = CALL(library, debuginfod_begin)();
@@ -43,7 +60,7 @@ static int request(void *library, struct transfer *transfer, const struct build_
 	CALL(library, debuginfod_set_progressfn)(client, on_progress);
 	fd = (kind == DOWNLOAD_EXECUTABLE ? CALL(library, debuginfod_find_executable)
 					  : CALL(library, debuginfod_find_debuginfo))(
-		client, id->bytes, id->size, path);
+		client, id.data, (int)id.size, path);
 	if (fd >= 0 && CALL(library, debuginfod_get_url)(client) && fstat(fd, &status) == 0) {
 		transfer->download.received = transfer->download.size = (uint64_t)status.st_size;
 		transfer->download.is_done = true;
@@ -53,18 +70,51 @@ static int request(void *library, struct transfer *transfer, const struct build_
 	return fd;
 }
 
-char *debuginfod_fetch(const struct locator *locator, const struct build_id *id,
-		       enum download_kind kind, const char *name)
+static void *new_health(void *context __attribute__((unused)), size_t *size)
 {
-	struct transfer transfer = {
-		locator->options, { .name = name, .is_debug_file = kind == DOWNLOAD_DEBUG_FILE }
-	};
+	*size = sizeof(struct server_health);
+	return NEW(struct server_health);
+}
+
+static struct server_health *health_of(struct locator *locator)
+{
+	static const struct recipe recipe = { new_health, free };
+
+	return holder_get(&locator->holder, &recipe, "", NULL)->value;
+}
+
+static void note_failure(const struct locator *locator, struct transfer *transfer, int cause)
+{
+	/* A server that fails slowly in any way would do so for every file. */
+	bool is_silent =
+		!transfer->download.received &&
+		(cause == ETIME || cause == ETIMEDOUT ||
+		 (cause != ENOENT && clock_now() - transfer->started_at > PATIENCE_NANOSECONDS));
+
+	if (is_silent || transfer->was_given_up) {
+		transfer->health->has_silent_server = true;
+		notes_add(locator->notes, SILENCE_NOTE);
+	} else if (cause != ENOENT) {
+		notes_add(locator->notes,
+			  "cannot download from debuginfod: %s; check DEBUGINFOD_URLS",
+			  strerror(cause));
+	}
+}
+
+char *debuginfod_fetch(struct locator *locator, struct bytes id, enum download_kind kind,
+		       const char *name)
+{
+	struct transfer transfer = { locator->options,
+				     .download = { .name = name,
+						   .is_debug_file = kind == DOWNLOAD_DEBUG_FILE } };
 	char *path = NULL;
 	void *library;
 	int fd;
 
-	if (!id->size || !locator->options->show_download)
+	if (!id.size || !locator->options->show_download)
 		return NULL;
+	transfer.health = health_of(locator);
+	transfer.started_at = clock_now();
 	library = LOAD_LIBRARY();
 	if (!library) {
 		notes_add(locator->notes, "DEBUGINFOD_URLS is locator, but " DEBUGINFOD_SONAME
@@ -75,9 +125,7 @@ char *debuginfod_fetch(const struct locator *locator, const struct build_id *id,
 	dlclose(library);
 	if (fd >= 0)
 		close(fd);
-	else if (fd != -ENOENT)
-		notes_add(locator->notes,
-			  "cannot download from debuginfod: %s; check DEBUGINFOD_URLS",
-			  strerror(-fd));
+	else
+		note_failure(locator, &transfer, -fd);
 	return path;
 }

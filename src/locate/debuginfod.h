@@ -8,6 +8,6 @@ enum download_kind {
 	DOWNLOAD_DEBUG_FILE,
 };
 
-/* The path in debuginfod's cache, for the caller to free, or NULL. name is for the user. */
-char *debuginfod_fetch(const struct locator *locator, const struct build_id *id,
-		       enum download_kind kind, const char *name);
+/* The path in debuginfod's cache, to be freed, or NULL. id is whole; name is for the user. */
+char *debuginfod_fetch(struct locator *locator, struct bytes id, enum download_kind kind,
+		       const char *name);

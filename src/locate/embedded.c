@@ -16,7 +16,7 @@ uint64_t embedded_address(const struct sought *sought, uint64_t offset)
 	/* Early versions took the mapping to begin at the lowest address of code. */
 	if (file->type == EMBEDDED_ELF)
 		return offset + file->min_address -
-		       (knows_offset ? file->min_address_offset : identity->first_offset);
+		       (knows_offset ? file->min_address_offset : identity->first_range.start);
 	if (file->type == EMBEDDED_MODULE && knows_offset &&
 	    (file->min_address || file->min_address_offset))
 		return offset + file->min_address - file->min_address_offset;

@@ -6,7 +6,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "image/elf/file.h"
+
+/* From the last sample until the recorder has written the last build id. */
+#define LONGEST_FINISH_SECONDS 120
 
 struct bytes host_vdso(void)
 {
@@ -19,9 +23,9 @@ struct bytes host_vdso(void)
 			       header->e_shoff + (size_t)header->e_shnum * header->e_shentsize };
 }
 
-struct build_id host_kernel_build_id(void)
+static struct build_id read_build_id(const char *path)
 {
-	int fd = open("/sys/kernel/notes", O_RDONLY | O_CLOEXEC);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	uint8_t notes[4096];
 	ssize_t size;
 
@@ -29,7 +33,21 @@ struct build_id host_kernel_build_id(void)
 		return (struct build_id){ 0 };
 	size = read(fd, notes, sizeof(notes));
 	close(fd);
-	return elf_notes_build_id((struct bytes){ notes, (size_t)MAX(size, 0) }, false);
+	return build_id_from(
+		elf_notes_build_id((struct bytes){ notes, (size_t)MAX(size, 0) }, false));
+}
+
+struct build_id host_kernel_build_id(void)
+{
+	return read_build_id("/sys/kernel/notes");
+}
+
+struct build_id host_module_build_id(const char *name)
+{
+	AUTO_FREE char *path = must_format("/sys/module/%.*s/notes/.note.gnu.build-id",
+					   (int)strcspn(name + 1, "]/"), name + 1);
+
+	return read_build_id(path);
 }
 
 bool host_made_recording(const struct recording_info *recording)
@@ -49,4 +67,13 @@ bool host_is_foreign_to(const struct recording_info *recording)
 	return recording && recording->os_release && uname(&host) == 0 &&
 	       !string_equals(recording->os_release, host.release) &&
 	       !(recording->hostname && string_equals(recording->hostname, host.nodename));
+}
+
+/* Samples count time from the boot, so the time of the file gives that of its boot. */
+bool host_is_in_boot(const struct recording_info *recording, int64_t last_second)
+{
+	int64_t booted_at = time(NULL) - (int64_t)(clock_now() / NANOSECONDS_PER_SECOND);
+
+	return last_second &&
+	       llabs(recording->modified_at - last_second - booted_at) < LONGEST_FINISH_SECONDS;
 }

@@ -21,8 +21,7 @@ static bool runs_on(const struct locator *locator, const struct elf_file *elf)
 	       (arch && arch == locator->arch->compat);
 }
 
-/* The first refusal is the one that the user hears of. It takes problem. */
-static void refuse(struct located *found, enum binary_status status, char *problem)
+void located_refuse(struct located *found, enum binary_status status, char *problem)
 {
 	if (found->problem) {
 		free(problem);
@@ -41,6 +40,14 @@ static bool lacks_its_code(const struct elf_file *elf)
 	return false;
 }
 
+/* The class of the kernel's own architecture needs no process to vouch for it. */
+static bool has_other_class(const struct sought *sought, const struct elf_file *elf)
+{
+	return elf->is_64 ? sought->process_bits == 32
+			  : sought->process_bits == 64 &&
+				    arch_from_elf(elf->machine, false) != sought->locator->arch;
+}
+
 /* It takes image. */
 static void consider(const struct sought *sought, struct image *image, struct located *found)
 {
@@ -49,13 +56,17 @@ static void consider(const struct sought *sought, struct image *image, struct lo
 	struct image **place = lacks_its_code(elf) ? &found->debug_file : &found->image;
 
 	if (wanted->size && !build_id_equals(wanted, &elf->build_id)) {
-		refuse(found, BINARY_MISMATCHED,
-		       must_format("%s has build id %s", elf->path,
-				   elf->build_id.size ? build_id_format(&elf->build_id).hex
-						      : "none"));
+		located_refuse(found, BINARY_MISMATCHED,
+			       must_format("%s has build id %s", elf->path,
+					   elf->build_id.size ? build_id_format(&elf->build_id).hex
+							      : "none"));
 	} else if (!wanted->size && !runs_on(sought->locator, elf)) {
-		refuse(found, BINARY_MISMATCHED,
-		       must_format("%s is for another machine", elf->path));
+		located_refuse(found, BINARY_MISMATCHED,
+			       must_format("%s is for another machine", elf->path));
+	} else if (!wanted->size && has_other_class(sought, elf)) {
+		located_refuse(found, BINARY_MISMATCHED,
+			       must_format("%s is not for a %d-bit process", elf->path,
+					   sought->process_bits));
 	} else if (!*place) {
 		*place = image;
 		return;
@@ -63,7 +74,7 @@ static void consider(const struct sought *sought, struct image *image, struct lo
 	image_close(image);
 }
 
-static void try_path(const struct sought *sought, const char *path, struct located *found)
+void locate_at(const struct sought *sought, const char *path, struct located *found)
 {
 	struct image *image;
 	struct error err;
@@ -73,13 +84,21 @@ static void try_path(const struct sought *sought, const char *path, struct locat
 	if (image_open(sought->locator->store, path, &image, &err))
 		consider(sought, image, found);
 	else
-		refuse(found, BINARY_DAMAGED, must_strdup(err.message));
+		located_refuse(found, BINARY_DAMAGED, must_strdup(err.message));
+}
+
+void locate_proven(const struct sought *sought, const char *path, struct located *found)
+{
+	struct error err;
+
+	if (!image_open(sought->locator->store, path, &found->image, &err))
+		located_refuse(found, BINARY_DAMAGED, must_strdup(err.message));
 }
 
 void locate_among(const struct sought *sought, const struct path_list *list, struct located *found)
 {
 	vector_for_each(path, &list->paths)
-		try_path(sought, *path, found);
+		locate_at(sought, *path, found);
 }
 
 void locate_by_download(const struct sought *sought, struct located *found)
@@ -88,10 +107,10 @@ void locate_by_download(const struct sought *sought, struct located *found)
 
 	if (found->image)
 		return;
-	path = debuginfod_fetch(sought->locator, &sought->identity->build_id, DOWNLOAD_EXECUTABLE,
-				sought->name);
+	path = debuginfod_fetch(sought->locator, build_id_bytes(&sought->identity->build_id),
+				DOWNLOAD_EXECUTABLE, sought->name);
 	if (path)
-		try_path(sought, path, found);
+		locate_at(sought, path, found);
 }
 
 static void try_binary_caches(const struct sought *sought, struct located *found)
@@ -102,44 +121,8 @@ static void try_binary_caches(const struct sought *sought, struct located *found
 				     : android_cache_find(*root, &sought->identity->build_id);
 
 		if (path)
-			try_path(sought, path, found);
+			locate_at(sought, path, found);
 	}
-}
-
-/* Another machine's path means nothing here, unless a build id proves the file. */
-static void try_own_path(const struct sought *sought, const char *path, struct located *found)
-{
-	bool is_foreign = host_is_foreign_to(sought->locator->recording);
-	bool had_problem = found->problem;
-
-	if (!is_foreign && !sought->locator->roots.count) {
-		try_path(sought, path, found);
-	} else if (sought->identity->build_id.size) {
-		try_path(sought, path, found);
-		if (is_foreign && !had_problem) {
-			free(found->problem);
-			found->problem = NULL;
-		}
-	} else if (!sought->locator->roots.count && file_is_regular(path)) {
-		refuse(found, BINARY_MISSING,
-		       must_strdup(
-			       "it ran on another machine, and no build id was recorded to prove "
-			       "the file here (--symfs / uses it anyway)"));
-	}
-}
-
-void locate_file(const struct sought *sought, struct located *found)
-{
-	const struct build_id *id = &sought->identity->build_id;
-	AUTO_PATHS struct path_list list = { 0 };
-	AUTO_FREE char *path = identity_file_path(sought->identity);
-
-	search_caches(&list, sought->locator, id, CACHED_ELF);
-	search_symfs(&list, sought->locator, path);
-	locate_among(sought, &list, found);
-	try_own_path(sought, path, found);
-	try_binary_caches(sought, found);
-	locate_by_download(sought, found);
 }
 
 static void try_given_vdso(const struct sought *sought, const char *path, struct located *found)
@@ -151,7 +134,7 @@ static void try_given_vdso(const struct sought *sought, const char *path, struct
 	if (arch && sought->identity->is_compat)
 		arch = arch->compat;
 	if (!image_open(sought->locator->store, path, &image, &err))
-		refuse(found, BINARY_DAMAGED, must_strdup(err.message));
+		located_refuse(found, BINARY_DAMAGED, must_strdup(err.message));
 	else if (arch && arch != arch_from_elf(image_elf(image)->machine, image_elf(image)->is_64))
 		image_close(image);
 	else
@@ -169,7 +152,7 @@ static void try_own_vdso(const struct sought *sought, struct located *found)
 	if (!image)
 		return;
 	if (wanted->size ? build_id_equals(wanted, &image_elf(image)->build_id)
-			 : host_made_recording(sought->locator->recording))
+			 : sought->locator->is_local)
 		consider(sought, image, found);
 	else
 		image_close(image);

@@ -1,4 +1,5 @@
 /* Separate debug files. Each is proved by its build id or checksum, so any place may be tried. */
+#include <dirent.h>
 #include <libdeflate.h>
 
 #include "locate/cache.h"
@@ -8,9 +9,11 @@
 #define DEBUG_ROOT "/usr/lib/debug"
 
 struct debug_hunt {
-	const struct locator *locator;
+	struct locator *locator;
 	const struct image *code; /* May be NULL. */
+	const char *container;	  /* The root of one that still runs, or NULL. */
 	struct build_id id;
+	struct bytes whole_id; /* Empty without the code, as the recording may have cut it short. */
 	const char *link_name;
 	uint32_t link_checksum;
 	struct image *best;
@@ -49,6 +52,10 @@ static bool is_the_image(const struct debug_hunt *hunt, const struct elf_file *e
 
 static bool is_right_build(const struct debug_hunt *hunt, const struct elf_file *elf)
 {
+	if (hunt->whole_id.size > BUILD_ID_MAX_SIZE && elf->build_id.size)
+		return hunt->whole_id.size == elf->whole_build_id.size &&
+		       memcmp(hunt->whole_id.data, elf->whole_build_id.data, hunt->whole_id.size) ==
+			       0;
 	if (hunt->id.size && elf->build_id.size)
 		return build_id_equals(&hunt->id, &elf->build_id);
 	return *hunt->link_name &&
@@ -85,20 +92,53 @@ static void try_paths(struct debug_hunt *hunt, struct path_list *list)
 	path_list_free(list);
 }
 
-static void try_id(struct debug_hunt *hunt)
+/* Of a longer id only the start is known, so any file whose name begins with that may be it. */
+static void add_by_prefix(struct path_list *list, const char *folder, const char *prefix)
+{
+	DIR *listing = opendir(folder);
+
+	if (!listing)
+		return;
+	for (struct dirent *entry; (entry = readdir(listing));) {
+		if (string_starts_with(entry->d_name, prefix) &&
+		    string_ends_with(entry->d_name, ".debug"))
+			path_list_add(list, "%s/%s", folder, entry->d_name);
+	}
+	closedir(listing);
+}
+
+static void add_by_id(struct path_list *list, const struct debug_hunt *hunt, const char *root,
+		      const char *debug_root)
 {
 	struct build_id_text id = build_id_format(&hunt->id);
+	AUTO_FREE char *folder = must_format("%s%s/.build-id/%.2s", root, debug_root, id.hex);
+
+	if (hunt->whole_id.size > BUILD_ID_MAX_SIZE) {
+		AUTO_FREE char *whole = build_id_spell(hunt->whole_id);
+
+		path_list_add(list, "%s/%s.debug", folder, whole + 2);
+	} else if (!hunt->whole_id.size && hunt->id.size == BUILD_ID_MAX_SIZE &&
+		   !file_is_in_container(folder)) {
+		add_by_prefix(list, folder, id.hex + 2);
+		return;
+	}
+	path_list_add(list, "%s/%s.debug", folder, id.hex + 2);
+}
+
+static void try_id(struct debug_hunt *hunt)
+{
 	struct path_list list = { 0 };
 
 	if (!hunt->id.size)
 		return;
 	search_caches(&list, hunt->locator, &hunt->id, CACHED_DEBUG);
 	vector_for_each(root, &hunt->locator->roots) {
-		path_list_add(&list, "%s" DEBUG_ROOT "/.build-id/%.2s/%s.debug", *root, id.hex,
-			      id.hex + 2);
-		path_list_add(&list, "%s/.build-id/%.2s/%s.debug", *root, id.hex, id.hex + 2);
+		add_by_id(&list, hunt, *root, DEBUG_ROOT);
+		add_by_id(&list, hunt, *root, "");
 	}
-	path_list_add(&list, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id.hex, id.hex + 2);
+	if (hunt->container)
+		add_by_id(&list, hunt, hunt->container, DEBUG_ROOT);
+	add_by_id(&list, hunt, "", DEBUG_ROOT);
 	search_caches(&list, hunt->locator, &hunt->id, CACHED_ELF);
 	try_paths(hunt, &list);
 }
@@ -120,6 +160,10 @@ static void try_name(struct debug_hunt *hunt, const char *folder, const char *na
 		add_beside(&list, *root, folder, name);
 		path_list_add(&list, "%s" DEBUG_ROOT "%s/%s", *root, folder, name);
 		add_beside(&list, *root, "", name);
+	}
+	if (hunt->container) {
+		add_beside(&list, hunt->container, folder, name);
+		path_list_add(&list, "%s" DEBUG_ROOT "%s/%s", hunt->container, folder, name);
 	}
 	add_beside(&list, "", folder, name);
 	path_list_add(&list, DEBUG_ROOT "%s/%s", folder, name);
@@ -150,7 +194,9 @@ static void try_download(struct debug_hunt *hunt, const char *name)
 
 	if (is_over(hunt) || richness_of(image_elf(hunt->code)) == HAS_DWARF)
 		return;
-	path = debuginfod_fetch(hunt->locator, &hunt->id, DOWNLOAD_DEBUG_FILE, name);
+	path = debuginfod_fetch(hunt->locator,
+				hunt->whole_id.size ? hunt->whole_id : build_id_bytes(&hunt->id),
+				DOWNLOAD_DEBUG_FILE, name);
 	if (path)
 		try_path(hunt, path);
 }
@@ -182,7 +228,9 @@ struct image *locate_debug_file(const struct sought *sought, const struct image 
 	struct debug_hunt hunt = {
 		.locator = sought->locator,
 		.code = code,
+		.container = sought->identity->root,
 		.id = image ? image->build_id : sought->identity->build_id,
+		.whole_id = image ? image->whole_build_id : (struct bytes){ 0 },
 		.link_name = image ? debug_link_name(image) : "",
 		.link_checksum = image ? debug_link_checksum(image) : 0,
 	};
@@ -199,7 +247,7 @@ struct image *locate_debug_file(const struct sought *sought, const struct image 
 	return hunt.best;
 }
 
-struct image *locate_debug_file_by_id(const struct locator *locator, const struct build_id *id)
+struct image *locate_debug_file_by_id(struct locator *locator, const struct build_id *id)
 {
 	struct debug_hunt hunt = { .locator = locator, .id = *id, .link_name = "" };
 

@@ -1,5 +1,7 @@
 #include "locate/locator.h"
 
+#include "locate/host.h"
+
 /* symfs may be NULL. */
 static void add_root(struct locator *locator, const char *symfs)
 {
@@ -12,20 +14,27 @@ static void add_root(struct locator *locator, const char *symfs)
 void locator_start(struct locator *locator)
 {
 	const struct lookup_options *options = locator->options;
+	const struct recording_info *recording = locator->recording;
 
 	locator->store = options->store ? options->store : image_store_new(0);
+	locator->holder.store = locator->store;
 	add_root(locator, options->symfs);
 	add_root(locator, options->second_symfs);
 	if (options->cache)
 		vector_push(&locator->caches, must_strdup(options->cache));
+	locator->is_local = host_made_recording(recording);
+	if (recording && (recording->is_directory || file_is_regular(recording->path)))
+		locator->history.path = must_strdup(recording->path);
 }
 
 void locator_free(struct locator *locator)
 {
+	holder_release(&locator->holder);
 	if (!locator->options->store)
 		image_store_free(locator->store);
 	vector_for_each(cache, &locator->caches)
 		free(*cache);
 	vector_free(&locator->caches);
 	vector_free(&locator->roots);
+	history_free(&locator->history);
 }

@@ -5,7 +5,7 @@
 #include "image/demangle.h"
 #include "image/outside_lines.h"
 #include "image/store.h"
-#include "locate/identity.h"
+#include "locate/history.h"
 #include "perfdata/recording.h"
 
 struct download {
@@ -41,11 +41,25 @@ struct locator {
 	struct image_store *store;  /* That of the options, or else its own. */
 	VECTOR(const char *) roots; /* Each symfs. */
 	VECTOR(char *) caches;	    /* Each build-id cache. */
+	struct holder holder;
+	bool is_local; /* This machine made the recording. */
+	struct history history;
 };
 
-/* Fills in the store, the roots and the caches by the options. */
+/* Fills in the store and all that follows it. */
 void locator_start(struct locator *locator);
 void locator_free(struct locator *locator);
+
+/* What a recording says about one path, which may have led to several files. */
+struct recorded_path {
+	const char *path;
+	size_t listings;		    /* In the table of build ids. */
+	VECTOR(struct build_id) listed_ids; /* The distinct ones. */
+	/* For the thread that replays records. */
+	size_t file_count;
+	uint64_t last_device;
+	bool has_last_device, has_files_of_one_device;
+};
 
 /* One binary, as those who look for its files see it. */
 struct sought {
@@ -54,4 +68,6 @@ struct sought {
 	const char *name; /* For the user. */
 	const struct embedded_file
 		*embedded; /* The names that the recording has for it, or NULL. */
+	struct recorded_path *path;
+	atomic_uchar process_bits; /* 32 or 64 once a process that maps it has shown that. */
 };

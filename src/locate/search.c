@@ -4,7 +4,9 @@
 #include <stdio.h>
 
 #include "locate/cache.h"
-#include "locate/host.h"
+#include "locate/inode.h"
+#include "locate/pinned.h"
+#include "locate/running.h"
 
 void path_list_add(struct path_list *list, const char *format, ...)
 {
@@ -65,13 +67,33 @@ void search_symfs(struct path_list *list, const struct locator *locator, const c
 	}
 }
 
-void search_runtime_file(struct path_list *list, const struct locator *locator, const char *path)
+/* A map file is named by the pid that the process has in there. */
+static void search_container(struct path_list *list, const struct binary_identity *identity,
+			     const char *path)
 {
-	AUTO_FREE char *folder = path_directory(locator->recording->path);
+	int32_t pid = identity->is_jitdump ? 0 : running_inner_pid(identity->pid);
 
+	if (identity->is_jitdump)
+		path_list_add(list, "%s%s", identity->root, path);
+	else if (pid)
+		path_list_add(list, "%s" JIT_MAP_PATH, identity->root, pid);
+}
+
+void search_runtime_file(struct path_list *list, const struct sought *sought)
+{
+	const struct binary_identity *identity = sought->identity;
+	const struct locator *locator = sought->locator;
+	AUTO_FREE char *folder = path_directory(locator->recording->path);
+	AUTO_FREE char *path = identity_file_path(identity);
+	char *pinned;
+
+	if (pin_find(sought, &pinned) && pinned)
+		vector_push(&list->paths, pinned);
 	search_symfs(list, locator, path);
+	if (identity->root)
+		search_container(list, identity, path);
 	path_list_add(list, "%s/%s", folder, path_base_name(path));
 	/* Elsewhere, a file of this name belongs to another process that had the same pid. */
-	if (host_made_recording(locator->recording))
+	if (locator->is_local && inode_compare(&identity->file, path) != INODE_ELSEWHERE)
 		path_list_add(list, "%s", path);
 }

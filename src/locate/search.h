@@ -18,7 +18,8 @@ void search_caches(struct path_list *list, const struct locator *locator, const 
 		   const char *member);
 /* A path of the target under each symfs, mirrored and then by its last part alone. */
 void search_symfs(struct path_list *list, const struct locator *locator, const char *path);
-/* A file that a profiled process wrote: under a symfs, beside the recording, or where it was. */
-void search_runtime_file(struct path_list *list, const struct locator *locator, const char *path);
+/* A file that a process wrote: under a symfs, in its container, beside the recording or in place.
+ */
+void search_runtime_file(struct path_list *list, const struct sought *sought);
 /* NULL if none is a regular file. */
 const char *path_list_first_file(const struct path_list *list);

@@ -168,6 +168,11 @@ enum decode_result decode_side_band(const struct raw_record *raw, const struct e
 	case TYPE_KSYMBOL:
 		decode_ksymbol(&c, out);
 		break;
+	case TYPE_CGROUP:
+		out->kind = RECORD_CGROUP;
+		out->cgroup.id = cursor_u64(&c);
+		out->cgroup.path = cursor_string(&c);
+		break;
 	default:
 		return DECODE_UNUSED;
 	}

@@ -18,6 +18,7 @@ enum record_kind {
 	RECORD_LOST,	     /* Records that did not fit the ring buffer. */
 	RECORD_LOST_SAMPLES, /* Samples that the hardware or the kernel dropped. */
 	RECORD_KSYMBOL,
+	RECORD_CGROUP,
 };
 
 /* As much of a sample as putting it in order takes; sample_decode() reads the rest. */
@@ -67,6 +68,11 @@ struct ksymbol_record {
 	bool is_bpf, is_unregister;
 };
 
+struct cgroup_record {
+	uint64_t id;
+	const char *path;
+};
+
 struct record {
 	enum record_kind kind;
 	enum cpu_mode mode;
@@ -85,5 +91,6 @@ struct record {
 		struct switch_record context_switch;
 		struct lost_record lost;
 		struct ksymbol_record ksymbol;
+		struct cgroup_record cgroup;
 	};
 };

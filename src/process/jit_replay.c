@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/sort.h"
 #include "locate/jit/jitdump.h"
 
 #define TARGET_CLOCK_MONOTONIC 1
@@ -42,15 +43,19 @@ static struct space *start_with_other_clock(struct jit_replay *replay, struct sp
 }
 
 struct space *jit_replay_start(struct jit_replay *replay, struct space *space,
-			       struct binary_set *binaries, const struct record *mmap)
+			       struct binary_set *binaries, const struct record *mmap,
+			       const char *root)
 {
 	const struct event_attr *attr = &mmap->event->attr;
-	struct binary *binary = binary_set_get(binaries, (struct binary_identity){
-								 .kind = BINARY_JIT,
-								 .path = mmap->mmap.path,
-								 .pid = mmap->pid,
-								 .is_jitdump = true,
-							 });
+	struct binary *binary =
+		binary_set_get(binaries, (struct binary_identity){
+						 .kind = BINARY_JIT,
+						 .path = mmap->mmap.path,
+						 .pid = mmap->pid,
+						 .is_jitdump = true,
+						 .file = mapped_inode_of(&mmap->mmap),
+						 .root = root,
+					 });
 
 	/* A pack has the frames that came of the dump. */
 	if (binary == replay->binary || binaries->recording->is_packed)
@@ -70,6 +75,23 @@ struct space *jit_replay_start(struct jit_replay *replay, struct space *space,
 	return start_with_other_clock(replay, space, mmap->time);
 }
 
+void jit_replay_fork(struct jit_replay *child, struct jit_replay *parent, int32_t child_pid)
+{
+	parent->has_forked = true;
+	*child = *parent;
+	child->child_pid = child_pid;
+}
+
+/* In a container the dump has other pids than the recording, so the first load shows the owner's.
+ */
+static bool is_own_load(const struct jit_replay *replay, const struct jitdump *dump,
+			const struct jit_load *load)
+{
+	if (replay->child_pid)
+		return load->pid == replay->child_pid;
+	return !replay->has_forked || load->pid == dump->loads.items[0].pid;
+}
+
 struct space *jit_replay_advance(struct jit_replay *replay, struct space *space, uint64_t time)
 {
 	const struct jitdump *dump = binary_jitdump(replay->binary);
@@ -79,7 +101,8 @@ struct space *jit_replay_advance(struct jit_replay *replay, struct space *space,
 
 		if (time && load->time + replay->clock_offset > time)
 			break;
-		space = map_load(space, replay->binary, load);
+		if (is_own_load(replay, dump, load))
+			space = map_load(space, replay->binary, load);
 	}
 	return space;
 }
@@ -98,6 +121,37 @@ struct space *jit_replay_map_anonymous(struct space *space, struct mapping mappi
 		if (!is_inside || next->binary->identity.kind != BINARY_JIT)
 			space = space_map(space, gap);
 		gap.start = gap.end;
+	}
+	return space;
+}
+
+/* The first function that starts at or after an address, as an index. */
+static size_t first_function(const struct symtab *functions, uint64_t address)
+{
+	return address ? count_at_or_below(functions->symbols.items, functions->symbols.count,
+					   sizeof(struct symbol), address - 1)
+		       : 0;
+}
+
+bool jit_map_names_any(struct binary *map, const struct mapping *mapping)
+{
+	const struct symtab *functions = binary_symbols(map);
+
+	return first_function(functions, mapping->start) < first_function(functions, mapping->end);
+}
+
+struct space *jit_map_overlay(struct space *space, struct binary *map,
+			      const struct mapping *mapping)
+{
+	const struct symtab *functions = binary_symbols(map);
+	size_t end = first_function(functions, mapping->end);
+
+	for (size_t i = first_function(functions, mapping->start); i < end; i++) {
+		const struct symbol *function = &functions->symbols.items[i];
+
+		space = space_map(
+			space, (struct mapping){ function->start, MIN(function->end, mapping->end),
+						 function->start, map, .is_executable = true });
 	}
 	return space;
 }

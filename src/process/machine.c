@@ -2,16 +2,17 @@
 
 #include <stdio.h>
 
-#include "process/jit_replay.h"
+#include "perfdata/sample.h"
 #include "process/mappings.h"
 #include "process/thread_name.h"
+#include "process/user_memory.h"
 
 /* A thread is still sampled on its way out, so the last few that exited are kept. */
 #define EXITED_THREADS_KEPT 512
 
 struct process {
-	struct space *space, *before_exec;
-	struct jit_replay jit;
+	struct user_memory memory;
+	uint32_t pid_reuses;
 	size_t holders;
 };
 
@@ -22,15 +23,23 @@ struct thread {
 	size_t exit_number; /* From 1; 0 while it runs. */
 };
 
+/* Of a pid or tid whose thread has exited. */
+struct id_use {
+	uint32_t reuses;
+	bool is_free;
+};
+
 struct machine {
 	struct binary_set *binaries;
 	struct table threads; /* By tid. */
 	struct table tasks;
+	struct table id_uses; /* By tid. */
+	struct table cgroups; /* Their paths, by id. */
 	struct space *kernel_space;
 	int32_t exited[EXITED_THREADS_KEPT];
 	size_t exit_count;
 	bool merges_threads;
-	struct string_set comms;
+	struct string_set names;
 	struct arena arena;
 };
 
@@ -38,15 +47,23 @@ static bool is_same_task(const void *item, const void *key)
 {
 	const struct task *a = item, *b = key;
 
-	return a->pid == b->pid && a->tid == b->tid && a->comm == b->comm;
+	return a->pid == b->pid && a->tid == b->tid && a->comm == b->comm &&
+	       a->pid_reuses == b->pid_reuses && a->tid_reuses == b->tid_reuses &&
+	       a->cgroup == b->cgroup;
 }
 
-static const struct task *intern_task(struct machine *machine, int32_t pid, int32_t tid,
-				      const char *comm)
+static const char *keep_comm(struct machine *machine, const char *comm)
 {
 	AUTO_FREE char *merged = machine->merges_threads ? thread_name_without_numbers(comm) : NULL;
-	struct task key = { pid, tid, string_set_add(&machine->comms, merged ?: comm) };
-	uint64_t hash = hash_combine((uintptr_t)key.comm, (uint64_t)pid << 32 | (uint32_t)tid);
+
+	return string_set_add(&machine->names, merged ?: comm);
+}
+
+/* The strings must be the machine's. */
+static const struct task *intern_task(struct machine *machine, struct task key)
+{
+	uint64_t hash = hash_combine((uintptr_t)key.comm + (uintptr_t)key.cgroup + key.tid_reuses,
+				     (uint64_t)key.pid << 32 | (uint32_t)key.tid);
 	struct task *task = table_find(&machine->tasks, hash, is_same_task, &key);
 
 	if (!task) {
@@ -59,8 +76,7 @@ static const struct task *intern_task(struct machine *machine, int32_t pid, int3
 static void free_thread(struct thread *thread)
 {
 	if (--thread->process->holders == 0) {
-		space_release(thread->process->space);
-		space_release(thread->process->before_exec);
+		user_memory_free(&thread->process->memory);
 		free(thread->process);
 	}
 	free(thread);
@@ -78,12 +94,20 @@ static struct thread *add_thread(struct machine *machine, int32_t pid, int32_t t
 {
 	struct thread *thread = NEW(struct thread),
 		      *old = table_get(&machine->threads, (uint32_t)tid);
+	const struct id_use *use = table_get(&machine->id_uses, (uint32_t)tid);
+	struct task task = { pid, tid, .tid_reuses = use ? use->reuses : 0 };
 	char placeholder[16];
 
-	snprintf(placeholder, sizeof(placeholder), ":%d", tid);
-	thread->task = intern_task(machine, pid, tid, tid ? placeholder : "swapper");
-	thread->is_named = !tid;
 	thread->process = process ? process : NEW(struct process);
+	if (!process) {
+		thread->process->pid_reuses = task.tid_reuses;
+		thread->process->memory.has_reused_pid = task.tid_reuses;
+	}
+	snprintf(placeholder, sizeof(placeholder), ":%d", tid);
+	task.comm = keep_comm(machine, tid ? placeholder : "swapper");
+	task.pid_reuses = thread->process->pid_reuses;
+	thread->task = intern_task(machine, task);
+	thread->is_named = !tid;
 	thread->process->holders++;
 	if (old)
 		remove_thread(machine, old);
@@ -103,23 +127,25 @@ static struct thread *find_thread(struct machine *machine, int32_t pid, int32_t 
 
 static void rename_thread(struct machine *machine, struct thread *thread, const char *comm)
 {
-	thread->task = intern_task(machine, thread->task->pid, thread->task->tid, comm);
+	struct task task = *thread->task;
+
+	task.comm = keep_comm(machine, comm);
+	thread->task = intern_task(machine, task);
 	thread->is_named = true;
 }
 
 static void apply_comm(struct machine *machine, const struct record *record)
 {
 	struct thread *thread = find_thread(machine, record->pid, record->tid);
-	struct process *process = thread->process;
+	struct id_use *use = table_get(&machine->id_uses, (uint32_t)record->tid);
 
 	rename_thread(machine, thread, record->comm.name);
 	if (record->comm.is_exec) {
-		space_release(process->before_exec);
-		process->before_exec = process->space;
-		process->space = NULL;
-		process->jit = (struct jit_replay){ 0 };
+		user_memory_exec(&thread->process->memory);
 		/* An exec in another thread ends the leader, then takes its tid. */
 		thread->exit_number = 0;
+		if (use)
+			use->is_free = false;
 	}
 }
 
@@ -128,20 +154,32 @@ static void apply_fork(struct machine *machine, const struct record *record)
 	const struct task_record *fork = &record->task;
 	struct thread *parent = find_thread(machine, fork->parent_pid, fork->parent_tid), *child;
 	const char *comm = parent->is_named ? parent->task->comm : NULL;
+	struct id_use *use = table_get(&machine->id_uses, (uint32_t)record->tid);
 
+	if (use && use->is_free && !fork->is_synthesized)
+		*use = (struct id_use){ .reuses = use->reuses + 1 };
 	if (record->pid == fork->parent_pid) {
 		child = add_thread(machine, record->pid, record->tid, parent->process);
 	} else if (record->pid != record->tid) {
 		child = find_thread(machine, record->pid, record->tid);
 	} else {
-		struct space *inherited =
-			fork->is_synthesized ? NULL : space_hold(parent->process->space);
-
 		child = add_thread(machine, record->pid, record->tid, NULL);
-		child->process->space = inherited;
+		if (!fork->is_synthesized && record->tid != fork->parent_tid)
+			user_memory_fork(&child->process->memory, &parent->process->memory, record);
 	}
 	if (comm)
 		rename_thread(machine, child, comm);
+}
+
+static void free_id(struct machine *machine, int32_t tid)
+{
+	struct id_use *use = table_get(&machine->id_uses, (uint32_t)tid);
+
+	if (!use) {
+		use = ARENA_NEW(&machine->arena, struct id_use);
+		table_put(&machine->id_uses, (uint32_t)tid, use);
+	}
+	use->is_free = true;
 }
 
 static void apply_exit(struct machine *machine, const struct record *record)
@@ -151,6 +189,7 @@ static void apply_exit(struct machine *machine, const struct record *record)
 
 	if (!thread)
 		return;
+	free_id(machine, record->tid);
 	thread->exit_number = ++machine->exit_count;
 	oldest = table_get(&machine->threads, (uint32_t)*slot);
 	if (oldest && oldest->exit_number &&
@@ -159,32 +198,14 @@ static void apply_exit(struct machine *machine, const struct record *record)
 	*slot = record->tid;
 }
 
-static void apply_user_mmap(struct machine *machine, const struct record *record)
-{
-	struct process *process = find_thread(machine, record->pid, record->tid)->process;
-	struct mapping mapping;
-	enum binary_kind kind;
-
-	if (is_jitdump_mapping(&record->mmap)) {
-		process->space =
-			jit_replay_start(&process->jit, process->space, machine->binaries, record);
-		return;
-	}
-	mapping = user_mapping(machine->binaries, record);
-	kind = mapping.binary->identity.kind;
-	if (process->jit.binary && (kind == BINARY_JIT || kind == BINARY_NO_FILE))
-		process->space = jit_replay_map_anonymous(process->space, mapping);
-	else
-		process->space = space_map(process->space, mapping);
-}
-
 static void apply_mmap(struct machine *machine, const struct record *record)
 {
 	if (record->mode == CPU_MODE_KERNEL)
 		machine->kernel_space =
 			space_map(machine->kernel_space, kernel_mapping(machine->binaries, record));
 	else if (record->mode != CPU_MODE_GUEST_KERNEL)
-		apply_user_mmap(machine, record);
+		user_memory_map(&find_thread(machine, record->pid, record->tid)->process->memory,
+				machine->binaries, record);
 }
 
 static void apply_ksymbol(struct machine *machine, const struct ksymbol_record *ksymbol)
@@ -215,6 +236,11 @@ void machine_apply(struct machine *machine, const struct record *record)
 	case RECORD_KSYMBOL:
 		apply_ksymbol(machine, &record->ksymbol);
 		break;
+	case RECORD_CGROUP:
+		if (!table_get(&machine->cgroups, record->cgroup.id))
+			table_put(&machine->cgroups, record->cgroup.id,
+				  (void *)string_set_add(&machine->names, record->cgroup.path));
+		break;
 	default:
 		break;
 	}
@@ -229,26 +255,42 @@ const struct task *machine_writer(struct machine *machine, const struct record *
 {
 	bool has_subject = record->kind == RECORD_MMAP || record->kind == RECORD_COMM ||
 			   record->kind == RECORD_FORK || record->kind == RECORD_EXIT;
+	struct task writer;
 
 	if (!has_subject)
 		return machine_task(machine, record->writer_pid, record->writer_tid);
-	return intern_task(machine, record->writer_pid, record->writer_tid,
-			   machine_task(machine, record->pid, record->tid)->comm);
+	writer = *machine_task(machine, record->pid, record->tid);
+	writer.pid = record->writer_pid;
+	writer.tid = record->writer_tid;
+	return intern_task(machine, writer);
+}
+
+static void note_cgroup(struct machine *machine, struct thread *thread, const struct record *record)
+{
+	struct task task = *thread->task;
+	struct sample sample;
+
+	sample_decode(record->event, &record->sample, &sample);
+	task.cgroup = table_get(&machine->cgroups, sample.cgroup);
+	if (task.cgroup != thread->task->cgroup)
+		thread->task = intern_task(machine, task);
 }
 
 const struct task *machine_locate_sample(struct machine *machine, const struct record *sample,
 					 struct address_view *view)
 {
 	struct thread *thread = find_thread(machine, sample->pid, sample->tid);
-	struct process *process = thread->process;
+	struct user_memory *memory = &thread->process->memory;
 
-	if (process->before_exec && sample->mode == CPU_MODE_USER) {
-		space_release(process->before_exec);
-		process->before_exec = NULL;
+	if (memory->before_exec && sample->mode == CPU_MODE_USER) {
+		space_release(memory->before_exec);
+		memory->before_exec = NULL;
 	}
-	if (process->jit.binary)
-		process->space = jit_replay_advance(&process->jit, process->space, sample->time);
-	*view = (struct address_view){ process->space, process->before_exec, machine->kernel_space,
+	if (memory->jit.binary)
+		memory->space = jit_replay_advance(&memory->jit, memory->space, sample->time);
+	if (sample->event->attr.sample_type & SAMPLE_CGROUP)
+		note_cgroup(machine, thread, sample);
+	*view = (struct address_view){ memory->space, memory->before_exec, machine->kernel_space,
 				       binary_set_kernel(machine->binaries),
 				       thread->exit_number != 0 };
 	return thread->task;
@@ -271,8 +313,10 @@ void machine_free(struct machine *machine)
 		free_thread(slot->item);
 	table_free(&machine->threads);
 	table_free(&machine->tasks);
+	table_free(&machine->id_uses);
+	table_free(&machine->cgroups);
 	space_release(machine->kernel_space);
-	string_set_free(&machine->comms);
+	string_set_free(&machine->names);
 	arena_free(&machine->arena);
 	free(machine);
 }

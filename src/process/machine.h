@@ -8,6 +8,9 @@
 struct task {
 	int32_t pid, tid;
 	const char *comm; /* Equal names are equal pointers. */
+	/* How many processes had its pid before, and how many threads its tid. */
+	uint32_t pid_reuses, tid_reuses;
+	const char *cgroup; /* Of a sample that records one; equal as comm. Otherwise NULL. */
 };
 
 /* What a sample's addresses mean. Hold the spaces to keep them past the next record. */

@@ -12,22 +12,42 @@ static struct mapping span(uint64_t start, uint64_t size)
 				 .is_executable = true };
 }
 
-static bool is_anonymous(const char *path)
+bool is_anonymous_mapping(const struct mmap_record *mmap)
 {
+	const char *path = mmap->path;
+
+	if (mmap->build_id.size)
+		return false;
 	return string_equals(path, "//anon") || string_starts_with(path, "/dev/zero") ||
 	       string_starts_with(path, "/anon_hugepage") || string_starts_with(path, "[anon") ||
 	       string_starts_with(path, "/memfd:") || string_starts_with(path, "/SYSV") ||
 	       string_equals(path, "[heap]") || string_starts_with(path, "[stack");
 }
 
-struct mapping user_mapping(struct binary_set *binaries, const struct record *record)
+struct binary *jit_map_binary(struct binary_set *binaries, int32_t pid, const char *root)
+{
+	AUTO_FREE char *path = must_format(JIT_MAP_PATH, pid);
+
+	return binary_set_get(
+		binaries, (struct binary_identity){ BINARY_JIT, path, .pid = pid, .root = root });
+}
+
+struct mapping user_mapping(struct binary_set *binaries, const struct record *record,
+			    const char *root)
 {
 	const struct mmap_record *mmap = &record->mmap;
 	struct mapping mapping = span(mmap->start, mmap->size);
-	struct binary_identity identity = { BINARY_FILE, mmap->path, .build_id = mmap->build_id };
-	AUTO_FREE char *map_file = NULL;
+	struct binary_identity identity = {
+		.kind = BINARY_FILE,
+		.path = mmap->path,
+		.build_id = mmap->build_id,
+		.pid = record->pid,
+		.root = root,
+		.first_address = mmap->start,
+		.first_range = { mmap->file_offset, mmap->file_offset + mmap->size },
+	};
 
-	mapping.offset = identity.first_offset = mmap->file_offset;
+	mapping.offset = mmap->file_offset;
 	mapping.is_executable = mmap->is_executable;
 	if (string_equals(mmap->path, "[vdso]")) {
 		identity.kind = BINARY_VDSO;
@@ -39,20 +59,19 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 	} else if (binaries->recording->is_simpleperf &&
 		   (mmap->protection & PROTECTION_GENERATED_CODE)) {
 		identity.kind = BINARY_JIT;
-		identity.pid = record->pid;
 		mapping.offset = mapping.start;
-	} else if (is_anonymous(mmap->path) && !mmap->build_id.size) {
-		identity.kind = mmap->is_executable ? BINARY_JIT : BINARY_NO_FILE;
-		if (mmap->is_executable) {
-			map_file = must_format("/tmp/perf-%d.map", record->pid);
-			identity.path = map_file;
-			identity.pid = record->pid;
-		}
+	} else if (is_anonymous_mapping(mmap)) {
+		identity.kind = BINARY_NO_FILE;
+		if (mmap->is_executable)
+			mapping.binary = jit_map_binary(binaries, record->pid, root);
 		mapping.offset = mapping.start;
 	} else if (mmap->path[0] == '[' || !mmap->path[0]) {
 		identity.kind = BINARY_NO_FILE;
+	} else {
+		identity.file = mapped_inode_of(mmap);
 	}
-	mapping.binary = binary_set_get(binaries, identity);
+	if (!mapping.binary)
+		mapping.binary = binary_set_get(binaries, identity);
 	binary_note_mapping(mapping.binary, mmap);
 	return mapping;
 }
@@ -74,6 +93,7 @@ struct mapping kernel_mapping(struct binary_set *binaries, const struct record *
 							  .path = mmap->path,
 							  .build_id = mmap->build_id,
 							  .load_address = mmap->start,
+							  .size = mapping.end - mapping.start,
 						  });
 	return mapping;
 }

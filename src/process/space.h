@@ -12,6 +12,7 @@ struct mapping {
 	uint64_t offset; /* In the binary, of start. */
 	struct binary *binary;
 	bool is_executable;
+	bool is_moved; /* Anonymous memory that is taken for a copy of the code. */
 };
 
 /* NULL is the empty space. */

@@ -35,7 +35,10 @@ char *extra_file_under_symfs(const struct debug_search *search, const char *path
 
 char *extra_file_beside(const char *neighbour, const char *name)
 {
-	AUTO_FREE char *real = neighbour ? realpath(neighbour, NULL) : NULL;
+	/* realpath() would lead out of a container's root. */
+	AUTO_FREE char *real = !neighbour			 ? NULL
+			       : file_is_in_container(neighbour) ? must_strdup(neighbour)
+								 : realpath(neighbour, NULL);
 	AUTO_FREE char *directory = real ? path_directory(real) : NULL;
 
 	return directory ? must_format("%s/%s", directory, name) : NULL;

@@ -93,7 +93,7 @@ static void read_sections(struct elf_file *elf, struct header_table table, uint3
 		read_section(elf, table_entry(elf, table, i), names, &elf->sections[i]);
 }
 
-struct build_id elf_notes_build_id(struct bytes notes, bool swap)
+struct bytes elf_notes_build_id(struct bytes notes, bool swap)
 {
 	struct cursor c = cursor_over(notes, swap);
 
@@ -104,27 +104,28 @@ struct build_id elf_notes_build_id(struct bytes notes, bool swap)
 		cursor_skip(&c, -name_size & 3);
 		description = cursor_bytes(&c, size);
 		if (type == NT_GNU_BUILD_ID && string_equals(bytes_string(name, 0), "GNU"))
-			return build_id_from(description);
+			return description;
 		cursor_skip(&c, -size & 3);
 	}
-	return (struct build_id){ 0 };
+	return (struct bytes){ 0 };
 }
 
 static void find_build_id(struct elf_file *elf)
 {
-	for (size_t i = 0; i < elf->section_count && !elf->build_id.size; i++) {
+	for (size_t i = 0; i < elf->section_count && !elf->whole_build_id.size; i++) {
 		if (elf->sections[i].type == SHT_NOTE)
-			elf->build_id =
+			elf->whole_build_id =
 				elf_notes_build_id(stored_bytes(elf, &elf->sections[i]), elf->swap);
 	}
-	for (size_t i = 0; i < elf->segment_count && !elf->build_id.size; i++) {
+	for (size_t i = 0; i < elf->segment_count && !elf->whole_build_id.size; i++) {
 		const struct elf_segment *segment = &elf->segments[i];
 
 		if (segment->type == PT_NOTE)
-			elf->build_id = elf_notes_build_id(
+			elf->whole_build_id = elf_notes_build_id(
 				bytes_slice(elf->bytes, segment->offset, segment->file_size),
 				elf->swap);
 	}
+	elf->build_id = build_id_from(elf->whole_build_id);
 }
 
 static bool is_gnu_compressed(const struct elf_section *section)
@@ -406,6 +407,15 @@ bool elf_offset_to_address(const struct elf_file *elf, uint64_t offset, uint64_t
 
 		if (segment->type == PT_LOAD && offset - segment->offset < segment->file_size) {
 			*address = segment->address + (offset - segment->offset);
+			return true;
+		}
+	}
+	/* Older versions of `perf inject --jit` write no segments. */
+	for (size_t i = 0; !elf->segment_count && i < elf->section_count; i++) {
+		const struct elf_section *section = &elf->sections[i];
+
+		if (is_loaded_code(section) && offset - section->offset < section->size) {
+			*address = section->address + (offset - section->offset);
 			return true;
 		}
 	}

@@ -39,7 +39,8 @@ struct elf_file {
 	uint32_t flags;
 	uint64_t entry;
 	uint64_t imports_address; /* Of a relocatable file. */
-	struct build_id build_id;
+	struct build_id build_id; /* As a recording has it: at most its first 20 bytes. */
+	struct bytes whole_build_id;
 	struct elf_section *sections;
 	struct elf_segment *segments;
 	size_t section_count, segment_count;
@@ -86,4 +87,4 @@ struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address);
 bool elf_offset_to_address(const struct elf_file *elf, uint64_t offset, uint64_t *address);
 
 /* The GNU build id among a run of notes. */
-struct build_id elf_notes_build_id(struct bytes notes, bool swap);
+struct bytes elf_notes_build_id(struct bytes notes, bool swap);

@@ -39,12 +39,11 @@ static bool read_dump(const struct sought *sought, struct jit_file *jit, const c
 enum binary_status jit_locate(const struct sought *sought, struct jit_file **out, char **problem)
 {
 	AUTO_PATHS struct path_list list = { 0 };
-	AUTO_FREE char *recorded = identity_file_path(sought->identity);
 	struct jit_file *jit;
 	const char *path;
 	struct error err;
 
-	search_runtime_file(&list, sought->locator, recorded);
+	search_runtime_file(&list, sought);
 	path = path_list_first_file(&list);
 	if (!path)
 		return BINARY_MISSING;

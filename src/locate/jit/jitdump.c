@@ -28,21 +28,23 @@ struct jitdump_parser {
 };
 
 /* Until the addresses are settled, a load holds its function's number as its address. */
-static void add_load(struct jitdump *dump, uint64_t time, uint64_t start, size_t number)
+static void add_load(struct jitdump *dump, int32_t pid, uint64_t time, uint64_t start,
+		     size_t number)
 {
 	uint64_t size = dump->functions.items[number].code.size;
 
 	if (start + size > start && start + size < SPARE_ADDRESSES)
 		vector_push(&dump->loads,
-			    (struct jit_load){ time, start, size, .address = number });
+			    (struct jit_load){ time, start, size, .address = number, .pid = pid });
 }
 
 static void read_load(struct jitdump_parser *parser, uint64_t time, struct cursor *c)
 {
 	struct jit_function function = { .number = parser->dump->functions.count };
 	uint64_t size, code_index;
+	int32_t pid = (int32_t)cursor_u32(c);
 
-	cursor_skip(c, 2 * sizeof(uint32_t) + sizeof(uint64_t)); /* pid, tid and vma */
+	cursor_skip(c, sizeof(uint32_t) + sizeof(uint64_t)); /* tid and vma */
 	function.address = function.start = cursor_u64(c);
 	size = cursor_u64(c);
 	code_index = cursor_u64(c);
@@ -57,20 +59,21 @@ static void read_load(struct jitdump_parser *parser, uint64_t time, struct curso
 	vector_push(&parser->dump->functions, function);
 	if (!table_get(&parser->by_code_index, code_index))
 		table_put(&parser->by_code_index, code_index, (void *)(function.number + 1));
-	add_load(parser->dump, time, function.start, function.number);
+	add_load(parser->dump, pid, time, function.start, function.number);
 }
 
 static void read_move(struct jitdump_parser *parser, uint64_t time, struct cursor *c)
 {
 	uint64_t start;
 	size_t known;
+	int32_t pid = (int32_t)cursor_u32(c);
 
-	cursor_skip(c, 2 * sizeof(uint32_t) + 2 * sizeof(uint64_t)); /* pid, tid, vma, old place */
+	cursor_skip(c, sizeof(uint32_t) + 2 * sizeof(uint64_t)); /* tid, vma, old place */
 	start = cursor_u64(c);
 	cursor_u64(c);
 	known = (size_t)table_get(&parser->by_code_index, cursor_u64(c));
 	if (known && !c->overrun)
-		add_load(parser->dump, time, start, known - 1);
+		add_load(parser->dump, pid, time, start, known - 1);
 }
 
 static bool read_record(struct jitdump_parser *parser, struct cursor *file)

@@ -20,6 +20,7 @@ struct jit_function {
 struct jit_load {
 	uint64_t time, start, size;
 	uint64_t address; /* The function's. */
+	int32_t pid;	  /* A forked child may go on writing to its parent's dump. */
 	bool is_shared;	  /* Another load overlaps it. */
 };
 

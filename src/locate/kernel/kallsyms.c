@@ -23,7 +23,7 @@ const struct kallsyms_module *kallsyms_module(const struct kallsyms *kallsyms, c
 	return table_find(&kallsyms->modules, hash_string(name), is_module_named, name);
 }
 
-static struct symtab *table_of(struct kallsyms *kallsyms, const char *module_name)
+static struct symtab *table_of(struct kallsyms *kallsyms, const char *module_name, uint64_t address)
 {
 	struct kallsyms_module *module;
 
@@ -33,8 +33,11 @@ static struct symtab *table_of(struct kallsyms *kallsyms, const char *module_nam
 	if (!module) {
 		module = NEW(struct kallsyms_module);
 		module->name = module_name;
+		module->lowest = address;
 		table_insert(&kallsyms->modules, hash_string(module_name), module);
 	}
+	module->lowest = MIN(module->lowest, address);
+	module->highest = MAX(module->highest, address);
 	return &module->symbols;
 }
 
@@ -97,7 +100,7 @@ static bool parse_line(struct kallsyms *kallsyms, char *line)
 		note_bound(kallsyms, name, address);
 	if (address && (is_code || string_equals(name, "_text")) && name[0] != '$' &&
 	    !string_starts_with(name, ".L")) {
-		struct symtab *tab = table_of(kallsyms, take_word(&line));
+		struct symtab *tab = table_of(kallsyms, take_word(&line), address);
 
 		vector_push(&tab->symbols, symbol);
 	}

@@ -11,6 +11,7 @@
 struct kallsyms_module {
 	const char *name; /* With its brackets. */
 	struct symtab symbols;
+	uint64_t lowest, highest; /* Where its functions start. */
 };
 
 /* The tables hold code symbols, unsealed, whose names are in text. */

@@ -6,6 +6,13 @@
 
 #define KERNEL_PATH "[kernel.kallsyms]"
 
+enum kallsyms_origin {
+	KALLSYMS_GIVEN,	   /* By the user or an archive. */
+	KALLSYMS_RECORDED, /* Copied by the recorder for this very recording. */
+	KALLSYMS_CACHED,   /* Copied by the first recorder that ran on this build of the kernel. */
+	KALLSYMS_RUNNING,
+};
+
 struct kernel {
 	const struct locator *locator;
 	bool is_settled;
@@ -22,6 +29,11 @@ struct kernel {
 	char *kallsyms_path;		 /* NULL if it is part of the recording. */
 	uint64_t slide;			 /* Run-time address minus the address in kallsyms. */
 	struct error problem;
+	enum kallsyms_origin origin;
+
+	struct once reading_running;
+	const struct stored *running; /* The running kernel's list, once a module has asked. */
+	atomic_bool uses_running;
 
 	struct once opening_kcore;
 	char *kcore_folder;

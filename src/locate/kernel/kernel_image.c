@@ -3,7 +3,7 @@
 #include "image/elf/extra_symbols.h"
 #include "locate/cache.h"
 #include "locate/host.h"
-#include "locate/kernel/kernel_snapshot.h"
+#include "locate/kernel/kernel_listing.h"
 #include "locate/locate.h"
 
 static void add_usual_places(struct path_list *list, const char *root, const char *release)
@@ -17,7 +17,7 @@ static void add_usual_places(struct path_list *list, const char *root, const cha
 
 static void find_vmlinux(const struct sought *sought, struct located *found)
 {
-	const struct locator *locator = sought->locator;
+	struct locator *locator = sought->locator;
 	const struct build_id *id = &sought->identity->build_id;
 	const char *release = locator->recording->os_release;
 	AUTO_PATHS struct path_list list = { 0 };
@@ -104,7 +104,7 @@ static uint64_t find_slide(struct kernel *kernel, const struct sought *sought,
 
 	if (kernel->anchor_address && *kernel->anchor_symbol)
 		return kernel->anchor_address - linked_address(elf, kernel->anchor_symbol);
-	listed = kernel_listed_symbols(kernel, sought)
+	listed = kernel_listing_of(kernel, sought).symbols
 			 ? kallsyms_address(kernel->kallsyms, "_stext")
 			 : 0;
 	if (listed)
@@ -169,12 +169,13 @@ static void index_unique_names(const struct symtab *tab, struct table *out)
 	string_set_free(&seen);
 }
 
-static void correct_places(struct kernel_image *image, const struct symtab *listed, uint64_t base)
+static void correct_places(struct kernel_image *image, const struct kernel_listing *listing,
+			   uint64_t base)
 {
 	struct symtab own = { 0 };
 	struct table by_name = { 0 };
 
-	index_unique_names(listed, &by_name);
+	index_unique_names(listing->symbols, &by_name);
 	symtab_add_elf(&own, image_elf(image->file), SHT_SYMTAB);
 	vector_for_each(symbol, &own.symbols) {
 		const struct symbol *loaded =
@@ -183,7 +184,8 @@ static void correct_places(struct kernel_image *image, const struct symtab *list
 		vector_for_each(placed, &image->sections) {
 			uint64_t inside = symbol->start - placed->section->address;
 
-			if (loaded && !placed->is_confirmed && inside < placed->section->size) {
+			if (loaded && !placed->is_confirmed && inside < placed->section->size &&
+			    (placed->follows_stubs || !listing->may_be_stale)) {
 				placed->offset = loaded->start - base - inside;
 				placed->is_confirmed = true;
 			}
@@ -215,14 +217,16 @@ static void drop_unknown_places(struct kernel_image *image)
 static void place_image(struct kernel *kernel, const struct sought *sought,
 			struct kernel_image *image)
 {
+	struct kernel_listing listing;
+
 	if (sought->identity->kind == BINARY_KERNEL) {
 		image->slide = find_slide(kernel, sought, image_elf(image->file));
 		return;
 	}
 	place_sections(image);
-	if (kernel_listed_symbols(kernel, sought))
-		correct_places(image, kernel_listed_symbols(kernel, sought),
-			       sought->identity->load_address);
+	listing = kernel_listing_of(kernel, sought);
+	if (listing.symbols)
+		correct_places(image, &listing, sought->identity->load_address);
 	drop_unknown_places(image);
 }
 

@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "locate/bpf_code.h"
 #include "locate/embedded.h"
 #include "locate/kernel/kernel_image.h"
+#include "locate/kernel/kernel_listing.h"
 #include "locate/kernel/kernel_snapshot.h"
 
 struct kernel_part {
@@ -64,12 +66,33 @@ static bool has_embedded_names(const struct kernel_part *part)
 
 static bool has_listed_names(const struct kernel_part *part)
 {
-	return has_embedded_names(part) || kernel_listed_symbols(part->kernel, part->sought);
+	return has_embedded_names(part) || kernel_listing_of(part->kernel, part->sought).symbols;
+}
+
+static bool may_have_stale_names(const struct kernel_part *part)
+{
+	return !has_embedded_names(part) &&
+	       kernel_listing_of(part->kernel, part->sought).may_be_stale;
+}
+
+/* A module that came with the kernel has only one build. */
+bool kernel_part_is_doubtful(struct kernel_part *part)
+{
+	const struct recording_info *recording = part->sought->locator->recording;
+	uint64_t seconds = (recording->last_sample_time - recording->first_sample_time) /
+			   NANOSECONDS_PER_SECOND;
+	struct stat status;
+
+	return !part->uses_image && may_have_stale_names(part) &&
+	       !strstr(part->sought->identity->path, "/kernel/") &&
+	       file_status(part->kernel->kallsyms_path, &status) &&
+	       status.st_mtime + 1 < recording->modified_at - (int64_t)seconds;
 }
 
 bool kernel_part_needs_image(struct kernel_part *part)
 {
-	return part->sought->locator->options->vmlinux || !has_listed_names(part);
+	return part->sought->locator->options->vmlinux || !has_listed_names(part) ||
+	       may_have_stale_names(part);
 }
 
 enum binary_status kernel_part_locate(struct kernel_part *part, struct image **image,
@@ -88,6 +111,9 @@ enum binary_status kernel_part_locate(struct kernel_part *part, struct image **i
 		*problem = must_strdup(kernel->problem.message);
 	else if (part->image.problem)
 		*problem = must_strdup(part->image.problem);
+	else if (kernel->kallsyms && kallsyms_module(kernel->kallsyms, part->sought->name))
+		*problem = must_strdup(
+			"the kallsyms at hand is of another boot, or of another load of it");
 	return part->image.problem ? part->image.refusal : BINARY_MISSING;
 }
 
@@ -150,16 +176,16 @@ static const struct symtab *listed_symbols(struct kernel_part *part, uint64_t im
 {
 	static const struct recipe recipe = { move_listed, free_moved };
 	struct kernel *kernel = part->kernel;
-	struct listed_symbols how = { .listed = kernel_listed_symbols(kernel, part->sought) };
+	struct kernel_listing listing = kernel_listing_of(kernel, part->sought);
+	struct listed_symbols how = { .listed = listing.symbols };
 	AUTO_FREE char *key = NULL;
 
 	if (!how.listed)
 		return NULL;
-	how.shift = kernel->slide - image_slide;
+	how.shift = listing.slide - image_slide;
 	if (part->sought->identity->kind == BINARY_MODULE)
-		how.core = &kernel->kallsyms->core;
-	key = must_format("%zu %p %" PRIx64, kernel->kallsyms_number, (const void *)how.listed,
-			  how.shift);
+		how.core = &listing.kallsyms->core;
+	key = must_format("%zu %p %" PRIx64, listing.number, (const void *)how.listed, how.shift);
 	return holder_get(&kernel->holder, &recipe, key, &how)->value;
 }
 

@@ -22,6 +22,8 @@ enum binary_status kernel_part_locate(struct kernel_part *part, struct image **i
 				      char **problem);
 /* Whether its ELF file is used even when no lines are wanted. */
 bool kernel_part_needs_image(struct kernel_part *part);
+/* Whether its names come from a cached list that another build of it may have left. */
+bool kernel_part_is_doubtful(struct kernel_part *part);
 bool kernel_part_address(struct kernel_part *part, uint64_t offset, uint64_t *address);
 struct bytes kernel_part_code(struct kernel_part *part, uint64_t address);
 /* Once. NULL if the names are to come from the image. */

@@ -96,6 +96,7 @@ static bool try_kallsyms(struct kernel *kernel, const char *path)
 {
 	if (!path || !read_kallsyms(kernel, path))
 		return false;
+	free(kernel->kallsyms_path);
 	kernel->kallsyms_path = must_strdup(path);
 	return true;
 }
@@ -105,6 +106,7 @@ static bool try_embedded_kallsyms(struct kernel *kernel)
 	const struct recording_info *recording = kernel->locator->recording;
 	struct bytes text = recording->embedded_kallsyms;
 
+	kernel->origin = KALLSYMS_RECORDED;
 	if (recording->kcore_directory) {
 		AUTO_FREE char *path = must_format("%s/kallsyms", recording->kcore_directory);
 
@@ -116,13 +118,33 @@ static bool try_embedded_kallsyms(struct kernel *kernel)
 							       text, &kernel->problem));
 }
 
+/* The copy may be of any boot, so it is of no use unless the recording says where this one was. */
+static bool try_cached_kallsyms(struct kernel *kernel)
+{
+	AUTO_PATHS struct path_list list = { 0 };
+
+	kernel->origin = KALLSYMS_CACHED;
+	search_caches(&list, kernel->locator, &kernel->build_id, CACHED_KALLSYMS);
+	if (!kernel->locator->recording->kcore_directory && kernel_cached_kcore(kernel))
+		path_list_add(&list, "%s/kallsyms", kernel->kcore_folder);
+	if (!try_kallsyms(kernel, path_list_first_file(&list)))
+		return false;
+	if (kernel->anchor_address &&
+	    (!*kernel->anchor_symbol || kallsyms_address(kernel->kallsyms, kernel->anchor_symbol)))
+		return true;
+	use_kallsyms(kernel, NULL);
+	return error_set(
+		&kernel->problem, ERROR_NO_DATA,
+		"the recording hides the kernel's address, and the cached kallsyms may be of another boot");
+}
+
 static bool try_stored_kallsyms(struct kernel *kernel)
 {
 	AUTO_PATHS struct path_list list = { 0 };
 
-	search_caches(&list, kernel->locator, &kernel->build_id, CACHED_KALLSYMS);
-	if (!kernel->locator->recording->kcore_directory && kernel_cached_kcore(kernel))
-		path_list_add(&list, "%s/kallsyms", kernel->kcore_folder);
+	if (try_cached_kallsyms(kernel))
+		return true;
+	kernel->origin = KALLSYMS_GIVEN;
 	vector_for_each(root, &kernel->locator->roots)
 		path_list_add(&list, "%s/kallsyms", *root);
 	return try_kallsyms(kernel, path_list_first_file(&list));
@@ -139,6 +161,7 @@ static bool try_host_kallsyms_by_bounds(struct kernel *kernel)
 		return false;
 	if (read_kallsyms(kernel, HOST_KALLSYMS) && !kernel->slide &&
 	    kallsyms_address(kernel->kallsyms, "_etext") == kernel->text_end) {
+		free(kernel->kallsyms_path);
 		kernel->kallsyms_path = must_strdup(HOST_KALLSYMS);
 		return true;
 	}
@@ -147,18 +170,23 @@ static bool try_host_kallsyms_by_bounds(struct kernel *kernel)
 	return false;
 }
 
-static bool try_host_kallsyms(struct kernel *kernel)
+static bool is_running(const struct kernel *kernel)
 {
 	struct build_id running = host_kernel_build_id();
-	bool is_same_kernel = kernel->build_id.size
-				      ? build_id_equals(&kernel->build_id, &running)
-				      : host_made_recording(kernel->locator->recording);
 
+	return kernel->build_id.size ? build_id_equals(&kernel->build_id, &running)
+				     : kernel->locator->is_local;
+}
+
+static bool try_host_kallsyms(struct kernel *kernel)
+{
+	kernel->origin = KALLSYMS_RUNNING;
 	if (!kernel->build_id.size && !kernel->locator->recording->os_release)
 		return try_host_kallsyms_by_bounds(kernel);
-	if (!is_same_kernel || !try_kallsyms(kernel, HOST_KALLSYMS))
+	if (!is_running(kernel) || !try_kallsyms(kernel, HOST_KALLSYMS))
 		return false;
-	if (kernel->anchor_address && !kernel->slide)
+	/* The build id shows that only KASLR has moved the core since. */
+	if (kernel->anchor_address && (!kernel->slide || kernel->build_id.size))
 		return true;
 	use_kallsyms(kernel, NULL);
 	return error_set(&kernel->problem, ERROR_NO_DATA,
@@ -166,7 +194,7 @@ static bool try_host_kallsyms(struct kernel *kernel)
 						: "the recording hides the kernel's address");
 }
 
-static bool has_kallsyms(struct kernel *kernel)
+bool kernel_has_kallsyms(struct kernel *kernel)
 {
 	const char *given = kernel->locator->options->kallsyms;
 
@@ -182,17 +210,25 @@ static bool has_kallsyms(struct kernel *kernel)
 
 const char *kernel_kallsyms_path(struct kernel *kernel)
 {
-	return has_kallsyms(kernel) ? kernel->kallsyms_path : NULL;
+	if (kernel->uses_running)
+		return HOST_KALLSYMS;
+	return kernel_has_kallsyms(kernel) ? kernel->kallsyms_path : NULL;
 }
 
-const struct symtab *kernel_listed_symbols(struct kernel *kernel, const struct sought *sought)
+const struct stored *kernel_running_kallsyms(struct kernel *kernel)
 {
-	const struct kallsyms_module *module;
+	struct error ignored;
 
-	if (!has_kallsyms(kernel))
-		return NULL;
-	if (sought->identity->kind == BINARY_KERNEL)
-		return &kernel->kallsyms->core;
-	module = kallsyms_module(kernel->kallsyms, sought->name);
-	return module && !kernel->slide ? &module->symbols : NULL;
+	if (once_begin(&kernel->reading_running)) {
+		const struct stored *list =
+			is_running(kernel) && kernel->anchor_address
+				? kallsyms_read(&kernel->holder, HOST_KALLSYMS, &ignored)
+				: NULL;
+
+		if (list &&
+		    kallsyms_address(list->value, kernel->anchor_symbol) == kernel->anchor_address)
+			kernel->running = list;
+		once_end(&kernel->reading_running);
+	}
+	return kernel->running;
 }

@@ -6,8 +6,10 @@
 /* In a build-id cache, this holds a folder for each id, and that a folder for each copy. */
 #define CACHED_KCORES "[kernel.kcore]"
 
-/* NULL if kallsyms does not know the binary, or has a module where another boot put it. */
-const struct symtab *kernel_listed_symbols(struct kernel *kernel, const struct sought *sought);
+/* Chooses the list for the core kernel, on first use. False if there is none. */
+bool kernel_has_kallsyms(struct kernel *kernel);
+/* The value is the running kernel's struct kallsyms; NULL unless it is of the recorded boot. */
+const struct stored *kernel_running_kallsyms(struct kernel *kernel);
 /* From a run-time address to the end of its part of kcore; empty without one. */
 struct bytes kernel_memory(struct kernel *kernel, uint64_t address);
 
