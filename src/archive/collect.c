@@ -122,7 +122,8 @@ static void add_extra_file(void *collector, const char *path, const char *symfs_
 }
 
 /* content is empty if the file is known to be lost. */
-static void add_pinned(struct collector *collector, struct binary *binary, struct bytes content)
+static void add_pinned(struct archive_collector *collector, struct binary *binary,
+		       struct bytes content)
 {
 	size_t image = image_number(binary_shared_image(binary));
 	const struct binary *first = image ? table_get(&collector->pinned_images, image) : NULL;
@@ -141,7 +142,7 @@ static void add_pinned(struct collector *collector, struct binary *binary, struc
 	add_bytes(collector, MEMBER_SYMFS, file_path, content);
 }
 
-static void add_binary(struct collector *collector, struct binary *binary)
+static void add_binary(struct archive_collector *collector, struct binary *binary)
 {
 	struct bytes content =
 		binary_image(binary) ? binary_image(binary)->bytes : binary_jit_file(binary);

@@ -11,7 +11,7 @@
 const char *const filter_option_names[] = { "comms",	   "pid",	  "tid",   "cpu",
 					    "dsos",	   "symbols",	  "time",  "exclude-comms",
 					    "exclude-pid", "exclude-tid", "focus", "ignore",
-					    "drop-frames", NULL };
+					    "drop-frames", "cgroups",	  NULL };
 
 const char *input_path(const struct arguments *args)
 {
@@ -72,6 +72,8 @@ static bool add_filter(struct filter *filter, const struct option *option, const
 		return filter_add_names(&filter->recordings, value, err);
 	if (option_is(option, "comms"))
 		return filter_add_names(&filter->comms, value, err);
+	if (option_is(option, "cgroups"))
+		return filter_add_names(&filter->cgroups, value, err);
 	if (option_is(option, "dsos"))
 		return filter_add_names(&filter->binaries, value, err);
 	if (option_is(option, "symbols") &&

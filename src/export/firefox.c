@@ -135,18 +135,30 @@ static void write_samples(struct firefox *firefox, const struct thread_timeline 
 	json_close(json, '}');
 }
 
+/* The profiler wants each id once, so a reused one is "ID.1", "ID.2" and so on. */
+static void write_id(struct json *json, int32_t id, uint32_t reuses)
+{
+	if (reuses)
+		buffer_format(json_value(json), "\"%d.%u\"", id, reuses);
+	else
+		buffer_format(json_value(json), "\"%d\"", id);
+}
+
 static void write_thread(struct firefox *firefox, const struct thread_timeline *thread)
 {
 	const struct profile_task *task = thread->task;
 	const struct profile_task *leader =
-		table_get(&firefox->main_threads, host_wide_id(task->host, task->pid)) ?: task;
+		table_get(&firefox->main_threads, process_number(task)) ?: task;
 	struct json *json = &firefox->json;
 
 	json_open(json, '{');
 	json_string(json_key(json, "name"), task->comm);
 	json_string(json_key(json, "processName"), leader->comm);
-	buffer_format(json_value(json_key(json, "pid")), "\"%d\"", task->pid);
-	json_signed(json_key(json, "tid"), task->tid);
+	write_id(json_key(json, "pid"), task->pid, task->pid_reuses);
+	if (task->tid_reuses)
+		write_id(json_key(json, "tid"), task->tid, task->tid_reuses);
+	else
+		json_signed(json_key(json, "tid"), task->tid);
 	json_bool(json_key(json, "isMainThread"), task->pid == task->tid);
 	json_raw(json, "\"processType\":\"default\",\"processStartupTime\":0,"
 		       "\"processShutdownTime\":null,\"registerTime\":0,\"unregisterTime\":null,"
@@ -170,8 +182,7 @@ void firefox_write(const struct export_job *job)
 		const struct profile_task *task = (*thread)->task;
 
 		if (task->pid == task->tid)
-			table_put(&firefox.main_threads, host_wide_id(task->host, task->pid),
-				  (void *)task);
+			table_put(&firefox.main_threads, process_number(task), (void *)task);
 	}
 	json_open(json, '{');
 	write_meta(&firefox);

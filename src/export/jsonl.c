@@ -97,6 +97,8 @@ static void add_sample(struct jsonl *jsonl, struct batch *batch, const struct en
 	json_string(json_key(&json, "comm"), entry->task->comm);
 	json_signed(json_key(&json, "pid"), entry->task->pid);
 	json_signed(json_key(&json, "tid"), entry->task->tid);
+	if (entry->task->cgroup)
+		json_string(json_key(&json, "cgroup"), entry->task->cgroup);
 	if (record->event->attr.sample_type & SAMPLE_TIME)
 		json_unsigned(json_key(&json, "time"), record->time);
 	if (record->cpu != NO_CPU)

@@ -117,6 +117,8 @@ static void write_sample(struct pprof *pprof, const struct tally *tally)
 	add_label(pprof, "thread", task->comm);
 	add_id_label(pprof, "pid", task->pid);
 	add_id_label(pprof, "tid", task->tid);
+	if (task->cgroup)
+		add_label(pprof, "cgroup", task->cgroup);
 	finish_message(pprof, PROFILE_SAMPLE);
 }
 

@@ -9,7 +9,7 @@ struct thread_timelines thread_timelines_split(const struct profile *profile,
 	vector_for_each(timed, &profile->timeline) {
 		const struct tally *tally = &profile->tallies.items[timed->tally];
 		const struct profile_task *task = profile->tasks.items[tally->task];
-		uint64_t ids = (uint64_t)(uint32_t)task->pid << 32 | (uint32_t)task->tid;
+		uint64_t ids = hash_combine(process_number(task), thread_number(task));
 		struct thread_timeline *thread = table_get(&by_ids, ids);
 
 		if (tally->event != event->id)

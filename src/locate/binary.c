@@ -214,16 +214,20 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address)
 }
 
 /*
- * A build id fixes a file's addresses. Those of a kernel move at each boot, and a file without an
- * id may have been rebuilt, which the extent of the symbols shows.
+ * A build id fixes a file's addresses. Those of a kernel move at each boot, and a file without a
+ * recorded id may have been rebuilt, which its own id or the extent of its symbols shows.
  */
 static uint64_t edition_on_disk(struct binary *binary)
 {
 	const struct symtab *table = binary_symbols(binary);
+	const struct elf_file *file = binary_image(binary);
 	uint64_t edition = hash_combine(binary->identity.load_address, locate(binary)->status);
 
 	if ((binary->identity.build_id.size && !binary_is_kernel(binary)) || !table->symbols.count)
 		return edition;
+	if (binary->identity.kind == BINARY_FILE && file)
+		edition =
+			hash_combine(edition, hash_bytes(&file->build_id, sizeof(file->build_id)));
 	edition = hash_combine(edition, table->symbols.count);
 	edition = hash_combine(edition, table->symbols.items[0].start);
 	return hash_combine(edition, vector_last(&table->symbols)->start);

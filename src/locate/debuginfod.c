@@ -117,7 +117,7 @@ char *debuginfod_fetch(struct locator *locator, struct bytes id, enum download_k
 	transfer.started_at = clock_now();
 	library = LOAD_LIBRARY();
 	if (!library) {
-		notes_add(locator->notes, "DEBUGINFOD_URLS is locator, but " DEBUGINFOD_SONAME
+		notes_add(locator->notes, "DEBUGINFOD_URLS is set, but " DEBUGINFOD_SONAME
 					  " cannot be loaded; install it, or unset the variable");
 		return NULL;
 	}

@@ -19,7 +19,7 @@ struct past_file {
 };
 
 struct history_reader {
-	struct history *history;
+	struct file_history *history;
 	struct table processes;	 /* By pid. */
 	struct table last_files; /* By a hash of the path and of a process or its parent. */
 };
@@ -72,7 +72,7 @@ static void note_succession(struct history_reader *reader, struct past_file *fil
 
 static void read_mapping(struct history_reader *reader, const struct record *record)
 {
-	struct history *history = reader->history;
+	struct file_history *history = reader->history;
 	struct past_file key = { record->mmap.path, .file = mapped_inode_of(&record->mmap) }, *file;
 
 	if (!key.file.inode || !record->mmap.is_executable)
@@ -91,7 +91,7 @@ static void read_mapping(struct history_reader *reader, const struct record *rec
 
 static void read_record(struct history_reader *reader, const struct record *record)
 {
-	struct history *history = reader->history;
+	struct file_history *history = reader->history;
 
 	if (record->kind == RECORD_SAMPLE) {
 		history->first_time = history->first_time ? history->first_time : record->time;
@@ -109,7 +109,7 @@ static void read_record(struct history_reader *reader, const struct record *reco
 	}
 }
 
-static void read_all(struct history *history)
+static void read_all(struct file_history *history)
 {
 	struct history_reader reader = { .history = history };
 	struct recording *recording;
@@ -128,7 +128,7 @@ static void read_all(struct history *history)
 	table_free(&reader.last_files);
 }
 
-static struct history *once_read(struct history *history)
+static struct file_history *once_read(struct file_history *history)
 {
 	if (once_begin(&history->reading)) {
 		read_all(history);
@@ -137,12 +137,12 @@ static struct history *once_read(struct history *history)
 	return history;
 }
 
-static const struct past_file *find_file(struct history *history, struct past_file key)
+static const struct past_file *find_file(struct file_history *history, struct past_file key)
 {
 	return table_find(&once_read(history)->files, hash_file(&key), is_same_file, &key);
 }
 
-struct file_fate history_fate(struct history *history, const char *path,
+struct file_fate history_fate(struct file_history *history, const char *path,
 			      const struct mapped_inode *file)
 {
 	const struct past_file *past =
@@ -152,23 +152,23 @@ struct file_fate history_fate(struct history *history, const char *path,
 				   past && past->last_user->has_exited };
 }
 
-bool history_has_file(struct history *history, const char *path, const struct stat *status)
+bool history_has_file(struct file_history *history, const char *path, const struct stat *status)
 {
 	return find_file(history,
 			 (struct past_file){ path, .file = { status->st_dev, status->st_ino, 0 } });
 }
 
-int64_t history_first_second(struct history *history)
+int64_t history_first_second(struct file_history *history)
 {
 	return (int64_t)(once_read(history)->first_time / NANOSECONDS_PER_SECOND);
 }
 
-int64_t history_last_second(struct history *history)
+int64_t history_last_second(struct file_history *history)
 {
 	return (int64_t)(once_read(history)->last_time / NANOSECONDS_PER_SECOND);
 }
 
-void history_free(struct history *history)
+void history_free(struct file_history *history)
 {
 	table_free(&history->files);
 	string_set_free(&history->paths);

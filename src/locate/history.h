@@ -17,7 +17,7 @@ struct file_fate {
 };
 
 /* Set path, or leave it NULL for a recording that cannot be read twice. Any thread may ask. */
-struct history {
+struct file_history {
 	char *path;
 	struct once reading;
 	struct table files;
@@ -26,12 +26,12 @@ struct history {
 	uint64_t first_time, last_time;
 };
 
-void history_free(struct history *history);
+void history_free(struct file_history *history);
 
-struct file_fate history_fate(struct history *history, const char *path,
+struct file_fate history_fate(struct file_history *history, const char *path,
 			      const struct mapped_inode *file);
 /* Whether any process mapped the file of this status by this path. */
-bool history_has_file(struct history *history, const char *path, const struct stat *status);
+bool history_has_file(struct file_history *history, const char *path, const struct stat *status);
 /* Of the samples, in seconds of the recording's clock; 0 if unknown. */
-int64_t history_first_second(struct history *history);
-int64_t history_last_second(struct history *history);
+int64_t history_first_second(struct file_history *history);
+int64_t history_last_second(struct file_history *history);

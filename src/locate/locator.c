@@ -23,7 +23,8 @@ void locator_start(struct locator *locator)
 	if (options->cache)
 		vector_push(&locator->caches, must_strdup(options->cache));
 	locator->is_local = host_made_recording(recording);
-	if (recording && (recording->is_directory || file_is_regular(recording->path)))
+	if (recording && !recording->is_packed &&
+	    (recording->is_directory || file_is_regular(recording->path)))
 		locator->history.path = must_strdup(recording->path);
 }
 

@@ -43,7 +43,7 @@ struct locator {
 	VECTOR(char *) caches;	    /* Each build-id cache. */
 	struct holder holder;
 	bool is_local; /* This machine made the recording. */
-	struct history history;
+	struct file_history history;
 };
 
 /* Fills in the store and all that follows it. */

@@ -35,7 +35,7 @@ static bool is_listed(const struct sought *sought, const struct build_id *id)
 
 static bool was_there_all_along(const struct inquiry *inquiry)
 {
-	struct history *history = &inquiry->locator->history;
+	struct file_history *history = &inquiry->locator->history;
 	int64_t seconds = history_last_second(history) - history_first_second(history);
 
 	return inquiry->status.st_ctime + 1 < inquiry->locator->recording->modified_at - seconds;

@@ -12,7 +12,11 @@ static void write_identity(const struct binary_identity *identity, struct buffer
 	put_number(row, (uint32_t)identity->pid);
 	put_number(row, identity->load_address);
 	put_number(row, identity->size);
-	put_number(row, identity->first_offset);
+	put_number(row, identity->first_range.start);
+	put_number(row, identity->file.device);
+	put_number(row, identity->file.inode);
+	put_number(row, identity->file.generation);
+	put_number(row, identity->first_range.end);
 }
 
 static bool read_identity(struct cursor row, struct binary_identity *identity)
@@ -27,7 +31,11 @@ static bool read_identity(struct cursor row, struct binary_identity *identity)
 	identity->pid = (int32_t)take_number(&row);
 	identity->load_address = take_number(&row);
 	identity->size = take_number(&row);
-	identity->first_offset = take_number(&row);
+	identity->first_range.start = take_number(&row);
+	identity->file.device = take_number(&row);
+	identity->file.inode = take_number(&row);
+	identity->file.generation = (uint32_t)take_number(&row);
+	identity->first_range.end = take_number(&row);
 	return kind <= BINARY_NO_FILE;
 }
 

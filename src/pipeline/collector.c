@@ -42,6 +42,9 @@ static const struct profile_task *intern_task(struct collector *collector, const
 					      .host = profile->hosts.items[0],
 					      .pid = task->pid,
 					      .tid = task->tid,
+					      .pid_reuses = task->pid_reuses,
+					      .tid_reuses = task->tid_reuses,
+					      .cgroup = profile_string(profile, task->cgroup),
 					      .comm = profile_string(profile, task->comm),
 					      .is_filtered = !filter_passes_task(
 						      &collector->session->filter, task),

@@ -15,12 +15,12 @@ struct namer {
 	struct profile *profile;
 	const struct session *session;
 	const struct profile_options *options;
-	const struct frame *const *frames;	/* By location. */
-	struct found_names **found;		/* By location. */
-	struct arena *arenas;			/* By worker. */
-	VECTOR(struct binary *) binaries;	/* Those with locations, by first use. */
-	struct profile_binary **binary_rows;	/* By the binary's index. */
-	struct table symbols, functions, files; /* The first and last are keyed by a pointer. */
+	const struct frame *const *frames;		/* By location. */
+	struct found_names **found;			/* By location. */
+	struct arena *arenas;				/* By worker. */
+	VECTOR(struct binary *) binaries;		/* Those with locations, by first use. */
+	struct profile_binary **binary_rows;		/* By the binary's index. */
+	struct table builds, symbols, functions, files; /* The last is keyed by a pointer. */
 };
 
 static void list_binaries(struct namer *namer)
@@ -88,20 +88,33 @@ static void name_locations(void *context, size_t job, unsigned worker)
 	}
 }
 
+static bool is_same_build(const void *item, const void *key)
+{
+	const struct profile_binary *a = item, *b = key;
+
+	return a->kind == BINARY_FILE && b->kind == BINARY_FILE && a->path == b->path &&
+	       a->edition == b->edition && build_id_equals(&a->build_id, &b->build_id);
+}
+
+/* Each container has its own copy of a library, but those of one build and path are one row. */
 static void add_binary(struct namer *namer, struct binary *binary)
 {
 	struct profile *profile = namer->profile;
-	struct profile_binary *row = profile_add_row(
-		profile, binaries,
-		(struct profile_binary){ .kind = binary->identity.kind,
+	struct profile_binary wanted = { .kind = binary->identity.kind,
 					 .name = profile_string(profile, binary->name),
 					 .path = profile_string(profile, binary->identity.path),
 					 .build_id = binary->identity.build_id,
 					 .edition = binary_edition(binary),
 					 .recording = profile->recordings.items[0],
-					 .mapped_index = (uint32_t)binary->index });
+					 .mapped_index = (uint32_t)binary->index };
+	uint64_t hash = hash_combine((uintptr_t)wanted.path, wanted.edition);
+	struct profile_binary *row = table_find(&namer->builds, hash, is_same_build, &wanted);
 
-	row->namesake = row;
+	if (!row) {
+		row = profile_add_row(profile, binaries, wanted);
+		row->namesake = row;
+		table_insert(&namer->builds, hash, row);
+	}
 	namer->binary_rows[binary->index] = row;
 }
 
@@ -120,18 +133,22 @@ static struct function *add_function(struct namer *namer, struct function functi
 	return profile_add_row(profile, functions, function);
 }
 
-static bool is_of_binary(const void *item, const void *binary)
+static bool is_same_symbol(const void *item, const void *key)
 {
-	return ((const struct profile_symbol *)item)->binary == binary;
+	const struct profile_symbol *a = item, *b = key;
+
+	return a->binary == b->binary && a->start == b->start && string_equals(a->name, b->name);
 }
 
-/* Binaries that share an image share its symbols too, yet each has functions of its own. */
 static const struct function *intern_symbol(struct namer *namer, struct function wanted,
 					    const struct binary *binary,
 					    const struct symbol *symbol)
 {
-	uint64_t hash = hash_number((uintptr_t)symbol);
-	struct profile_symbol *row = table_find(&namer->symbols, hash, is_of_binary, wanted.binary);
+	struct profile_symbol key = { .binary = wanted.binary,
+				      .start = symbol->start,
+				      .name = symbol->name };
+	uint64_t hash = hash_combine(symbol->start, wanted.binary->id);
+	struct profile_symbol *row = table_find(&namer->symbols, hash, is_same_symbol, &key);
 	struct profile *profile = namer->profile;
 	struct function *function;
 
@@ -166,8 +183,8 @@ static bool is_same_function(const void *item, const void *key)
 static const struct function *intern_function(struct namer *namer, struct function wanted,
 					      const struct binary *binary)
 {
-	uint64_t hash =
-		hash_combine(wanted.name ? hash_string(wanted.name) : wanted.offset, binary->index);
+	uint64_t hash = hash_combine(wanted.name ? hash_string(wanted.name) : wanted.offset,
+				     wanted.binary->id);
 	struct function *function = table_find(&namer->functions, hash, is_same_function, &wanted);
 
 	if (!function) {
@@ -222,6 +239,7 @@ static void free_namer(struct namer *namer)
 	free(namer->found);
 	free(namer->binary_rows);
 	vector_free(&namer->binaries);
+	table_free(&namer->builds);
 	table_free(&namer->symbols);
 	table_free(&namer->functions);
 	table_free(&namer->files);

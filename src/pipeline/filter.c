@@ -194,6 +194,9 @@ bool filter_fit(const struct filter *wanted, const struct recording_info *record
 		    !check_recorded(recording, "time", SAMPLE_TIME, "-T", err))
 			return false;
 	}
+	if (own->cgroups.table.count &&
+	    !check_recorded(recording, "cgroups", SAMPLE_CGROUP, "--all-cgroups", err))
+		return false;
 	return !own->cpus.ranges.count ||
 	       check_recorded(recording, "cpu", SAMPLE_CPU, "--sample-cpu", err);
 }
@@ -209,6 +212,7 @@ void filter_free(struct filter *filter)
 	string_set_free(&filter->recordings);
 	vector_free(&filter->time_texts);
 	string_set_free(&filter->comms);
+	string_set_free(&filter->cgroups);
 	string_set_free(&filter->binaries);
 	string_set_free(&filter->symbols);
 	vector_free(&filter->pids.ranges);
@@ -247,6 +251,30 @@ static bool matches_name(const struct string_set *patterns, const char *name)
 	return false;
 }
 
+/* As `perf record -G` takes it, the name need not start with a slash. */
+static bool is_within(const char *cgroup, const char *name)
+{
+	size_t length;
+
+	name += strspn(name, "/");
+	cgroup += strspn(cgroup, "/");
+	length = strlen(name) - string_ends_with(name, "/");
+	return !length ||
+	       (strncmp(cgroup, name, length) == 0 && (!cgroup[length] || cgroup[length] == '/'));
+}
+
+/* A cgroup holds those below it. */
+static bool has_cgroup(const struct string_set *set, const char *cgroup)
+{
+	if (!set->table.count)
+		return true;
+	table_for_each(slot, &set->table) {
+		if (cgroup && is_within(cgroup, slot->item))
+			return true;
+	}
+	return false;
+}
+
 bool filter_passes_recording(const struct filter *filter, const char *path)
 {
 	return matches_name(&filter->recordings, path) ||
@@ -280,7 +308,7 @@ static bool is_excluded(const struct filter *filter, const struct task *task)
 
 bool filter_passes_task(const struct filter *filter, const struct task *task)
 {
-	return has_name(&filter->comms, task->comm) &&
+	return has_name(&filter->comms, task->comm) && has_cgroup(&filter->cgroups, task->cgroup) &&
 	       has_number(&filter->pids, (uint32_t)task->pid) &&
 	       has_number(&filter->tids, (uint32_t)task->tid) && !is_excluded(filter, task);
 }

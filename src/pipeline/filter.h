@@ -8,7 +8,7 @@
 
 struct filter {
 	struct string_set hosts, recordings; /* Names or patterns, which choose whole recordings. */
-	struct string_set comms, binaries, symbols;
+	struct string_set comms, cgroups, binaries, symbols;
 	struct number_ranges pids, tids, cpus;
 	struct string_set excluded_comms;
 	struct number_ranges excluded_pids, excluded_tids;

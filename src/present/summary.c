@@ -124,6 +124,8 @@ static void add_filter_advice(struct buffer *text, const struct session *session
 	    filter->excluded_comms.table.count || filter->excluded_pids.ranges.count ||
 	    filter->excluded_tids.ranges.count)
 		buffer_add_text(text, "; `report --tasks` lists the threads");
+	if (filter->cgroups.table.count)
+		buffer_add_text(text, "; `report --sort cgroup` lists the cgroups");
 	if (filter_selects_by_stack(filter))
 		buffer_add_text(
 			text,

@@ -89,7 +89,7 @@ static void map_file(struct user_memory *memory, struct binary_set *binaries,
 	if (!memory->program && mapping.is_executable)
 		memory->program = mapping.binary;
 	memory->space = space_map(memory->space, mapping);
-	if (!may_be_runtime_file(memory, &mapping))
+	if (binaries->recording->is_packed || !may_be_runtime_file(memory, &mapping))
 		return;
 	map = jit_map_of(memory, binaries, record->pid);
 	if (jit_map_names_any(map, &mapping) && binary_status(mapping.binary) != BINARY_FOUND)
@@ -103,7 +103,9 @@ static bool map_moved_text(struct user_memory *memory, struct binary_set *binari
 	struct mapping text;
 	struct binary *map;
 
-	if (!moved_text_find(memory->space, memory->program, anonymous, &text))
+	/* A pack has the frames that came of this. */
+	if (binaries->recording->is_packed ||
+	    !moved_text_find(memory->space, memory->program, anonymous, &text))
 		return false;
 	map = jit_map_of(memory, binaries, record->pid);
 	if (text.binary != memory->program && jit_map_names_any(map, anonymous))

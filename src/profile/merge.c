@@ -19,13 +19,13 @@ static bool is_same_task(const void *item, const void *key)
 {
 	const struct profile_task *a = item, *b = key;
 
-	return is_same_thread(a, b) && a->pid == b->pid && a->comm == b->comm &&
-	       a->is_filtered == b->is_filtered;
+	return is_same_thread(a, b) && process_number(a) == process_number(b) &&
+	       a->comm == b->comm && a->cgroup == b->cgroup && a->is_filtered == b->is_filtered;
 }
 
 static uint64_t hash_task(const struct profile_task *task)
 {
-	return hash_combine(host_wide_id(task->host, task->tid), (uintptr_t)task->comm);
+	return hash_combine(thread_number(task), (uintptr_t)task->comm);
 }
 
 static uint64_t hash_locations(const uint32_t *locations, uint32_t depth)
@@ -135,6 +135,7 @@ static struct profile_task *merge_task(struct merger *merger, struct profile_tas
 
 	wanted.host = merger->hosts[wanted.host->id];
 	wanted.comm = profile_string(merger->into, wanted.comm);
+	wanted.cgroup = profile_string(merger->into, wanted.cgroup);
 	task = table_find(&merger->index->tasks, hash_task(&wanted), is_same_task, &wanted);
 	if (!task) {
 		task = profile_add_row(merger->into, tasks, wanted);

@@ -67,8 +67,11 @@ struct profile_task {
 	uint32_t id;
 	const struct profile_host *host;
 	int32_t pid, tid;
-	const char *comm; /* Equal names are equal pointers. */
-	bool is_filtered; /* The filters on names and ids refuse it. */
+	/* How many processes had its pid before, and how many threads its tid. */
+	uint32_t pid_reuses, tid_reuses;
+	const char *cgroup; /* Its path, or NULL if unknown. Equal as comm. */
+	const char *comm;   /* Equal names are equal pointers. */
+	bool is_filtered;   /* The filters on names and ids refuse it. */
 };
 
 /* One build of a program, a library, a kernel or other code. */
@@ -244,15 +247,26 @@ static inline const char *host_name(const struct profile_host *host)
 	return host->name ? host->name : UNKNOWN_HOST;
 }
 
-/* A number for a process or thread id that is distinct across hosts. */
-static inline uint64_t host_wide_id(const struct profile_host *host, int32_t id)
+static inline uint64_t host_wide_id(const struct profile_host *host, uint32_t reuses, int32_t id)
 {
-	return (uint64_t)host->id << 32 | (uint32_t)id;
+	return (uint64_t)host->id << 44 | (uint64_t)(reuses & 0xfff) << 32 | (uint32_t)id;
+}
+
+/* Numbers that tell apart the threads, or processes, that had one id on two hosts or in turn. */
+static inline uint64_t thread_number(const struct profile_task *task)
+{
+	return host_wide_id(task->host, task->tid_reuses, task->tid);
+}
+
+/* It equals the number of the process's first thread. */
+static inline uint64_t process_number(const struct profile_task *task)
+{
+	return host_wide_id(task->host, task->pid_reuses, task->pid);
 }
 
 static inline bool is_same_thread(const struct profile_task *a, const struct profile_task *b)
 {
-	return a->host == b->host && a->tid == b->tid;
+	return thread_number(a) == thread_number(b);
 }
 
 static inline const struct level *location_real_level(const struct location *location)

@@ -51,6 +51,7 @@ const struct option option_table[] = {
 	{ "comms", 'C', FOR_DIFF, VALUE("NAME,..."), "only these thread names" },
 	{ "pid", 0, FOR_VIEWS, VALUE("PID,..."), "only these processes" },
 	{ "tid", 0, FOR_VIEWS, VALUE("TID,..."), "only these threads" },
+	{ "cgroups", 0, FOR_VIEWS, VALUE("PATH,..."), "only these cgroups, and those below them" },
 	{ "cpu", 'C', FOR_VIEWS & ~FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
 	{ "cpu", 0, FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
 	{ "dsos", 'd', FOR_VIEWS & ~FOR_SCRIPT, VALUE("NAME,..."),

@@ -23,19 +23,17 @@ struct key_value site_source_line(const struct site *site, bool full_path)
 	return (struct key_value){ .type = VALUE_NONE };
 }
 
-const struct profile_task *key_values_last_task(struct key_values *values,
-						const struct profile_host *host, int32_t tid)
+const struct profile_task *key_values_last_task(struct key_values *values, uint64_t number)
 {
 	const struct profile *profile = values->profile;
 
 	for (size_t i = values->last_tasks.count ? 0 : profile->tasks.count; i--;) {
 		const struct profile_task *task = profile->tasks.items[i];
 
-		if (!table_get(&values->last_tasks, host_wide_id(task->host, task->tid)))
-			table_put(&values->last_tasks, host_wide_id(task->host, task->tid),
-				  (void *)task);
+		if (!table_get(&values->last_tasks, thread_number(task)))
+			table_put(&values->last_tasks, thread_number(task), (void *)task);
 	}
-	return table_get(&values->last_tasks, host_wide_id(host, tid));
+	return table_get(&values->last_tasks, number);
 }
 
 uint64_t key_value_hash(const struct key_value *value)

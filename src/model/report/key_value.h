@@ -62,8 +62,7 @@ struct key_values {
 const struct key_value *key_values_get(struct key_values *values, const struct sort_key *key,
 				       const struct key_input *input);
 /* The thread under the last name that it had in a sample; NULL if it has no samples. */
-const struct profile_task *key_values_last_task(struct key_values *values,
-						const struct profile_host *host, int32_t tid);
+const struct profile_task *key_values_last_task(struct key_values *values, uint64_t number);
 void key_values_free(struct key_values *values);
 
 /* These two also serve for values from different histograms of one profile. */

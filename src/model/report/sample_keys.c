@@ -12,25 +12,24 @@ static struct key_value read_command(const struct key_input *input)
 }
 
 /* A thread goes by the last name that it had in a sample. */
-static struct key_value value_of_thread(const struct key_input *input, int32_t id)
+static struct key_value value_of_thread(const struct key_input *input, int32_t id, uint64_t number)
 {
 	const struct profile_task *task = task_of(input);
 
 	return (struct key_value){ .type = VALUE_THREAD,
 				   .number = (uint32_t)id,
-				   .identity = task->host->id,
-				   .task = key_values_last_task(input->values, task->host, id)
-						   ?: task };
+				   .identity = number,
+				   .task = key_values_last_task(input->values, number) ?: task };
 }
 
 static struct key_value read_thread(const struct key_input *input)
 {
-	return value_of_thread(input, task_of(input)->tid);
+	return value_of_thread(input, task_of(input)->tid, thread_number(task_of(input)));
 }
 
 static struct key_value read_process(const struct key_input *input)
 {
-	return value_of_thread(input, task_of(input)->pid);
+	return value_of_thread(input, task_of(input)->pid, process_number(task_of(input)));
 }
 
 static struct key_value read_cpu(const struct key_input *input)
@@ -65,6 +64,11 @@ static struct key_value read_host(const struct key_input *input)
 	return value_of_text(task_of(input)->host->name);
 }
 
+static struct key_value read_cgroup(const struct key_input *input)
+{
+	return value_of_text(task_of(input)->cgroup);
+}
+
 static struct key_value read_text_cell(const struct key_input *input)
 {
 	return value_of_text(input_cell(input).text);
@@ -91,6 +95,8 @@ static const struct sort_key keys[] = {
 	  .release = 1 },
 	{ "trace", "Trace output", SCOPE_SAMPLE, VALUE_TEXT, read_payload, .needs = NEEDS_PAYLOAD,
 	  .absent = "N/A", .release = 1 },
+	{ "cgroup", "Cgroup", SCOPE_THREAD, VALUE_TEXT, read_cgroup, .absent = "unknown",
+	  .sample_field = SAMPLE_CGROUP, .record_flag = "--all-cgroups" },
 	{ "host", "Host", SCOPE_THREAD, VALUE_TEXT, read_host, .absent = UNKNOWN_HOST },
 	{ "recording", "Recording", SCOPE_SAMPLE, VALUE_TEXT, read_text_cell,
 	  .dimension = &dimension_recording },

@@ -30,6 +30,7 @@ static const struct field_name {
 	{ "data_src", FIELD_DATA_SRC, SAMPLE_DATA_SRC, "-d" },
 	{ "ins_lat", FIELD_INS_LAT, SAMPLE_WEIGHT_STRUCT, "-W" },
 	{ "retire_lat", FIELD_RETIRE_LAT, SAMPLE_WEIGHT_STRUCT, "-W" },
+	{ "cgroup", FIELD_CGROUP, SAMPLE_CGROUP, "--all-cgroups" },
 	{ "ip", FIELD_IP, 0, NULL },
 	{ "sym", FIELD_SYM, 0, NULL },
 	{ "symoff", FIELD_SYMOFF, 0, NULL },
@@ -50,7 +51,7 @@ static const struct field_name {
 
 static const char perf_only_fields[] =
 	",flags,bpf-output,callindent,insn,disasm,insnlen,brstackinsn,brstackinsnlen,brstackdisasm,"
-	"synth,metric,ipc,machine_pid,vcpu,cgroup,brcntr,";
+	"synth,metric,ipc,machine_pid,vcpu,brcntr,";
 
 static const char *const type_names[FIELD_EVENT_TYPES] = {
 	[EVENT_HARDWARE] = "hw", [EVENT_SOFTWARE] = "sw",      [EVENT_TRACEPOINT] = "trace",

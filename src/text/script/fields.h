@@ -36,6 +36,7 @@ enum script_field {
 	FIELD_DATA_PAGE_SIZE = 1 << 28,
 	FIELD_CODE_PAGE_SIZE = 1 << 29,
 	FIELD_TOD = 1 << 30,
+	FIELD_CGROUP = 1U << 31,
 };
 
 #define FIELD_EVENT_TYPES (EVENT_BREAKPOINT + 2) /* The last is for all other types. */

@@ -136,6 +136,10 @@ static void print_values(const struct script *script, const struct layout *layou
 		buffer_add_unsigned(text, entry->sample.instruction_latency, 16, ' ');
 	if (layout->fields & FIELD_RETIRE_LAT)
 		buffer_add_unsigned(text, entry->sample.retire_latency, 16, ' ');
+	if (layout->fields & FIELD_CGROUP) {
+		buffer_add_char(text, ' ');
+		buffer_add_name(text, entry->task->cgroup ? entry->task->cgroup : "unknown");
+	}
 	if (layout->fields & FIELD_UNWIND)
 		buffer_format(text, "%sunwind:%s ",
 			      text->size && !strchr(" \n", text->data[text->size - 1]) ? " " : "",
