@@ -11,10 +11,17 @@
 #define DEFAULT_INTERVAL 1000000 /* In nanoseconds. */
 #define INTERVAL_GAPS 1001	 /* How many gaps the interval is estimated from. */
 
-static const char *const categories[LABEL_KIND_COUNT][2] = {
-	[LABEL_USER] = { "User", "yellow" },	  [LABEL_INLINED] = { "Inlined", "lightblue" },
-	[LABEL_KERNEL] = { "Kernel", "orange" },  [LABEL_JIT] = { "JIT", "green" },
-	[LABEL_UNNAMED] = { "Unnamed", "brown" }, [LABEL_THREAD] = { "Other", "grey" },
+static const char *const categories[][2] = {
+	[LABEL_USER] = { "User", "yellow" },	     [LABEL_INLINED] = { "Inlined", "lightblue" },
+	[LABEL_KERNEL] = { "Kernel", "orange" },     [LABEL_JIT] = { "JIT", "green" },
+	[LABEL_UNNAMED] = { "Unnamed", "brown" },    [LABEL_THREAD] = { "Other", "grey" },
+	[IDLE_CATEGORY] = { "Idle", "transparent" },
+};
+
+/* A row of a thread's table of samples. */
+struct sample_row {
+	uint64_t time, weight, cpu_time;
+	uint32_t stack;
 };
 
 struct firefox {
@@ -24,6 +31,7 @@ struct firefox {
 	struct thread_timelines threads;
 	struct table main_threads; /* By pid. */
 	struct firefox_tables tables;
+	VECTOR(struct sample_row) rows; /* Of the thread at hand. */
 };
 
 /* The median gap between a thread's samples. */
@@ -45,10 +53,10 @@ static uint64_t find_interval(const struct thread_timelines *threads)
 	return count ? gaps[count / 2] : DEFAULT_INTERVAL;
 }
 
-static void write_categories(struct json *json)
+static void write_categories(struct json *json, bool has_waits)
 {
 	json_open(json_key(json, "categories"), '[');
-	for (size_t i = 0; i < LABEL_KIND_COUNT; i++) {
+	for (size_t i = 0; i < IDLE_CATEGORY + (size_t)has_waits; i++) {
 		json_open(json, '{');
 		json_string(json_key(json, "name"), categories[i][0]);
 		json_string(json_key(json, "color"), categories[i][1]);
@@ -72,7 +80,9 @@ static void write_meta(struct firefox *firefox)
 	json_string(json_key(json, "product"), product);
 	json_string(json_key(json, "oscpu"), system);
 	json_string(json_key(json, "abi"), first->host->machine ?: "");
-	json_milliseconds(json_key(json, "interval"), find_interval(&firefox->threads));
+	json_milliseconds(json_key(json, "interval"), job->source.event->is_thread_time
+							      ? DEFAULT_INTERVAL
+							      : find_interval(&firefox->threads));
 	json_raw(json,
 		 "\"importedFrom\":\"reperf " REPERF_VERSION "\",\"startTime\":0,"
 		 "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,\"markerSchema\":[],"
@@ -80,58 +90,91 @@ static void write_meta(struct firefox *firefox)
 	if (job->source.event->counts_time)
 		json_raw(json, "\"sampleUnits\":{\"time\":\"ms\",\"eventDelay\":\"ms\","
 			       "\"threadCPUDelta\":\"ns\"}");
-	write_categories(json);
+	write_categories(json, job->source.event->is_thread_time);
 	json_close(json, '}');
 }
 
-static void write_periods(struct json *json, const struct thread_timeline *thread,
-			  void (*write)(struct json *json, uint64_t period))
+/*
+ * The profiler shows a sample's stack from its time on, but takes its CPU time to lie before it. So
+ * a stretch of time needs a row at each end.
+ */
+static void add_stretch_rows(struct firefox *firefox, const struct timed_sample *timed,
+			     uint64_t weight)
 {
-	json_open(json, '[');
-	vector_for_each(timed, &thread->timed_samples)
-		write(json, (*timed)->period);
-	json_close(json, ']');
+	const struct tally *tally = &firefox->profile->tallies.items[timed->tally];
+	enum thread_state state = tally_state(firefox->profile, tally);
+	bool is_running = state == THREAD_RUNNING;
+	uint32_t stack =
+		is_running ? firefox_tables_stack(&firefox->tables, tally->stack)
+			   : firefox_tables_waiting_stack(&firefox->tables, tally->stack, state);
+
+	vector_push(&firefox->rows, (struct sample_row){ timed->time, weight, 0, stack });
+	vector_push(&firefox->rows, (struct sample_row){ timed->time + timed->period, 0,
+							 is_running ? timed->period : 0, stack });
 }
 
-static void write_weights(struct firefox *firefox, const struct thread_timeline *thread)
+static void list_rows(struct firefox *firefox, const struct thread_timeline *thread)
 {
-	bool is_time = firefox->job->source.event->counts_time;
+	firefox->rows.count = 0;
+	vector_for_each(item, &thread->timed_samples) {
+		const struct timed_sample *timed = *item;
+		uint32_t stack = firefox->profile->tallies.items[timed->tally].stack;
+		uint64_t weight = firefox->job->counts_samples ? 1 : timed->period;
+
+		if (firefox->job->source.event->is_thread_time)
+			add_stretch_rows(firefox, timed, weight);
+		else
+			vector_push(&firefox->rows,
+				    (struct sample_row){
+					    timed->time, weight, timed->period,
+					    firefox_tables_stack(&firefox->tables, stack) });
+	}
+}
+
+static void write_weights(struct firefox *firefox)
+{
+	const struct export_job *job = firefox->job;
+	bool weighs_time = job->source.event->counts_time && !job->counts_samples;
 	struct json *json = &firefox->json;
 
-	if (is_time)
-		write_periods(json_key(json, "threadCPUDelta"), thread, json_unsigned);
-	if (firefox->job->counts_samples) {
-		json_raw(json, "\"weightType\":\"samples\",\"weight\":null");
+	if (job->source.event->counts_time) {
+		json_open(json_key(json, "threadCPUDelta"), '[');
+		vector_for_each(row, &firefox->rows)
+			json_unsigned(json, row->cpu_time);
+		json_close(json, ']');
+	}
+	json_string(json_key(json, "weightType"), weighs_time ? "tracing-ms" : "samples");
+	if (job->counts_samples && !job->source.event->is_thread_time) {
+		json_raw(json, "\"weight\":null");
 		return;
 	}
-	json_string(json_key(json, "weightType"), is_time ? "tracing-ms" : "samples");
-	write_periods(json_key(json, "weight"), thread,
-		      is_time ? json_milliseconds : json_unsigned);
+	json_open(json_key(json, "weight"), '[');
+	vector_for_each(row, &firefox->rows)
+		(weighs_time ? json_milliseconds : json_unsigned)(json, row->weight);
+	json_close(json, ']');
 }
 
 static void write_samples(struct firefox *firefox, const struct thread_timeline *thread)
 {
-	const struct profile *profile = firefox->profile;
 	uint64_t time = thread->task->host->first_time;
 	struct json *json = &firefox->json;
 
+	list_rows(firefox, thread);
 	json_open(json_key(json, "samples"), '{');
-	json_unsigned(json_key(json, "length"), thread->timed_samples.count);
+	json_unsigned(json_key(json, "length"), firefox->rows.count);
 	json_open(json_key(json, "stack"), '[');
-	vector_for_each(timed, &thread->timed_samples)
-		json_unsigned(json,
-			      firefox_tables_stack(&firefox->tables,
-						   profile->tallies.items[(*timed)->tally].stack));
+	vector_for_each(row, &firefox->rows)
+		json_unsigned(json, row->stack);
 	json_close(json, ']');
 	json_open(json_key(json, "timeDeltas"), '[');
-	vector_for_each(timed, &thread->timed_samples) {
-		uint64_t next = MAX(time, (*timed)->time); /* The profiler searches by time. */
+	vector_for_each(row, &firefox->rows) {
+		uint64_t next = MAX(time, row->time); /* The profiler searches by time. */
 
 		json_milliseconds(json, next - time);
 		time = next;
 	}
 	json_close(json, ']');
-	write_weights(firefox, thread);
+	write_weights(firefox);
 	json_close(json, '}');
 }
 
@@ -195,6 +238,7 @@ void firefox_write(const struct export_job *job)
 	buffer_add_char(json->text, '\n');
 
 	firefox_tables_free(&firefox.tables);
+	vector_free(&firefox.rows);
 	table_free(&firefox.main_threads);
 	thread_timelines_free(&firefox.threads);
 }

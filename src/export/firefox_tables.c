@@ -35,6 +35,7 @@ void firefox_tables_free(struct firefox_tables *tables)
 	labels_free(&tables->labels);
 	prefix_tree_free(&tables->stacks);
 	free(tables->stack_nodes);
+	vector_free(&tables->wait_labels);
 }
 
 uint32_t firefox_tables_stack(struct firefox_tables *tables, uint32_t stack)
@@ -53,6 +54,27 @@ uint32_t firefox_tables_stack(struct firefox_tables *tables, uint32_t stack)
 		tables->stack_nodes[stack] = node;
 	}
 	return node - 1; /* The table has no row for the root. */
+}
+
+static void add_wait_labels(struct firefox_tables *tables)
+{
+	for (enum thread_state state = THREAD_RUNNABLE; state < THREAD_STATE_COUNT; state++) {
+		AUTO_FREE char *name = must_format("[%s]", thread_state_name(state));
+
+		vector_push(&tables->wait_labels, labels_add_thread(&tables->labels, name));
+	}
+}
+
+uint32_t firefox_tables_waiting_stack(struct firefox_tables *tables, uint32_t stack,
+				      enum thread_state state)
+{
+	uint32_t first_frame = tables->labels.first_level[tables->profile->locations.count];
+	uint32_t caller = firefox_tables_stack(tables, stack) + 1;
+
+	if (!tables->wait_labels.count)
+		add_wait_labels(tables);
+	return prefix_tree_child(&tables->stacks, caller, first_frame + state - THREAD_RUNNABLE) -
+	       1;
 }
 
 static void column_add(struct number_column *column, uint64_t cell)
@@ -181,6 +203,16 @@ static void add_frames(struct table_writer *writer, const struct location *locat
 	}
 }
 
+static void add_wait_frame(uint32_t label, struct frame_columns *columns)
+{
+	column_add(&columns->addresses, NONE);
+	column_add(&columns->depths, 0);
+	column_add(&columns->categories, IDLE_CATEGORY);
+	column_add(&columns->functions, label);
+	column_add(&columns->symbols, NONE);
+	column_add(&columns->lines, NONE);
+}
+
 static void write_frame_table(struct table_writer *writer)
 {
 	struct frame_columns columns = { 0 };
@@ -189,6 +221,8 @@ static void write_frame_table(struct table_writer *writer)
 
 	vector_for_each(location, &writer->tables->profile->locations)
 		add_frames(writer, location, &columns);
+	vector_for_each(label, &writer->tables->wait_labels)
+		add_wait_frame(*label, &columns);
 	count = columns.functions.cells.count;
 	open_table(json, "frameTable", count);
 	write_column(json, "address", &columns.addresses, "-1");
@@ -212,7 +246,9 @@ static void write_function_table(struct table_writer *writer)
 
 	vector_for_each(label, &labels->all) {
 		column_add(&names, string_table_add(&writer->strings, (*label)->name));
-		column_add(&resources, library_of(writer, (*label)->function->binary));
+		column_add(&resources, (*label)->function
+					       ? library_of(writer, (*label)->function->binary)
+					       : NONE);
 		column_add(&sources, writer->function_sources[(*label)->id]);
 	}
 	open_table(json, "funcTable", count);

@@ -105,6 +105,23 @@ static void write_tasks(struct page *page)
 	json_close(json, ']');
 }
 
+/* The state of each of the event's tallies, as an index into the names. */
+static void write_states(struct page *page, const struct profile_event *event)
+{
+	struct json *json = &page->json;
+
+	json_open(json_key(json, "stateNames"), '[');
+	for (enum thread_state state = 0; state < THREAD_STATE_COUNT; state++)
+		json_string(json, thread_state_name(state));
+	json_close(json, ']');
+	json_open(json_key(json, "states"), '[');
+	vector_for_each(tally, &page->profile->tallies) {
+		if (tally->event == event->id && is_exported(page, tally))
+			json_unsigned(json, tally_state(page->profile, tally));
+	}
+	json_close(json, ']');
+}
+
 /* Four numbers for each tally: task, node, samples and period. */
 static void write_event(struct page *page, const struct profile_event *event)
 {
@@ -113,6 +130,8 @@ static void write_event(struct page *page, const struct profile_event *event)
 	json_open(json, '{');
 	json_string(json_key(json, "name"), event->name);
 	json_bool(json_key(json, "countsTime"), event->counts_time);
+	if (event->is_thread_time)
+		write_states(page, event);
 	json_open(json_key(json, "tallies"), '[');
 	for (size_t i = 0; i < page->profile->tallies.count; i++) {
 		const struct tally *tally = &page->profile->tallies.items[i];

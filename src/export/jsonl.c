@@ -99,10 +99,14 @@ static void add_sample(struct jsonl *jsonl, struct batch *batch, const struct en
 	json_signed(json_key(&json, "tid"), entry->task->tid);
 	if (entry->task->cgroup)
 		json_string(json_key(&json, "cgroup"), entry->task->cgroup);
-	if (record->event->attr.sample_type & SAMPLE_TIME)
+	if ((record->event->attr.sample_type & SAMPLE_TIME) && !entry->wait.has_no_time)
 		json_unsigned(json_key(&json, "time"), record->time);
 	if (record->cpu != NO_CPU)
 		json_unsigned(json_key(&json, "cpu"), record->cpu);
+	if (entry->wait.state) {
+		json_string(json_key(&json, "state"), thread_state_name(entry->wait.state));
+		json_string(json_key(&json, "waker"), entry->wait.waker);
+	}
 	json_string(json_key(&json, "stack_end"), stack_end_name(entry->end));
 	if (entry->is_stitched)
 		json_bool(json_key(&json, "stitched"), true);
@@ -144,7 +148,8 @@ bool jsonl_stream(const struct export_job *job, struct session *session)
 		.demand = { .stacks = true,
 			    .symbols = true,
 			    .lines = job->detail != NAME_SYMBOL,
-			    .merges_unknown_frames = true },
+			    .merges_unknown_frames = true,
+			    .timeline = true },
 		.context = &jsonl,
 		.format = format_sample,
 		.write = write_text,

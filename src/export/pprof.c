@@ -119,6 +119,8 @@ static void write_sample(struct pprof *pprof, const struct tally *tally)
 	add_id_label(pprof, "tid", task->tid);
 	if (task->cgroup)
 		add_label(pprof, "cgroup", task->cgroup);
+	if (tally_state(pprof->profile, tally))
+		add_label(pprof, "state", thread_state_name(tally_state(pprof->profile, tally)));
 	finish_message(pprof, PROFILE_SAMPLE);
 }
 

@@ -101,13 +101,20 @@ static void measure(struct graph *graph)
 	}
 }
 
+/* A frame that mostly waits has the colour of that state. */
+static const char *class_of(const struct graph *graph, uint32_t node)
+{
+	return thread_state_name(flame_main_wait(graph->flame, node))
+		       ?: label_kind_name(graph->flame->nodes.items[node].label->kind);
+}
+
 static void add_class(const struct graph *graph, uint32_t node)
 {
 	const struct label *label = graph->flame->nodes.items[node].label;
 	double change = graph->old_totals ? change_of(graph, node) : 0;
 
 	if (!graph->old_totals)
-		buffer_format(graph->text, "%s shade%u", label_kind_name(label->kind),
+		buffer_format(graph->text, "%s shade%u", class_of(graph, node),
 			      (unsigned)(hash_string(label->name) % SHADE_COUNT));
 	else if (__builtin_fabs(change) < SMALLEST_SHARE)
 		buffer_add_text(graph->text, "same");
@@ -129,6 +136,22 @@ static void add_weight(const struct graph *graph, uint64_t weight)
 			      job->counts_samples ? "sample" : "event", weight == 1 ? "" : "s");
 }
 
+static void add_states(const struct graph *graph, uint32_t node)
+{
+	const char *separator = "; ";
+
+	for (enum thread_state state = THREAD_RUNNING;
+	     graph->flame->states.count && state < THREAD_STATE_COUNT; state++) {
+		uint64_t weight = graph->flame->states.items[node].of[state];
+
+		if (!weight)
+			continue;
+		buffer_format(graph->text, "%s%s ", separator, thread_state_name(state));
+		add_weight(graph, weight);
+		separator = ", ";
+	}
+}
+
 /* The name on one line, and what is known of the frame on the next. */
 static void add_tooltip(const struct graph *graph, uint32_t index)
 {
@@ -148,6 +171,7 @@ static void add_tooltip(const struct graph *graph, uint32_t index)
 		buffer_add_text(text, function->is_inlined ? ", inlined in " : ", in ");
 		add_xml_name(text, function->binary->name, SIZE_MAX);
 	}
+	add_states(graph, index);
 	buffer_add_text(text, "</title>");
 }
 
@@ -189,12 +213,20 @@ static void add_legend_entry(struct buffer *text, const char *name, unsigned pla
 
 static void add_legend(const struct graph *graph)
 {
-	bool is_used[LABEL_KIND_COUNT] = { 0 };
+	/* The last name is too long to have another after it. */
+	static const enum thread_state states[] = { THREAD_RUNNABLE, THREAD_SLEEPING,
+						    THREAD_WAITING, THREAD_UNKNOWN,
+						    THREAD_UNINTERRUPTIBLE };
+	bool is_used[LABEL_KIND_COUNT] = { 0 }, has_state[THREAD_STATE_COUNT] = { 0 };
 	unsigned place = 0;
 
 	buffer_add_text(graph->text, "<g id=\"legend\">\n");
-	vector_for_each(node, &graph->flame->nodes)
-		is_used[node->label->kind] = true;
+	for (uint32_t i = 0; i < graph->flame->nodes.count; i++) {
+		enum thread_state state = flame_main_wait(graph->flame, i);
+
+		has_state[state] = true;
+		is_used[graph->flame->nodes.items[i].label->kind] |= !state;
+	}
 	if (graph->old_totals) {
 		add_legend_entry(graph->text, "grew", place++);
 		add_legend_entry(graph->text, "shrank", place++);
@@ -202,6 +234,10 @@ static void add_legend(const struct graph *graph)
 	for (enum label_kind kind = 0; !graph->old_totals && kind < LABEL_THREAD; kind++) {
 		if (is_used[kind])
 			add_legend_entry(graph->text, label_kind_name(kind), place++);
+	}
+	for (size_t i = 0; !graph->old_totals && i < ARRAY_SIZE(states); i++) {
+		if (has_state[states[i]])
+			add_legend_entry(graph->text, thread_state_name(states[i]), place++);
 	}
 	buffer_add_text(graph->text, "</g>\n");
 }

@@ -26,6 +26,7 @@ static void add_tally(struct flame_builder *builder, const struct tally *tally)
 	struct labels *labels = &builder->flame->labels;
 	const struct flame_options *options = &builder->flame->options;
 	const char *thread = labels->profile->tasks.items[tally->task]->comm;
+	uint64_t weight = options->counts_samples ? tally->samples : tally->period;
 	uint32_t node = PREFIX_ROOT;
 	size_t depth;
 
@@ -43,7 +44,12 @@ static void add_tally(struct flame_builder *builder, const struct tally *tally)
 		node = prefix_tree_child(&builder->tree, node, labels_add_thread(labels, thread));
 	while (builder->self.count < builder->tree.nodes.count)
 		vector_push(&builder->self, 0);
-	builder->self.items[node] += options->counts_samples ? tally->samples : tally->period;
+	builder->self.items[node] += weight;
+	if (!labels->profile->events.items[tally->event]->is_thread_time)
+		return;
+	while (builder->flame->states.count < builder->tree.nodes.count)
+		vector_add(&builder->flame->states);
+	builder->flame->states.items[node].of[tally_state(labels->profile, tally)] += weight;
 }
 
 static void make_nodes(const struct flame_builder *builder)
@@ -66,6 +72,11 @@ static void make_nodes(const struct flame_builder *builder)
 	}
 	for (size_t i = count; --i;)
 		nodes[nodes[i].parent].total += nodes[i].total;
+	for (size_t i = flame->states.count; i-- > 1;) {
+		for (size_t state = 0; state < THREAD_STATE_COUNT; state++)
+			flame->states.items[nodes[i].parent].of[state] +=
+				flame->states.items[i].of[state];
+	}
 }
 
 static int compare_labels(const void *left, const void *right)
@@ -150,7 +161,21 @@ void flame_free(struct flame *flame)
 		return;
 	labels_free(&flame->labels);
 	vector_free(&flame->nodes);
+	vector_free(&flame->states);
 	free(flame);
+}
+
+enum thread_state flame_main_wait(const struct flame *flame, uint32_t node)
+{
+	const struct flame_node *own = &flame->nodes.items[node];
+
+	if (!flame->states.count || own->label->kind == LABEL_THREAD)
+		return THREAD_NO_STATE;
+	for (enum thread_state state = THREAD_RUNNABLE; state < THREAD_STATE_COUNT; state++) {
+		if (flame->states.items[node].of[state] > own->total / 2)
+			return state;
+	}
+	return THREAD_NO_STATE;
 }
 
 uint32_t flame_next(const struct flame *flame, uint32_t node, bool descends)

@@ -26,15 +26,25 @@ struct flame_node {
 	uint64_t total, self;
 };
 
+struct state_weights {
+	uint64_t of[THREAD_STATE_COUNT];
+};
+
 struct flame {
 	struct flame_options options;
 	struct labels labels;
 	VECTOR(struct flame_node) nodes; /* A node comes after its parent. */
+	/* Each node's total by state. Empty unless the event is off-cpu or wall. */
+	VECTOR(struct state_weights) states;
 };
 
 /* The caller owns the result, which borrows profile. */
 struct flame *flame_build(const struct profile *profile, const struct flame_options *options);
 void flame_free(struct flame *flame); /* Accepts NULL. */
+
+/* The state to colour a node by: one off the CPU that has most of its weight, or THREAD_NO_STATE.
+ */
+enum thread_state flame_main_wait(const struct flame *flame, uint32_t node);
 
 /* The node after this one, depth first, or FLAME_ROOT. Without descends, its subtree is skipped. */
 uint32_t flame_next(const struct flame *flame, uint32_t node, bool descends);

@@ -2,6 +2,7 @@
 
 #include "base/fatal.h"
 #include "base/prefetch.h"
+#include "base/sort.h"
 #include "pipeline/pipeline.h"
 #include "profile/intern.h"
 
@@ -296,6 +297,10 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 	open_dimensions(&collector);
 	pipeline_run(session, &consumer);
 	stop_collecting(&collector);
+	/* A stretch of time becomes a sample only once it is over and its stack is known. */
+	if (session->made_events.count)
+		sort_by_leading_u64(profile->timeline.items, profile->timeline.count,
+				    sizeof(struct timed_sample));
 	profile_complete_header(profile, session);
 	since = session->timing.end;
 	profile_name_locations(profile, session, options, collector.frames.items);

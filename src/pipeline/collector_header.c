@@ -22,7 +22,8 @@ static bool counts_time(const struct event *event)
 		(attr->config == SOFTWARE_CPU_CLOCK || attr->config == SOFTWARE_TASK_CLOCK));
 }
 
-static void add_event(struct profile *profile, const struct event *event)
+static void add_event(struct profile *profile, const struct session *session,
+		      const struct event *event)
 {
 	struct profile_event *row = profile_add_row(
 		profile, events,
@@ -36,6 +37,7 @@ static void add_event(struct profile *profile, const struct event *event)
 			.counts_kernel = !attr_has(&event->attr, ATTR_EXCLUDE_KERNEL),
 			.counts_time = counts_time(event),
 			.is_thread_time = event->is_thread_time,
+			.repeats_others = event->is_thread_time && !session->options.waits.view,
 			.frequency = attr_has(&event->attr, ATTR_FREQUENCY)
 					     ? event->attr.sample_period
 					     : 0,
@@ -55,7 +57,7 @@ static const char *sole_name(struct profile *profile, const struct string_set *n
 static void add_new_events(struct profile *profile, const struct session *session)
 {
 	while (profile->events.count < session_event_count(session))
-		add_event(profile, session_event(session, profile->events.count));
+		add_event(profile, session, session_event(session, profile->events.count));
 }
 
 struct profile *profile_describe(const struct session *session)

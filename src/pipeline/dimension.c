@@ -44,7 +44,7 @@ static uint64_t read_state(const struct sample_question *question)
 	return question->entry->wait.state;
 }
 
-const struct dimension dimension_state = { "state", .number = read_state };
+const struct dimension dimension_state = { STATE_COLUMN, .number = read_state };
 
 static void read_waker(const struct sample_question *question, struct buffer *text)
 {
@@ -52,4 +52,4 @@ static void read_waker(const struct sample_question *question, struct buffer *te
 		buffer_add_text(text, question->entry->wait.waker);
 }
 
-const struct dimension dimension_waker = { "waker", .text = read_waker };
+const struct dimension dimension_waker = { WAKER_COLUMN, .text = read_waker };

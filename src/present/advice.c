@@ -1,5 +1,6 @@
 #include "present/advice.h"
 
+#include "pipeline/waits/source.h"
 #include <inttypes.h>
 
 #include "present/summary.h"
@@ -167,6 +168,7 @@ struct verdict verdict_make(const struct session *session, const struct profile 
 
 	diagnosis_make(session, profile, &diagnosis);
 	verdict.counts = diagnosis.counts;
+	verdict.wait_lacks = wait_source_lacks(session->info);
 	vector_for_each(defect, &diagnosis.defects)
 		vector_push(&verdict.advice, advise(defect));
 	vector_sort(&verdict.advice, compare_advice);
@@ -210,6 +212,7 @@ void verdict_merge(struct verdict *into, struct verdict *part)
 {
 	size_t known_count = into->advice.count;
 
+	into->wait_lacks |= part->wait_lacks;
 	add_counts(&into->counts, &part->counts);
 	vector_for_each(advice, &part->advice) {
 		struct advice *known = find_same_problem(into, known_count, advice);

@@ -16,6 +16,7 @@ struct advice {
 struct verdict {
 	struct sample_counts counts;
 	VECTOR(struct advice) advice; /* The one that affects the most samples comes first. */
+	unsigned wait_lacks;	      /* A bit for each enum wait_lack that any of them has. */
 };
 
 /* For the session's own profile, with stacks and checked callers. */

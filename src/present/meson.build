@@ -4,4 +4,5 @@ sources += files(
   'listing_style.c',
   'short_name.c',
   'summary.c',
+  'wait_advice.c',
 )

@@ -12,9 +12,13 @@
 #include "base/cpu.h"
 #include "base/stack_end.h"
 #include "base/strings.h"
+#include "base/thread_state.h"
 #include "base/vector.h"
 
 #define UNKNOWN_HOST "[unknown]"
+/* Columns that the events off-cpu and wall have values in. */
+#define STATE_COLUMN "state"
+#define WAKER_COLUMN "waker"
 
 /* A machine. Process ids and times mean something only together with it. */
 struct profile_host {
@@ -54,7 +58,8 @@ struct profile_event {
 	/* It is off-cpu or wall: a sample is a stretch of a thread's life, and starts at its time.
 	 */
 	bool is_thread_time;
-	bool is_dummy; /* It only carries mappings and task records. */
+	bool repeats_others; /* It is made of events that the profile has too. */
+	bool is_dummy;	     /* It only carries mappings and task records. */
 	/* Of its group, whose members follow it in the table; itself if it is in none. */
 	const struct profile_event *leader;
 	const char *group_name; /* On a leader; NULL for an anonymous group. */
@@ -241,6 +246,12 @@ union tally_cell tally_cell(const struct profile *profile, const struct tally *t
 /* The longest time from first sample to last on any one host. */
 uint64_t profile_duration(const struct profile *profile);
 uint64_t profile_lost_samples(const struct profile *profile);
+
+static inline enum thread_state tally_state(const struct profile *profile,
+					    const struct tally *tally)
+{
+	return (enum thread_state)tally_cell(profile, tally, STATE_COLUMN).number;
+}
 
 static inline const char *host_name(const struct profile_host *host)
 {

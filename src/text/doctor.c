@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
+#include "present/wait_advice.h"
 
 #define CAUSES_ON_A_SCREEN 6
 
@@ -59,6 +60,34 @@ void doctor_print(struct buffer *text, const struct verdict *verdict, bool all_c
 		buffer_format(text, "and %zu smaller ones; -v lists them\n", count - shown);
 }
 
+void doctor_note_waits(const struct verdict *verdict, struct notes *notes)
+{
+	for (enum wait_lack lack = 0; lack < WAIT_LACK_COUNT; lack++) {
+		if (verdict->wait_lacks >> lack & 1)
+			notes_add(notes, "for waiting time: %s; %s", wait_advice_for(lack)->problem,
+				  wait_advice_for(lack)->remedy);
+	}
+}
+
+static void print_json_waits(struct buffer *text, unsigned lacks)
+{
+	const char *separator = "";
+
+	buffer_add_text(text, "  \"waits\": [");
+	for (enum wait_lack lack = 0; lack < WAIT_LACK_COUNT; lack++) {
+		const struct wait_advice *advice = wait_advice_for(lack);
+
+		if (!(lacks >> lack & 1))
+			continue;
+		buffer_format(
+			text,
+			"%s\n    {\"cause\": \"%s\", \"problem\": \"%s\", \"remedy\": \"%s\"}",
+			separator, advice->cause, advice->problem, advice->remedy);
+		separator = ",";
+	}
+	buffer_add_text(text, "\n  ],\n");
+}
+
 static void print_json_advice(struct buffer *text, const struct advice *advice)
 {
 	buffer_format(text, "\n    {\"cause\": \"%s\", \"samples\": %" PRIu64 ", \"binary\": ",
@@ -94,6 +123,7 @@ void doctor_print_json(struct buffer *text, const struct verdict *verdict)
 	buffer_add_text(text, "{\n");
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
 		buffer_format(text, "  \"%s\": %" PRIu64 ",\n", counts[i].name, counts[i].value);
+	print_json_waits(text, verdict->wait_lacks);
 	buffer_add_text(text, "  \"findings\": [");
 	for (size_t i = 0; i < verdict->advice.count; i++) {
 		if (i)

@@ -108,11 +108,16 @@ static uint32_t next_visible(const struct flame_view *view, uint32_t index)
 static enum style style_of(const struct flame_view *view, uint32_t index)
 {
 	const struct label *label = node_at(view, index)->label;
+	enum thread_state wait = flame_main_wait(view->flame, index);
 
 	if (index == view->selected)
 		return STYLE_SELECTED;
 	if (view->sought && view->sought[0] && strstr(label->name, view->sought))
 		return STYLE_MATCH;
+	if (thread_state_is_off_cpu(wait))
+		return wait == THREAD_RUNNABLE		? STYLE_FLAME_RUNNABLE
+		       : wait == THREAD_UNINTERRUPTIBLE ? STYLE_FLAME_UNINTERRUPTIBLE
+							: STYLE_FLAME_ASLEEP;
 	return label->kind == LABEL_USER      ? STYLE_FLAME_USER
 	       : label->kind == LABEL_INLINED ? STYLE_FLAME_INLINED
 	       : label->kind == LABEL_KERNEL  ? STYLE_FLAME_KERNEL
@@ -148,6 +153,9 @@ static void draw_headings(const struct flame_view *view)
 		   node->label->kind == LABEL_INLINED ? INLINED_MARK : "");
 	if (node->label->function)
 		pen_format(&pen, "  %s", node->label->function->binary->name);
+	if (flame_main_wait(view->flame, view->selected))
+		pen_format(&pen, "  mostly %s",
+			   thread_state_name(flame_main_wait(view->flame, view->selected)));
 }
 
 static void draw(struct flame_view *view)

@@ -27,6 +27,8 @@ void browser_require(struct profile_options *options)
 	options->stacks = options->filtered_samples = true;
 	options->detail = NAME_INLINES;
 	profile_options_add(options, dimension_cpu);
+	profile_options_add(options, dimension_state);
+	options->offers_waits = true;
 	if (!options->branches)
 		return;
 	profile_options_add(options, dimension_mispredicted);

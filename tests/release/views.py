@@ -51,7 +51,8 @@ def html_stacks(text):
     stacks, paths = Counter(), [()]
     for distance, label in zip(data["tree"][::2], data["tree"][1::2]):
         paths.append((*paths[-distance], data["labels"][label][0]))
-    for event in data["events"]:
+    # The events that have states are not the recording's own, and come beside them.
+    for event in (event for event in data["events"] if "states" not in event):
         for node, samples, period in zip(*(event["tallies"][column::4] for column in (1, 2, 3))):
             stacks[f"{event['name']} samples", paths[node]] += samples
             stacks[f"{event['name']} period", paths[node]] += period

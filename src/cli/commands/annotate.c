@@ -4,6 +4,7 @@
 #include "cli/browse.h"
 #include "cli/commands.h"
 #include "cli/options/annotate_options.h"
+#include "cli/options/wait_options.h"
 #include "tui/browser.h"
 
 struct annotate_request {
@@ -64,7 +65,10 @@ static bool annotate(struct analysis *analysis, const struct annotate_request *r
 	const struct arguments *args = analysis->args;
 	const struct annotate_options *text = &request->text;
 	bool browses = browse_is_wanted(args), by_line = text->layout == LAYOUT_LINES;
-	struct gather_plan plan = { .profile.stacks = by_line || browses, .keeps_binaries = true };
+	/* The view by line, which the browser also has, has a column of its own for calls. */
+	bool charges_callers = waits_are_asked(args) && !by_line && !browses;
+	struct gather_plan plan = { .profile.stacks = by_line || browses || charges_callers,
+				    .keeps_binaries = true };
 	struct annotator_options tools;
 	struct function_choice choice;
 	struct annotator *annotator;
@@ -73,7 +77,8 @@ static bool annotate(struct analysis *analysis, const struct annotate_request *r
 	if ((browses && !browse_check_options(args, err)) ||
 	    !annotate_read_tools(analysis, &tools, err) || !analysis_gather(analysis, &plan, err))
 		return false;
-	tools.skips_lines = !text->style.shows_source && !text->sums_lines && !plan.profile.stacks;
+	tools.skips_lines = !text->style.shows_source && !text->sums_lines && !by_line && !browses;
+	tools.charges_callers = charges_callers;
 	tools.hides_inlined = !arguments_flag(args, "inline", true);
 	annotator = annotator_new(analysis->gathered.profile, &analysis->gathered.binaries, &tools);
 	ok = function_choice_make(annotator, request->symbol, request->least_percent, &choice,

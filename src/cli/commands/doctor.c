@@ -12,10 +12,12 @@ static bool examine(struct analysis *analysis, struct error *err)
 
 	if (!analysis_gather(analysis, &plan, err) || !output_open(&out, "-", err))
 		return false;
-	if (arguments_flag(analysis->args, "json", false))
+	if (arguments_flag(analysis->args, "json", false)) {
 		doctor_print_json(&out.text, verdict);
-	else
+	} else {
 		doctor_print(&out.text, verdict, arguments_flag(analysis->args, "verbose", false));
+		doctor_note_waits(verdict, analysis->notes);
+	}
 	return output_finish(&out, err);
 }
 

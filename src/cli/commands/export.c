@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/export_guard.h"
 #include "cli/options/annotate_options.h"
+#include "cli/options/wait_options.h"
 #include "export/event_choice.h"
 #include "export/format.h"
 
@@ -61,7 +62,9 @@ static bool read_options(const struct arguments *args, const struct export_forma
 			 struct export_job *job, struct error *err)
 {
 	const char *weight = arguments_value(
-		args, "weight", format->traits & FORMAT_COUNTS_SAMPLES ? "samples" : "period");
+		args, "weight",
+		(format->traits & FORMAT_COUNTS_SAMPLES) && !waits_are_asked(args) ? "samples"
+										   : "period");
 	const char *input = input_path(args);
 
 	*job = (struct export_job){
@@ -94,11 +97,14 @@ static bool collect(struct analysis *analysis, const struct export_format *forma
 	struct gather_plan plan = {
 		.profile = { .stacks = true,
 			     .detail = detail,
+			     .offers_waits = format->traits & FORMAT_IS_REPORT,
 			     .timeline = format->traits & FORMAT_NEEDS_TIMELINE },
 		.keeps_binaries = format->traits & FORMAT_IS_REPORT,
 		.wants_verdict = format->traits & FORMAT_IS_REPORT,
 	};
 
+	if (plan.profile.offers_waits || waits_are_asked(analysis->args))
+		profile_options_add(&plan.profile, dimension_state);
 	if (!analysis_gather(analysis, &plan, err))
 		return false;
 	*source = (struct export_source){ .profile = gathered->profile,
@@ -164,11 +170,19 @@ static bool stream_recording(void *context, const struct opened_input *input, st
 	return ok;
 }
 
+/* The events of waits are in no header, and are the only ones when they are asked for. */
+static const char *streamed_event(const struct arguments *args)
+{
+	const char *name = arguments_value(args, "event", NULL);
+	const char *of_waits = arguments_flag(args, "off-cpu", false) ? OFF_CPU_EVENT : WALL_EVENT;
+
+	return name && waits_are_asked(args) && string_equals(name, of_waits) ? NULL : name;
+}
+
 static bool stream_recordings(struct analysis *analysis, const struct export_format *format,
 			      const struct export_job *job, struct error *err)
 {
-	struct streaming streaming = { format, job,
-				       .event = arguments_value(analysis->args, "event", NULL) };
+	struct streaming streaming = { format, job, .event = streamed_event(analysis->args) };
 
 	if (!input_reader_visit(&analysis->reader, stream_recording, &streaming, err))
 		return false;

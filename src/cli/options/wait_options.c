@@ -55,6 +55,8 @@ bool wait_options_read(const struct arguments *args, struct wait_options *out, s
 	*out = (struct wait_options){
 		.follows = arguments_flag(args, "follow-waits", false),
 		.names_wakers = needs & NEEDS_WAKERS,
+		.is_declined = !arguments_flag(args, "off-cpu", true) ||
+			       !arguments_flag(args, "wall", true),
 		.suggests_flags =
 			(args->command->bit & FOR_WAITS) && !arguments_flag(args, "quiet", false),
 	};

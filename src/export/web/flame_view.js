@@ -108,7 +108,7 @@ class FlameView {
 
     pen.globalAlpha = frame.depth < this.zoomed.depth ? ANCESTOR_OPACITY :
       1 - label.name.length % SHADE_COUNT * SHADE_STEP;
-    pen.fillStyle = colour(this.matches.has(label) ? "match" : label.kind);
+    pen.fillStyle = colour(this.matches.has(label) ? "match" : frame.colour);
     pen.fillRect(x, y, inner, ROW_HEIGHT - 1);
     pen.globalAlpha = 1;
     if (room >= SHORTEST_TEXT) {

@@ -4,16 +4,18 @@
 "use strict";
 
 class Frame {
-  constructor(label, parent, spread) {
+  // The weight of each of its nodes is that of an origin: the node's subtree, or in a reversed graph a leaf.
+  constructor(label, parent, direction) {
     this.label = label;
     this.parent = parent;
     this.depth = parent ? parent.depth + 1 : 0;
     this.start = 0;
     this.weight = 0;
     this.nodes = [];
-    this.weights = [];
-    this.spread = spread;
+    this.origins = [];
+    this.direction = direction;
     this.madeChildren = null;
+    this.madeStates = null;
   }
 
   get children() {
@@ -21,17 +23,31 @@ class Frame {
     return this.madeChildren;
   }
 
+  // Pairs of a state and its weight, the heaviest first. Only off-cpu and wall have any.
+  get states() {
+    this.madeStates = this.madeStates ?? this.direction.weightsByState
+      .map(([state, weights]) => [state, this.origins.reduce((sum, origin) => sum + weights[origin], 0)])
+      .filter(([, weight]) => weight).sort((a, b) => b[1] - a[1]);
+    return this.madeStates;
+  }
+
+  // A frame that mostly waits has the colour of that state.
+  get colour() {
+    const [state, weight] = this.states[0] ?? [];
+    return this.label.kind !== "thread" && state !== "running" && weight > this.weight / 2 ? state : this.label.kind;
+  }
+
   split() {
     const byLabel = new Map();
-    const add = (label, node, weight) => {
-      const child = byLabel.get(label) ?? byLabel.set(label, new Frame(label, this, this.spread)).get(label);
+    const add = (label, node, origin) => {
+      const child = byLabel.get(label) ?? byLabel.set(label, new Frame(label, this, this.direction)).get(label);
       child.nodes.push(node);
-      child.weights.push(weight);
-      child.weight += weight;
+      child.origins.push(origin);
+      child.weight += this.direction.weights[origin];
     };
     let start = this.start;
 
-    this.nodes.forEach((node, index) => this.spread(node, this.weights[index], add));
+    this.nodes.forEach((node, index) => this.direction.spread(node, this.origins[index], add));
     const children = Array.from(byLabel.values()).sort((a, b) => b.weight - a.weight);
     for (const child of children) {
       child.start = start;
@@ -43,11 +59,11 @@ class Frame {
 
 function spreadToCallees(selection) {
   const { tree, total } = selection;
-  return (node, weight, add) => {
+  return (node, origin, add) => {
     for (let child = node + 1; child < tree.end[node];) {
       const isShown = selection.isShown(child);
       if (isShown && total[child]) {
-        add(tree.label(child), child, total[child]);
+        add(tree.label(child), child, child);
       }
       child = isShown ? tree.end[child] : child + 1;
     }
@@ -56,20 +72,25 @@ function spreadToCallees(selection) {
 
 function spreadToCallers(selection) {
   const { tree } = selection;
-  return (node, weight, add) => {
-    const addShown = (next, part) => add(tree.label(selection.shownAt(next)), selection.shownAt(next), part);
+  return (node, origin, add) => {
+    const addShown = (next, leaf) => add(tree.label(selection.shownAt(next)), selection.shownAt(next), leaf);
     if (node === ROOT) {
-      selection.self.forEach((self, leaf) => self && addShown(leaf, self));
+      selection.self.forEach((self, leaf) => self && addShown(leaf, leaf));
     } else if (tree.parent[node] !== ROOT) {
-      addShown(tree.parent[node], weight);
+      addShown(tree.parent[node], origin);
     }
   };
 }
 
 function rootFrame(selection, isReversed) {
-  const root = new Frame(ROOT_LABEL, null, (isReversed ? spreadToCallers : spreadToCallees)(selection));
+  const weightsOf = (set) => isReversed ? set.self : set.total;
+  const root = new Frame(ROOT_LABEL, null, {
+    spread: (isReversed ? spreadToCallers : spreadToCallees)(selection),
+    weights: weightsOf(selection),
+    weightsByState: Array.from(selection.states, ([state, set]) => [state, weightsOf(set)]),
+  });
   root.weight = selection.weight;
   root.nodes.push(ROOT);
-  root.weights.push(selection.weight);
+  root.origins.push(ROOT);
   return root;
 }

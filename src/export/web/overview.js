@@ -13,10 +13,11 @@ function showHeading(data) {
   byId("version").textContent = `Made by reperf ${data.version}`;
 }
 
-function showLegend(labels) {
+function showLegend(labels, states) {
   const used = new Set(labels.map((label) => label.kind));
   const kinds = ["user", "inlined", "kernel", "jit", "unnamed"].filter((kind) => used.has(kind));
-  byId("legend").append(...kinds.map((kind) => element("span", "", swatch(kind), kind === "jit" ? "JIT" : kind)));
+  kinds.push(...Array.from(states.keys()).filter((state) => state !== "running").sort());
+  byId("legend").replaceChildren(...kinds.map((kind) => element("span", "", swatch(kind), kind === "jit" ? "JIT" : kind)));
 }
 
 // As `reperf doctor` has it: only all is 100%, and only none is 0%.

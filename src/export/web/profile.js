@@ -8,7 +8,8 @@ const ROOT_LABEL = { id: -1, name: "all", kind: "thread", binary: "" };
 function* talliesOf(event) {
   const numbers = event.tallies;
   for (let i = 0; i < numbers.length; i += 4) {
-    yield { task: numbers[i], node: numbers[i + 1], samples: numbers[i + 2], period: numbers[i + 3] };
+    const state = event.stateNames?.[event.states[i / 4]];
+    yield { task: numbers[i], node: numbers[i + 1], samples: numbers[i + 2], period: numbers[i + 3], state };
   }
 }
 
@@ -43,6 +44,14 @@ class CallTree {
 
   label(node) {
     return node === ROOT ? ROOT_LABEL : this.labels[this.labelIds[node]];
+  }
+
+  sumSubtrees(self) {
+    const total = self.slice();
+    for (let node = this.count - 1; node > ROOT; node--) {
+      total[this.parent[node]] += total[node];
+    }
+    return total;
   }
 
   // The node of the real function that holds this one's code.
@@ -88,19 +97,26 @@ class SampleSet {
     this.self = new Float64Array(tree.count);
     this.selfSamples = new Float64Array(tree.count);
     this.samples = 0;
+    this.states = new Map(); // Of off-cpu and wall: each state's own and total weights, by node.
     for (const tally of talliesOf(event)) {
       if (hasTask(tally.task)) {
         this.self[tree.renumbered[tally.node]] += tally.period;
         this.selfSamples[tree.renumbered[tally.node]] += tally.samples;
         this.samples += tally.samples;
+        this.addToState(tally);
       }
     }
-    this.total = this.self.slice();
-    for (let node = tree.count - 1; node > ROOT; node--) {
-      this.total[tree.parent[node]] += this.total[node];
-    }
+    this.total = tree.sumSubtrees(this.self);
+    this.states.forEach((weights) => { weights.total = tree.sumSubtrees(weights.self); });
     this.weight = this.total[ROOT];
     this.functions = this.sumFunctions();
+  }
+
+  addToState({ state, node, period }) {
+    if (state) {
+      const { self } = this.states.get(state) ?? this.states.set(state, { self: new Float64Array(this.tree.count) }).get(state);
+      self[this.tree.renumbered[node]] += period;
+    }
   }
 
   isShown(node) {

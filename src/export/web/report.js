@@ -13,7 +13,6 @@ class Report {
     this.listing = new ListingView(data.listings);
 
     showHeading(data);
-    showLegend(this.tree.labels);
     showDiagnosis(data.diagnosis);
     followTheme(() => this.flame.draw());
     this.listen();
@@ -79,9 +78,10 @@ class Report {
     return this.selection.event.countsTime ? formatDuration(weight) : `${formatCount(weight)} events`;
   }
 
-  describe({ label, weight }) {
+  describe({ label, weight, states }) {
     const place = label.binary && `${label.kind === "inlined" ? "inlined in " : ""}${label.binary}`;
-    return [percent(weight, this.selection.weight), this.formatWeight(weight), place].filter(Boolean).join(" · ");
+    const parts = states.map(([state, part]) => `${state} ${percent(part, weight)}`).join(", ");
+    return [percent(weight, this.selection.weight), this.formatWeight(weight), place, parts].filter(Boolean).join(" · ");
   }
 
   select() {
@@ -93,6 +93,7 @@ class Report {
       .reduce((best, row) => row.self > best.self ? row : best, { self: -1 });
 
     this.selection = selection;
+    showLegend(this.tree.labels, selection.states);
     byId("totals").textContent = `${plural(selection.samples, "sample")} · ${this.formatWeight(selection.weight)}`;
     byId("selection").hidden = !hottest.label;
     this.showFlame();

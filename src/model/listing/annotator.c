@@ -51,7 +51,6 @@ static void add_tally(struct annotator *annotator, const struct tally *tally)
 	struct sampled_function *sampled = function_at(annotator, tally->leaf);
 	struct cost cost = { tally->samples, tally->period };
 
-	cost_add(&annotator->totals[tally->event], cost);
 	if (!sampled)
 		return;
 	if (!sampled->costs) {
@@ -61,6 +60,34 @@ static void add_tally(struct annotator *annotator, const struct tally *tally)
 	}
 	cost_add(&sampled->costs[tally->event], cost);
 	vector_push(&sampled->own, tally);
+}
+
+static bool is_in_kernel(const struct profile *profile, uint32_t location)
+{
+	return binary_kind_is_kernel(profile->locations.items[location].binary->kind);
+}
+
+/* Each function of the stack is charged once, by a copy of the tally that has its call as the leaf.
+ */
+static void charge_callers(struct annotator *annotator, const struct tally *tally)
+{
+	const struct profile *profile = annotator->profile;
+	const struct stack *stack = profile->stacks.items[tally->stack];
+
+	for (uint32_t i = 0; i <= stack->depth; i++) {
+		uint32_t location = i ? stack->locations[i - 1] : tally->leaf;
+		struct sampled_function *sampled = function_at(annotator, location);
+		struct tally *copy;
+
+		/* The scheduler's frames are the same for every wait. */
+		if (!sampled || sampled->last_charged == tally ||
+		    (is_in_kernel(profile, location) && !is_in_kernel(profile, tally->leaf)))
+			continue;
+		sampled->last_charged = tally;
+		copy = arena_copy(&annotator->arena, tally, sizeof(*tally));
+		copy->leaf = location;
+		add_tally(annotator, copy);
+	}
 }
 
 static double largest_share(const struct annotator *annotator, const struct cost *costs)
@@ -102,8 +129,11 @@ struct annotator *annotator_new(const struct profile *profile,
 	vector_for_each(symbol, &profile->symbols)
 		add_function(annotator, *symbol);
 	vector_for_each(tally, &profile->tallies) {
-		if (!tally->is_filtered)
-			add_tally(annotator, tally);
+		if (tally->is_filtered)
+			continue;
+		cost_add(&annotator->totals[tally->event],
+			 (struct cost){ tally->samples, tally->period });
+		(options->charges_callers ? charge_callers : add_tally)(annotator, tally);
 	}
 	vector_for_each(sampled, &annotator->hottest)
 		(*sampled)->share = largest_share(annotator, (*sampled)->costs);

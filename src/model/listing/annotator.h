@@ -12,8 +12,9 @@
 struct annotator_options {
 	struct objdump_options objdump;
 	struct source_search sources;
-	bool skips_lines;   /* Read no debug data. */
-	bool hides_inlined; /* Its code counts as the line that calls it. */
+	bool skips_lines;     /* Read no debug data. */
+	bool hides_inlined;   /* Its code counts as the line that calls it. */
+	bool charges_callers; /* A call costs all the time until it returns. It needs stacks. */
 	unsigned threads;
 	struct notes *notes;
 };
@@ -38,6 +39,7 @@ struct sampled_function {
 	double share;	    /* Its largest share of any event; 0 if it only calls. */
 	VECTOR(const struct tally *) own;
 	VECTOR(const struct tally *) calling; /* Filled by annotator_find_calls(). */
+	const struct tally *last_charged;     /* With charges_callers. */
 };
 
 struct annotator {

@@ -123,11 +123,12 @@ static void add_events(struct waiting *waiting)
 
 bool waiting_start(struct session *session, struct demand *demand, struct stage *out)
 {
-	bool is_wanted = session->options.waits.view != WAITS_UNASKED || demand->offers_waits;
+	const struct wait_options *options = &session->options.waits;
+	bool is_wanted = options->view || (demand->offers_waits && !options->is_declined);
 	struct wait_source source;
 	struct waiting *waiting;
 
-	if (!is_wanted && !session->options.waits.suggests_flags)
+	if (!is_wanted && (!options->suggests_flags || options->is_declined))
 		return false;
 	wait_source_find(session->info, &source);
 	if (!is_wanted && source.clock != CLOCKED_BY_NOTHING)

@@ -17,6 +17,7 @@ struct wait_options {
 	enum wait_view view; /* Its event replaces those of the recording. */
 	bool follows;	     /* Open a wait up into what its waker did meanwhile. */
 	bool names_wakers;   /* They are a column of the view. */
+	bool is_declined;    /* Not even beside the recording's own events. */
 	bool suggests_flags; /* If waits could be timed and are not, a note says so. */
 	unsigned states;     /* A bit for each enum thread_state to keep; 0 keeps all. */
 };

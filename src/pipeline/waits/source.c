@@ -201,7 +201,23 @@ uint64_t sample_duration(const struct event *event, uint64_t period)
 	return 0;
 }
 
-/* NULL if it lacks nothing. */
+unsigned wait_source_lacks(const struct recording_info *info)
+{
+	struct wait_source source;
+	unsigned lacks = 1U << LACKS_SWITCHES;
+
+	wait_source_find(info, &source);
+	if (source.clock != CLOCKED_BY_NOTHING)
+		lacks = (unsigned)(!source.has_stacks << LACKS_WAIT_STACKS |
+				   !(source.on_cpu_follows_time && source.times_running)
+					   << LACKS_CPU_SAMPLES |
+				   !source.has_states << LACKS_STATES |
+				   !source.has_wakers << LACKS_WAKERS);
+	wait_source_free(&source);
+	return lacks;
+}
+
+/* NULL if it has what the options need. */
 static const char *find_lack(const struct wait_source *source, const struct wait_options *options)
 {
 	if (source->clock == CLOCKED_BY_NOTHING)

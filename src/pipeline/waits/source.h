@@ -44,9 +44,20 @@ struct wait_source {
 	bool omits_open_waits;
 };
 
+enum wait_lack {
+	LACKS_SWITCHES,
+	LACKS_WAIT_STACKS,
+	LACKS_CPU_SAMPLES,
+	LACKS_STATES,
+	LACKS_WAKERS,
+	WAIT_LACK_COUNT,
+};
+
 void wait_source_find(const struct recording_info *info, struct wait_source *out);
 void wait_source_free(struct wait_source *source);
 
+/* A bit for each enum wait_lack. Without switches, that is the only one. */
+unsigned wait_source_lacks(const struct recording_info *info);
 /* Whether the recording has what the options need. If not, the error says how to record it. */
 bool wait_source_check(const struct recording_info *info, const struct wait_options *options,
 		       struct error *err);
