@@ -166,9 +166,24 @@ def annotate(bench: Bench) -> None:
     print_table(["`annotate`, one function", "Binary MB", "reperf", "Debian 12's perf", "The newest perf"], rows)
 
 
+def pack_rows(bench: Bench) -> Rows:
+    for name in RECORDINGS:
+        data, pack = bench.data(name), Path(bench.home) / f"{name}.pack"
+        read_into_cache(data)
+        packing = bench.seconds(command(bench.reperf, f"pack -o {pack}", data))
+        reports = bench.in_turns([command(bench.reperf, "report --stdio", source) for source in (pack, data)])
+        size = pack.stat().st_size
+        yield [name, f"{size / 2**20:.2f}", f"{data.stat().st_size / size:.0f}x",
+               *(f"{seconds:.3f}" for seconds in (packing, *reports))]
+
+
+def packs(bench: Bench) -> None:
+    print_table(["", "Pack MB", "Smaller by", "`pack`", "`report` on it", "On the recording"], pack_rows(bench))
+
+
 def main() -> None:
     tables = {table.__name__: table
-              for table in (ratios, export, resources, addr2line, annotate, shapes, completeness)}
+              for table in (ratios, export, packs, resources, addr2line, annotate, shapes, completeness)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reperf", type=Path)
     parser.add_argument("folder", type=Path)

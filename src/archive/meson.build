@@ -1,9 +1,9 @@
 sources += files(
   'collect.c',
+  'extract.c',
   'members.c',
-  'pack.c',
   'survey.c',
-  'unpack.c',
+  'write.c',
 )
 # Only its tar code is linked. The shared library would load a dozen others at every start.
 libraries += declare_dependency(

@@ -138,13 +138,15 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args,
 		   const struct analysis_input *input, struct notes *notes, struct error *err)
 {
 	struct analysis_input wanted = input ? *input : (struct analysis_input){ 0 };
+	const char *name = wanted.name ?: input_path(args);
 	struct session_options options;
 
 	*analysis = (struct analysis){ .args = args, .notes = notes };
 	note_repeated_input(args, notes);
 	if (!read_filter(args, &analysis->filter, err) ||
 	    !read_session_options(analysis, &wanted, &options, err) ||
-	    !input_list_expand(&analysis->list, wanted.name ?: input_path(args), notes, err))
+	    !input_list_expand(&analysis->list, wanted.is_operands ? args->operands.items : &name,
+			       wanted.is_operands ? args->operands.count : 1, notes, err))
 		return false;
 	if (!options.lookup.store && analysis->list.inputs.count > 1)
 		options.lookup.store = analysis->own_store = image_store_new(IMAGE_STORE_ALLOWANCE);

@@ -9,6 +9,7 @@
 /* What to read, where that is not for -i and --symfs to say. Each may be NULL. */
 struct analysis_input {
 	const char *name;
+	bool is_operands; /* Every operand is a name, in place of that one. */
 	const char *symfs;
 	struct image_store *store; /* Shared with other analyses, which it outlives. */
 };

@@ -101,6 +101,16 @@ bool export_guard_list(const struct input_list *list, const char *path, struct e
 	       refuse(path, err);
 }
 
+void export_guard_access(const struct input_list *list, struct output *out)
+{
+	struct stat source;
+
+	vector_for_each(input, &list->inputs) {
+		if (stat(input->path, &source) == 0)
+			output_limit_access(out, source.st_mode);
+	}
+}
+
 static bool is_source_of(struct binary *binary, uint64_t address, struct source_files *sources,
 			 const struct stat *file)
 {

@@ -1,7 +1,4 @@
-/*
- * Reads a list's recordings side by side into one profile. They are merged in the list's order, so
- * the result is the same for any thread count, and only a few are open at a time.
- */
+/* Reads a list's recordings side by side, and merges them into one profile. */
 #pragma once
 
 #include "inputs/input_reader.h"

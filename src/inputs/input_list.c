@@ -169,14 +169,14 @@ static int compare_paths(const void *a, const void *b)
 	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-static bool add_matches(struct expander *expander, const char *pattern)
+static bool add_matches(struct expander *expander, const char *pattern, bool is_listed)
 {
 	glob_t matches = { 0 };
 	bool ok = true;
 
 	if (glob(pattern, GLOB_NOSORT | GLOB_BRACE | GLOB_TILDE, NULL, &matches) == 0)
 		qsort(matches.gl_pathv, matches.gl_pathc, sizeof(char *), compare_paths);
-	else if (expander->list->name != pattern)
+	else if (is_listed)
 		ok = expand_file(expander, pattern); /* A list's line is then named as missing. */
 	else
 		ok = error_set(expander->err, ERROR_NOT_FOUND,
@@ -220,37 +220,50 @@ static bool add_listed(struct expander *expander, const char *path)
 		const char *name = name_in_line(line);
 
 		if (*name)
-			ok = is_pattern(name) ? add_matches(expander, name)
+			ok = is_pattern(name) ? add_matches(expander, name, true)
 					      : add_path(expander, name);
 	}
 	text_file_free(&file);
 	return ok;
 }
 
-bool input_list_expand(struct input_list *list, const char *name, struct notes *notes,
-		       struct error *err)
+static bool add_name(struct expander *expander, const char *name)
 {
-	struct expander expander = { list, notes, err };
-	bool ok;
+	struct input_list *list = expander->list;
+	size_t before = list->inputs.count;
+	bool is_file = false, ok;
 
-	*list = (struct input_list){ .is_set = true };
-	list->name = arena_strdup(&list->arena, name);
 	if (is_list(name)) {
-		ok = add_listed(&expander, name + 1);
+		ok = add_listed(expander, name + 1);
 	} else if (is_pattern(name)) {
-		ok = add_matches(&expander, list->name);
+		ok = add_matches(expander, name, false);
 	} else if (!string_equals(name, "-") && is_folder_of_recordings(name)) {
-		ok = add_folder(&expander, name);
+		ok = add_folder(expander, name);
 	} else {
-		ok = expand_file(&expander, name);
-		list->is_set = list->inputs.count > 1;
+		ok = expand_file(expander, name);
+		is_file = true;
 	}
+	list->is_set |= !is_file || list->inputs.count > 1;
 	return ok &&
-	       (list->inputs.count ||
-		error_set(err, ERROR_NO_DATA,
+	       (list->inputs.count > before ||
+		error_set(expander->err, ERROR_NO_DATA,
 			  "%s holds no recordings; give a perf.data file, a directory that perf "
 			  "record made, or a folder or list of those",
 			  name));
+}
+
+bool input_list_expand(struct input_list *list, const char *const *names, size_t count,
+		       struct notes *notes, struct error *err)
+{
+	AUTO_FREE char *name = count > 1 ? must_format("%s and the rest", names[0]) : NULL;
+	struct expander expander = { list, notes, err };
+	bool ok = true;
+
+	*list = (struct input_list){ 0 };
+	list->name = arena_strdup(&list->arena, name ?: names[0]);
+	for (size_t i = 0; ok && i < count; i++)
+		ok = add_name(&expander, names[i]);
+	return ok;
 }
 
 char *input_list_folder(const struct input_list *list, size_t index)

@@ -10,13 +10,13 @@
 
 /* One recording, which has not been opened yet. */
 struct listed_input {
-	const char *
-		path; /* Of a recording, an archive, a pack or a compressed one of those; or "-". */
+	/* Of a recording, an archive, a pack or a compressed one of those; or "-". */
+	const char *path;
 	const char *name; /* What the recording is called in messages, sort keys and filters. */
 	uint64_t size;	  /* In bytes, to share the threads out by; 0 if unknown. */
 	bool needs_unpacking;
-	const struct error
-		*failure; /* Why it cannot be read, if that is known already; else NULL. */
+	/* Why it cannot be read, if that is known already; else NULL. */
+	const struct error *failure;
 
 	/* For a member of a pack; else NULL and 0. A compressed pack is read from a plain copy. */
 	const char *pack_path;
@@ -25,7 +25,7 @@ struct listed_input {
 
 /* Zeroed means empty. It owns its strings. */
 struct input_list {
-	const char *name; /* As it was given. */
+	const char *name; /* As it was given; of several, the first and a word on the rest. */
 	/* The name stands for a set, even if of one: a recording that cannot be read is skipped. */
 	bool is_set;
 	VECTOR(struct listed_input) inputs;
@@ -38,8 +38,8 @@ struct input_list {
  * An existing file or `perf record --threads` directory comes before any other reading of the
  * name. On success the list has at least one input. Free it whatever the result.
  */
-bool input_list_expand(struct input_list *list, const char *name, struct notes *notes,
-		       struct error *err);
+bool input_list_expand(struct input_list *list, const char *const *names, size_t count,
+		       struct notes *notes, struct error *err);
 /* Whether the name is a pattern or @FILE, and so no path. */
 bool input_name_is_indirect(const char *name);
 /* The folder that the input of this index is to be unpacked in, for the caller to free. */

@@ -2,7 +2,7 @@
  * Opens the recordings of a list as sessions, and keeps count of how that went. In a set, one that
  * cannot be read is named in the notes and skipped; it is an error only if all are.
  *
- * A reader goes through its list once: with input_reader_visit(), or with gather.h.
+ * A reader goes through its list once: with input_reader_visit(), or side by side.
  */
 #pragma once
 

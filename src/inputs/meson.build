@@ -5,6 +5,8 @@ sources += files(
   'input_file.c',
   'input_list.c',
   'input_reader.c',
+  'pack_inputs.c',
   'scratch.c',
+  'side_by_side.c',
   'unpacked_input.c',
 )

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "archive/extract.h"
 #include "archive/layout.h"
-#include "archive/unpack.h"
 #include "base/file.h"
 #include "base/output.h"
 #include "inputs/decompressor.h"
@@ -96,7 +96,7 @@ static bool open_archive(struct unpacked_input *input, const char *name, struct 
 	if (mkdir(folder, S_IRWXU) != 0)
 		return error_errno(err, "cannot create %s: %m; set TMPDIR to another folder",
 				   folder);
-	if (!archive_unpack(input->recording, name, folder, notes, err))
+	if (!archive_extract(input->recording, name, folder, notes, err))
 		return false;
 	free(input->recording);
 	input->recording = find_member(folder, MEMBER_RECORDING);

@@ -3,16 +3,6 @@
 #include "pack/reader.h"
 #include "pack/sections.h"
 
-bool is_pack(const char *path)
-{
-	struct mapped_file file = { 0 };
-	struct error ignored;
-	bool is = file_map(path, &file, &ignored) && pack_has_magic(file.bytes);
-
-	file_unmap(&file);
-	return is;
-}
-
 static bool add_member(const struct pack_section *section, uint64_t offset, const char *path,
 		       struct pack_members *members, struct error *err)
 {
@@ -35,24 +25,26 @@ static bool find_members(struct bytes file, const char *path, struct pack_member
 	struct pack_section section;
 	struct bytes sections;
 	bool is_whole = true;
+	struct cursor c;
 
 	if (!pack_check_start(file, path, &sections, err))
 		return false;
-	for (struct cursor c = cursor_over(sections, false);;) {
+	c = cursor_over(sections, false);
+	do {
 		uint64_t offset = file.size - cursor_left(&c);
 
 		if (!pack_next_section(&c, &section))
 			return pack_is_damaged(path, "it is cut off", err);
 		if (section.kind == PACK_MEMBER)
 			is_whole &= add_member(&section, offset, path, members, err);
-		else if (section.kind == PACK_END && cursor_left(&c))
-			return pack_is_damaged(
-				path, "bytes follow its end (only `reperf pack` can join packs)",
-				err);
-		else if (section.kind == PACK_END)
-			return is_whole && (members->all.count ||
-					    pack_is_damaged(path, "it holds no recording", err));
-	}
+	} while (section.kind != PACK_END);
+	if (!pack_section_is_intact(&section))
+		return pack_is_damaged(path, "a checksum is wrong", err);
+	if (cursor_left(&c))
+		return pack_is_damaged(
+			path, "bytes follow its end (only `reperf pack` can join packs)", err);
+	return is_whole &&
+	       (members->all.count || pack_is_damaged(path, "it holds no recording", err));
 }
 
 bool pack_list_members(const char *path, const char *shown_path, struct notes *notes,

@@ -37,12 +37,12 @@ static void list_sections(struct pack_reader *reader, uint64_t member_offset)
 
 	pack_next_section(&c, &section);
 	while (pack_next_section(&c, &section) && section.kind > PACK_MEMBER) {
-		if (section.kind == PACK_RECORDS)
-			vector_push(&reader->record_sections, section);
-		else if (section.kind < PACK_RECORDS)
+		/* An unknown kind with a wrong checksum may have been records, so it is reported as
+		 * such. */
+		if (section.kind < PACK_RECORDS)
 			reader->tables[section.kind] = section;
-		else if (hash_bytes(section.checked.data, section.checked.size) != section.checksum)
-			vector_push(&reader->record_sections, section); /* To be reported. */
+		else if (section.kind == PACK_RECORDS || !pack_section_is_intact(&section))
+			vector_push(&reader->record_sections, section);
 	}
 }
 
@@ -149,6 +149,22 @@ bool pack_reader_open(const char *path, uint64_t member_offset, const char *show
 	return false;
 }
 
+/* The usual remedies name options that look for files, and those do nothing for a pack. */
+static void note_missing_files(const struct pack_reader *reader)
+{
+	vector_for_each(listed, &reader->binaries.all) {
+		const struct packed_binary *packed = listed->binary->packed;
+
+		if (packed && packed->name_count && packed->status != BINARY_FOUND) {
+			notes_add(
+				reader->notes,
+				"files were missing when a pack was made, and its names are fixed; "
+				"pack the recording again with those files");
+			return;
+		}
+	}
+}
+
 bool pack_reader_load_tables(struct pack_reader *reader, struct binary_set *binaries,
 			     struct frame_table *frames, struct error *err)
 {
@@ -162,6 +178,8 @@ bool pack_reader_load_tables(struct pack_reader *reader, struct binary_set *bina
 		  stack_reader_open(contents[PACK_STACKS], &reader->frames, reader->path,
 				    &reader->stacks, err);
 
+	if (ok)
+		note_missing_files(reader);
 	free((void *)contents[PACK_STACKS].data);
 	contents[PACK_STACKS] = (struct bytes){ 0 };
 	return ok;

@@ -17,7 +17,6 @@ struct pack_members {
 	VECTOR(struct pack_member) all;
 };
 
-bool is_pack(const char *path);
 /* Fails if there is none. Damage that costs only some goes to notes. */
 bool pack_list_members(const char *path, const char *shown_path, struct notes *notes,
 		       struct pack_members *out, struct error *err);

@@ -116,13 +116,18 @@ bool pack_next_section(struct cursor *sections, struct pack_section *out)
 	return true;
 }
 
+bool pack_section_is_intact(const struct pack_section *section)
+{
+	return hash_bytes(section->checked.data, section->checked.size) == section->checksum;
+}
+
 bool pack_section_read(const struct pack_section *section, const char *path, struct bytes *contents,
 		       struct error *err)
 {
 	struct bytes compressed = bytes_slice(section->checked, SECTION_HEAD_SIZE, UINT64_MAX);
 
 	*contents = (struct bytes){ 0 };
-	if (hash_bytes(section->checked.data, section->checked.size) != section->checksum)
+	if (!pack_section_is_intact(section))
 		return pack_is_damaged(path, "a checksum is wrong", err);
 	if (section->size > MAX_PACK_SECTION_SIZE)
 		return pack_is_damaged(path, "a section is larger than 1 GiB, the limit", err);

@@ -39,6 +39,7 @@ bool pack_check_start(struct bytes file, const char *path, struct bytes *section
 		      struct error *err);
 /* False if what is left is no whole section. */
 bool pack_next_section(struct cursor *sections, struct pack_section *out);
+bool pack_section_is_intact(const struct pack_section *section);
 /* On success the caller frees contents->data. take_row() gives each column of it in turn. */
 bool pack_section_read(const struct pack_section *section, const char *path, struct bytes *contents,
 		       struct error *err);

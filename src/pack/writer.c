@@ -121,10 +121,11 @@ static bool move_section(struct buffer *file, enum pack_section_kind kind, struc
 }
 
 bool pack_writer_finish(struct pack_writer *writer, const struct recording *recording,
-			const char *name, unsigned threads, struct buffer *file, struct error *err)
+			unsigned threads, struct buffer *file, struct error *err)
 {
 	struct buffer header[HEADER_COLUMNS] = { 0 }, frames[FRAME_COLUMNS] = { 0 };
 	struct buffer stacks[STACK_COLUMNS] = { 0 }, binaries = { 0 }, member = { 0 };
+	const char *name = recording_info(recording)->path;
 	bool fits;
 
 	if (writer->block.record_count)

@@ -18,4 +18,4 @@ void pack_writer_add_sample(struct pack_writer *writer, const struct record *rec
 
 /* Names the frames on this many threads, and adds the member to file. */
 bool pack_writer_finish(struct pack_writer *writer, const struct recording *recording,
-			const char *name, unsigned threads, struct buffer *file, struct error *err);
+			unsigned threads, struct buffer *file, struct error *err);

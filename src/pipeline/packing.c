@@ -27,7 +27,7 @@ static bool add_batch(void *writer, struct batch *batch)
 	return true;
 }
 
-bool session_pack(struct session *session, const char *name, struct buffer *file, struct error *err)
+bool session_pack(struct session *session, struct buffer *file, struct error *err)
 {
 	struct pack_writer *writer = pack_writer_new(session->binaries, &session->frames);
 	struct consumer consumer = {
@@ -44,8 +44,7 @@ bool session_pack(struct session *session, const char *name, struct buffer *file
 
 	pipeline_run(session, &consumer);
 	since = session->timing.end;
-	ok = pack_writer_finish(writer, session->recording, name, session->options.threads, file,
-				err);
+	ok = pack_writer_finish(writer, session->recording, session->options.threads, file, err);
 	timing_charge(&session->timing, PHASE_NAME, &since);
 	pack_writer_free(writer);
 	return ok;

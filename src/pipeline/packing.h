@@ -4,8 +4,7 @@
 #include "pipeline/session.h"
 
 /*
- * Runs the session's pipeline, and adds its recording to file as a member of a pack, under this
- * name. The member keeps the session's notes, so those should be of this recording alone.
+ * Runs the session's pipeline, and adds its recording to file as a member of a pack. The member
+ * keeps the session's notes, so those should be of this recording alone.
  */
-bool session_pack(struct session *session, const char *name, struct buffer *file,
-		  struct error *err);
+bool session_pack(struct session *session, struct buffer *file, struct error *err);

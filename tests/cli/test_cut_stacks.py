@@ -5,6 +5,7 @@ import re
 import pytest
 
 from support import stacks
+from support.packs import assert_pack_answers_alike
 from support.program import run
 from support.programs import compile_c, record
 from support.synthetic import MODE_KERNEL, Recording
@@ -44,6 +45,7 @@ def test_stitching_two_recursions(tmp_path):
     assert max(names.count("first") for names in stitched) == 101
     assert "completed from earlier samples" in result.stderr
     assert run("script", "-i", data, "--stitch", "-j", "5").stdout == result.stdout
+    assert_pack_answers_alike(tmp_path, ["-i", data], [["script", "--stitch"], ["doctor"]])
 
 
 def test_stitching_one_recursion_with_two_callers(tmp_path):

@@ -3,7 +3,6 @@ import itertools
 import random
 import re
 import struct
-import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ import pytest
 
 from support import specimens
 from support.exports import FORMATS
+from support.packs import opened, sealed, sections, zstd
 from support.program import ARCHITECTURES, FIXTURES, run, tiny
 from support.synthetic import DEFAULT_FIELDS, TRACEPOINT, USER, Field, Recording, Type
 
@@ -168,10 +168,6 @@ def written_by(command, *options):
     return run(command, *tiny("s390x"), *options, "-o", "-", text=False).stdout
 
 
-def zstd(data, *options):
-    return subprocess.run(["zstd", *options], input=data, capture_output=True, check=True).stdout
-
-
 # For each kind of input: what makes its victims, and how many damaged copies of each are read.
 KINDS = {
     "x86_64": (lambda: real_recording("x86_64"), 72),
@@ -180,6 +176,8 @@ KINDS = {
     "rarer forms": (lambda: [Victim(data) for data in specimens.all_specimens().values()], 14),
     "archive": (lambda: [Victim(written_by("archive", "--source"))], 24),
     "inside an archive": (lambda: [Victim(zstd(written_by("archive", "--source"), "-d"), seal=zstd)], 60),
+    "pack": (lambda: [Victim(written_by("pack"))], 12),
+    "inside a pack": (lambda: [Victim(opened(written_by("pack")), seal=lambda data: sealed(sections(data)))], 96),
 }
 # The copies go to these in turn.
 READERS = ["script --header -F +srcline", "report --stdio --header", "doctor", "annotate --stdio",

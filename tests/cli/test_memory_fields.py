@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from support.packs import assert_pack_answers_alike
 from support.program import run
 from support.synthetic import DEFAULT_FIELDS, HARDWARE, RAW_EVENT, Field, Recording
 
@@ -56,3 +57,4 @@ def test_a_faults_address_is_named(tmp_path):
         recording.sample(7, 0x10, address=address)
     assert [line.split(" ", 1)[1] for line in script(tmp_path, recording, "-F", "addr,sym,symoff,dso")] == [
         f"table+0x8 ({library})", f"code+0x0 ({library})", "[unknown] ([unknown])"]
+    assert_pack_answers_alike(tmp_path, ["-i", tmp_path / "perf.data"], [["script", "-F", "addr,sym,symoff,dso"]])

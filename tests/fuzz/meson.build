@@ -5,6 +5,7 @@ fuzzers = [
   'jit_map',
   'jitdump',
   'kallsyms',
+  'pack',
   'recording',
   'unwind',
 ]

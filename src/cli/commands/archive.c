@@ -1,5 +1,5 @@
 #include "archive/collect.h"
-#include "archive/pack.h"
+#include "archive/write.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/export_guard.h"
@@ -20,16 +20,8 @@ static bool is_pipe(const char *input)
 	return string_equals(input, "-") || (stat(input, &status) == 0 && S_ISFIFO(status.st_mode));
 }
 
-/* perf keeps a recording private, as it holds stack copies and the kernel's addresses. */
-static void limit_access(struct output *out, const char *input)
-{
-	struct stat source;
-
-	if (stat(input, &source) == 0)
-		output_limit_access(out, source.st_mode);
-}
-
 struct archive_request {
+	const struct input_list *list;
 	const char *path;
 	bool has_sources;
 };
@@ -42,15 +34,19 @@ static bool write_archive(void *context, const struct opened_input *input, struc
 	struct output out;
 	bool ok;
 
+	if (session->pack)
+		return error_usage(err,
+				   "%s is a pack, which needs no other files; send it as it is",
+				   request->list->name);
 	if (!output_open(&out, request->path, err))
 		return false;
-	limit_access(&out, session->info->path);
+	export_guard_access(request->list, &out);
 	ok = (!output_is_terminal(&out) ||
 	      error_usage(err, "an archive is not for a terminal; name a file with -o")) &&
 	     archive_collect(session, input->files.recording, request->has_sources, &members,
 			     err) &&
-	     archive_pack(&members, session->info->modified_at, session->options.threads, &out,
-			  err);
+	     archive_write(&members, session->info->modified_at, session->options.threads, &out,
+			   err);
 	members_free(&members);
 	if (ok)
 		return output_finish(&out, err);
@@ -63,8 +59,9 @@ bool run_archive(const struct arguments *args, struct notes *notes, struct error
 	const char *input = args->operands.count ? args->operands.items[0] : input_path(args);
 	AUTO_FREE char *fallback = default_output(input);
 	const char *output = arguments_value(args, "output", fallback);
-	struct archive_request request = { output, arguments_flag(args, "source", false) };
 	struct analysis analysis;
+	struct archive_request request = { &analysis.list, output,
+					   arguments_flag(args, "source", false) };
 	bool ok;
 
 	if (args->operands.count + (arguments_find(args, "input") != NULL) > 1)

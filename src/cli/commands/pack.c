@@ -1,24 +1,42 @@
-#include "base/output.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
-#include "pack/sections.h"
-#include "pipeline/packing.h"
+#include "cli/export_guard.h"
+#include "inputs/pack_inputs.h"
 
-static bool add_member(void *file, const struct opened_input *input, struct error *err)
+static bool write_pack(struct analysis *analysis, const char *path, struct error *err)
 {
-	return session_pack(input->session, input->session->info->path, file, err);
+	struct output out;
+
+	if (!output_open(&out, path, err))
+		return false;
+	export_guard_access(&analysis->list, &out);
+	if ((!output_is_terminal(&out) ||
+	     error_usage(err, "a pack is not for a terminal; name a file with -o")) &&
+	    pack_inputs(&analysis->reader, &out, err))
+		return output_finish(&out, err);
+	output_abandon(&out);
+	return false;
 }
 
 bool run_pack(const struct arguments *args, struct notes *notes, struct error *err)
 {
+	const char *path = arguments_value(args, "output", "perf.pack");
+	struct analysis_input input = { .is_operands = args->operands.count };
 	struct analysis analysis;
-	struct output out;
 	bool ok;
-	if (!output_open(&out, arguments_value(args, "output", "perf.pack"), err))
-		return false;
-	pack_add_start(&out.text);
-	ok = analysis_open(&analysis, args, NULL, notes, err) &&
-	     input_reader_visit(&analysis.reader, add_member, &out.text, err);
-	pack_add_section(&out.text, PACK_END, NULL, 0);
-	return analysis_close(&analysis, ok && output_finish(&out, err), err);
+
+	if (input.is_operands && arguments_find(args, "input"))
+		return error_usage(err, "name the recordings with -i or as operands, not both");
+	for (size_t i = 0; i < MAX(args->operands.count, 1); i++) {
+		if (!export_guard_inputs(
+			    args, input.is_operands ? args->operands.items[i] : input_path(args),
+			    path, err))
+			return false;
+	}
+	ok = analysis_open(&analysis, args, &input, notes, err) &&
+	     export_guard_list(&analysis.list, path, err) && write_pack(&analysis, path, err);
+	ok = analysis_close(&analysis, ok, err);
+	if (ok && !arguments_find(args, "output"))
+		notes_add(notes, "wrote %s; every command takes it with -i", path);
+	return ok;
 }

@@ -7,6 +7,8 @@
 #define FOR_ALL (~0U)
 /* The commands that look at samples, and so find binaries, unwind and filter. */
 #define FOR_VIEWS (FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_EXPORT | FOR_DOCTOR)
+/* Those, and the command that keeps only the samples that the filters select. */
+#define FOR_SELECTING (FOR_VIEWS | FOR_PACK)
 #define FOR_LISTINGS (FOR_ANNOTATE | FOR_REPORT | FOR_EXPORT)
 #define FOR_ANALYSES (FOR_VIEWS | FOR_ARCHIVE | FOR_PACK)
 #define FOR_READERS (FOR_ANALYSES | FOR_BUILDID_LIST | FOR_EVLIST)
@@ -33,7 +35,7 @@ const struct option option_table[] = {
 	{ "stitch", 0, FOR_VIEWS, FLAG,
 	  "complete stacks that outgrew their copy from earlier samples" },
 	{ "inline", 0, FOR_VIEWS & ~FOR_DOCTOR, FLAG, "show inlined functions (default)" },
-	{ "addr2line", 0, FOR_VIEWS, VALUE("PATH"),
+	{ "addr2line", 0, FOR_SELECTING, VALUE("PATH"),
 	  "get source lines from this program; auto finds the target's" },
 	{ "demangle", 0, FOR_VIEWS, FLAG, "demangle C++, Rust and D names (default)" },
 	{ "full-source-path", 0, FOR_SCRIPT | FOR_REPORT, FLAG,
@@ -46,25 +48,27 @@ const struct option option_table[] = {
 	  "only recordings from these hosts; a name may be a pattern" },
 	{ "recordings", 0, FOR_ANALYSES & ~FOR_ARCHIVE, VALUE("NAME,..."),
 	  "only these recordings, by path or file name; a name may be a pattern" },
-	{ "comms", 'c', FOR_VIEWS & ~FOR_DIFF, VALUE("NAME,..."),
+	{ "comms", 'c', FOR_SELECTING & ~FOR_DIFF, VALUE("NAME,..."),
 	  "only these thread names; file://PATH reads a list" },
 	{ "comms", 'C', FOR_DIFF, VALUE("NAME,..."), "only these thread names" },
-	{ "pid", 0, FOR_VIEWS, VALUE("PID,..."), "only these processes" },
-	{ "tid", 0, FOR_VIEWS, VALUE("TID,..."), "only these threads" },
-	{ "cgroups", 0, FOR_VIEWS, VALUE("PATH,..."), "only these cgroups, and those below them" },
-	{ "cpu", 'C', FOR_VIEWS & ~FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
+	{ "pid", 0, FOR_SELECTING, VALUE("PID,..."), "only these processes" },
+	{ "tid", 0, FOR_SELECTING, VALUE("TID,..."), "only these threads" },
+	{ "cgroups", 0, FOR_SELECTING, VALUE("PATH,..."),
+	  "only these cgroups, and those below them" },
+	{ "cpu", 'C', FOR_SELECTING & ~FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
 	{ "cpu", 0, FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
-	{ "dsos", 'd', FOR_VIEWS & ~FOR_SCRIPT, VALUE("NAME,..."),
+	{ "dsos", 'd', FOR_SELECTING & ~FOR_SCRIPT, VALUE("NAME,..."),
 	  "only samples in these binaries" },
 	{ "dsos", 0, FOR_SCRIPT, VALUE("NAME,..."), "only samples in these binaries" },
-	{ "symbols", 'S', FOR_VIEWS, VALUE("NAME,..."), "only samples in these functions" },
-	{ "time", 0, FOR_VIEWS, VALUE("START,STOP"),
+	{ "symbols", 'S', FOR_SELECTING, VALUE("NAME,..."), "only samples in these functions" },
+	{ "time", 0, FOR_SELECTING, VALUE("START,STOP"),
 	  "only this time: in seconds, as a share (10%/2, 0%-25%) or by the clock (14:03:20)" },
-	{ "exclude-comms", 0, FOR_VIEWS, VALUE("NAME,..."), "all but these thread names" },
-	{ "exclude-pid", 0, FOR_VIEWS, VALUE("PID,..."), "all but these processes" },
-	{ "exclude-tid", 0, FOR_VIEWS, VALUE("TID,..."), "all but these threads" },
-	{ "focus", 0, FOR_VIEWS, VALUE("REGEX"), "only samples with such a function on the stack" },
-	{ "ignore", 0, FOR_VIEWS, VALUE("REGEX"),
+	{ "exclude-comms", 0, FOR_SELECTING, VALUE("NAME,..."), "all but these thread names" },
+	{ "exclude-pid", 0, FOR_SELECTING, VALUE("PID,..."), "all but these processes" },
+	{ "exclude-tid", 0, FOR_SELECTING, VALUE("TID,..."), "all but these threads" },
+	{ "focus", 0, FOR_SELECTING, VALUE("REGEX"),
+	  "only samples with such a function on the stack" },
+	{ "ignore", 0, FOR_SELECTING, VALUE("REGEX"),
 	  "only samples with no such function on the stack" },
 	{ "drop-frames", 0, FOR_VIEWS, VALUE("REGEX"),
 	  "take such functions out of stacks, and give their time to their callers" },

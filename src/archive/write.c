@@ -1,4 +1,4 @@
-#include "archive/pack.h"
+#include "archive/write.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -61,8 +61,8 @@ static bool write_member(struct archive *tar, const struct member *member, int64
 	return ok;
 }
 
-bool archive_pack(const struct members *members, int64_t modified_at, unsigned threads,
-		  struct output *out, struct error *err)
+bool archive_write(const struct members *members, int64_t modified_at, unsigned threads,
+		   struct output *out, struct error *err)
 {
 	struct compressor compressor = { ZSTD_createCCtx(), out };
 	struct archive *tar = archive_write_new();

@@ -1,4 +1,4 @@
-#include "archive/unpack.h"
+#include "archive/extract.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -219,8 +219,8 @@ static bool unpack_all(struct unpacker *unpacker)
 	return check_end(unpacker);
 }
 
-bool archive_unpack(const char *path, const char *name, const char *folder, struct notes *notes,
-		    struct error *err)
+bool archive_extract(const char *path, const char *name, const char *folder, struct notes *notes,
+		     struct error *err)
 {
 	AUTO_FREE char *recording = must_format("%s/" MEMBER_RECORDING, folder);
 	struct unpacker unpacker = { .path = name, .folder = folder, .err = err };

@@ -7,5 +7,5 @@
  * Fills an empty folder, with nothing but plain files and folders. If the archive is cut off
  * after its recording, that goes to notes. name is what messages call the file.
  */
-bool archive_unpack(const char *path, const char *name, const char *folder, struct notes *notes,
-		    struct error *err);
+bool archive_extract(const char *path, const char *name, const char *folder, struct notes *notes,
+		     struct error *err);
