@@ -182,8 +182,8 @@ static void add_kernel_snapshot(struct archive_collector *collector, struct kern
 static void add_sources(struct archive_collector *collector, const struct session *session,
 			const struct survey *survey)
 {
-	struct source_files *files =
-		source_files_new(&(struct source_search){ .symfs = session->options.lookup.symfs });
+	struct source_files *files = source_files_new(
+		&(struct source_search){ .symfs = session->options.lookup.symfs }, NULL);
 	size_t found = 0;
 
 	vector_for_each(path, &survey->sources) {

@@ -8,6 +8,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "archive/layout.h"
 #include "base/decompress.h"
@@ -51,6 +52,9 @@ static la_ssize_t on_read(struct archive *tar __attribute__((unused)), void *con
 
 static bool fail_to_read(const struct unpacker *unpacker)
 {
+	if (ZSTD_getErrorCode(unpacker->zstd_result) == ZSTD_error_memory_allocation ||
+	    archive_errno(unpacker->tar) == ENOMEM)
+		return error_no_memory(unpacker->err, "unpacking %s", unpacker->path);
 	if (unpacker->is_cut)
 		return error_set(unpacker->err, ERROR_FORMAT, "%s is cut off; copy it again",
 				 unpacker->path);
@@ -230,8 +234,8 @@ bool archive_extract(const char *path, const char *name, const char *folder, str
 	if (!file_map(path, &file, err))
 		return false;
 	unpacker.input = (ZSTD_inBuffer){ file.bytes.data, file.bytes.size, 0 };
-	unpacker.tar = archive_read_new();
-	unpacker.context = ZSTD_createDCtx();
+	unpacker.tar = must_have(archive_read_new());
+	unpacker.context = must_have(ZSTD_createDCtx());
 	unpacker.tar_block = must_alloc(BLOCK_SIZE);
 	unpacker.member_block = must_alloc(BLOCK_SIZE);
 	ok = unpack_all(&unpacker);

@@ -36,13 +36,14 @@ static la_ssize_t on_write(struct archive *tar, void *compressor, const void *da
 {
 	if (compress(compressor, data, size, ZSTD_e_continue))
 		return (la_ssize_t)size;
-	archive_set_error(tar, -1, "compression failed");
+	/* With sound parameters, nothing else makes zstd fail. */
+	archive_set_error(tar, ENOMEM, "no memory");
 	return -1;
 }
 
 static bool write_member(struct archive *tar, const struct member *member, int64_t modified_at)
 {
-	struct archive_entry *entry = archive_entry_new();
+	struct archive_entry *entry = must_have(archive_entry_new());
 	bool ok;
 
 	archive_entry_copy_pathname(entry, member->name);
@@ -64,8 +65,8 @@ static bool write_member(struct archive *tar, const struct member *member, int64
 bool archive_write(const struct members *members, int64_t modified_at, unsigned threads,
 		   struct output *out, struct error *err)
 {
-	struct compressor compressor = { ZSTD_createCCtx(), out };
-	struct archive *tar = archive_write_new();
+	struct compressor compressor = { must_have(ZSTD_createCCtx()), out };
+	struct archive *tar = must_have(archive_write_new());
 	bool ok;
 
 	ZSTD_CCtx_setParameter(compressor.context, ZSTD_c_checksumFlag, true);
@@ -77,9 +78,11 @@ bool archive_write(const struct members *members, int64_t modified_at, unsigned 
 		ok = ok && write_member(tar, member, modified_at);
 	ok = ok && archive_write_close(tar) == ARCHIVE_OK &&
 	     compress(&compressor, NULL, 0, ZSTD_e_end);
-	if (!ok)
+	if (!ok && archive_error_string(tar) && archive_errno(tar) != ENOMEM)
 		error_describe(err, ERROR_SYSTEM, "cannot write the archive: %s",
-			       archive_error_string(tar) ? archive_error_string(tar) : "no memory");
+			       archive_error_string(tar));
+	else if (!ok)
+		ok = error_no_memory(err, "compressing with %u threads", threads);
 	archive_write_free(tar);
 	ZSTD_freeCCtx(compressor.context);
 	return ok;

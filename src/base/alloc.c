@@ -9,7 +9,7 @@
 
 #define WORTH_POPULATING ((size_t)64 << 10)
 
-static void *checked(void *memory)
+void *must_have(void *memory)
 {
 	if (!memory)
 		on_out_of_memory();
@@ -31,12 +31,12 @@ void prefer_huge_pages(void *memory, size_t size)
 
 void *must_alloc(size_t size)
 {
-	return checked(malloc(MAX(size, 1)));
+	return must_have(malloc(MAX(size, 1)));
 }
 
 void *must_zalloc(size_t count, size_t size)
 {
-	void *memory = checked(calloc(MAX(count, 1), size));
+	void *memory = must_have(calloc(MAX(count, 1), size));
 
 	prefer_huge_pages(memory, count * size);
 	return memory;
@@ -51,21 +51,27 @@ void *must_zalloc_resident(size_t count, size_t size)
 	return memory;
 }
 
+void *try_resize(void *memory, size_t count, size_t size)
+{
+	memory = reallocarray(memory, MAX(count, 1), size);
+	if (memory)
+		prefer_huge_pages(memory, count * size);
+	return memory;
+}
+
 void *must_resize(void *memory, size_t count, size_t size)
 {
-	memory = checked(reallocarray(memory, MAX(count, 1), size));
-	prefer_huge_pages(memory, count * size);
-	return memory;
+	return must_have(try_resize(memory, count, size));
 }
 
 char *must_strdup(const char *text)
 {
-	return checked(strdup(text));
+	return must_have(strdup(text));
 }
 
 char *must_strndup(const char *text, size_t length)
 {
-	return checked(strndup(text, length));
+	return must_have(strndup(text, length));
 }
 
 char *must_format(const char *format, ...)
@@ -77,5 +83,5 @@ char *must_format(const char *format, ...)
 	if (vasprintf(&text, format, arguments) < 0)
 		text = NULL;
 	va_end(arguments);
-	return checked(text);
+	return must_have(text);
 }

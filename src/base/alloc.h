@@ -1,6 +1,7 @@
 /*
- * Allocation that cannot fail: out of memory aborts. Sizes that come from a file are checked
- * against the file's length or a limit before they get here.
+ * The must_ functions do not fail: they call on_out_of_memory(). They are for single items, and for
+ * the tables that grow by one item for each that was read. A block whose size an input states, such
+ * as a file's text or a decompressed section, takes a function that can fail, and gives an error.
  */
 #pragma once
 
@@ -18,6 +19,11 @@
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
 
+/* NULL on failure, which leaves the old memory as it was. */
+void *try_resize(void *memory, size_t count, size_t size);
+
+/* For what a library has allocated: gives it back unless it is NULL. */
+void *must_have(void *memory) __attribute__((returns_nonnull));
 void *must_alloc(size_t size);
 void *must_zalloc(size_t count, size_t size);
 /*

@@ -5,10 +5,23 @@
 
 #include "base/utf8.h"
 
+bool buffer_try_reserve(struct buffer *buffer, size_t more)
+{
+	size_t capacity = MAX(buffer->size + more + 1, MAX(buffer->capacity * 2, 256));
+	char *data;
+
+	if (buffer->capacity - buffer->size > more)
+		return true;
+	data = more < SIZE_MAX - buffer->size ? try_resize(buffer->data, capacity, 1) : NULL;
+	if (data)
+		*buffer = (struct buffer){ data, buffer->size, capacity };
+	return data;
+}
+
 void buffer_grow(struct buffer *buffer, size_t more)
 {
-	buffer->capacity = MAX(buffer->size + more + 1, MAX(buffer->capacity * 2, 256));
-	buffer->data = must_resize(buffer->data, buffer->capacity, 1);
+	if (!buffer_try_reserve(buffer, more))
+		on_out_of_memory();
 }
 
 void buffer_free(struct buffer *buffer)

@@ -1,6 +1,7 @@
 /* Text or bytes being put together in memory. Zeroed means empty. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -11,6 +12,8 @@ struct buffer {
 	size_t size, capacity;
 };
 
+/* As buffer_reserve(), for a size that an input decides. False if there is not the memory. */
+bool buffer_try_reserve(struct buffer *buffer, size_t more);
 void buffer_grow(struct buffer *buffer, size_t more);
 void buffer_free(struct buffer *buffer);
 

@@ -24,33 +24,39 @@ static void *allocate_output(size_t size)
 
 static bool inflate_zlib(struct bytes packed, void *data, size_t size)
 {
-	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-	bool ok =
-		decompressor && libdeflate_zlib_decompress(decompressor, packed.data, packed.size,
-							   data, size, NULL) == LIBDEFLATE_SUCCESS;
+	struct libdeflate_decompressor *decompressor = must_have(libdeflate_alloc_decompressor());
+	enum libdeflate_result result = libdeflate_zlib_decompress(decompressor, packed.data,
+								   packed.size, data, size, NULL);
 
 	libdeflate_free_decompressor(decompressor);
-	return ok;
+	return result == LIBDEFLATE_SUCCESS;
 }
 
-bool decompress_sized(enum compression format, struct bytes packed, uint64_t size,
-		      struct bytes *out)
+static bool inflate_zstd(struct bytes packed, void *data, size_t size)
+{
+	ZSTD_DCtx *context = must_have(ZSTD_createDCtx());
+	size_t result = ZSTD_decompressDCtx(context, data, size, packed.data, packed.size);
+
+	ZSTD_freeDCtx(context);
+	return result == size;
+}
+
+bool decompress_sized(const char *name, enum compression format, struct bytes packed, uint64_t size,
+		      struct bytes *out, struct error *err)
 {
 	bool is_zlib = format == COMPRESSION_ZLIB;
 	void *data;
 
-	if (!size || size > MAX_DECOMPRESSED_SIZE || size != (size_t)size ||
-	    size / (is_zlib ? DEFLATE_MAX_RATIO : ZSTD_MAX_RATIO) > packed.size)
-		return false;
-	/* The size is the file's claim, so a refusal here is bad input, not the end. */
-	data = allocate_output(size);
-	if (!data)
-		return false;
-	if (is_zlib ? !inflate_zlib(packed, data, size)
-		    : ZSTD_decompress(data, size, packed.data, packed.size) != size) {
+	if (size && size <= MAX_DECOMPRESSED_SIZE &&
+	    size / (is_zlib ? DEFLATE_MAX_RATIO : ZSTD_MAX_RATIO) <= packed.size) {
+		data = size == (size_t)size ? allocate_output(size) : NULL;
+		if (!data)
+			return error_no_memory(err, "unpacking %s", name);
+		if ((is_zlib ? inflate_zlib : inflate_zstd)(packed, data, size)) {
+			*out = (struct bytes){ data, size };
+			return true;
+		}
 		free(data);
-		return false;
 	}
-	*out = (struct bytes){ data, size };
-	return true;
+	return error_set(err, ERROR_FORMAT, "%s is damaged", name);
 }

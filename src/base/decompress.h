@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/error.h"
 
 /* Above the debug sections of the largest browsers. */
 #define MAX_DECOMPRESSED_SIZE ((uint64_t)8 << 30)
@@ -11,9 +12,9 @@ enum compression {
 	COMPRESSION_ZSTD,
 };
 
-/* False unless the data decompresses to exactly size bytes. */
-bool decompress_sized(enum compression format, struct bytes packed, uint64_t size,
-		      struct bytes *out);
+/* Fails unless the data makes exactly size bytes. name is for the error. */
+bool decompress_sized(const char *name, enum compression format, struct bytes packed, uint64_t size,
+		      struct bytes *out, struct error *err);
 
 #define ZSTD_FILE_MAGIC "\x28\xb5\x2f\xfd"
 /* Above any kernel module or MiniDebugInfo. */
@@ -21,4 +22,4 @@ bool decompress_sized(enum compression format, struct bytes packed, uint64_t siz
 
 /* For the contents of a .gz, .xz or .zst file, which does not say how large it will be. */
 bool is_compressed_file(struct bytes file);
-bool decompress_file(struct bytes file, struct bytes *out);
+bool decompress_file(const char *name, struct bytes file, struct bytes *out, struct error *err);

@@ -13,6 +13,7 @@
 enum attempt {
 	UNPACKED,
 	NEEDS_ROOM,
+	NO_MEMORY,
 	DAMAGED,
 };
 
@@ -21,12 +22,10 @@ typedef enum attempt unpack_fn(struct bytes file, void *data, size_t *size);
 
 static enum attempt unpack_gzip(struct bytes file, void *data, size_t *size)
 {
-	struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-	enum libdeflate_result result = LIBDEFLATE_BAD_DATA;
+	struct libdeflate_decompressor *decompressor = must_have(libdeflate_alloc_decompressor());
+	enum libdeflate_result result =
+		libdeflate_gzip_decompress(decompressor, file.data, file.size, data, *size, size);
 
-	if (decompressor)
-		result = libdeflate_gzip_decompress(decompressor, file.data, file.size, data, *size,
-						    size);
 	libdeflate_free_decompressor(decompressor);
 	if (result == LIBDEFLATE_SUCCESS)
 		return UNPACKED;
@@ -50,6 +49,8 @@ static enum attempt unpack_xz(struct bytes file, void *data, size_t *size)
 	lzma_end(&stream);
 	if (result == LZMA_STREAM_END)
 		return UNPACKED;
+	if (result == LZMA_MEM_ERROR)
+		return NO_MEMORY;
 	return result == LZMA_OK && is_full ? NEEDS_ROOM : DAMAGED;
 }
 
@@ -58,6 +59,8 @@ static enum attempt unpack_zstd(struct bytes file, void *data, size_t *size)
 	*size = ZSTD_decompress(data, *size, file.data, file.size);
 	if (!ZSTD_isError(*size))
 		return UNPACKED;
+	if (ZSTD_getErrorCode(*size) == ZSTD_error_memory_allocation)
+		return NO_MEMORY;
 	return ZSTD_getErrorCode(*size) == ZSTD_error_dstSize_tooSmall ? NEEDS_ROOM : DAMAGED;
 }
 
@@ -80,22 +83,28 @@ bool is_compressed_file(struct bytes file)
 	return unpacker_for(file);
 }
 
-bool decompress_file(struct bytes file, struct bytes *out)
+bool decompress_file(const char *name, struct bytes file, struct bytes *out, struct error *err)
 {
 	unpack_fn *unpack = unpacker_for(file);
 
 	for (uint64_t room = (uint64_t)file.size * FIRST_RATIO; unpack; room *= GROWTH) {
 		size_t size = (size_t)MIN(room, MAX_DECOMPRESSED_FILE_SIZE);
 		void *data = malloc(size);
-		enum attempt attempt = data ? unpack(file, data, &size) : DAMAGED;
+		enum attempt attempt = data ? unpack(file, data, &size) : NO_MEMORY;
 
 		if (attempt == UNPACKED) {
 			*out = (struct bytes){ data, size };
 			return true;
 		}
 		free(data);
-		if (attempt == DAMAGED || room >= MAX_DECOMPRESSED_FILE_SIZE)
+		if (attempt == NO_MEMORY)
+			return error_no_memory(err, "unpacking %s", name);
+		if (attempt == DAMAGED)
 			break;
+		if (room >= MAX_DECOMPRESSED_FILE_SIZE)
+			return error_set(err, ERROR_LIMIT,
+					 "%s unpacks to more than %d MiB, the limit", name,
+					 MAX_DECOMPRESSED_FILE_SIZE >> 20);
 	}
-	return false;
+	return error_set(err, ERROR_FORMAT, "%s is damaged", name);
 }

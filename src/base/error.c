@@ -3,6 +3,25 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+/* The last row is for every other errno. */
+static const struct errno_meaning {
+	int number;
+	enum error_code code;
+	const char *remedy;
+} errno_meanings[] = {
+	{ ENOENT, ERROR_NOT_FOUND, NULL },
+	{ ENOTDIR, ERROR_NOT_FOUND, NULL },
+	{ ENOMEM, ERROR_MEMORY, "raise `ulimit -v`, or use a machine with more memory" },
+	{ EMFILE, ERROR_RESOURCE, "raise `ulimit -n`" },
+	{ ENFILE, ERROR_RESOURCE, "raise fs.file-max" },
+	/* From fork(), or from pthread_create(), which also needs room for a stack. */
+	{ EAGAIN, ERROR_RESOURCE, "raise the limit on processes (`ulimit -u`) or on memory" },
+	{ EFBIG, ERROR_RESOURCE, "raise `ulimit -f`" },
+	{ ENOSPC, ERROR_RESOURCE, NULL },
+	{ EDQUOT, ERROR_RESOURCE, NULL },
+	{ 0, ERROR_SYSTEM, NULL },
+};
+
 void error_describe(struct error *err, enum error_code code, const char *format, ...)
 {
 	struct error described = { .code = code };
@@ -29,23 +48,17 @@ void error_add_remedy(struct error *err, const char *format, ...)
 	error_describe(err, err->code, "%s; %s", err->message, remedy);
 }
 
-enum error_code error_code_of_errno(int number)
+void error_describe_errno(struct error *err, const char *format, ...)
 {
-	switch (number) {
-	case ENOENT:
-	case ENOTDIR:
-		return ERROR_NOT_FOUND;
-	case ENOMEM:
-		return ERROR_MEMORY;
-	case EMFILE:
-	case ENFILE:
-	case EAGAIN: /* From fork() and pthread_create(); we use no descriptor that does not block.
-		      */
-	case ENOSPC:
-	case EDQUOT:
-	case EFBIG:
-		return ERROR_RESOURCE;
-	default:
-		return ERROR_SYSTEM;
-	}
+	const struct errno_meaning *meaning = errno_meanings;
+	char cause[sizeof(err->message)];
+	va_list arguments;
+
+	while (meaning->number && meaning->number != errno)
+		meaning++;
+	va_start(arguments, format);
+	vsnprintf(cause, sizeof(cause), format, arguments);
+	va_end(arguments);
+	error_describe(err, meaning->code, "%s%s%s", cause, meaning->remedy ? "; " : "",
+		       meaning->remedy ?: "");
 }

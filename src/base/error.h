@@ -29,7 +29,7 @@ struct error {
 void error_describe(struct error *err, enum error_code code, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 void error_add_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
-enum error_code error_code_of_errno(int number);
+void error_describe_errno(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Whether the machine ran out of something. That says nothing of the input: do not blame it. */
 static inline bool error_is_exhaustion(const struct error *err)
@@ -45,13 +45,16 @@ static inline bool error_failed(void)
 /* All of these give false, to be returned. The arguments may include err->message. */
 #define error_set(err, code, ...) (error_describe(err, code, __VA_ARGS__), error_failed())
 #define error_usage(err, ...) error_set(err, ERROR_USAGE, __VA_ARGS__)
-/* After a failed call that set errno, which picks the code. Write its text as %m. */
-#define error_errno(err, ...) error_set(err, error_code_of_errno(errno), __VA_ARGS__)
+/* errno picks the code, and adds a remedy if a limit of the process was hit. Its text is %m. */
+#define error_errno(err, ...) (error_describe_errno(err, __VA_ARGS__), error_failed())
+/* For an allocation whose size an input decides. The text names that input. */
+#define error_no_memory(err, format, ...) \
+	(errno = ENOMEM, error_errno(err, "not enough memory for " format, __VA_ARGS__))
 /* Gives an error that is already set another message, and keeps its code. */
 #define error_reword(err, ...) error_set(err, (err)->code, __VA_ARGS__)
 
 /*
  * Ends the message with a remedy, and gives false. If a resource ran out, the caller's remedy would
- * be a false one, so that of the resource stands instead.
+ * be a false one, and is left out.
  */
 #define error_advise(err, ...) (error_add_remedy(err, __VA_ARGS__), error_failed())

@@ -72,7 +72,7 @@ static bool check_opened(struct output *out, const char *path, struct error *err
 {
 	if (out->fd >= 0)
 		return true;
-	error_describe(err, error_code_of_errno(errno), "cannot write %s: %m", path);
+	error_describe_errno(err, "cannot write %s: %m", path);
 	free(out->path);
 	out->path = NULL;
 	return error_advise(err, "choose another place");
@@ -159,10 +159,9 @@ bool output_finish(struct output *out, struct error *err)
 	if (out->is_staged && !out->write_errno &&
 	    !staged_file_publish(&out->staged, out->fd, out->path))
 		out->write_errno = errno;
-	if (out->write_errno)
-		ok = error_set(err, error_code_of_errno(out->write_errno), "cannot write %s: %s",
-			       out->path ? out->path : "standard output",
-			       strerror(out->write_errno));
+	errno = out->write_errno;
+	if (errno)
+		ok = error_errno(err, "cannot write %s: %m", out->path ?: "standard output");
 	output_abandon(out);
 	return ok;
 }

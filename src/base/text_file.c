@@ -19,6 +19,11 @@ static bool check_text(const char *name, const void *text, size_t size, struct e
 	return true;
 }
 
+static bool refuse_size(const char *name, struct error *err)
+{
+	return error_set(err, ERROR_LIMIT, "%s is past the limit of 1 GiB for a text file", name);
+}
+
 static void start_reading(struct text_file *file)
 {
 	if (string_starts_with(buffer_string(&file->content), BYTE_ORDER_MARK))
@@ -32,16 +37,20 @@ static bool read_all(int fd, const char *path, struct buffer *content, struct er
 
 	while (MAX(content->size, expected) <= MAX_TEXT_SIZE) {
 		size_t room = content->size ? READ_SIZE : (size_t)expected + 2 * READ_SIZE;
-		char *next = buffer_reserve(content, room);
-		ssize_t size = read(fd, next, room);
+		char *next;
+		ssize_t size;
 
+		if (!buffer_try_reserve(content, room))
+			return error_no_memory(err, "%s", path);
+		next = content->data + content->size;
+		size = read(fd, next, room);
 		if (size <= 0)
 			return size == 0 || error_errno(err, "cannot read %s: %m", path);
 		if (!check_text(path, next, (size_t)size, err))
 			return false;
 		content->size += (size_t)size;
 	}
-	return error_set(err, ERROR_LIMIT, "%s is past the limit of 1 GiB for a text file", path);
+	return refuse_size(path, err);
 }
 
 bool text_file_read(const char *path, struct text_file *out, struct error *err)
@@ -61,13 +70,46 @@ bool text_file_read(const char *path, struct text_file *out, struct error *err)
 	return ok;
 }
 
+static bool copy_all(const char *name, struct bytes text, struct text_file *out, struct error *err)
+{
+	*out = (struct text_file){ 0 };
+	if (!buffer_try_reserve(&out->content, text.size + 1))
+		return error_no_memory(err, "%s", name);
+	buffer_add(&out->content, text.data, text.size);
+	start_reading(out);
+	return true;
+}
+
 bool text_file_copy(const char *name, struct bytes text, struct text_file *out, struct error *err)
 {
 	*out = (struct text_file){ 0 };
-	if (!check_text(name, text.data, text.size, err))
+	return check_text(name, text.data, text.size, err) && copy_all(name, text, out, err);
+}
+
+/* In UTF-16 and UTF-32, at least every other byte of ASCII text is a NUL. */
+static bool is_wide_text(struct bytes text)
+{
+	size_t nuls = 0;
+
+	for (size_t i = 0; i < text.size; i++)
+		nuls += !text.data[i];
+	return nuls > text.size / 3;
+}
+
+bool text_file_copy_source(const char *name, struct bytes text, struct text_file *out,
+			   struct error *err)
+{
+	*out = (struct text_file){ 0 };
+	if (text.size > MAX_TEXT_SIZE)
+		return refuse_size(name, err);
+	if (is_wide_text(text))
+		return check_text(name, text.data, text.size, err);
+	if (!copy_all(name, text, out, err))
 		return false;
-	buffer_add(&out->content, text.data, text.size);
-	start_reading(out);
+	for (size_t i = 0; i < text.size; i++) {
+		if (!out->content.data[i])
+			out->content.data[i] = ' ';
+	}
 	return true;
 }
 

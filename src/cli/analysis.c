@@ -238,7 +238,7 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 	gathered_free(&analysis->gathered);
 	if (reader->used_count && arguments_flag(args, "timing", false))
 		print_timing(&reader->timing);
-	ok = input_reader_close_sessions(reader, ok, err);
+	ok = input_reader_close_sessions(reader, ok, err) && notes_check(analysis->notes, err);
 	notes_sort(analysis->notes);
 	if (ok && !analysis->omits_summary)
 		summary_add_notes(&reader->summary, analysis->list.name,

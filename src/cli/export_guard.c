@@ -137,7 +137,7 @@ bool export_guard_sources(const struct export_job *job, const char *path, struct
 	/* The search is slow, and what is named like an export is no source. */
 	if (!would_replace(path, &status) || export_format_of_path(real ?: path))
 		return true;
-	sources = source_files_new(&job->annotation.sources);
+	sources = source_files_new(&job->annotation.sources, NULL);
 	vector_for_each(location, &job->source.profile->locations)
 		is_source = is_source ||
 			    (location->has_address &&

@@ -102,8 +102,13 @@ int main(int argc, char **argv)
 
 	fatal_catch_signals();
 	ok = run(argc, argv, &notes, &err);
-	vector_for_each(line, &notes.lines)
-		print_message(*line);
+	/* This comes first, as any other failure may only follow from it. */
+	ok = notes_check(&notes, &err) && ok;
+	/* Once a resource has run out, what the notes blame on an input is not to be trusted. */
+	if (ok || !error_is_exhaustion(&err)) {
+		vector_for_each(line, &notes.lines)
+			print_message(*line);
+	}
 	notes_free(&notes);
 	if (ok)
 		return EXIT_SUCCESS;

@@ -60,7 +60,9 @@ static void keep_failure(struct outside_lines *lines, const struct error *err)
 	struct outside_tool *tool = lines->tool;
 
 	pthread_mutex_lock(&tool->lock);
-	if (!tool->has_failed)
+	if (!tool->has_failed && error_is_exhaustion(err))
+		tool->failure = *err;
+	else if (!tool->has_failed)
 		error_describe(&tool->failure, ERROR_TOOL,
 			       "no source lines for %s: %s; name another tool with --addr2line, or "
 			       "leave that out to use the built-in reader",
@@ -277,7 +279,7 @@ static bool ask_first_that_works(struct outside_lines *lines, uint64_t address,
 	bool ok = error_set(err, ERROR_NOT_FOUND,
 			    "no addr2line is on PATH; install the target's binutils or llvm");
 
-	for (size_t i = 0; i < tools.paths.count && !ok; i++)
+	for (size_t i = 0; i < tools.paths.count && !ok && !error_is_exhaustion(err); i++)
 		ok = start_and_ask(lines, tools.paths.items[i], address, out, err);
 	tool_list_free(&tools);
 	return ok;

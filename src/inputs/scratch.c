@@ -53,7 +53,7 @@ static bool start_janitor(struct scratch *scratch, struct error *err)
 		run_janitor(scratch->path, ends[0]);
 	}
 	if (scratch->janitor < 0) {
-		error_describe(err, error_code_of_errno(errno), "cannot start a process: %m");
+		error_describe_errno(err, "cannot start a process: %m");
 		close(ends[1]);
 	} else {
 		/* A signal handler has no struct scratch, but can ask the descriptor. */

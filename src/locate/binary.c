@@ -171,6 +171,7 @@ struct image *binary_shared_debug_file(struct binary *binary)
 		state->debug_file = locate_debug_file(&state->sought, state->image);
 		if (!state->debug_file)
 			state->debug_file = image_open_mini_debug_file(state->image);
+		elf_note_lack_of_memory(image_elf(state->image), state->sought.locator->notes);
 		once_end(&state->locating_debug_file);
 	}
 	return state->debug_file;
@@ -334,6 +335,8 @@ void binary_free(struct binary *binary)
 {
 	struct binary_state *state = binary->state;
 
+	elf_note_lack_of_memory(image_elf(state->image), state->sought.locator->notes);
+	elf_note_lack_of_memory(image_elf(state->debug_file), state->sought.locator->notes);
 	outside_lines_free(state->outside_lines);
 	demangled_names_free(&state->names);
 	symtab_free(&state->recorded_symbols);

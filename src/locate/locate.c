@@ -74,6 +74,13 @@ static void consider(const struct sought *sought, struct image *image, struct lo
 	image_close(image);
 }
 
+static void refuse_unreadable(const struct sought *sought, const struct error *err,
+			      struct located *found)
+{
+	notes_keep_exhaustion(sought->locator->notes, err);
+	located_refuse(found, BINARY_DAMAGED, must_strdup(err->message));
+}
+
 void locate_at(const struct sought *sought, const char *path, struct located *found)
 {
 	struct image *image;
@@ -84,7 +91,7 @@ void locate_at(const struct sought *sought, const char *path, struct located *fo
 	if (image_open(sought->locator->store, path, &image, &err))
 		consider(sought, image, found);
 	else
-		located_refuse(found, BINARY_DAMAGED, must_strdup(err.message));
+		refuse_unreadable(sought, &err, found);
 }
 
 void locate_proven(const struct sought *sought, const char *path, struct located *found)
@@ -92,7 +99,7 @@ void locate_proven(const struct sought *sought, const char *path, struct located
 	struct error err;
 
 	if (!image_open(sought->locator->store, path, &found->image, &err))
-		located_refuse(found, BINARY_DAMAGED, must_strdup(err.message));
+		refuse_unreadable(sought, &err, found);
 }
 
 void locate_among(const struct sought *sought, const struct path_list *list, struct located *found)
@@ -134,7 +141,7 @@ static void try_given_vdso(const struct sought *sought, const char *path, struct
 	if (arch && sought->identity->is_compat)
 		arch = arch->compat;
 	if (!image_open(sought->locator->store, path, &image, &err))
-		located_refuse(found, BINARY_DAMAGED, must_strdup(err.message));
+		refuse_unreadable(sought, &err, found);
 	else if (arch && arch != arch_from_elf(image_elf(image)->machine, image_elf(image)->is_64))
 		image_close(image);
 	else

@@ -66,11 +66,14 @@ static void try_path(struct debug_hunt *hunt, const char *path)
 {
 	const struct elf_file *elf;
 	struct image *image;
-	struct error ignored;
+	struct error err;
 
-	if (is_over(hunt) || !file_is_regular(path) ||
-	    !image_open_debug_file(hunt->locator->store, path, hunt->code, &image, &ignored))
+	if (is_over(hunt) || !file_is_regular(path))
 		return;
+	if (!image_open_debug_file(hunt->locator->store, path, hunt->code, &image, &err)) {
+		notes_keep_exhaustion(hunt->locator->notes, &err);
+		return;
+	}
 	elf = image_elf(image);
 	if (!is_the_image(hunt, elf) && richness_of(elf) > richness_of(image_elf(hunt->best))) {
 		if (is_right_build(hunt, elf)) {

@@ -131,7 +131,9 @@ bool pack_section_read(const struct pack_section *section, const char *path, str
 		return pack_is_damaged(path, "a checksum is wrong", err);
 	if (section->size > MAX_PACK_SECTION_SIZE)
 		return pack_is_damaged(path, "a section is larger than 1 GiB, the limit", err);
-	return !section->size ||
-	       decompress_sized(COMPRESSION_ZSTD, compressed, section->size, contents) ||
+	if (!section->size ||
+	    decompress_sized(path, COMPRESSION_ZSTD, compressed, section->size, contents, err))
+		return true;
+	return !error_is_exhaustion(err) &&
 	       pack_is_damaged(path, "a section does not decompress", err);
 }

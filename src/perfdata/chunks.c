@@ -59,15 +59,16 @@ struct chunk *chunk_new_buffer(struct chunk_pool *pool, size_t min_size)
 	void *data;
 
 	pool->has_buffers = true;
-	pool->buffer_bytes += size;
 	if (chunk && size == CHUNK_SIZE) {
+		pool->buffer_bytes += size;
 		pool->spares = chunk->next;
 		pool->spare_count--;
 		return chunk_hold(chunk);
 	}
 	data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (data == MAP_FAILED)
-		on_out_of_memory();
+		return NULL;
+	pool->buffer_bytes += size;
 	return chunk_new(CHUNK_BUFFER, data, size);
 }
 

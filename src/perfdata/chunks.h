@@ -42,11 +42,12 @@ struct chunk_pool {
 	uint64_t read_offset, mapped_offset; /* In the last of the files. */
 	uint64_t paged_out_mark;
 	bool has_buffers, has_spill_file, cannot_spill;
+	bool lacks_memory; /* A stream ended early for that reason. */
 	int spill_fd;
 	uint64_t spill_size;
 };
 
-/* Each of these has one user, the caller. */
+/* Each of these has one user, the caller. A buffer is NULL if there is not the memory. */
 struct chunk *chunk_of_file(struct chunk_pool *pool, struct bytes file, struct bytes part);
 struct chunk *chunk_new_buffer(struct chunk_pool *pool, size_t min_size);
 struct chunk *chunk_new_copy(struct bytes bytes);

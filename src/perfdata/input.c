@@ -13,10 +13,16 @@ static void add_records(struct input *input, struct bytes file, struct bytes rec
 	input->size += records.size;
 }
 
+static struct mapped_file *add_file(struct input *input, const char *path)
+{
+	vector_push(&input->paths, must_strdup(path));
+	return vector_add(&input->files);
+}
+
 static bool open_file(struct input *input, const char *path, struct metadata *metadata,
 		      struct error *err)
 {
-	struct mapped_file *file = vector_add(&input->files);
+	struct mapped_file *file = add_file(input, path);
 	struct bytes records;
 
 	if (!file_map(path, file, err) || !file_header_identify(metadata, file->bytes, err))
@@ -46,7 +52,7 @@ static bool open_thread_file(struct input *input, const char *directory, const c
 			     struct error *err)
 {
 	AUTO_FREE char *path = must_format("%s/%s", directory, name);
-	struct mapped_file *file = vector_add(&input->files);
+	struct mapped_file *file = add_file(input, path);
 
 	if (!file_map(path, file, err))
 		return false;
@@ -178,6 +184,22 @@ uint64_t input_bytes_read(const struct input *input)
 	return read;
 }
 
+bool input_has_changed(const struct input *input, const struct recording_info *info)
+{
+	bool may_grow = info->is_pipe || input->state != FILE_WHOLE;
+
+	for (size_t i = 0; i < input->files.count; i++) {
+		const struct stat *then = &input->files.items[i].status;
+		struct stat now;
+
+		if (stat(input->paths.items[i], &now) == 0 && now.st_dev == then->st_dev &&
+		    now.st_ino == then->st_ino &&
+		    (may_grow ? now.st_size < then->st_size : now.st_size != then->st_size))
+			return true;
+	}
+	return false;
+}
+
 void input_close_streams(struct input *input, struct chunk_pool *pool)
 {
 	vector_for_each(stream, &input->streams)
@@ -190,6 +212,9 @@ void input_close(struct input *input)
 	vector_for_each(file, &input->files)
 		file_unmap(file);
 	vector_free(&input->files);
+	vector_for_each(path, &input->paths)
+		free(*path);
+	vector_free(&input->paths);
 	if (input->owns_fd)
 		close(input->fd);
 }

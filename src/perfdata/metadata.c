@@ -73,9 +73,14 @@ void metadata_set_feature(struct metadata *metadata, uint64_t feature, struct by
 
 struct bytes metadata_keep(struct metadata *metadata, struct bytes bytes)
 {
-	if (!bytes.size)
+	void *copy = bytes.size ? try_resize(NULL, bytes.size, 1) : NULL;
+
+	if (!copy) {
+		metadata->lacks_memory |= bytes.size > 0;
 		return (struct bytes){ 0 };
-	return (struct bytes){ arena_copy(&metadata->arena, bytes.data, bytes.size), bytes.size };
+	}
+	vector_push(&metadata->copies, copy);
+	return (struct bytes){ memcpy(copy, bytes.data, bytes.size), bytes.size };
 }
 
 static void name_tracepoints(struct metadata *metadata)
@@ -159,5 +164,8 @@ void metadata_free(struct metadata *metadata)
 	vector_free(&info->pmus);
 	vector_free(&info->embedded_files);
 	table_free(&metadata->events_by_id);
+	vector_for_each(copy, &metadata->copies)
+		free(*copy);
+	vector_free(&metadata->copies);
 	arena_free(&metadata->arena);
 }

@@ -10,6 +10,8 @@ struct metadata {
 	struct recording_info info;
 	bool swap;
 	struct arena arena;
+	VECTOR(void *) copies;
+	bool lacks_memory;
 	struct table events_by_id;
 	size_t id_count;
 
@@ -25,6 +27,7 @@ struct event *metadata_add_event(struct metadata *metadata, struct bytes attr);
 void metadata_add_ids(struct metadata *metadata, struct event *event, struct bytes ids);
 /* bytes must last as long as metadata. */
 void metadata_set_feature(struct metadata *metadata, uint64_t feature, struct bytes bytes);
+/* A copy that lasts as long as metadata. Without the memory it is empty, and sets lacks_memory. */
 struct bytes metadata_keep(struct metadata *metadata, struct bytes bytes);
 /* Decodes the features and completes the events, of which there is at least one. */
 void metadata_finish(struct metadata *metadata);

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <assert.h>
-
 #include "perfdata/chunks.h"
 #include "perfdata/decode.h"
 
@@ -27,6 +25,7 @@ struct order_queue {
 	uint64_t second_time; /* Up to this time, the first run stays first. */
 	uint64_t newest_time, newest_time_of_last_round;
 	uint64_t safe_time; /* No record that is still unread is older. */
+	bool saw_change;    /* A record was no longer what the scan had found. */
 };
 
 /* Takes a hold on the run's chunk. last_time is that of its last record. */
@@ -44,23 +43,45 @@ static inline bool order_has_ready(const struct order_queue *queue)
 	return queue->heap.count && queue->heap.items[0].key.time <= queue->safe_time;
 }
 
+/* The scan has seen each record of a run, so these checks fail only if the file changed since. */
+static inline bool run_holds(const struct run *run, const struct raw_record *first)
+{
+	return first->size >= RECORD_HEADER_SIZE && first->size <= (size_t)(run->end - run->pos);
+}
+
+static inline void order_drop_changed(struct order_queue *queue, struct chunk_pool *pool)
+{
+	queue->saw_change = true;
+	order_remove_first(queue, pool);
+}
+
+ALWAYS_INLINE bool order_read_key(struct run *run, const struct metadata *metadata, bool swap)
+{
+	struct raw_record next;
+
+	if (run->end - run->pos < RECORD_HEADER_SIZE)
+		return false;
+	next = kernel_record_at(run->pos, swap);
+	if (!run_holds(run, &next))
+		return false;
+	raw_record_prefetch(&next, TAKE_PREFETCH_DISTANCE);
+	run->key = decode_key(metadata, &next, swap);
+	return run->key.event;
+}
+
 /* Steps past the oldest record, which has this size. Its chunk may be retired. */
 ALWAYS_INLINE void order_advance(struct order_queue *queue, size_t size,
 				 const struct metadata *metadata, struct chunk_pool *pool,
 				 bool swap)
 {
 	struct run *run = queue->heap.items;
-	struct raw_record next;
 
 	run->pos += size;
 	if (run->pos == run->end) {
 		order_remove_first(queue, pool);
-		return;
-	}
-	next = kernel_record_at(run->pos, swap);
-	raw_record_prefetch(&next, TAKE_PREFETCH_DISTANCE);
-	run->key = decode_key(metadata, &next, swap);
-	assert(run->key.event); /* The scan found it. */
-	if (run->key.time >= queue->second_time)
+	} else if (!order_read_key(run, metadata, swap)) {
+		order_drop_changed(queue, pool);
+	} else if (run->key.time >= queue->second_time) {
 		order_sift_first(queue);
+	}
 }

@@ -15,6 +15,23 @@ struct recording {
 	bool is_scanned, is_reported;
 };
 
+static bool check_memory(const struct scanner *scanner, struct error *err)
+{
+	return (!scanner->pool.lacks_memory && !scanner->metadata.lacks_memory) ||
+	       error_no_memory(err, "the records of %s", scanner->metadata.info.path);
+}
+
+static bool check_read_whole(const struct scanner *scanner, struct error *err)
+{
+	if (scanner->queue.saw_change ||
+	    input_has_changed(&scanner->input, &scanner->metadata.info))
+		return error_set(
+			err, ERROR_FORMAT,
+			"%s changed while it was being read; run again once nothing writes to it, or read a copy",
+			scanner->metadata.info.path);
+	return check_memory(scanner, err);
+}
+
 bool recording_open(const char *path, struct notes *notes, struct recording **out,
 		    struct error *err)
 {
@@ -22,7 +39,9 @@ bool recording_open(const char *path, struct notes *notes, struct recording **ou
 	struct scanner *scanner = &recording->scanner;
 
 	if (!input_open(&scanner->input, path, &scanner->metadata, &scanner->pool, err) ||
-	    !scanner_read_prelude(scanner, err)) {
+	    !scanner_read_prelude(scanner, err) || !check_memory(scanner, err)) {
+		/* Whatever else went wrong may only follow from that. */
+		check_memory(scanner, err);
 		recording_free(recording);
 		return false;
 	}
@@ -55,10 +74,15 @@ static void report_once(struct recording *recording)
 {
 	const struct scanner *scanner = &recording->scanner;
 	const char *path = scanner->metadata.info.path;
+	struct error failure;
 
 	if (recording->is_reported)
 		return;
 	recording->is_reported = true;
+	if (!check_read_whole(scanner, &failure)) {
+		notes_keep_failure(scanner->notes, &failure);
+		return; /* What looks like damage is none. */
+	}
 	damage_report(&scanner->damage, path, scanner->notes);
 	if (scanner->counts.by_type[TYPE_ATTR] > scanner->metadata.info.events.count)
 		notes_add(scanner->notes,
@@ -178,6 +202,10 @@ ALWAYS_INLINE bool take_ordered(struct recording *recording, bool swap, struct r
 	struct raw_record raw = kernel_record_at(run->pos, swap);
 	bool is_taken;
 
+	if (!run_holds(run, &raw)) {
+		order_drop_changed(&scanner->queue, &scanner->pool);
+		return false;
+	}
 	if (raw.type == TYPE_SAMPLE) {
 		decode_sample(&raw, event, swap, out);
 		is_taken =

@@ -61,7 +61,8 @@ struct recording_info {
 
 /*
  * path is a file, a directory or "-". On success the caller owns *out. Damage that costs only a
- * part of the recording goes to notes, which must outlive it.
+ * part of the recording goes to notes, which must outlive it. If the file changes meanwhile or
+ * memory runs out, the records end early and notes keeps the failure.
  */
 bool recording_open(const char *path, struct notes *notes, struct recording **out,
 		    struct error *err);

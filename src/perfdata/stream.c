@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
+#include <zstd_errors.h>
 
 #define UNPACKED_ALLOWANCE ((uint64_t)64 << 20)
 
@@ -30,9 +31,7 @@ void stream_feed_zstd(struct stream *stream, struct bytes packed)
 {
 	stream->kind = STREAM_ZSTD;
 	if (!stream->decompressor)
-		stream->decompressor = ZSTD_createDCtx();
-	if (!stream->decompressor)
-		on_out_of_memory();
+		stream->decompressor = must_have(ZSTD_createDCtx());
 	stream->packed = (ZSTD_inBuffer){ packed.data, packed.size, 0 };
 	stream->packed_total += packed.size;
 }
@@ -81,11 +80,20 @@ static size_t room_from(const struct stream *stream, const uint8_t *place)
 	return stream->chunk ? (size_t)(stream->chunk->data + stream->chunk->size - place) : 0;
 }
 
-static void move_to_new_buffer(struct stream *stream, struct chunk_pool *pool, size_t size)
+static enum fill_result end_without_memory(struct stream *stream, struct chunk_pool *pool)
+{
+	pool->lacks_memory = true;
+	stream->failure = "not enough memory";
+	return FILL_END;
+}
+
+static bool move_to_new_buffer(struct stream *stream, struct chunk_pool *pool, size_t size)
 {
 	struct chunk *chunk = chunk_new_buffer(pool, size);
 	size_t kept = stream_at_hand(stream);
 
+	if (!chunk)
+		return false;
 	if (stream->chunk) {
 		memcpy(chunk->data, stream->pos, kept);
 		chunk_seal(pool, stream->chunk);
@@ -94,6 +102,7 @@ static void move_to_new_buffer(struct stream *stream, struct chunk_pool *pool, s
 	stream->chunk = chunk;
 	stream->pos = chunk->data;
 	stream->end = chunk->data + kept;
+	return true;
 }
 
 static enum fill_result read_pipe(struct stream *stream, bool may_wait)
@@ -113,11 +122,13 @@ static enum fill_result read_pipe(struct stream *stream, bool may_wait)
 	return FILL_DONE;
 }
 
-static enum fill_result unpack(struct stream *stream)
+static enum fill_result unpack(struct stream *stream, struct chunk_pool *pool)
 {
 	ZSTD_outBuffer out = { (void *)stream->end, room_from(stream, stream->end), 0 };
 	size_t result = ZSTD_decompressStream(stream->decompressor, &out, &stream->packed);
 
+	if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+		return end_without_memory(stream, pool);
 	if (ZSTD_isError(result)) {
 		stream->failure = "its compressed data is corrupt";
 		return FILL_END;
@@ -138,9 +149,11 @@ enum fill_result stream_fill(struct stream *stream, struct chunk_pool *pool, siz
 			return fill_mapped(stream, pool, size);
 		if (stream->failure)
 			return FILL_END;
-		if (room_from(stream, stream->pos) < size)
-			move_to_new_buffer(stream, pool, size);
-		result = stream->kind == STREAM_PIPE ? read_pipe(stream, may_wait) : unpack(stream);
+		if (room_from(stream, stream->pos) < size &&
+		    !move_to_new_buffer(stream, pool, size))
+			return end_without_memory(stream, pool);
+		result = stream->kind == STREAM_PIPE ? read_pipe(stream, may_wait)
+						     : unpack(stream, pool);
 		if (result != FILL_DONE)
 			return result;
 	}

@@ -17,17 +17,19 @@ struct source_file {
 
 struct source_files {
 	struct source_search search;
+	struct notes *notes;
 	pthread_mutex_t lock;
 	struct string_set recorded_paths;
 	struct table by_path;
 	struct arena text;
 };
 
-struct source_files *source_files_new(const struct source_search *search)
+struct source_files *source_files_new(const struct source_search *search, struct notes *notes)
 {
 	struct source_files *files = NEW(struct source_files);
 
 	files->search = *search;
+	files->notes = notes;
 	return files;
 }
 
@@ -91,16 +93,19 @@ static void read_lines(struct source_files *files, struct source_file *file)
 {
 	AUTO_BUFFER struct buffer expanded = { 0 };
 	struct mapped_file mapped;
-	struct text_file text;
-	struct error ignored;
+	struct text_file text = { 0 };
+	struct error err;
 	bool is_text;
 
 	file->is_read = true;
-	/* Mapping refuses the files of /proc, whose reading may block. */
-	if (!file->path || !file_map(file->path, &mapped, &ignored))
+	if (!file->path)
 		return;
-	is_text = text_file_copy(file->path, mapped.bytes, &text, &ignored);
+	/* Mapping refuses the files of /proc, whose reading may block. */
+	is_text = file_map(file->path, &mapped, &err) &&
+		  text_file_copy_source(file->path, mapped.bytes, &text, &err);
 	file_unmap(&mapped);
+	if (!is_text && !notes_keep_exhaustion(files->notes, &err))
+		notes_add(files->notes, "no source is shown: %s", err.message);
 	for (const char *line; is_text && (line = text_file_line(&text));) {
 		for (expanded.size = 0; *line; line++) {
 			if (*line == '\t')

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "base/notes.h"
 
 /* The strings are borrowed, and NULL if not given. */
 struct source_search {
@@ -12,7 +13,8 @@ struct source_search {
 
 struct source_files;
 
-struct source_files *source_files_new(const struct source_search *search);
+/* A file that is found but cannot be read goes to notes, which may be NULL. */
+struct source_files *source_files_new(const struct source_search *search, struct notes *notes);
 void source_files_free(struct source_files *files); /* Accepts NULL. */
 
 /* The results last until source_files_free(). Where the file was found, or NULL. */

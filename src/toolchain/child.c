@@ -55,8 +55,7 @@ bool child_start(const char *const *argv, struct child_limits limits, struct chi
 	child->path = path;
 	child->limits = limits;
 	if (!spawn_start(&child->process, path, argv)) {
-		error_describe(err, error_code_of_errno(errno), "cannot run %s: %s", path,
-			       strerror(errno));
+		error_describe_errno(err, "cannot run %s: %m", path);
 		child_free(child);
 		return false;
 	}
@@ -104,9 +103,13 @@ static bool read_more(struct child *child, struct error *err)
 	int64_t left_ms = child->deadline_ms - now_ms();
 	int ready = left_ms > 0 ? poll(waits, ARRAY_SIZE(waits), (int)MIN(left_ms, INT32_MAX)) : 0;
 
+	if (ready < 0 && errno != EINTR)
+		return error_errno(err, "cannot wait for %s: %m", child->path);
 	if (!ready)
 		return error_set(err, ERROR_TOOL, "%s did not answer within %u seconds",
 				 child->path, child->limits.seconds);
+	if (waits[0].revents && !buffer_try_reserve(&child->output, READ_SIZE))
+		return error_no_memory(err, "what %s prints", child->path);
 	if (waits[0].revents)
 		read_stream(child, SPAWN_OUTPUT, &child->output);
 	if (waits[1].revents)
@@ -120,6 +123,28 @@ static bool read_more(struct child *child, struct error *err)
 	return true;
 }
 
+/*
+ * A child has our limits, and can only tell in words that it met one: those of the C locale, the
+ * dynamic loader, binutils or LLVM. Gives the errno that they mean, or 0.
+ */
+static int exhaustion_in(const char *complaint)
+{
+	static const struct {
+		const char *words;
+		int number;
+	} signs[] = {
+		{ "Too many open files", EMFILE },   { "Cannot allocate memory", ENOMEM },
+		{ "out of memory", ENOMEM },	     { "memory exhausted", ENOMEM },
+		{ "failed to map segment", ENOMEM }, { "cannot map zero-fill pages", ENOMEM },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		if (strcasestr(complaint, signs[i].words))
+			return signs[i].number;
+	}
+	return 0;
+}
+
 static bool describe_end(struct child *child, int status, struct error *err)
 {
 	const char *complaint = buffer_string(&child->complaint);
@@ -127,6 +152,9 @@ static bool describe_end(struct child *child, int status, struct error *err)
 
 	complaint += strspn(complaint, "\n");
 	length = (int)strcspn(complaint, "\n");
+	errno = exhaustion_in(complaint);
+	if (errno)
+		return error_errno(err, "cannot run %s: %m (%.*s)", child->path, length, complaint);
 	if (WIFSIGNALED(status))
 		return error_set(err, ERROR_TOOL, "%s died (%s)%s%.*s", child->path,
 				 strsignal(WTERMSIG(status)), length ? ": " : "", length,
@@ -190,6 +218,8 @@ bool child_run(const char *const *argv, struct child_limits limits, struct buffe
 	if (!child_start(argv, limits, &child, err))
 		return false;
 	ok = read_to_end(child, err);
+	if (ok && !buffer_try_reserve(output, child->output.size + 1))
+		ok = error_no_memory(err, "what %s prints", child->path);
 	if (ok)
 		buffer_add(output, child->output.data, child->output.size);
 	if (complaint)

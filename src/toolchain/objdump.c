@@ -59,6 +59,14 @@ static void replace_directive(struct disassembly *out, const char *text)
 		vector_last(&out->lines)->text = text;
 }
 
+/* LLVM 14 shows the bytes of a .word whatever it is told. */
+static const char *skip_data_bytes(const char *text)
+{
+	const char *end = text + strspn(text, "0123456789abcdef \t");
+
+	return end > text && end[-1] == '\t' && *end == '.' ? end : text;
+}
+
 /* An instruction's line is "ADDRESS:", perhaps raw bytes, a tab, and the instruction. */
 static void parse_line(const struct objdump_job *job, size_t index, char *line)
 {
@@ -73,7 +81,9 @@ static void parse_line(const struct objdump_job *job, size_t index, char *line)
 	if (out->lines.count && vector_last(&out->lines)->piece == index &&
 	    vector_last(&out->lines)->address >= address)
 		return;
-	vector_push(&out->lines, (struct objdump_line){ address, index, tab + strspn(tab, " \t") });
+	vector_push(
+		&out->lines,
+		(struct objdump_line){ address, index, skip_data_bytes(tab + strspn(tab, " \t")) });
 }
 
 static void parse_output(const struct objdump_job *job)
@@ -166,13 +176,15 @@ static bool try_installed(struct objdump *objdump, struct objdump_job *job, stru
 	struct tool_list tools = tool_search("objdump", arch);
 	bool ok = error_set(err, ERROR_NOT_FOUND, "no objdump is on PATH");
 
-	for (size_t i = 0; !ok && !job->is_style_refused && i < tools.paths.count; i++) {
-		ok = run_program(job, tools.paths.items[i], err);
+	vector_for_each(path, &tools.paths) {
+		ok = run_program(job, *path, err);
 		if (ok)
-			chosen_program(objdump, job->target->machine, tools.paths.items[i]);
+			chosen_program(objdump, job->target->machine, *path);
+		if (ok || job->is_style_refused || error_is_exhaustion(err))
+			break;
 	}
 	tool_list_free(&tools);
-	if (ok || job->is_style_refused)
+	if (ok || job->is_style_refused || error_is_exhaustion(err))
 		return ok;
 	return error_reword(err,
 			    "cannot disassemble %s code (%s); install the package "
@@ -189,8 +201,7 @@ static bool run_best(struct objdump *objdump, struct objdump_job *job, struct er
 	if (run_program(job, objdump->options.program, err))
 		return true;
 	return !job->is_style_refused &&
-	       error_reword(err, "%s; give --objdump a program that knows the target, or omit it",
-			    err->message);
+	       error_advise(err, "give --objdump a program that knows the target, or omit it");
 }
 
 bool objdump_run(struct objdump *objdump, const struct code_target *target,
@@ -204,7 +215,8 @@ bool objdump_run(struct objdump *objdump, const struct code_target *target,
 	bool ok;
 
 	code_elf_write(target, pieces, count, &elf);
-	if (fd < 0 || write(fd, elf.data, elf.size) != (ssize_t)elf.size)
+	if (fd < 0 || ftruncate(fd, (off_t)elf.size) != 0 ||
+	    write(fd, elf.data, elf.size) != (ssize_t)elf.size)
 		ok = error_errno(err, "cannot make a file in memory for objdump: %m");
 	else
 		ok = run_best(objdump, &job, err);

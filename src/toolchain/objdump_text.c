@@ -7,6 +7,7 @@
 
 #define TAB_WIDTH 8
 #define MARK_START " <" CODE_SYMBOL_PREFIX
+#define MAPPING_MARK_START " <$"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 /* The address that objdump has put a name to. */
@@ -34,6 +35,13 @@ static const char *read_mark(const char *text, uint64_t *address)
 	return end + (*end == '>');
 }
 
+static size_t word_start(const char *text, size_t end)
+{
+	while (end && text[end - 1] != ' ' && text[end - 1] != ',')
+		end--;
+	return end;
+}
+
 static char *clean_text(const char *line, struct mark *mark, struct arena *arena)
 {
 	size_t size = 1, length = 0;
@@ -46,6 +54,14 @@ static char *clean_text(const char *line, struct mark *mark, struct arena *arena
 		if (line[0] == ' ' && line[1] == '<' && string_starts_with(line, MARK_START)) {
 			*mark = (struct mark){ .exists = true, .position = length };
 			line = read_mark(line, &mark->address);
+		} else if (string_starts_with(line, MAPPING_MARK_START)) {
+			/* LLVM 14 also names addresses after $t and $d, which do not say where they
+			 * are. */
+			*mark = (struct mark){ true,
+					       strtoull(text + word_start(text, length), NULL, 16),
+					       length };
+			line += strcspn(line, ">");
+			line += *line == '>';
 		} else if (*line == '\t') {
 			do {
 				text[length++] = ' ';
@@ -82,13 +98,6 @@ static size_t read_mnemonic(const struct instruction_set *set, struct parsed_ins
 		rest += length + strspn(rest + length, " ");
 	} while (isalpha((unsigned char)*rest) && instruction_is_prefix(set, out->words.mnemonic));
 	return (size_t)(rest - out->text);
-}
-
-static size_t word_start(const char *text, size_t end)
-{
-	while (end && text[end - 1] != ' ' && text[end - 1] != ',')
-		end--;
-	return end;
 }
 
 static void set_address(struct parsed_instruction *out, enum address_role role, uint64_t address,

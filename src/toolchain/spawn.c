@@ -27,7 +27,7 @@ struct launch {
 static void __attribute__((noreturn, no_sanitize("address")))
 become_program(const struct launch *launch)
 {
-	static const char complaint[] = "it is not a program for this machine\n";
+	const char *complaint;
 
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() == launch->parent) {
@@ -35,7 +35,9 @@ become_program(const struct launch *launch)
 			dup2(launch->far_ends[fd], fd);
 		execve(launch->path, (char *const *)launch->argv,
 		       (char *const *)launch->environment.items);
-		send(STDERR_FILENO, complaint, sizeof(complaint) - 1, MSG_NOSIGNAL);
+		complaint = errno == ENOMEM ? "out of memory\n"
+					    : "it is not a program for this machine\n";
+		send(STDERR_FILENO, complaint, strlen(complaint), MSG_NOSIGNAL);
 	}
 	_exit(EXIT_CANNOT_RUN);
 }

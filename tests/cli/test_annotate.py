@@ -272,3 +272,24 @@ def test_by_line_takes_no_source_and_print_line():
     text = run("annotate", *tiny("aarch64"), "leaf", "--by-line", "--no-source", "-l").stdout
     assert "Sorted summary" in text and "step(x, i)" not in text
     assert re.search(r"(?m)\d\.\d\d +: +{0}  tiny.c:{0}$".format(line_of("x = step(x, i)")), text)
+
+
+def test_a_nul_byte_costs_no_source_but_utf16_is_named(tmp_path):
+    source = shutil.copytree(FIXTURES / "x86_64/symfs", tmp_path / "root") / "src/tiny.c"
+    arguments = [*tiny("x86_64")[:2], "--symfs", tmp_path / "root", "leaf"]
+    text = source.read_text()
+    source.write_text(text.replace("x = step", "x =\0step"))
+    assert annotate(*arguments)[0].source == annotate(*tiny("x86_64"), "leaf")[0].source
+    source.write_text(text, encoding="utf-16")
+    assert "tiny.c holds NUL bytes, as UTF-16 does" in run("annotate", "--stdio", *arguments).stderr
+
+
+def test_targets_named_after_mapping_symbols_are_still_jumps(tmp_path):
+    """LLVM 14 does that, and shows the bytes of data. The tool here rewrites a later one's text in its way."""
+    tool = tmp_path / "llvm-objdump"
+    tool.write_text("""#!/bin/sh
+        llvm-objdump-19 "$@" | sed 's/<_at_[0-9a-f]*/<$t/; s/\\t\\.word/\\t0e 33 00 00\\t.word/'""")
+    tool.chmod(0o755)
+    expected = brief_lines(*tiny("armhf"), "--objdump", "llvm-objdump-19")
+    assert any("↑" in line for line in expected) and any(".word" in line for line in expected)
+    assert brief_lines(*tiny("armhf"), "--objdump", tool) == expected

@@ -45,6 +45,7 @@ static bool write_archive(void *context, const struct opened_input *input, struc
 	      error_usage(err, "an archive is not for a terminal; name a file with -o")) &&
 	     archive_collect(session, input->files.recording, request->has_sources, &members,
 			     err) &&
+	     notes_check(session->notes, err) &&
 	     archive_write(&members, session->info->modified_at, session->options.threads, &out,
 			   err);
 	members_free(&members);

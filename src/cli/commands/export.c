@@ -207,8 +207,8 @@ static bool write_export(struct analysis *analysis, struct analysis *baseline,
 	job.sink = &sink;
 	job.notes = analysis->notes;
 	job.is_of_set = analysis->list.is_set;
-	if (format->stream ? stream_recordings(analysis, format, &job, err)
-			   : write_profile(analysis, baseline, format, &job, err))
+	if ((format->stream ? stream_recordings(analysis, format, &job, err)
+			   : write_profile(analysis, baseline, format, &job, err)) && notes_check(job.notes, err))
 		return sink_finish(&sink, err);
 	sink_abandon(&sink);
 	return false;

@@ -80,7 +80,8 @@ void debug_info_free(struct debug_info *info)
 static void note_damage(const struct debug_info *info)
 {
 	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
-		if (info->sections[which] && !info->file.sections[which].size)
+		if (info->sections[which] && !info->file.sections[which].size &&
+		    !info->sections[which]->lacks_memory)
 			notes_add(info->search.notes,
 				  "%s: section %s is damaged, so source lines may be missing; "
 				  "fetch the file again",
@@ -97,6 +98,8 @@ static void build_index(struct debug_info *info)
 		debug_file_list_units(&info->supplement);
 		info->file.supplement = &info->supplement;
 	}
+	elf_note_lack_of_memory(info->elf, info->search.notes);
+	elf_note_lack_of_memory(info->supplement_file.elf, info->search.notes);
 	debug_file_list_units(&info->file);
 	unit_index_build(&info->unit_index, &info->file);
 	info->contents = must_zalloc(info->file.units.count, sizeof(*info->contents));

@@ -3,13 +3,19 @@
 void extra_file_try(struct extra_file *file, char *path, extra_file_check_fn *check, void *wanted)
 {
 	struct elf_file *elf;
-	struct error ignored;
+	struct error err;
 
-	if (!file->elf && path && elf_open(path, &elf, &ignored)) {
-		if (check(elf, wanted))
-			file->elf = elf;
-		else
-			elf_free(elf);
+	if (file->elf || !path) {
+		free(path);
+		return;
+	}
+	if (!elf_open(path, &elf, &err)) {
+		notes_keep_exhaustion(file->notes, &err);
+	} else if (check(elf, wanted)) {
+		file->elf = elf;
+	} else {
+		elf_note_lack_of_memory(elf, file->notes);
+		elf_free(elf);
 	}
 	free(path);
 }

@@ -6,6 +6,7 @@
 struct extra_file {
 	struct elf_file *elf;
 	char *symfs_path;
+	struct notes *notes; /* Gets the failure if a resource runs out. Set it before a try. */
 };
 
 /* Whether the file is the one that was asked for. */

@@ -56,6 +56,7 @@ static void find_in_object(const struct split_finder *finder, struct request *re
 	const char *binary = finder->search->binary_path, *base_name = path_base_name(name);
 	struct extra_file *object = &request->split->object;
 
+	object->notes = finder->search->notes;
 	object->symfs_path = name[0] == '/' || !directory ? must_strdup(name)
 							  : must_format("%s/%s", directory, name);
 	extra_file_try(object, extra_file_under_symfs(finder->search, object->symfs_path),
@@ -170,6 +171,7 @@ static void find_package(struct split_finder *finder, struct debug_file *file)
 	struct extra_file *package = &finder->package;
 	AUTO_FREE char *installed = NULL;
 
+	package->notes = search->notes;
 	package->symfs_path =
 		must_format("%s.dwp", search->recorded_path ? search->recorded_path : binary);
 	installed = must_format("/usr/lib/debug/%s", package->symfs_path);
@@ -190,6 +192,8 @@ struct split_unit *split_unit_open(struct split_finder *finder, const struct uni
 	}
 	if (!finder->package.elf || !find_in_package(finder->package.elf, &request))
 		find_in_object(finder, &request);
+	elf_note_lack_of_memory(request.split->object.elf ?: finder->package.elf,
+				finder->search->notes);
 	if (request.split->unit)
 		return request.split;
 	notes_add(finder->search->notes,

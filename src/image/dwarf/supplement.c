@@ -38,6 +38,7 @@ void supplement_find(struct extra_file *out, const struct elf_file *elf,
 
 	if (!*link.path || !link.id.size || link.is_supplement)
 		return;
+	out->notes = search->notes;
 	out->symfs_path = must_format("/usr/lib/debug/.build-id/%.2s/%s.debug", id.hex, id.hex + 2);
 	extra_file_try(out,
 		       link.path[0] == '/' ? extra_file_under_symfs(search, link.path)

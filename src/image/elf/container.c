@@ -37,9 +37,8 @@ static bool open_compressed(const char *name, struct bytes packed, struct elf_fi
 {
 	struct bytes content;
 
-	if (!decompress_file(packed, &content))
-		return error_set(err, ERROR_FORMAT, "%s is damaged, or unpacks to more than %d MiB",
-				 name, MAX_DECOMPRESSED_FILE_SIZE >> 20);
+	if (!decompress_file(name, packed, &content, err))
+		return false;
 	if (!elf_open_memory(name, content, out, err)) {
 		free((void *)content.data);
 		return false;
@@ -76,9 +75,13 @@ bool elf_container_open(const char *path, struct elf_file **out, struct error *e
 
 struct elf_file *elf_open_mini_debug_file(const struct elf_file *image)
 {
-	struct bytes packed = elf_section_bytes(image, elf_find_section(image, ".gnu_debugdata"));
-	struct elf_file *elf;
-	struct error ignored;
+	struct elf_section *section = elf_find_section(image, ".gnu_debugdata");
+	struct bytes packed = elf_section_bytes(image, section);
+	struct elf_file *elf = NULL;
+	struct error err;
 
-	return packed.size && open_compressed(image->path, packed, &elf, &ignored) ? elf : NULL;
+	if (packed.size && !open_compressed(image->path, packed, &elf, &err) &&
+	    err.code == ERROR_MEMORY)
+		section->lacks_memory = true;
+	return elf;
 }

@@ -72,10 +72,12 @@ static struct bytes stored_bytes(const struct elf_file *elf, const struct elf_se
 			   section->type == SHT_NOBITS ? 0 : section->size);
 }
 
-static void read_sections(struct elf_file *elf, struct header_table table, uint32_t names_index)
+/* False if there is not the memory. Unlike that of segments, their number has no small bound. */
+static bool read_sections(struct elf_file *elf, struct header_table table, uint32_t names_index)
 {
 	struct elf_section first, name_section;
 	struct bytes names = { 0 };
+	size_t count;
 
 	/* Numbers too large for the file header are kept in section 0. */
 	read_section(elf, table_entry(elf, table, 0), names, &first);
@@ -86,11 +88,14 @@ static void read_sections(struct elf_file *elf, struct header_table table, uint3
 	read_section(elf, table_entry(elf, table, names_index), names, &name_section);
 	names = stored_bytes(elf, &name_section);
 
-	elf->section_count =
-		entries_present(elf, table, elf->is_64 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr));
-	elf->sections = must_zalloc(elf->section_count, sizeof(*elf->sections));
-	for (size_t i = 0; i < elf->section_count; i++)
+	count = entries_present(elf, table, elf->is_64 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr));
+	elf->sections = calloc(MAX(count, 1), sizeof(*elf->sections));
+	if (!elf->sections)
+		return false;
+	elf->section_count = count;
+	for (size_t i = 0; i < count; i++)
 		read_section(elf, table_entry(elf, table, i), names, &elf->sections[i]);
+	return true;
 }
 
 struct bytes elf_notes_build_id(struct bytes notes, bool swap)
@@ -230,7 +235,8 @@ static bool read_headers(struct elf_file *elf, struct error *err)
 		return error_set(err, ERROR_FORMAT, "%s is cut off inside its ELF header",
 				 elf->path);
 	read_segments(elf, segments);
-	read_sections(elf, sections, names_index);
+	if (!read_sections(elf, sections, names_index))
+		return error_no_memory(err, "the section headers of %s", elf->path);
 	find_build_id(elf);
 	if (elf->type == ET_REL)
 		lay_out_relocatable(elf);
@@ -324,6 +330,7 @@ static void decompress(const struct elf_file *elf, struct elf_section *section, 
 {
 	struct cursor c = cursor_over(stored, elf->swap);
 	uint32_t type = cursor_u32(&c);
+	struct error err;
 	uint64_t size;
 
 	if (section->flags & SHF_COMPRESSED) {
@@ -335,9 +342,21 @@ static void decompress(const struct elf_file *elf, struct elf_section *section, 
 		c.swap = needs_swap(true);
 		size = cursor_u64(&c);
 	}
-	if (type == ELFCOMPRESS_ZLIB || type == COMPRESS_ZSTD)
-		decompress_sized(type == COMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
-				 cursor_bytes(&c, cursor_left(&c)), size, &section->unpacked);
+	if ((type == ELFCOMPRESS_ZLIB || type == COMPRESS_ZSTD) &&
+	    !decompress_sized(section->name,
+			      type == COMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
+			      cursor_bytes(&c, cursor_left(&c)), size, &section->unpacked, &err))
+		section->lacks_memory = err.code == ERROR_MEMORY;
+}
+
+static void copy_stored(struct elf_section *section, struct bytes stored)
+{
+	void *copy = try_resize(NULL, stored.size, 1);
+
+	section->lacks_memory = !copy;
+	if (copy)
+		section->unpacked =
+			(struct bytes){ memcpy(copy, stored.data, stored.size), stored.size };
 }
 
 static void unpack(const struct elf_file *elf, struct elf_section *section)
@@ -347,9 +366,7 @@ static void unpack(const struct elf_file *elf, struct elf_section *section)
 	if (is_compressed(section))
 		decompress(elf, section, stored);
 	else if (stored.size)
-		section->unpacked =
-			(struct bytes){ memcpy(must_alloc(stored.size), stored.data, stored.size),
-					stored.size };
+		copy_stored(section, stored);
 	if (section->relocations)
 		elf_relocate(elf, section->relocations, (uint8_t *)section->unpacked.data,
 			     section->unpacked.size);
@@ -378,6 +395,17 @@ void elf_section_prepare(const struct elf_file *elf, struct elf_section *section
 bool elf_section_is_ready(struct elf_section *section)
 {
 	return !section || !needs_unpacking(section) || once_is_done(&section->unpacking);
+}
+
+void elf_note_lack_of_memory(const struct elf_file *elf, struct notes *notes)
+{
+	for (size_t i = 0; elf && i < elf->section_count; i++) {
+		struct error err;
+
+		if (elf->sections[i].lacks_memory &&
+		    !error_no_memory(&err, "section %s of %s", elf->sections[i].name, elf->path))
+			notes_keep_failure(notes, &err);
+	}
 }
 
 struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address)

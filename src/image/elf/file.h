@@ -13,6 +13,7 @@
 
 #include "base/build_id.h"
 #include "base/file.h"
+#include "base/notes.h"
 #include "base/once.h"
 
 struct elf_section {
@@ -21,7 +22,8 @@ struct elf_section {
 	uint64_t flags, address, offset, size, alignment;
 	struct elf_section *relocations; /* Of a section that needs them. */
 	struct once unpacking;
-	struct bytes unpacked; /* Owned; only for a section that cannot be read in place. */
+	struct bytes unpacked;	  /* Owned; only for a section that cannot be read in place. */
+	atomic_bool lacks_memory; /* Unpacking failed for that reason, and not from damage. */
 };
 
 struct elf_segment {
@@ -80,6 +82,8 @@ struct bytes elf_section_bytes(const struct elf_file *elf, struct elf_section *s
 void elf_section_prepare(const struct elf_file *elf, struct elf_section *section);
 /* Whether elf_section_bytes() would answer at once. */
 bool elf_section_is_ready(struct elf_section *section);
+/* Keeps a failure if a section was given as empty for lack of memory. Accepts NULL. */
+void elf_note_lack_of_memory(const struct elf_file *elf, struct notes *notes);
 
 /* The loaded bytes from an address to the end of its segment. */
 struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address);

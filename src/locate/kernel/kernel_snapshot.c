@@ -12,12 +12,13 @@ static bool is_of_recorded_boot(const struct kernel *kernel, const char *folder)
 {
 	AUTO_FREE char *path = must_format("%s/kallsyms", folder);
 	struct holder holder = { .store = kernel->locator->store };
-	struct error ignored;
+	struct error err = { 0 };
 	const struct stored *list =
-		file_is_regular(path) ? kallsyms_read(&holder, path, &ignored) : NULL;
+		file_is_regular(path) ? kallsyms_read(&holder, path, &err) : NULL;
 	bool is_same = list && kallsyms_address(list->value, kernel->anchor_symbol) ==
 				       kernel->anchor_address;
 
+	notes_keep_exhaustion(kernel->locator->notes, &err);
 	holder_release(&holder);
 	return is_same;
 }
@@ -54,7 +55,8 @@ static void open_kcore(struct kernel *kernel)
 	}
 	if (folder) {
 		path = must_format("%s/kcore", folder);
-		if (!elf_open(path, &kernel->kcore, &err))
+		if (!elf_open(path, &kernel->kcore, &err) &&
+		    !notes_keep_exhaustion(kernel->locator->notes, &err))
 			notes_add(kernel->locator->notes,
 				  "%s; give the kernel's code with -k VMLINUX", err.message);
 	}
@@ -78,6 +80,8 @@ static bool use_kallsyms(struct kernel *kernel, const struct stored *list)
 {
 	uint64_t anchor = 0;
 
+	if (!list)
+		notes_keep_exhaustion(kernel->locator->notes, &kernel->problem);
 	kernel->kallsyms = list ? list->value : NULL;
 	kernel->kallsyms_number = list ? list->number : 0;
 	if (list && kernel->anchor_address)

@@ -159,6 +159,8 @@ static void build_batch(void *context, size_t index, unsigned worker __attribute
 		  objdump_run(builder->annotator->objdump, &target, batch->pieces, batch->count,
 			      &code, &err);
 
+	if (!ok)
+		notes_keep_exhaustion(builder->annotator->options.notes, &err);
 	for (size_t i = 0, first = 0, end = 0; i < batch->count; i++, first = end) {
 		while (end < code.lines.count && code.lines.items[end].piece == i)
 			end++;

@@ -267,7 +267,8 @@ void script_print(struct session *session, const struct script_options *options,
 		.workers = must_zalloc(session->options.threads, sizeof(struct script_worker)),
 		.tracepoints = tracepoint_printer_of(session),
 		.sources = source_files_new(
-			&(struct source_search){ .symfs = session->options.lookup.symfs }),
+			&(struct source_search){ .symfs = session->options.lookup.symfs },
+			session->notes),
 	};
 	struct consumer consumer = {
 		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
