@@ -125,7 +125,8 @@ static void try_binary_caches(const struct sought *sought, struct located *found
 	vector_for_each(root, &sought->locator->roots) {
 		AUTO_FREE char *path =
 			found->image ? NULL
-				     : android_cache_find(*root, &sought->identity->build_id);
+				     : android_cache_find(*root, &sought->identity->build_id,
+							  sought->locator->notes);
 
 		if (path)
 			locate_at(sought, path, found);

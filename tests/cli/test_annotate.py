@@ -290,6 +290,8 @@ def test_targets_named_after_mapping_symbols_are_still_jumps(tmp_path):
     tool.write_text("""#!/bin/sh
         llvm-objdump-19 "$@" | sed 's/<_at_[0-9a-f]*/<$t/; s/\\t\\.word/\\t0e 33 00 00\\t.word/'""")
     tool.chmod(0o755)
-    expected = brief_lines(*tiny("armhf"), "--objdump", "llvm-objdump-19")
+    program = shutil.copy(binary("armhf"), tmp_path / "tiny")
+    arguments = record_samples(program, "armv7l", [address & ~1 for address in symbols(program).values()])
+    expected = brief_lines(*arguments, "--objdump", "llvm-objdump-19")
     assert any("↑" in line for line in expected) and any(".word" in line for line in expected)
-    assert brief_lines(*tiny("armhf"), "--objdump", tool) == expected
+    assert brief_lines(*arguments, "--objdump", tool) == expected

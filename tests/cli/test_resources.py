@@ -163,7 +163,8 @@ SCARCE = {"page": ["export", *tiny("x86_64"), "--format", "html", "-o", "-"],
 
 
 @pytest.mark.parametrize("case", SCARCE)
-def test_too_few_descriptors_give_the_whole_result_or_say_so(case):
+def test_too_few_descriptors_give_the_whole_result_or_say_so(case, monkeypatch):
+    monkeypatch.setenv("LSAN_OPTIONS", "detect_leaks=0")  # The check needs descriptors of its own.
     whole = run(*SCARCE[case], "-j1")
     for count in range(4, 40):
         result = run(*SCARCE[case], "-j1", status=None, **limited(resource.RLIMIT_NOFILE, count))

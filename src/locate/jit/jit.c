@@ -54,6 +54,7 @@ enum binary_status jit_locate(const struct sought *sought, struct jit_file **out
 		*out = jit;
 		return BINARY_FOUND;
 	}
+	notes_keep_exhaustion(sought->locator->notes, &err);
 	*problem = must_strdup(err.message);
 	jit_file_free(jit);
 	return BINARY_DAMAGED;
