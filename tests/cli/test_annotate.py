@@ -288,10 +288,9 @@ def test_targets_named_after_mapping_symbols_are_still_jumps(tmp_path):
     """LLVM 14 does that, and shows the bytes of data. The tool here rewrites a later one's text in its way."""
     tool = tmp_path / "llvm-objdump"
     tool.write_text("""#!/bin/sh
-        llvm-objdump-19 "$@" | sed 's/<_at_[0-9a-f]*/<$t/; s/\\t\\.word/\\t0e 33 00 00\\t.word/'""")
+        llvm-objdump-19 "$@" | sed 's/<_at_[0-9a-f]*/<$t/; s/\\tpush.*/\\t0e 33 00 00\\t.word\\t0x0000330e/'""")
     tool.chmod(0o755)
-    program = shutil.copy(binary("armhf"), tmp_path / "tiny")
-    arguments = record_samples(program, "armv7l", [address & ~1 for address in symbols(program).values()])
-    expected = brief_lines(*arguments, "--objdump", "llvm-objdump-19")
-    assert any("↑" in line for line in expected) and any(".word" in line for line in expected)
-    assert brief_lines(*arguments, "--objdump", tool) == expected
+    lines = brief_lines(*tiny("armhf"), "--objdump", "llvm-objdump-19")
+    expected = [re.sub("push.*", ".word 0x0000330e", line) for line in lines]
+    assert any("↑" in line for line in expected) and expected != lines
+    assert brief_lines(*tiny("armhf"), "--objdump", tool) == expected

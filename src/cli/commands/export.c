@@ -208,7 +208,8 @@ static bool write_export(struct analysis *analysis, struct analysis *baseline,
 	job.notes = analysis->notes;
 	job.is_of_set = analysis->list.is_set;
 	if ((format->stream ? stream_recordings(analysis, format, &job, err)
-			   : write_profile(analysis, baseline, format, &job, err)) && notes_check(job.notes, err))
+			    : write_profile(analysis, baseline, format, &job, err)) &&
+	    notes_check(job.notes, err))
 		return sink_finish(&sink, err);
 	sink_abandon(&sink);
 	return false;

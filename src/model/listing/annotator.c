@@ -41,7 +41,8 @@ static void add_binary(struct annotator *annotator, const struct binary *binary)
 
 	search.symfs = binary->set->options.symfs;
 	if (!annotator_sources(annotator, binary))
-		table_put(&annotator->sources, (uintptr_t)search.symfs, source_files_new(&search, annotator->options.notes));
+		table_put(&annotator->sources, (uintptr_t)search.symfs,
+			  source_files_new(&search, annotator->options.notes));
 	table_put(&annotator->landmarks, (uintptr_t)binary,
 		  ARENA_NEW(&annotator->arena, struct landmarks));
 }
