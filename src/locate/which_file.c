@@ -134,7 +134,8 @@ static void try_stores(const struct inquiry *inquiry, const struct sought *sough
 	vector_for_each(root, &inquiry->locator->roots) {
 		AUTO_FREE char *path =
 			found->image ? NULL
-				     : android_cache_find(*root, &sought->identity->build_id);
+				     : android_cache_find(*root, &sought->identity->build_id,
+							  sought->locator->notes);
 
 		if (path)
 			locate_at(sought, path, found);
