@@ -181,9 +181,27 @@ def packs(bench: Bench) -> None:
     print_table(["", "Pack MB", "Smaller by", "`pack`", "`report` on it", "On the recording"], pack_rows(bench))
 
 
+def switches(bench: Bench) -> None:
+    """Fails unless reperf's `sched timehist` has a line for each of perf's."""
+    data = bench.data("sched")
+    ours = [command(bench.reperf, words, data)
+            for words in ("sched timehist", "report --stdio --wall", "sched latency")]
+    theirs = [command(bench.new_perf, words, data) for words in ("sched timehist", "sched latency")]
+    read_into_cache(data)
+    timehist, wall, latency, their_timehist, their_latency = bench.in_turns([*ours, *theirs])
+    print_table(["reperf", "Against the newest perf's", "Ratio", "Peak MB"], (
+        [f"`{words}`", f"`{against}`", f"{peer / own:.1f}x ({own:.3f} / {peer:.2f})", f"{bench.megabytes(run):.0f}"]
+        for run, (words, own, against, peer) in zip(ours, [
+            ("sched timehist", timehist, "sched timehist", their_timehist),
+            ("report --stdio --wall", wall, "sched timehist", their_timehist),
+            ("sched latency", latency, "sched latency", their_latency)])))
+    if len({bench.output(run).stdout.count("\n") for run in (ours[0], theirs[0])}) > 1:
+        sys.exit("reperf and perf list different switches")
+
+
 def main() -> None:
     tables = {table.__name__: table
-              for table in (ratios, export, packs, resources, addr2line, annotate, shapes, completeness)}
+              for table in (ratios, export, packs, resources, addr2line, annotate, switches, shapes, completeness)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reperf", type=Path)
     parser.add_argument("folder", type=Path)

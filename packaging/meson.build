@@ -14,7 +14,7 @@ generated = [
 # A test compares these with the command table.
 foreach name : [
   'addr2line', 'annotate', 'archive', 'buildid-cache', 'buildid-list', 'diff', 'doctor', 'evlist',
-  'export', 'generate', 'pack', 'report', 'script',
+  'export', 'generate', 'pack', 'report', 'sched-latency', 'sched-timehist', 'script',
 ]
   generated += [['reperf-' + name + '.1', man_folder, ['man', name]]]
 endforeach

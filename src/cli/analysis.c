@@ -98,7 +98,7 @@ static bool add_filter(struct filter *filter, const struct option *option, const
 		return patterns_add(&filter->ignored, option->name, value, err);
 	if (option_is(option, "drop-frames"))
 		return patterns_add(&filter->dropped, option->name, value, err);
-	if (option_is(option, "cpu"))
+	if (option_is(option, "cpu") || option_is(option, "CPU"))
 		return filter_add_numbers(&filter->cpus, option->name, value, err);
 	if (option_is(option, "time"))
 		vector_push(&filter->time_texts, value);

@@ -16,7 +16,15 @@ static const struct {
 	{ "inject", "perf inject --help" },
 	{ "lock", "perf lock record -- PROGRAM" },
 	{ "mem", "perf mem record -- PROGRAM" },
-	{ "sched", "perf sched record -- PROGRAM" },
+	{ "sched", "perf sched record -- PROGRAM, then reperf sched latency or timehist" },
+};
+
+static const struct {
+	const char *word, *command;
+} sched_views[] = {
+	{ "latency", "sched-latency" },
+	{ "timehist", "sched-timehist" },
+	{ "script", "script" },
 };
 
 /* Of our commands and perf's jobs. NULL if none is near. */
@@ -41,6 +49,34 @@ static const char *nearest_name(const char *name)
 		}
 	}
 	return nearest;
+}
+
+void command_join_words(int *argc, char ***argv)
+{
+	char **words = *argv;
+
+	if (*argc < 3 || !string_equals(words[1], "sched"))
+		return;
+	/* Options may stand between the two words, and these have a value. */
+	for (int i = 2; i < *argc; i++) {
+		if (string_equals(words[i], "-i") || string_equals(words[i], "--input") ||
+		    string_equals(words[i], "--buildid-dir"))
+			i++;
+		else if (words[i][0] != '-') {
+			for (size_t j = 0; j < ARRAY_SIZE(sched_views); j++) {
+				if (strlen(words[i]) < SHORTEST_ABBREVIATION ||
+				    !string_starts_with(sched_views[j].word, words[i]))
+					continue;
+				memmove(words + 3, words + 2, (size_t)(i - 2) * sizeof(*words));
+				words[2] = (char *)sched_views[j].command;
+				words[1] = words[0];
+				++*argv;
+				--*argc;
+				break;
+			}
+			return;
+		}
+	}
 }
 
 bool command_find(const char *name, const struct command **out, struct error *err)

@@ -13,7 +13,7 @@ const struct command command_table[] = {
 	{ "report", FOR_REPORT, "[FILTER]", "Show where the time went, with call graphs",
 	  "dump-raw-trace/D modules/m threads/T addr2line-style "
 	  "branch-history demangle-kernel disable-order gtk ignore-callees ignore-vmlinux "
-	  "itrace latency mem-mode mmaps parallelism pretty "
+	  "itrace mem-mode mmaps pretty "
 	  "raw-trace samples show-on-off-events show-ref-call-graph skip-empty socket-filter "
 	  "stitch-lbr switch-off switch-on total-cycles unwind-style",
 	  run_report },
@@ -27,6 +27,10 @@ const struct command command_table[] = {
 	  "dump-raw-trace/D formula/F modules/m cycles-hist stream", run_diff },
 	{ "export", FOR_EXPORT, NULL,
 	  "Write a flame graph, a web report or another viewer's format", "", run_export },
+	{ "sched-latency", FOR_SCHED_LATENCY, NULL, "Show how long each thread waited for a CPU",
+	  "dump-raw-trace/D", run_sched_latency },
+	{ "sched-timehist", FOR_SCHED_TIMEHIST, NULL, "List each turn that a thread had on a CPU",
+	  "dump-raw-trace/D", run_sched_timehist },
 	{ "evlist", FOR_EVLIST, NULL, "List the events of a recording", "", run_evlist },
 	{ "archive", FOR_ARCHIVE, "[RECORDING]",
 	  "Bundle a recording with every file that its analysis needs",

@@ -5,6 +5,8 @@
 
 /* The error suggests what may have been meant. */
 bool command_find(const char *name, const struct command **out, struct error *err);
+/* Turns perf's `sched latency`, from argv[1] on, into the one word that names our command. */
+void command_join_words(int *argc, char ***argv);
 
 typedef bool command_fn(const struct arguments *args, struct notes *notes, struct error *err);
 
@@ -14,6 +16,8 @@ command_fn run_script;
 command_fn run_report;
 command_fn run_annotate;
 command_fn run_diff;
+command_fn run_sched_latency;
+command_fn run_sched_timehist;
 command_fn run_archive;
 command_fn run_pack;
 command_fn run_addr2line;

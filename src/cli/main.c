@@ -83,6 +83,7 @@ static bool run(int argc, char **argv, struct notes *notes, struct error *err)
 	    (argc != 2 || !string_equals(argv[1], "--version")))
 		return run_command("addr2line", argc - 1, argv + 1, notes, err);
 	take_leading_options(&argc, &argv);
+	command_join_words(&argc, &argv);
 	if (argc < 2)
 		return print_help(NULL, err) && error_usage(err, "name a command");
 	if (string_equals(argv[1], "--version") || string_equals(argv[1], "version"))

@@ -15,6 +15,7 @@ cli_sources = files(
   'commands/generate.c',
   'commands/pack.c',
   'commands/report.c',
+  'commands/sched.c',
   'commands/script.c',
   'export_guard.c',
   'fatal.c',

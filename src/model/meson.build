@@ -24,5 +24,9 @@ sources += files(
   'report/sort_key.c',
   'report/sum_keys.c',
   'report/tuples.c',
+  'sched/delays.c',
+  'sched/history.c',
+  'sched/reader.c',
   'task_tree.c',
 )
+libraries += meson.get_compiler('c').find_library('m')

@@ -25,8 +25,9 @@ struct entry {
 	enum stack_end end;
 	bool is_stitched;
 	struct wait_facts wait;
-	size_t first_branch; /* Among the batch's branch_steps: from and to, for each branch. */
-	uint64_t hash;	     /* For the consumer. */
+	uint32_t parallelism; /* If demanded: the threads that were on a CPU, at least 1. */
+	size_t first_branch;  /* Among the batch's branch_steps: from and to, for each branch. */
+	uint64_t hash;	      /* For the consumer. */
 };
 
 struct batch {
@@ -53,6 +54,7 @@ struct demand {
 	bool merges_unknown_frames;
 	bool timeline;	   /* Samples that are alike are not to be added up on the way. */
 	bool offers_waits; /* If the recording can time them, add their events to its own. */
+	bool parallelism;
 };
 
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */

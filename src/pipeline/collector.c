@@ -295,6 +295,7 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 
 	profile->holds_branches = options->branches;
 	open_dimensions(&collector);
+	consumer.demand.parallelism = profile_has_column(profile, dimension_parallelism.name);
 	pipeline_run(session, &consumer);
 	stop_collecting(&collector);
 	/* A stretch of time becomes a sample only once it is over and its stack is known. */

@@ -16,6 +16,13 @@ static void read_recording(const struct sample_question *question, struct buffer
 
 const struct dimension dimension_recording = { "recording", .text = read_recording };
 
+static uint64_t read_parallelism(const struct sample_question *question)
+{
+	return question->entry->parallelism;
+}
+
+const struct dimension dimension_parallelism = { "parallelism", .number = read_parallelism };
+
 static uint64_t read_mispredicted(const struct sample_question *question)
 {
 	return question->branch && question->branch->is_mispredicted;

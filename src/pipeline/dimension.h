@@ -38,6 +38,7 @@ struct dimension {
 
 extern const struct dimension dimension_cpu; /* NO_CPU if it was not recorded. */
 extern const struct dimension dimension_recording;
+extern const struct dimension dimension_parallelism; /* How many threads were on a CPU. */
 extern const struct dimension dimension_mispredicted, dimension_cycles; /* Of a branch. */
 /* Of the events off-cpu and wall: an enum thread_state, and who ended the wait. */
 extern const struct dimension dimension_state, dimension_waker;

@@ -226,15 +226,6 @@ void filter_free(struct filter *filter)
 	patterns_free(&filter->dropped);
 }
 
-static bool has_number(const struct number_ranges *set, uint64_t number)
-{
-	vector_for_each(range, &set->ranges) {
-		if (number >= range->first && number <= range->last)
-			return true;
-	}
-	return !set->ranges.count;
-}
-
 static bool has_name(const struct string_set *set, const char *name)
 {
 	return !set->table.count || (name && string_set_has(set, name));
@@ -288,12 +279,13 @@ bool filter_passes_host(const struct filter *filter, const char *name)
 
 bool filter_passes_cpu(const struct filter *filter, uint32_t cpu)
 {
-	return has_number(&filter->cpus, cpu);
+	return number_ranges_have(&filter->cpus, cpu);
 }
 
 bool filter_passes_record(const struct filter *filter, const struct record *record)
 {
-	return has_number(&filter->times, record->time) && filter_passes_cpu(filter, record->cpu);
+	return number_ranges_have(&filter->times, record->time) &&
+	       filter_passes_cpu(filter, record->cpu);
 }
 
 static bool is_excluded(const struct filter *filter, const struct task *task)
@@ -301,16 +293,16 @@ static bool is_excluded(const struct filter *filter, const struct task *task)
 	return (filter->excluded_comms.table.count &&
 		has_name(&filter->excluded_comms, task->comm)) ||
 	       (filter->excluded_pids.ranges.count &&
-		has_number(&filter->excluded_pids, (uint32_t)task->pid)) ||
+		number_ranges_have(&filter->excluded_pids, (uint32_t)task->pid)) ||
 	       (filter->excluded_tids.ranges.count &&
-		has_number(&filter->excluded_tids, (uint32_t)task->tid));
+		number_ranges_have(&filter->excluded_tids, (uint32_t)task->tid));
 }
 
 bool filter_passes_task(const struct filter *filter, const struct task *task)
 {
 	return has_name(&filter->comms, task->comm) && has_cgroup(&filter->cgroups, task->cgroup) &&
-	       has_number(&filter->pids, (uint32_t)task->pid) &&
-	       has_number(&filter->tids, (uint32_t)task->tid) && !is_excluded(filter, task);
+	       number_ranges_have(&filter->pids, (uint32_t)task->pid) &&
+	       number_ranges_have(&filter->tids, (uint32_t)task->tid) && !is_excluded(filter, task);
 }
 
 bool filter_passes_binary(const struct filter *filter, const struct binary *binary)

@@ -19,6 +19,7 @@ sources += files(
   'source_files.c',
   'stages/counting.c',
   'stages/list.c',
+  'stages/parallelism.c',
   'stages/selecting.c',
   'stages/stitching.c',
   'time_of_day.c',

@@ -86,7 +86,7 @@ static void write_sums(struct pen *pen, const struct histogram *histogram, const
 {
 	for (size_t event = 0; event < histogram->settings.event_count; event++) {
 		uint64_t sum = row->sums[event].of[key->sum];
-		double percent = histogram_percent(histogram, event, sum);
+		double percent = histogram_share(histogram, event, row, key->sum);
 
 		if (key->type != VALUE_SHARE) {
 			pen_format(pen, "%*" PRIu64, figure_width(key), sum);

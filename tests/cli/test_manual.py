@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from support.program import BUILD, FIXTURES, ROOT, run
+from support.schedules import parallel_program, random_schedule
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
@@ -65,6 +66,8 @@ def shows(output, shown):
 def folder(tmp_path):
     for name, fixture in NAMES.items():
         (shutil.copy if (FIXTURES / fixture).is_file() else os.symlink)(FIXTURES / fixture, tmp_path / name)
+    random_schedule(1).write(tmp_path / "sched.data")
+    parallel_program().write(tmp_path / "parallel.data")
     (tmp_path / "build").mkdir()
     (tmp_path / "build/reperf").symlink_to(BUILD / "reperf")
     (tmp_path / "kallsyms").write_text("ffffffff81000000 T _text\nffffffff81000000 T _stext\n")
@@ -134,7 +137,7 @@ def is_refused(command, flag):
 def missing_flags(span, sentence, subject):
     """The flags of a code span that do not exist. subject is the command that the page is about, or None."""
     known = flags_by_command()
-    first = span.removeprefix("reperf ").split()[0]
+    first = span.removeprefix("reperf ").replace("sched ", "sched-").split()[0]
     flags = FLAG.findall(span)
     if first in known and (span.startswith("reperf ") or first != "addr2line"):
         return [flag for flag in flags if flag not in known[first]]

@@ -127,7 +127,10 @@ class Recording:
     def set_tracepoints(self, formats, long_size=8):
         """formats maps each system's name to the texts of its format files."""
         data = b"\x17\x08\x44tracing0.6\0" + self.pack("BBI", self.big_endian, long_size, 4096)
-        data += b"header_page\0" + bytes(8) + b"header_event\0" + bytes(8) + self.pack("II", 0, len(formats))
+        page = "".join(f"\tfield: u64 {name};\toffset:{8 * index};\tsize:8;\tsigned:0;\n"
+                       for index, name in enumerate(["timestamp", "commit", "data"])).encode()  # perf needs it.
+        data += b"header_page\0" + self.pack("Q", len(page)) + page
+        data += b"header_event\0" + bytes(8) + self.pack("II", 0, len(formats))
         for system, texts in formats.items():
             data += system.encode() + b"\0" + self.pack("I", len(texts))
             data += b"".join(self.pack("Q", len(text.encode())) + text.encode() for text in texts)

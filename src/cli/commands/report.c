@@ -27,6 +27,8 @@ static bool prepare_recording(void *context, const struct session *session,
 
 	if (request->profile.branches && !report_check_branches(session->info, err))
 		return error_reword(err, "%s, or add --no-branch-stack", err->message);
+	if (request->counts_threads && !report_check_switches(session->info, err))
+		return false;
 	report_note_missing_fields(session, &request->report.histogram.keys);
 	if (has_stacks)
 		run->has_stacks = true;

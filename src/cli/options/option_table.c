@@ -10,7 +10,8 @@
 /* Those, and the command that keeps only the samples that the filters select. */
 #define FOR_SELECTING (FOR_VIEWS | FOR_PACK)
 #define FOR_LISTINGS (FOR_ANNOTATE | FOR_REPORT | FOR_EXPORT)
-#define FOR_ANALYSES (FOR_VIEWS | FOR_ARCHIVE | FOR_PACK)
+#define FOR_SCHED (FOR_SCHED_LATENCY | FOR_SCHED_TIMEHIST)
+#define FOR_ANALYSES (FOR_VIEWS | FOR_ARCHIVE | FOR_PACK | FOR_SCHED)
 #define FOR_READERS (FOR_ANALYSES | FOR_BUILDID_LIST | FOR_EVLIST)
 
 const struct option option_table[] = {
@@ -34,10 +35,12 @@ const struct option option_table[] = {
 	{ "max-stack", 0, FOR_VIEWS, VALUE("N"), "keep this many frames of each stack" },
 	{ "stitch", 0, FOR_VIEWS, FLAG,
 	  "complete stacks that outgrew their copy from earlier samples" },
-	{ "inline", 0, FOR_VIEWS & ~FOR_DOCTOR, FLAG, "show inlined functions (default)" },
+	{ "inline", 0, (FOR_VIEWS & ~FOR_DOCTOR) | FOR_SCHED_TIMEHIST, FLAG,
+	  "show inlined functions (default)" },
 	{ "addr2line", 0, FOR_SELECTING, VALUE("PATH"),
 	  "get source lines from this program; auto finds the target's" },
-	{ "demangle", 0, FOR_VIEWS, FLAG, "demangle C++, Rust and D names (default)" },
+	{ "demangle", 0, FOR_VIEWS | FOR_SCHED_TIMEHIST, FLAG,
+	  "demangle C++, Rust and D names (default)" },
 	{ "full-source-path", 0, FOR_SCRIPT | FOR_REPORT, FLAG,
 	  "show source files with their folders" },
 	{ "verbose", 'v', FOR_ANALYSES | FOR_BUILDID_CACHE | FOR_BUILDID_LIST, FLAG,
@@ -55,13 +58,14 @@ const struct option option_table[] = {
 	{ "tid", 0, FOR_SELECTING, VALUE("TID,..."), "only these threads" },
 	{ "cgroups", 0, FOR_SELECTING, VALUE("PATH,..."),
 	  "only these cgroups, and those below them" },
-	{ "cpu", 'C', FOR_SELECTING & ~FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
+	{ "cpu", 'C', (FOR_SELECTING & ~FOR_DIFF) | FOR_SCHED, VALUE("LIST"),
+	  "only these CPUs, such as 0,4-7" },
 	{ "cpu", 0, FOR_DIFF, VALUE("LIST"), "only these CPUs, such as 0,4-7" },
 	{ "dsos", 'd', FOR_SELECTING & ~FOR_SCRIPT, VALUE("NAME,..."),
 	  "only samples in these binaries" },
 	{ "dsos", 0, FOR_SCRIPT, VALUE("NAME,..."), "only samples in these binaries" },
 	{ "symbols", 'S', FOR_SELECTING, VALUE("NAME,..."), "only samples in these functions" },
-	{ "time", 0, FOR_SELECTING, VALUE("START,STOP"),
+	{ "time", 0, FOR_SELECTING | FOR_SCHED, VALUE("START,STOP"),
 	  "only this time: in seconds, as a share (10%/2, 0%-25%) or by the clock (14:03:20)" },
 	{ "exclude-comms", 0, FOR_SELECTING, VALUE("NAME,..."), "all but these thread names" },
 	{ "exclude-pid", 0, FOR_SELECTING, VALUE("PID,..."), "all but these processes" },
@@ -118,6 +122,9 @@ const struct option option_table[] = {
 	{ "exclude-other", 'x', FOR_REPORT, FLAG, "only samples that have such a caller" },
 	{ "hide-unresolved", 'U', FOR_REPORT, FLAG, "leave out addresses that have no name" },
 	{ "symbol-filter", 0, FOR_REPORT, VALUE("TEXT"), "only functions with this in their name" },
+	{ "latency", 0, FOR_REPORT, FLAG, "order rows by wall-clock time, not by CPU time" },
+	{ "parallelism", 0, FOR_REPORT, VALUE("LIST"),
+	  "only samples taken while this many threads ran, such as 1,4-8" },
 	{ "percent-limit", 0, FOR_REPORT, VALUE("PERCENT"), "hide rows and branches below this" },
 	{ "percentage", 0, FOR_REPORT | FOR_DIFF, VALUE("MODE"),
 	  "take shares of all samples (absolute) or of those that pass the filters (relative)" },
@@ -183,6 +190,37 @@ const struct option option_table[] = {
 	{ "baseline", 0, FOR_EXPORT, VALUE("FILE"),
 	  "colour the flame graph by the change since this recording (svg)" },
 	{ "baseline-symfs", 0, FOR_EXPORT, VALUE("DIR"), "--symfs for the baseline alone" },
+
+	/* sched latency */
+	{ "CPU", 0, FOR_SCHED_LATENCY, VALUE("LIST"), "perf's spelling of --cpu" },
+	{ "pids", 'p', FOR_SCHED_LATENCY, FLAG, "a row for each thread, not for each name" },
+	{ "sort", 's', FOR_SCHED_LATENCY, VALUE("KEY,..."),
+	  "order rows by avg, max, switch, runtime or pid (default: the first four)" },
+	{ "histogram", 'H', FOR_SCHED_LATENCY, FLAG, "add a histogram of the delays" },
+	{ "hist-mode", 0, FOR_SCHED_LATENCY, VALUE("log|linear"), "its steps (default log)" },
+
+	/* sched timehist */
+	{ "pid", 'p', FOR_SCHED_TIMEHIST, VALUE("PID,..."), "only these processes" },
+	{ "tid", 't', FOR_SCHED_TIMEHIST, VALUE("TID,..."), "only these threads" },
+	{ "comms", 0, FOR_SCHED_TIMEHIST, VALUE("NAME,..."), "only these thread names" },
+	{ "prio", 0, FOR_SCHED_TIMEHIST, VALUE("LIST"),
+	  "only these priorities, such as 0,120-129" },
+	{ "idle-hist", 'I', FOR_SCHED_TIMEHIST, FLAG,
+	  "only idle time, added up by the thread that ran before it" },
+	{ "summary", 's', FOR_SCHED_TIMEHIST, FLAG, "print only the sums for each thread" },
+	{ "with-summary", 'S', FOR_SCHED_TIMEHIST, FLAG, "print those sums after the lines" },
+	{ "wakeups", 'w', FOR_SCHED_TIMEHIST, FLAG, "add a line for each wake-up" },
+	{ "migrations", 'M', FOR_SCHED_TIMEHIST, FLAG, "add a line for each move to another CPU" },
+	{ "cpu-visual", 'V', FOR_SCHED_TIMEHIST, FLAG,
+	  "mark each line's CPU in a column of its own" },
+	{ "next", 'n', FOR_SCHED_TIMEHIST, FLAG, "show which thread ran next" },
+	{ "state", 0, FOR_SCHED_TIMEHIST, FLAG, "show the state in which the thread left the CPU" },
+	{ "show-prio", 0, FOR_SCHED_TIMEHIST, FLAG, "show the thread's priority" },
+	{ "pre-migrations", 'P', FOR_SCHED_TIMEHIST, FLAG,
+	  "show how much of a delay was spent queued on another CPU" },
+	{ "call-graph", 'g', FOR_SCHED_TIMEHIST, FLAG,
+	  "show where the thread left the CPU (default)" },
+	{ "max-stack", 0, FOR_SCHED_TIMEHIST, VALUE("N"), "show this many callers (default 5)" },
 
 	/* doctor */
 	{ "json", 0, FOR_DOCTOR, FLAG, "print the findings as JSON" },

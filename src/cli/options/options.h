@@ -19,6 +19,8 @@ enum command_bit {
 	FOR_EVLIST = 1 << 10,
 	FOR_GENERATE = 1 << 11,
 	FOR_PACK = 1 << 12,
+	FOR_SCHED_LATENCY = 1 << 20,
+	FOR_SCHED_TIMEHIST = 1 << 21,
 };
 
 /* The commands that can weigh by waiting time. */

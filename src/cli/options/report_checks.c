@@ -19,6 +19,18 @@ bool report_check_branches(const struct recording_info *info, struct error *err)
 			 "%s has no branch stacks; record with `perf record -b`", info->path);
 }
 
+bool report_check_switches(const struct recording_info *info, struct error *err)
+{
+	vector_for_each(event, &info->events) {
+		if (attr_has(&(*event)->attr, ATTR_CONTEXT_SWITCH))
+			return true;
+	}
+	return error_set(err, ERROR_NO_DATA,
+			 "%s does not tell how many threads ran at once; record with "
+			 "`perf record --switch-events`",
+			 info->path);
+}
+
 /* `report old.data` is a common slip, which would quietly show nothing of perf.data. */
 static bool check_operands(const struct arguments *args, struct error *err)
 {
@@ -77,6 +89,8 @@ static void note_missing_sums(const struct analysis *analysis, const struct key_
 	if (!key_list_has(columns, key_of_sum(SUM_PERIOD)))
 		analysis_note_idle(analysis, "show-total-period",
 				   "add period to the columns of -F");
+	if (!key_list_has(columns, key_of_sum(SUM_LATENCY)))
+		analysis_note_idle(analysis, "latency", "add latency to the columns of -F");
 	if (!key_list_has(columns, key_of_sum(SUM_KERNEL)))
 		analysis_note_idle(analysis, "show-cpu-utilization",
 				   "add overhead_sys and overhead_us to the columns of -F");

@@ -6,6 +6,7 @@
 
 bool report_has_stacks(const struct recording_info *info);
 bool report_check_arguments(const struct arguments *args, struct error *err);
+bool report_check_switches(const struct recording_info *info, struct error *err);
 bool report_check_branches(const struct recording_info *info, struct error *err);
 void report_note_missing_fields(const struct session *session, const struct key_list *keys);
 /* has_stacks says whether any of the recordings does. */

@@ -122,10 +122,15 @@ static bool read_branch_mode(const struct arguments *args, const struct recordin
 	return !*branches || report_check_branches(info, err);
 }
 
-static void add_usual_sums(const struct report_options *options, struct key_list *keys)
+static void add_usual_sums(const struct report_options *options, bool latency,
+			   struct key_list *keys)
 {
+	if (options->histogram.children && latency)
+		key_list_add(keys, key_of_sum(SUM_LATENCY_CHILDREN));
 	if (options->histogram.children)
 		key_list_add(keys, key_of_sum(SUM_CHILDREN));
+	if (latency)
+		key_list_add(keys, key_of_sum(SUM_LATENCY));
 	key_list_add(keys, key_of_sum(SUM_OVERHEAD));
 }
 
@@ -170,10 +175,16 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 	if (arguments_flag(args, "parent", false))
 		key_list_add(&sort, key_named("parent"));
 	if (!has_own_fields) {
-		add_usual_sums(options, columns);
+		bool latency = arguments_flag(args, "latency", false);
+		bool is_by_latency = !latency && key_list_has(&sort, key_of_sum(SUM_LATENCY));
+
+		if (is_by_latency)
+			key_list_add(columns, key_of_sum(SUM_LATENCY));
+		else
+			add_usual_sums(options, latency, columns);
 		add_asked_sums(args, columns);
-		if (!key_list_has(&sort, key_of_sum(SUM_OVERHEAD)))
-			add_usual_sums(options, keys);
+		if (latency || !(is_by_latency || key_list_has(&sort, key_of_sum(SUM_OVERHEAD))))
+			add_usual_sums(options, latency, keys);
 	}
 	if (fields && !key_list_parse(columns, "fields", fields + !has_own_fields, NULL, err))
 		return false;
@@ -239,6 +250,26 @@ static void choose_profile_options(const struct histogram_settings *settings,
 		profile->detail = NAME_INLINES;
 }
 
+static bool read_parallelism(const struct arguments *args, struct report_request *request,
+			     struct error *err)
+{
+	struct histogram_settings *settings = &request->report.histogram;
+	const char *levels = arguments_value(args, "parallelism", NULL);
+
+	request->counts_threads = levels;
+	for (size_t i = 0; i < settings->keys.count; i++)
+		request->counts_threads |=
+			settings->keys.items[i]->dimension == &dimension_parallelism;
+	if (!request->counts_threads)
+		return true;
+	if (waits_are_asked(args))
+		return error_usage(err,
+				   "latency and parallelism are of time on a CPU, and do not go "
+				   "with --wall or --off-cpu");
+	profile_options_add(&request->profile, dimension_parallelism);
+	return !levels || filter_add_numbers(&settings->parallelism, "parallelism", levels, err);
+}
+
 bool report_request_read(const struct arguments *args, const struct recording_info *info,
 			 bool has_stacks, struct report_request *out, struct error *err)
 {
@@ -253,7 +284,8 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	stacks = has_stacks && !out->profile.branches;
 	read_flags(args, stacks, options);
 	if (!report_read_call_graph(args, options, err) || !read_keys(args, info, out, err) ||
-	    !read_parent(args, out, err) || !report_read_table_style(args, &options->table, err) ||
+	    !read_parent(args, out, err) || !read_parallelism(args, out, err) ||
+	    !report_read_table_style(args, &options->table, err) ||
 	    !read_widths(arguments_value(args, "column-widths", ""), &options->table, err) ||
 	    !report_read_percentage(args, &settings->is_relative, err) ||
 	    !read_time_quantum(args, &settings->keys, &out->profile, err) ||
@@ -271,6 +303,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 
 void report_request_free(struct report_request *request)
 {
+	vector_free(&request->report.histogram.parallelism.ranges);
 	if (request->report.histogram.parent)
 		regfree(&request->parent);
 }

@@ -7,6 +7,7 @@
 struct report_request {
 	struct report_options report;
 	struct profile_options profile; /* The least that the report needs. */
+	bool counts_threads;		/* It needs to know how many ran at once. */
 	regex_t parent;
 };
 

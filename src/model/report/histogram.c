@@ -75,6 +75,7 @@ static void add_own_sums(struct sums *sums, const struct path_tally *path_tally)
 	sums->of[SUM_SAMPLES] += path_tally->samples;
 	sums->of[SUM_PERIOD] += path_tally->period;
 	sums->of[SUM_OVERHEAD] += path_tally->period;
+	sums->of[SUM_LATENCY] += path_tally->latency;
 	if (path_tally->mode == CPU_MODE_KERNEL)
 		sums->of[SUM_KERNEL] += path_tally->period;
 	else if (path_tally->mode == CPU_MODE_USER)
@@ -88,6 +89,7 @@ static void add_own_sums(struct sums *sums, const struct path_tally *path_tally)
 static void add_to_row(struct row *row, const struct path_tally *path_tally, uint32_t frames_left)
 {
 	row->sums[path_tally->event].of[SUM_CHILDREN] += path_tally->period;
+	row->sums[path_tally->event].of[SUM_LATENCY_CHILDREN] += path_tally->latency;
 	if (path_tally->event == 0) {
 		row->occurrence_count++;
 		row->depth = MAX(row->depth, frames_left);
@@ -256,4 +258,14 @@ double histogram_percent(const struct histogram *histogram, size_t event, uint64
 	uint64_t total = histogram->paths.totals[event].period;
 
 	return total ? 100.0 * (double)period / (double)total : 0;
+}
+
+double histogram_share(const struct histogram *histogram, size_t event, const struct row *row,
+		       enum sum_kind sum)
+{
+	uint64_t part = row->sums[event].of[sum], total = histogram->paths.totals[event].latency;
+
+	if (sum != SUM_LATENCY && sum != SUM_LATENCY_CHILDREN)
+		return histogram_percent(histogram, event, part);
+	return total ? 100.0 * (double)part / (double)total : 0;
 }

@@ -49,3 +49,6 @@ const struct key_value *histogram_value(const struct histogram *histogram, const
 					const struct sort_key *key);
 /* A period as a percentage of an event's total. event counts from the settings' first. */
 double histogram_percent(const struct histogram *histogram, size_t event, uint64_t period);
+/* One of a row's sums as a percentage of the total that it belongs to. */
+double histogram_share(const struct histogram *histogram, size_t event, const struct row *row,
+		       enum sum_kind sum);

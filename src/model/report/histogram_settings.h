@@ -4,6 +4,7 @@
 #include <regex.h>
 
 #include "model/report/sort_key.h"
+#include "pipeline/number_ranges.h"
 
 /* What tells the frames of a call graph apart. */
 enum site_key {
@@ -31,6 +32,7 @@ struct histogram_settings {
 	const struct profile_task *zoom_thread;
 	const char *name_part; /* What a function's name must contain. */
 	bool needs_parent;
+	struct number_ranges parallelism;
 	bool is_relative; /* Totals leave out what is not selected. */
 
 	bool hides_unnamed;    /* Samples and frames without a function do not count at all. */

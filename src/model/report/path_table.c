@@ -4,6 +4,8 @@
 
 /* Tallies are merged a group at a time, so that their cache misses overlap. */
 #define GROUP_SIZE 32
+/* Latency is only ever a share. It is kept in parts of a period, so that a period of 1 divides. */
+#define LATENCY_PARTS 60
 
 enum parent_verdict {
 	PARENT_UNTESTED,
@@ -81,6 +83,7 @@ static void merge_path_tally(struct path_table_builder *builder, const struct pa
 	if (path_tally) {
 		path_tally->samples += wanted->samples;
 		path_tally->period += wanted->period;
+		path_tally->latency += wanted->latency;
 		return;
 	}
 	path_tally = arena_copy(&builder->paths->arena, wanted, sizeof(*wanted));
@@ -131,13 +134,19 @@ static void add_tally(struct path_table_builder *builder, const struct tally *ta
 	const struct histogram_settings *settings = builder->settings;
 	const struct stack *stack = builder->profile->stacks.items[tally->stack];
 	struct key_input input = { .tally = tally, .parent = find_parent(builder, stack) };
-	struct path_tally path_tally = { .event = tally->event - settings->first_event,
-					 .mode = tally->mode,
-					 .samples = tally->samples,
-					 .period = tally->period };
+	uint64_t parallelism =
+		tally_cell(builder->profile, tally, dimension_parallelism.name).number;
+	struct path_tally path_tally = {
+		.event = tally->event - settings->first_event,
+		.mode = tally->mode,
+		.samples = tally->samples,
+		.period = tally->period,
+		.latency = parallelism ? tally->period * LATENCY_PARTS / parallelism : 0
+	};
 	struct total *total = &builder->paths->totals[path_tally.event];
 
-	if (is_selected_sample(builder, &input)) {
+	if (is_selected_sample(builder, &input) &&
+	    number_ranges_have(&settings->parallelism, parallelism)) {
 		path_tally.sample_tuple = find_sample_tuple(builder, &input);
 		path_tally.leaf_tuple = path_builder_leaf_tuple(builder->path_builder, tally->leaf);
 		builder->group[builder->group_size++] = (struct pending_path_tally){
@@ -149,6 +158,7 @@ static void add_tally(struct path_table_builder *builder, const struct tally *ta
 	if (!settings->is_relative || path_tally.leaf_tuple != TUPLE_UNSELECTED) {
 		total->samples += tally->samples;
 		total->period += tally->period;
+		total->latency += path_tally.latency;
 	}
 }
 

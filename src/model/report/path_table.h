@@ -16,11 +16,11 @@ struct path_tally {
 	uint32_t path;	/* Where it starts in path_sites and path_tuples. */
 	uint32_t event; /* Counted from the settings' first. */
 	uint8_t mode;
-	uint64_t samples, period;
+	uint64_t samples, period, latency;
 };
 
 struct total {
-	uint64_t samples, period;
+	uint64_t samples, period, latency;
 };
 
 struct path_table {

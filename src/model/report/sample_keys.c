@@ -79,6 +79,11 @@ static struct key_value read_state(const struct key_input *input)
 	return value_of_text(thread_state_name((enum thread_state)input_cell(input).number));
 }
 
+static struct key_value read_parallelism(const struct key_input *input)
+{
+	return value_of_number(VALUE_SIZE, input_cell(input).number);
+}
+
 static const struct sort_key keys[] = {
 	{ "comm", "Command", SCOPE_THREAD, VALUE_TEXT, read_command, .release = 1 },
 	{ "pid", "Pid:Command", SCOPE_THREAD, VALUE_THREAD, read_thread, .release = 1 },
@@ -104,6 +109,8 @@ static const struct sort_key keys[] = {
 	  .dimension = &dimension_state },
 	{ "waker", "Waker", SCOPE_SAMPLE, VALUE_TEXT, read_text_cell,
 	  .needs = NEEDS_WAITS | NEEDS_WAKERS, .dimension = &dimension_waker },
+	{ "parallelism", "Parallelism", SCOPE_SAMPLE, VALUE_SIZE, read_parallelism,
+	  .dimension = &dimension_parallelism },
 };
 
 const struct key_group sample_keys = { keys, ARRAY_SIZE(keys) };

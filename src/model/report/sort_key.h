@@ -26,6 +26,9 @@ enum sum_kind {
 	SUM_GUEST_USER,
 	SUM_SAMPLES,
 	SUM_PERIOD,
+	/* Each period divided by the number of threads that were running: its wall-clock time. */
+	SUM_LATENCY,
+	SUM_LATENCY_CHILDREN,
 	SUM_KIND_COUNT,
 };
 

@@ -13,6 +13,10 @@ static const struct sort_key keys[] = {
 	  .release = 1 },
 	{ "sample", "Samples", SCOPE_SUM, VALUE_NUMBER, .sum = SUM_SAMPLES, .release = 1 },
 	{ "period", "Period", SCOPE_SUM, VALUE_NUMBER, .sum = SUM_PERIOD, .release = 1 },
+	{ "latency", "Latency", SCOPE_SUM, VALUE_SHARE, .sum = SUM_LATENCY,
+	  .dimension = &dimension_parallelism },
+	{ "latency_children", "Latency", SCOPE_SUM, VALUE_SHARE, .sum = SUM_LATENCY_CHILDREN,
+	  .dimension = &dimension_parallelism, .width = 7 },
 };
 
 const struct key_group sum_keys = { keys, ARRAY_SIZE(keys) };

@@ -6,6 +6,7 @@ static stage_start_fn *const starts[] = {
 	stitching_start,
 	preselecting_start,
 	counting_start,
+	parallelism_start,
 	waiting_start,
 	selecting_start,
 };

@@ -25,6 +25,9 @@ static struct column column_for_sum(const struct histogram *histogram, const str
 						   : COUNT_WIDTH;
 	column.width = MAX(column.number_width * histogram->settings.event_count,
 			   strlen(column.title.text));
+	/* perf gives the first of two Latency columns no more room than its title. */
+	if (key->width && !given_width && histogram->settings.event_count == 1)
+		column.width = column.number_width = key->width;
 	if (key->sum == SUM_OVERHEAD && histogram->settings.children)
 		column.title = (struct column_title){ "Self" };
 	return column;
@@ -135,8 +138,9 @@ static void add_sums(struct buffer *text, const struct table_style *style,
 
 	for (size_t event = 0; event < histogram->settings.event_count; event++) {
 		uint64_t sum = row->sums[event].of[column->key->sum];
-		double percent =
-			is_percentage(column->key) ? histogram_percent(histogram, event, sum) : 0;
+		double percent = is_percentage(column->key)
+					 ? histogram_share(histogram, event, row, column->key->sum)
+					 : 0;
 		size_t start;
 
 		report_begin_heat(text, percent, style->has_colour);
@@ -159,14 +163,18 @@ static void add_cell(const struct report_layout *layout, const struct nested_row
 	const struct histogram *histogram = layout->hierarchy->levels.items[nested->depth];
 	const struct table_style *style = &layout->options->table;
 	const struct column *column = &layout->columns[position];
+	const char *label;
 
 	table_add_separator(text, style, position == 0);
-	if (column->is_number)
+	if (column->is_number) {
 		add_sums(text, style, column, histogram, nested->row, is_last);
-	else
-		table_add_label(text, style, column,
-				histogram_value(histogram, nested->row, column->key)->label,
-				is_last);
+		return;
+	}
+	label = histogram_value(histogram, nested->row, column->key)->label;
+	/* Where rows nest, the indent shows the level, so a count is not moved to the right. */
+	if (layout->options->is_nested && column->key->dimension == &dimension_parallelism)
+		label += strspn(label, " ");
+	table_add_label(text, style, column, label, is_last);
 }
 
 void report_layout_add_row(const struct report_layout *layout, const struct nested_row *nested,
