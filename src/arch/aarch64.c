@@ -1,17 +1,43 @@
 #include "arch/tables.h"
 
+/* SVE's vector length, in units of 8 bytes. perf and DWARF give it the same number. */
+#define VG 46
+
 static const struct sampled_register registers[] = {
-	{ "x0", 0 },   { "x1", 1 },   { "x2", 2 },
-	{ "x3", 3 },   { "x4", 4 },   { "x5", 5 },
-	{ "x6", 6 },   { "x7", 7 },   { "x8", 8 },
-	{ "x9", 9 },   { "x10", 10 }, { "x11", 11 },
-	{ "x12", 12 }, { "x13", 13 }, { "x14", 14 },
-	{ "x15", 15 }, { "x16", 16 }, { "x17", 17 },
-	{ "x18", 18 }, { "x19", 19 }, { "x20", 20 },
-	{ "x21", 21 }, { "x22", 22 }, { "x23", 23 },
-	{ "x24", 24 }, { "x25", 25 }, { "x26", 26 },
-	{ "x27", 27 }, { "x28", 28 }, { "x29", 29 },
-	{ "lr", 30 },  { "sp", 31 },  { "pc", REGISTER_SPECIAL_PC },
+	{ "x0", 0 },
+	{ "x1", 1 },
+	{ "x2", 2 },
+	{ "x3", 3 },
+	{ "x4", 4 },
+	{ "x5", 5 },
+	{ "x6", 6 },
+	{ "x7", 7 },
+	{ "x8", 8 },
+	{ "x9", 9 },
+	{ "x10", 10 },
+	{ "x11", 11 },
+	{ "x12", 12 },
+	{ "x13", 13 },
+	{ "x14", 14 },
+	{ "x15", 15 },
+	{ "x16", 16 },
+	{ "x17", 17 },
+	{ "x18", 18 },
+	{ "x19", 19 },
+	{ "x20", 20 },
+	{ "x21", 21 },
+	{ "x22", 22 },
+	{ "x23", 23 },
+	{ "x24", 24 },
+	{ "x25", 25 },
+	{ "x26", 26 },
+	{ "x27", 27 },
+	{ "x28", 28 },
+	{ "x29", 29 },
+	{ "lr", 30 },
+	{ "sp", 31 },
+	{ "pc", REGISTER_SPECIAL_PC },
+	[VG] = { "vg", REGISTER_VECTOR_LENGTH },
 };
 
 /* mov x8, #rt_sigreturn; svc #0. The registers follow the fault's address. */
@@ -36,7 +62,10 @@ const struct arch arch_aarch64 = {
 	.link = 30,
 	.frame_pointers = { 29, REGISTER_NONE },
 	.call_distance = 1,
-	.code_address_mask = (UINT64_C(1) << 48) - 1, /* Signatures lie above. */
+	.dwarf_special = VG,
+	.has_vector_length = true,
+	.code_address_mask = (UINT64_C(1) << 52) - 1,
+	.signs_addresses = true,
 	.read_plt_stub = aarch64_read_plt_stub,
 	.code = {
 		.decode = aarch64_decode,

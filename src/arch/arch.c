@@ -37,3 +37,10 @@ void arch_row_at_call(const struct arch *arch, struct unwind_row *row)
 		row->registers[arch->pc] =
 			(struct place){ PLACE_AT_CFA, .offset = -arch_call_push_size(arch) };
 }
+
+uint8_t register_from_dwarf(const struct arch *arch, uint64_t number)
+{
+	if (number < REGISTER_SPECIAL_LINK)
+		return (uint8_t)number;
+	return number == arch->dwarf_special ? REGISTER_SPECIAL_LINK : REGISTER_NONE;
+}

@@ -8,7 +8,7 @@
 
 /* One register of a sample's register block. */
 struct sampled_register {
-	const char *name; /* As perf prints it. */
+	const char *name; /* As perf prints it; NULL for a bit that has no meaning. */
 	uint8_t number;	  /* In an unwind row, or REGISTER_NONE. */
 };
 
@@ -76,13 +76,17 @@ struct arch {
 	uint8_t pc, sp;
 	uint8_t link;		   /* REGISTER_NONE where a call pushes its return address. */
 	uint8_t frame_pointers[2]; /* What frames are addressed by, other than sp. */
-	uint8_t dwarf_link;	   /* DWARF's number for REGISTER_SPECIAL_LINK, or 0. */
+	uint8_t dwarf_special;	   /* DWARF's number for the register in slot 32, or 0. */
+	bool has_vector_length;	   /* That register is REGISTER_VECTOR_LENGTH. */
 	uint8_t cfa_bias;
 
 	/* How far before its return address a call instruction surely is. */
 	uint8_t call_distance;
-	/* The bits of a code address that say where it is, without signatures and mode bits. */
+	/* The bits of a code address that say where it is, without mode bits. */
 	uint64_t code_address_mask;
+	/* A saved return address may have a signature, in the bits that the kernel leaves unused.
+	 */
+	bool signs_addresses;
 
 	/* Without a reader, stubs of this size follow the header in their relocations' order. */
 	plt_stub_reader *read_plt_stub;
@@ -110,6 +114,8 @@ static inline uint8_t arch_return_register(const struct arch *arch)
 	return arch->link == REGISTER_NONE ? arch->pc : arch->link;
 }
 
+/* The slot of a DWARF register number, or REGISTER_NONE. */
+uint8_t register_from_dwarf(const struct arch *arch, uint64_t number);
 /* The row at a function's first instruction. */
 void arch_row_at_call(const struct arch *arch, struct unwind_row *row);
 

@@ -10,7 +10,8 @@
 #include "base/cursor.h"
 
 enum {
-	REGISTER_SPECIAL_LINK = 32, /* A link register that is no general register. */
+	REGISTER_SPECIAL_LINK = 32,  /* A link register that is no general register. */
+	REGISTER_VECTOR_LENGTH = 32, /* On aarch64, which has no use for the former. */
 	REGISTER_SPECIAL_PC = 33,
 	REGISTER_COUNT = 34,
 	REGISTER_NONE = 0xff,

@@ -13,6 +13,9 @@ const char *stack_end_name(enum stack_end end)
 		[STACK_DEPTH_LIMIT] = "depth-limit",
 		[STACK_NO_USER_REGISTERS] = "no-user-registers",
 		[STACK_AS_RECORDED] = "as-recorded",
+		[STACK_MAY_SKIP_FRAMES] = "may-skip-frames",
+		[STACK_CHAIN_LIMIT] = "chain-limit",
+		[STACK_CHAIN_BROKEN] = "chain-broken",
 	};
 
 	return names[end];

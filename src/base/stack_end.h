@@ -12,6 +12,11 @@ enum stack_end {
 	STACK_DEPTH_LIMIT,
 	STACK_NO_USER_REGISTERS,
 	STACK_AS_RECORDED, /* The recorder walked it, and does not say why it stopped. */
+	/* It reaches the entry, by a frame pointer that may have been an ancestor's. */
+	STACK_MAY_SKIP_FRAMES,
+	/* Only a judgement on a recorded chain is one of these two. */
+	STACK_CHAIN_LIMIT,  /* It has as many entries as the kernel lists. */
+	STACK_CHAIN_BROKEN, /* It ends short of the entry and of that limit. */
 	STACK_END_COUNT,
 };
 

@@ -155,7 +155,7 @@ static void write_diagnosis(struct page *page)
 	json_open(json_key(json, "diagnosis"), '{');
 	json_unsigned(json_key(json, "samples"), verdict->counts.samples);
 	json_unsigned(json_key(json, "lostSamples"), verdict->counts.lost_samples);
-	json_unsigned(json_key(json, "unwoundStacks"), verdict->counts.unwound_stacks);
+	json_unsigned(json_key(json, "judgedStacks"), verdict->counts.judged_stacks);
 	json_unsigned(json_key(json, "wholeStacks"), verdict->counts.whole_stacks);
 	json_unsigned(json_key(json, "frames"), verdict->counts.frames);
 	json_unsigned(json_key(json, "namedFrames"), verdict->counts.named_frames);

@@ -108,6 +108,8 @@ static void add_sample(struct jsonl *jsonl, struct batch *batch, const struct en
 		json_string(json_key(&json, "waker"), entry->wait.waker);
 	}
 	json_string(json_key(&json, "stack_end"), stack_end_name(entry->end));
+	if (entry->judgement.end != entry->end)
+		json_string(json_key(&json, "judged_end"), stack_end_name(entry->judgement.end));
 	if (entry->is_stitched)
 		json_bool(json_key(&json, "stitched"), true);
 	json_open(json_key(&json, "frames"), '[');
@@ -147,6 +149,7 @@ bool jsonl_stream(const struct export_job *job, struct session *session)
 	struct consumer consumer = {
 		.demand = { .stacks = true,
 			    .symbols = true,
+			    .judgements = true,
 			    .lines = job->detail != NAME_SYMBOL,
 			    .merges_unknown_frames = true,
 			    .timeline = true },

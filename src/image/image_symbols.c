@@ -1,5 +1,6 @@
 #include "image/image_symbols.h"
 
+#include "image/code/function_starts.h"
 #include "image/elf/extra_symbols.h"
 #include "image/go_table.h"
 
@@ -49,6 +50,28 @@ void symtab_add_stripped(struct symtab *tab, const struct symbol_sources *source
 	add_stubs(tab, code);
 }
 
+static bool starts_with_thumb(const struct elf_file *elf, const struct symbol *symbol)
+{
+	struct code code;
+
+	return symbol->is_thumb || (symbol->is_label && elf->machine == EM_ARM &&
+				    code_in_elf(elf, symbol->start, &code) &&
+				    code_looks_like_thumb(&code, symbol->start));
+}
+
+/* Sealing stops them at the next symbol, but stripping leaves many functions without one. */
+static void end_unsized_symbols(struct symtab *tab, const struct elf_file *elf)
+{
+	struct function_finder *finder = function_finder_new(elf);
+
+	vector_for_each(symbol, &tab->symbols) {
+		if (symbol->is_unsized)
+			symbol->end = function_finder_next(finder, symbol->start, symbol->end,
+							   starts_with_thumb(elf, symbol));
+	}
+	function_finder_free(finder);
+}
+
 static void *finish(struct image_symbols *tables, const struct symbol_sources *sources,
 		    size_t *size)
 {
@@ -59,6 +82,9 @@ static void *finish(struct image_symbols *tables, const struct symbol_sources *s
 	}
 	tables->symbols.labels_are_functions = sources->role == IMAGE_KERNEL;
 	symtab_seal(&tables->symbols);
+	/* The kernel rewrites its code and jumps by tables, so its code shows too little. */
+	if (sources->role == IMAGE_PROGRAM && sources->code)
+		end_unsized_symbols(&tables->symbols, image_elf(sources->code));
 	*size = tables->symbols.symbols.capacity * sizeof(struct symbol);
 	return tables;
 }

@@ -1,7 +1,12 @@
 sources += files(
+  'code/cfi.c',
+  'code/cfi_program.c',
+  'code/code.c',
+  'code/exidx.c',
+  'code/function_starts.c',
   'demangle.c',
-  'demangled_names.c',
   'demangle_escapes.c',
+  'demangled_names.c',
   'dwarf/abbreviations.c',
   'dwarf/debug_file.c',
   'dwarf/debug_info.c',

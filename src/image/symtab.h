@@ -15,9 +15,10 @@ struct symbol {
 	uint64_t start, end;
 	const char *name; /* Still mangled. */
 	uint8_t binding;
-	bool is_unsized; /* end is only a bound: sealing stops it at the next symbol. */
-	bool is_thumb;
-	bool is_ifunc;	    /* Its code picks the function that calls reach. */
+	bool is_unsized : 1; /* Its file gives no size, so end is where something else starts. */
+	bool is_label : 1;   /* Its file gives no type, and so does not say whether it is Thumb. */
+	bool is_thumb : 1;
+	bool is_ifunc : 1;  /* Its code picks the function that calls reach. */
 	uint32_t enclosing; /* 1 + the index of a symbol that goes on after this one, or 0. */
 };
 

@@ -150,6 +150,13 @@ bool binary_is_go(struct binary *binary)
 	return binary_image(binary) && elf_is_go(binary_image(binary));
 }
 
+bool binary_is_rust(struct binary *binary)
+{
+	if (binary->packed)
+		return binary->packed->is_rust;
+	return binary_image(binary) && elf_was_made_by(binary_image(binary), "rustc version");
+}
+
 bool binary_has_lines_on_request(struct binary *binary)
 {
 	if (binary->packed)

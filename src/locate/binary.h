@@ -53,6 +53,7 @@ char *binary_doubt(struct binary *binary, const char **remedy);
 /* Differs between binaries of one path and build id whose addresses may not mean the same. */
 uint64_t binary_edition(struct binary *binary);
 bool binary_is_go(struct binary *binary);
+bool binary_is_rust(struct binary *binary);
 /* Whether it has source lines only because the options want the kernel's. */
 bool binary_has_lines_on_request(struct binary *binary);
 

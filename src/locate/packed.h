@@ -24,7 +24,7 @@ struct packed_binary {
 	enum binary_status status;
 	const char *problem, *doubt, *doubt_remedy;
 	uint64_t edition;
-	bool is_go, has_lines_on_request;
+	bool is_go, is_rust, has_lines_on_request;
 	const struct packed_name *names; /* By offset, then kind. */
 	size_t name_count;
 };

@@ -3,8 +3,6 @@
 
 #include "pipeline/collector.h"
 
-#define LARGEST_STACK_COPY 65528 /* In bytes; the kernel copies no more. */
-
 /* Each has a row in the table of present/advice.c. */
 enum defect_kind {
 	/* These are about one binary. */
@@ -15,12 +13,19 @@ enum defect_kind {
 	DEFECT_BAD_FRAME,
 	DEFECT_NO_SYMBOLS,
 	DEFECT_FALSE_FRAMES,
+	DEFECT_MAY_SKIP_FRAMES,
+	DEFECT_BROKEN_CHAIN,
 	/* These are about the recording as a whole. */
 	DEFECT_SMALL_COPY,
 	DEFECT_NOT_COPIED,
 	DEFECT_NO_STACKS,
 	DEFECT_NO_USER_REGISTERS,
+	DEFECT_SHORT_OF_REGISTERS,
 	DEFECT_DEPTH_LIMIT,
+	DEFECT_CHAIN_LIMIT,
+	DEFECT_UNMAPPED,
+	DEFECT_MAP_TIMEOUT,
+	DEFECT_NO_SAMPLES,
 	DEFECT_UNKNOWN_ARCHITECTURE,
 	DEFECT_LOST_SAMPLES,
 	DEFECT_KERNEL_HIDDEN,
@@ -28,20 +33,35 @@ enum defect_kind {
 	DEFECT_KIND_COUNT,
 };
 
+/* How a recording's stacks were made. */
+enum stack_source {
+	STACKS_FROM_COPIES,
+	STACKS_BY_FRAME_POINTERS,
+	STACKS_FROM_BRANCHES,
+	STACKS_UNWOUND_BY_RECORDER,
+};
+
 /* One reason why stacks are cut, names are missing or samples are lost. */
 struct defect {
 	enum defect_kind kind;
 	struct binary *binary; /* The one that it is about, or NULL. */
 	uint64_t samples;      /* How many it affects; 0 if that cannot be counted. */
+	/* The code that a remedy must suit: binary, or else the one that is most at fault, or NULL.
+	 */
+	struct binary *code;
+	enum runtime runtime; /* That made it. */
+	enum stack_source source;
 	/* For a limit that was reached, such as the size of the stack copies: */
 	uint64_t limit;
 	uint64_t better_limit; /* One that would have been enough, or 0 if there is none. */
+	uint64_t chain_limit;  /* That chains would need to be as deep; 0 if the default does. */
 	bool may_stitch;       /* --stitch could complete these stacks, and was not given. */
 };
 
 struct sample_counts {
 	uint64_t samples;
-	uint64_t unwound_stacks, whole_stacks; /* Chains walked by the recorder are in neither. */
+	uint64_t unwound_stacks; /* From a copy of the stack, by us or by the recorder. */
+	uint64_t judged_stacks, whole_stacks; /* Of those, and of chains. */
 	uint64_t stitched_stacks;
 	uint64_t frames, named_frames;
 	uint64_t lost_samples;

@@ -51,6 +51,7 @@ static void write_verdict(struct binary *binary, struct buffer *row)
 	put_number(row, binary_edition(binary));
 	put_number(row, binary_is_go(binary));
 	put_number(row, binary_has_lines_on_request(binary));
+	put_number(row, binary_is_rust(binary));
 }
 
 static bool read_verdict(struct cursor row, struct packed_binary *packed)
@@ -65,6 +66,7 @@ static bool read_verdict(struct cursor row, struct packed_binary *packed)
 	packed->edition = take_number(&row);
 	packed->is_go = take_number(&row);
 	packed->has_lines_on_request = take_number(&row);
+	packed->is_rust = take_number(&row);
 	return status <= BINARY_DAMAGED;
 }
 

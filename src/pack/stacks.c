@@ -12,7 +12,8 @@
 struct placement {
 	uint64_t leaf_bias;
 	uint32_t first_bias, bias_count;
-	uint8_t end;
+	uint64_t culprit; /* 1 + the index of the judgement's binary, or 0. */
+	uint8_t end, judged_end;
 	bool has_bias_per_frame;
 };
 
@@ -108,6 +109,9 @@ static void describe_placement(struct stack_writer *writer, const struct sample_
 	put_number(&writer->placement, is_per_frame);
 	put_number(&writer->placement, zigzag(bias_of(&steps->leaf)));
 	put_number(&writer->placement, steps->end);
+	put_number(&writer->placement, steps->judgement.end);
+	put_number(&writer->placement,
+		   steps->judgement.culprit ? 1 + steps->judgement.culprit->index : 0);
 }
 
 static bool is_same_placement(const void *item, const void *row)
@@ -224,7 +228,7 @@ static bool read_placements(struct stack_reader *reader, struct cursor rows)
 	while (cursor_left(&rows)) {
 		struct placement *placement = &reader->placements[reader->placement_count++];
 		struct cursor row = take_row(&rows), biases = take_row(&row);
-		uint64_t end;
+		uint64_t end, judged_end;
 
 		placement->first_bias = bias_count;
 		while (cursor_left(&biases))
@@ -233,9 +237,12 @@ static bool read_placements(struct stack_reader *reader, struct cursor rows)
 		placement->has_bias_per_frame = take_number(&row);
 		placement->leaf_bias = unzigzag(take_number(&row));
 		end = take_number(&row);
-		if (end >= STACK_END_COUNT)
+		judged_end = take_number(&row);
+		placement->culprit = take_number(&row);
+		if (end >= STACK_END_COUNT || judged_end >= STACK_END_COUNT)
 			return false;
 		placement->end = (uint8_t)end;
+		placement->judged_end = (uint8_t)judged_end;
 	}
 	return true;
 }
@@ -316,8 +323,9 @@ static void place_steps(const struct stack_reader *reader, const struct packed_s
 
 enum stack_end stack_reader_expand(const struct stack_reader *reader,
 				   const struct packed_stack *stack, size_t max_depth,
-				   struct steps *out)
+				   struct steps *out, struct stack_judgement *judgement)
 {
+	const struct placement *placement = &reader->placements[stack->placement];
 	const struct read_node *node = &reader->nodes[stack->node];
 	size_t depth = node->depth;
 	struct step *steps;
@@ -332,5 +340,14 @@ enum stack_end stack_reader_expand(const struct stack_reader *reader,
 	if (!max_depth)
 		steps[0] = stack_reader_leaf(reader, stack);
 	out->all.count += MIN(depth, MAX(max_depth, 1));
-	return depth > max_depth ? STACK_DEPTH_LIMIT : reader->placements[stack->placement].end;
+	*judgement = (struct stack_judgement){ depth > max_depth ? STACK_DEPTH_LIMIT
+								 : placement->judged_end,
+					       NULL };
+	if (depth > max_depth)
+		return STACK_DEPTH_LIMIT;
+	for (size_t i = 0; i < depth && placement->culprit && !judgement->culprit; i++) {
+		if (1 + steps[i].frame->binary->index == placement->culprit)
+			judgement->culprit = steps[i].frame->binary;
+	}
+	return placement->end;
 }

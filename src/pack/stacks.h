@@ -24,6 +24,7 @@ struct sample_steps {
 	const struct step *stack; /* Innermost first. */
 	size_t depth;
 	enum stack_end end;
+	struct stack_judgement judgement;
 };
 
 enum stack_column {
@@ -71,4 +72,4 @@ struct step stack_reader_leaf(const struct stack_reader *reader, const struct pa
 /* Appends the stack, innermost first, and says why it ends. */
 enum stack_end stack_reader_expand(const struct stack_reader *reader,
 				   const struct packed_stack *stack, size_t max_depth,
-				   struct steps *out);
+				   struct steps *out, struct stack_judgement *judgement);

@@ -77,7 +77,8 @@ static void decode_mmap(struct cursor *c, const struct raw_record *raw, struct r
 
 	out->kind = RECORD_MMAP;
 	*mmap = (struct mmap_record){ .is_version_2 = raw->type == TYPE_MMAP2,
-				      .is_executable = !(raw->misc & MISC_MMAP_DATA) };
+				      .is_executable = !(raw->misc & MISC_MMAP_DATA),
+				      .is_last_listed = raw->misc & MISC_MMAP_TIMED_OUT };
 	decode_task_ids(c, out);
 	mmap->start = cursor_u64(c);
 	mmap->size = cursor_u64(c);

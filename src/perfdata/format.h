@@ -48,6 +48,7 @@ enum record_type {
 /* A bit's meaning depends on the record's type. */
 enum record_misc {
 	MISC_MODE_MASK = 7,
+	MISC_MMAP_TIMED_OUT = 1 << 12,
 	MISC_MMAP_DATA = 1 << 13,
 	MISC_COMM_EXEC = 1 << 13,
 	MISC_FORK_SYNTHESIZED = 1 << 13,

@@ -39,6 +39,7 @@ struct mmap_record {
 	uint64_t inode, inode_generation;
 	uint32_t protection, flags;
 	bool is_version_2, is_executable;
+	bool is_last_listed; /* perf ran out of time, and left out the rest of the process's. */
 };
 
 struct comm_record {

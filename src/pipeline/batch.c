@@ -37,6 +37,8 @@ static bool admit_other(struct session *session, const struct demand *demand, st
 	if (record->kind == RECORD_MMAP && record->mode == CPU_MODE_KERNEL &&
 	    (record->mmap.start || record->mmap.file_offset))
 		session->census.has_kernel_address = true;
+	if (record->kind == RECORD_MMAP && record->mmap.is_last_listed)
+		session->census.has_map_timeout = true;
 	if (record->kind == RECORD_LOST)
 		session->census.lost_records += record->lost.count;
 	if (record->kind == RECORD_LOST_SAMPLES && !record->lost.is_filtered)

@@ -23,6 +23,7 @@ struct entry {
 	struct step leaf;	  /* The sample's own instruction. */
 	size_t first_step, depth; /* Its stack among the batch's steps; depth 0 if not wanted. */
 	enum stack_end end;
+	struct stack_judgement judgement;
 	bool is_stitched;
 	struct wait_facts wait;
 	uint32_t parallelism; /* If demanded: the threads that were on a CPU, at least 1. */
@@ -55,6 +56,7 @@ struct demand {
 	bool timeline;	   /* Samples that are alike are not to be added up on the way. */
 	bool offers_waits; /* If the recording can time them, add their events to its own. */
 	bool parallelism;
+	bool judgements; /* On the chains that the recorder walked. */
 };
 
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */

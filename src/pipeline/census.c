@@ -33,14 +33,39 @@ void census_count_sample(struct census *census, const struct step *steps, size_t
 	}
 }
 
-void census_count_end(struct census *census, const struct step *last, enum stack_end end,
-		      enum cpu_mode mode, bool is_from_copy)
+void census_seek_runtime(struct census *census, const struct binary *binary,
+			 const struct space *space, const struct task *task)
 {
-	census->ends[end]++;
-	binary_census(census, last->frame->binary->index)->ends[end]++;
+	if (census->runtime_pid != task->pid || !task->pid) {
+		census->runtime_pid = task->pid;
+		census->runtime = runtime_of_process(space, task->comm);
+	}
+	binary_census(census, binary->index)->runtime =
+		MAX(census_runtime(census, binary), census->runtime);
+}
+
+enum runtime census_runtime(const struct census *census, const struct binary *binary)
+{
+	return binary && binary->index < census->binaries.count
+		       ? census->binaries.items[binary->index].runtime
+		       : RUNTIME_UNKNOWN;
+}
+
+void census_count_end(struct census *census, const struct step *last, enum stack_end end,
+		      struct stack_judgement judgement, const struct record *record)
+{
+	bool is_from_copy = record->event->attr.sample_type & SAMPLE_STACK_USER;
+	const struct binary *culprit = judgement.culprit ? judgement.culprit : last->frame->binary;
+
+	census->ends[judgement.end]++;
+	binary_census(census, culprit->index)->ends[judgement.end]++;
 	census->copied_stacks += is_from_copy;
+	census->chains += end == STACK_AS_RECORDED;
+	census->judged_stacks +=
+		(is_from_copy || end == STACK_AS_RECORDED) && judgement.end != STACK_AS_RECORDED;
+	census->short_of_registers += end == STACK_NO_USER_REGISTERS && judgement.culprit;
 	/* Inside exec and exit there is no user stack, so nothing that the user could mend. */
-	if (end == STACK_NO_USER_REGISTERS && mode == CPU_MODE_KERNEL)
+	if (end == STACK_NO_USER_REGISTERS && record->mode == CPU_MODE_KERNEL)
 		return;
 	census->cut_copies += is_from_copy && end != STACK_WHOLE && end != STACK_DEPTH_LIMIT &&
 			      end != STACK_AS_RECORDED;
@@ -50,14 +75,20 @@ void census_measure_cut_stack(struct census *census, const struct space *space,
 			      const struct step *steps, size_t depth)
 {
 	const struct mapping *stack;
+	uint64_t size, frame_size;
 	size_t leaf = 0;
 
 	while (leaf + 1 < depth && !steps[leaf].sp)
 		leaf++;
 	stack = space_find(space, steps[depth - 1].sp);
-	if (stack)
-		census->cut_stack_kilobytes[MIN((stack->end - steps[leaf].sp) / 1024,
-						ARRAY_SIZE(census->cut_stack_kilobytes) - 1)]++;
+	if (!stack)
+		return;
+	size = stack->end - steps[leaf].sp;
+	census->cut_stack_kilobytes[MIN(size / 1024,
+					ARRAY_SIZE(census->cut_stack_kilobytes) - 1)]++;
+	frame_size = (steps[depth - 1].sp - steps[leaf].sp) / (depth - leaf);
+	if (frame_size)
+		census->deepest_cut_stack = MAX(census->deepest_cut_stack, size / frame_size);
 }
 
 uint64_t census_lost(const struct census *census)
@@ -71,6 +102,10 @@ void census_merge(struct census *total, const struct census *part)
 	total->frames += part->frames;
 	total->copied_stacks += part->copied_stacks;
 	total->cut_copies += part->cut_copies;
+	total->chains += part->chains;
+	total->judged_stacks += part->judged_stacks;
+	total->short_of_registers += part->short_of_registers;
+	total->deepest_cut_stack = MAX(total->deepest_cut_stack, part->deepest_cut_stack);
 	total->stitched += part->stitched;
 	for (size_t i = 0; i < ARRAY_SIZE(total->cut_stack_kilobytes); i++)
 		total->cut_stack_kilobytes[i] += part->cut_stack_kilobytes[i];
@@ -80,6 +115,7 @@ void census_merge(struct census *total, const struct census *part)
 		struct binary_census *counts = binary_census(total, i);
 
 		counts->samples += part->binaries.items[i].samples;
+		counts->runtime = MAX(counts->runtime, part->binaries.items[i].runtime);
 		for (size_t end = 0; end < STACK_END_COUNT; end++)
 			counts->ends[end] += part->binaries.items[i].ends[end];
 	}

@@ -283,6 +283,7 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 		.demand = { .stacks = options->stacks && !options->branches,
 			    .branches = options->branches,
 			    .symbols = true,
+			    .judgements = options->checks_callers,
 			    .lines = options->detail != NAME_SYMBOL,
 			    .timeline = options->timeline,
 			    .offers_waits = options->offers_waits && !options->branches,

@@ -15,7 +15,7 @@ struct profile_options {
 	bool filtered_samples; /* Keep those that task, binary and symbol filters refuse, marked. */
 	bool timeline;
 	bool offers_waits;   /* Add the events off-cpu and wall, if the recording can time them. */
-	bool checks_callers; /* Read the code before each caller, to set is_false_caller. */
+	bool checks_callers; /* Read their code, to set is_false_caller and to judge chains. */
 	size_t dimension_count;
 	struct dimension dimensions[MAX_DIMENSIONS];
 };

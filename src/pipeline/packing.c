@@ -7,7 +7,7 @@ static void add_sample(struct pack_writer *writer, const struct batch *batch,
 		       const struct entry *entry)
 {
 	struct sample_steps steps = { entry->leaf, batch_stack(batch, entry), entry->depth,
-				      entry->end };
+				      entry->end, entry->judgement };
 
 	pack_writer_add_sample(writer, &entry->record, &entry->sample, &entry->view, &steps,
 			       entry->sample.branch_count
@@ -33,6 +33,7 @@ bool session_pack(struct session *session, struct buffer *file, struct error *er
 	struct consumer consumer = {
 		.demand = { .record_kinds = ~0U,
 			    .stacks = true,
+			    .judgements = true,
 			    .branches = true,
 			    .symbols = true,
 			    .lines = true },

@@ -38,6 +38,7 @@ struct resolver *resolver_new(struct session *session, const struct demand *dema
 			.binaries = session->binaries,
 			.max_depth = session->options.max_depth,
 			.merges_unknown_frames = demand->merges_unknown_frames,
+			.judges_chains = demand->judgements,
 		};
 	return resolver;
 }
@@ -90,6 +91,7 @@ static void unwind_waiting(struct resolver *resolver, struct batch *batch)
 		size_t depth = lane->steps.all.count;
 
 		lane->entry->end = resolver->jobs[i].end;
+		lane->entry->judgement = resolver->jobs[i].judgement;
 		lane->entry->first_step = out->all.count;
 		lane->entry->depth = depth;
 		steps_append(out, lane->steps.all.items, depth);
@@ -116,6 +118,7 @@ static void unwind(struct resolver *resolver, struct batch *batch, struct entry 
 	}
 	unwind_all(job, 1);
 	entry->end = job->end;
+	entry->judgement = job->judgement;
 	entry->depth = batch->steps.all.count - entry->first_step;
 }
 
@@ -128,9 +131,9 @@ static void look_up_in_pack(struct resolver *resolver, struct batch *batch, stru
 		pack_reader_add_branches(session->pack, &entry->record, &entry->sample,
 					 &batch->branch_steps);
 	if (resolver->demand->stacks)
-		entry->end = stack_reader_expand(resolver->packed_stacks,
-						 entry->record.sample.resolution,
-						 session->options.max_depth, &batch->steps);
+		entry->end = stack_reader_expand(
+			resolver->packed_stacks, entry->record.sample.resolution,
+			session->options.max_depth, &batch->steps, &entry->judgement);
 	entry->depth = batch->steps.all.count - entry->first_step;
 }
 
@@ -145,6 +148,7 @@ static void resolve_sample(struct resolver *resolver, struct batch *batch, struc
 	entry->first_step = batch->steps.all.count;
 	entry->depth = 0;
 	entry->end = STACK_AS_RECORDED;
+	entry->judgement = (struct stack_judgement){ STACK_AS_RECORDED, NULL };
 	entry->is_stitched = false;
 	if (entry->is_filtered && !demand->filtered_samples)
 		return;

@@ -3,27 +3,24 @@
 #include "pipeline/waits/source.h"
 #include <inttypes.h>
 
+#include "present/remedy.h"
 #include "present/summary.h"
+#include "unwind/chain.h"
 
-#define USE_FRAME_POINTERS "build with -fno-omit-frame-pointer and record with -g"
+#define USE_COPIES "record with --call-graph dwarf"
 
-static char *debug_file_remedy(const struct binary *binary, const char *otherwise)
+static const char *name_of(const struct binary *binary)
 {
-	if (!binary->identity.build_id.size)
-		return must_strdup(otherwise);
-	return must_format(
-		"fetch the debug file for build id %s (a -dbg package, or set DEBUGINFOD_URLS), or %s",
-		build_id_format(&binary->identity.build_id).hex, otherwise);
+	return binary->identity.kind == BINARY_JIT ? binary->name : binary->identity.path;
 }
 
-static char *unwind_info_remedy(struct binary *binary)
+/* How to get chains that are deep enough. The caller frees it. */
+static char *deep_chain_remedy(const struct defect *defect, const char *how)
 {
-	if (binary->identity.kind == BINARY_JIT)
-		return must_strdup(
-			"have the runtime write a jitdump (node --perf-prof, python -X perf_jit) or keep frame pointers");
-	if (binary_is_go(binary))
-		return must_strdup("build it without -ldflags '-s -w', or record with -g");
-	return debug_file_remedy(binary, "build it with -fasynchronous-unwind-tables");
+	if (!defect->chain_limit)
+		return must_strdup(how);
+	return must_format("%s after `sysctl kernel.perf_event_max_stack=%" PRIu64 "`", how,
+			   defect->chain_limit);
 }
 
 static void word_doubtful_binary(const struct defect *defect, struct advice *advice)
@@ -37,48 +34,100 @@ static void word_doubtful_binary(const struct defect *defect, struct advice *adv
 static void word_missing_binary(const struct defect *defect, struct advice *advice)
 {
 	advice->problem = summary_binary_problem(defect->binary);
-	advice->remedy = summary_binary_remedy(defect->binary);
+	advice->remedy = remedy_for_absence(defect->binary, defect->runtime);
 }
 
 static void word_no_unwind_info(const struct defect *defect, struct advice *advice)
 {
-	struct binary *binary = defect->binary;
-
-	advice->problem = must_format(
-		"stacks stop in %s, which has code without unwind information",
-		binary->identity.kind == BINARY_JIT ? binary->name : binary->identity.path);
-	advice->remedy = unwind_info_remedy(binary);
+	advice->problem =
+		must_format("stacks stop in %s, which has code without unwind information",
+			    name_of(defect->binary));
+	advice->remedy = remedy_for_unwinding(defect->binary, defect->runtime);
 }
 
 static void word_bad_frame(const struct defect *defect, struct advice *advice)
 {
-	advice->problem = must_format("stacks lead from %s to no valid caller",
-				      defect->binary->identity.path);
+	advice->problem =
+		must_format("stacks lead from %s to no valid caller", name_of(defect->binary));
+	advice->remedy =
+		defect->binary->is_generated
+			? remedy_for_unwinding(defect->binary, defect->runtime)
+			: must_strdup(
+				  "check that it is the build that ran; code that switches stacks or is "
+				  "written in assembly needs CFI directives");
 }
 
 static void word_no_symbols(const struct defect *defect, struct advice *advice)
 {
-	advice->problem =
-		must_format("%s has functions without names", defect->binary->identity.path);
-	advice->remedy = debug_file_remedy(defect->binary, "supply an unstripped build");
+	advice->problem = must_format("%s has functions without names", name_of(defect->binary));
+	advice->remedy = remedy_for_names(defect->binary, defect->runtime);
+}
+
+/* For a stack that went wrong where some code kept no frame pointer. */
+static char *frameless_remedy(const struct defect *defect)
+{
+	if (defect->source == STACKS_UNWOUND_BY_RECORDER)
+		return must_strdup(
+			"record with `simpleperf record -g --no-unwind`, so that reperf unwinds them and can say why");
+	if (defect->source == STACKS_FROM_COPIES ||
+	    (defect->source == STACKS_BY_FRAME_POINTERS && defect->runtime == RUNTIME_HOTSPOT))
+		return remedy_for_unwinding(defect->binary, defect->runtime);
+	return must_strdup(USE_COPIES);
 }
 
 static void word_false_frames(const struct defect *defect, struct advice *advice)
 {
+	const char *flag = remedy_frame_pointer_flag(defect->binary);
+
 	advice->problem = must_format("-g chains lead from %s to what is no caller",
 				      defect->binary->identity.path);
+	advice->remedy = flag ? must_format(USE_COPIES ", or build all code with %s", flag)
+			      : must_strdup(USE_COPIES);
+}
+
+static void word_may_skip_frames(const struct defect *defect, struct advice *advice)
+{
+	advice->problem =
+		must_format("stacks may lack callers of code in %s that had set no frame pointer",
+			    name_of(defect->binary));
+	advice->remedy = frameless_remedy(defect);
+}
+
+static void word_broken_chain(const struct defect *defect, struct advice *advice)
+{
+	advice->problem =
+		must_format("the recorder's chains end in %s, short of the thread's entry",
+			    name_of(defect->binary));
+	advice->remedy = frameless_remedy(defect);
 }
 
 static void word_small_copy(const struct defect *defect, struct advice *advice)
 {
-	const char *stitch = defect->may_stitch ? ", or try --stitch" : "";
+	AUTO_FREE char *by_pointers = remedy_by_frame_pointers(defect->code, defect->runtime);
+	AUTO_FREE char *remedy = defect->better_limit
+					 ? must_format(USE_COPIES ",%" PRIu64, defect->better_limit)
+					 : deep_chain_remedy(defect, by_pointers);
 
 	advice->problem = must_format(
 		"stacks are deeper than the %" PRIu64 " bytes that were copied", defect->limit);
-	advice->remedy = defect->better_limit
-				 ? must_format("record with --call-graph dwarf,%" PRIu64 "%s",
-					       defect->better_limit, stitch)
-				 : must_format(USE_FRAME_POINTERS "%s", stitch);
+	advice->remedy = must_format("%s%s", remedy, defect->may_stitch ? ", or try --stitch" : "");
+}
+
+static void word_not_copied(const struct defect *defect, struct advice *advice)
+{
+	advice->remedy = remedy_by_frame_pointers(defect->code, defect->runtime);
+}
+
+static void word_chain_limit(const struct defect *defect, struct advice *advice)
+{
+	advice->problem =
+		must_format("the kernel cut -g chains at %" PRIu64 " entries", defect->limit);
+	advice->remedy =
+		defect->chain_limit
+			? deep_chain_remedy(defect, "record with -g")
+			: must_format(
+				  "record with --call-graph fp,%d, or more if kernel.perf_event_max_stack allows",
+				  DEFAULT_CHAIN_LIMIT);
 }
 
 static void word_depth_limit(const struct defect *defect, struct advice *advice)
@@ -95,33 +144,43 @@ static const struct defect_wording {
 	[DEFECT_MISSING_BINARY] = { "binary-missing", .word = word_missing_binary },
 	[DEFECT_WRONG_BUILD] = { "wrong-build-id", .word = word_missing_binary },
 	[DEFECT_NO_UNWIND_INFO] = { "no-unwind-information", .word = word_no_unwind_info },
-	[DEFECT_BAD_FRAME] = { "bad-frame", .word = word_bad_frame,
-			       .remedy =
-				       "check that it is the build that ran; code that switches stacks or is "
-				       "written in assembly needs CFI directives" },
+	[DEFECT_BAD_FRAME] = { "bad-frame", .word = word_bad_frame },
 	[DEFECT_NO_SYMBOLS] = { "no-symbols", .word = word_no_symbols },
-	[DEFECT_FALSE_FRAMES] = { "false-frames", .word = word_false_frames,
-				  .remedy =
-					  "record with --call-graph dwarf, or build all code with "
-					  "-fno-omit-frame-pointer" },
+	[DEFECT_FALSE_FRAMES] = { "false-frames", .word = word_false_frames },
+	[DEFECT_MAY_SKIP_FRAMES] = { "may-skip-frames", .word = word_may_skip_frames },
+	[DEFECT_BROKEN_CHAIN] = { "chain-broken", .word = word_broken_chain },
 	[DEFECT_SMALL_COPY] = { "stack-copy-too-small", .word = word_small_copy },
-	[DEFECT_NOT_COPIED] = { "stack-not-copied",
+	[DEFECT_NOT_COPIED] = { "stack-not-copied", .word = word_not_copied,
 				.problem =
-					"stacks go on past an untouched page, or on another stack "
-					"(sigaltstack, Go), where perf does not copy",
-				.remedy = USE_FRAME_POINTERS },
+					"stacks go on where perf does not copy: on another stack (sigaltstack, Go), "
+					"past a huge frame or an untouched page, or below the stack pointer" },
 	[DEFECT_NO_STACKS] = { "no-user-registers", .problem = "the recording has no stacks",
-			       .remedy = "record with --call-graph dwarf" },
+			       .remedy = USE_COPIES },
 	[DEFECT_NO_USER_REGISTERS] = { "no-user-registers",
 				       .problem = "samples have no user registers or stack",
 				       .remedy =
 					       "nothing, if they are few: that is so during exec and exit; "
 					       "otherwise record every event with --call-graph dwarf" },
+	[DEFECT_SHORT_OF_REGISTERS] = { "no-user-registers",
+					.problem =
+						"stacks depend on a register that was not recorded, such as SVE's vg",
+					.remedy = USE_COPIES
+					" and without --user-regs; vg takes Linux and perf 5.19" },
+	[DEFECT_CHAIN_LIMIT] = { "chain-limit", .word = word_chain_limit },
+	[DEFECT_UNMAPPED] = { "unmapped",
+			      .problem = "samples lie in no recorded mapping, and so have no names",
+			      .remedy = UNMAPPED_REMEDY },
+	[DEFECT_MAP_TIMEOUT] = { "unmapped", .problem = MAP_TIMEOUT_PROBLEM,
+				 .remedy = MAP_TIMEOUT_REMEDY },
+	[DEFECT_NO_SAMPLES] = { "no-samples", .problem = "there are no samples",
+				.remedy =
+					"widen the filters, if you gave any; or record for longer, with a higher -F, or with -e cpu-clock" },
 	[DEFECT_DEPTH_LIMIT] = { "depth-limit", .word = word_depth_limit,
 				 .remedy = "raise --max-stack" },
 	[DEFECT_UNKNOWN_ARCHITECTURE] = { "no-unwind-information",
 					  .problem = "reperf cannot unwind this architecture",
-					  .remedy = USE_FRAME_POINTERS },
+					  .remedy =
+						  "build with -fno-omit-frame-pointer and record with -g" },
 	[DEFECT_LOST_SAMPLES] = { "lost-samples", .problem = "samples were lost while recording",
 				  .remedy = "record with a larger buffer (-m 32M) or a lower -F" },
 	[DEFECT_KERNEL_HIDDEN] = { "kernel-hidden",
@@ -201,6 +260,7 @@ static void add_counts(struct sample_counts *sum, const struct sample_counts *mo
 {
 	sum->samples += more->samples;
 	sum->unwound_stacks += more->unwound_stacks;
+	sum->judged_stacks += more->judged_stacks;
 	sum->whole_stacks += more->whole_stacks;
 	sum->stitched_stacks += more->stitched_stacks;
 	sum->frames += more->frames;

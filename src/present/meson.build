@@ -2,6 +2,7 @@ sources += files(
   'advice.c',
   'key_label.c',
   'listing_style.c',
+  'remedy.c',
   'short_name.c',
   'summary.c',
   'wait_advice.c',

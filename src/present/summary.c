@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "present/remedy.h"
 
 #define BINARIES_LISTED 8
 #define MANY_UNMAPPED 20
@@ -24,31 +25,10 @@ char *summary_binary_problem(struct binary *binary)
 						     build_id_format(&identity->build_id).hex)
 				       : must_strdup(identity->path);
 
+	if (binary_status(binary) == BINARY_DAMAGED)
+		return must_format("%s cannot be used: %s", name, problem);
 	return problem ? must_format("%s is missing: %s", name, problem)
 		       : must_format("%s is missing", name);
-}
-
-char *summary_binary_remedy(const struct binary *binary)
-{
-	const struct binary_identity *identity = &binary->identity;
-
-	switch (identity->kind) {
-	case BINARY_VDSO:
-		return must_format("give the target's vdso with --vdso FILE%s",
-				   identity->build_id.size ? " or `reperf buildid-cache -a FILE`"
-							   : "");
-	case BINARY_KERNEL:
-	case BINARY_MODULE:
-		return must_strdup(
-			"copy /proc/kallsyms as root on the target, and give it with --kallsyms FILE");
-	case BINARY_JIT:
-		return must_strdup(
-			"if its runtime can write it (node --perf-basic-prof, python -X perf), put it beside the recording");
-	default:
-		return must_format(
-			"put the target's file under --symfs DIR%s",
-			identity->build_id.size ? ", or run `reperf buildid-cache -a FILE`" : "");
-	}
 }
 
 static bool has_problem(const void *item, const void *problem)
@@ -56,7 +36,8 @@ static bool has_problem(const void *item, const void *problem)
 	return string_equals(((const struct shortfall *)item)->problem, problem);
 }
 
-static void add_shortfall(struct summary *summary, struct binary *binary, uint64_t samples)
+static void add_shortfall(struct summary *summary, struct binary *binary,
+			  const struct binary_census *counts)
 {
 	AUTO_FREE char *problem = summary_binary_problem(binary);
 	struct shortfall *shortfall = table_find(&summary->shortfalls_by_problem,
@@ -64,13 +45,13 @@ static void add_shortfall(struct summary *summary, struct binary *binary, uint64
 
 	if (!shortfall) {
 		shortfall = NEW(struct shortfall);
-		*shortfall =
-			(struct shortfall){ must_strdup(problem), summary_binary_remedy(binary),
-					    .number = summary->shortfalls.count };
+		*shortfall = (struct shortfall){ must_strdup(problem),
+						 remedy_for_absence(binary, counts->runtime),
+						 .number = summary->shortfalls.count };
 		table_insert(&summary->shortfalls_by_problem, hash_string(problem), shortfall);
 		vector_push(&summary->shortfalls, shortfall);
 	}
-	shortfall->samples += samples;
+	shortfall->samples += counts->samples;
 }
 
 static void add_binaries(struct summary *summary, const struct session *session)
@@ -84,7 +65,7 @@ static void add_binaries(struct summary *summary, const struct session *session)
 		if (!samples || !binary_was_sought(binary))
 			continue;
 		if (binary_status(binary) != BINARY_FOUND)
-			add_shortfall(summary, binary, samples);
+			add_shortfall(summary, binary, &session->census.binaries.items[i]);
 		doubt = binary_doubt(binary, &remedy);
 		if (doubt)
 			notes_add(&summary->remarks, "%s; %s", doubt, remedy);
@@ -104,6 +85,8 @@ static void add_stacks(struct summary *summary, const struct session *session)
 	}
 	summary->copied_stacks += census->copied_stacks;
 	summary->cut_copies += census->cut_copies;
+	summary->chains += census->chains;
+	summary->chains_at_limit += census->ends[STACK_CHAIN_LIMIT];
 	summary->stitched += census->stitched;
 }
 
@@ -157,8 +140,11 @@ static void add_unmapped(struct summary *summary, const struct session *session)
 	uint64_t unmapped =
 		index < census->binaries.count ? census->binaries.items[index].samples : 0;
 
-	if (binary_was_sought(session->binaries->unknown) && census->frames == census->samples &&
-	    unmapped >= MANY_UNMAPPED && unmapped > census->samples / 2)
+	if (census->has_map_timeout)
+		notes_add(&summary->remarks, MAP_TIMEOUT_PROBLEM "; " MAP_TIMEOUT_REMEDY);
+	else if (binary_was_sought(session->binaries->unknown) &&
+		 census->frames == census->samples && unmapped >= MANY_UNMAPPED &&
+		 unmapped > census->samples / 2)
 		summary->unmapped += unmapped;
 }
 
@@ -222,8 +208,7 @@ static void note_counts(const struct summary *summary, const char *name, struct 
 	if (summary->unmapped)
 		notes_add(notes,
 			  "%" PRIu64 " of %" PRIu64 " samples lie in no recorded mapping, and so "
-			  "have no names; record without --synth=no, and with --tail-synthesize "
-			  "if you use --overwrite",
+			  "have no names; " UNMAPPED_REMEDY,
 			  summary->unmapped, summary->samples);
 	if (summary->recorded_samples && !summary->samples && summary->is_filtered)
 		notes_add(notes, "none of the %" PRIu64 " samples in %s passes the filters%s",
@@ -232,6 +217,12 @@ static void note_counts(const struct summary *summary, const char *name, struct 
 		notes_add(notes,
 			  "%" PRIu64 " of %" PRIu64 " stacks are cut; `reperf doctor` says why",
 			  summary->cut_copies, summary->copied_stacks);
+	if (summary->chains_at_limit * 100 > summary->chains * TOLERATED_CUT_PERCENT)
+		notes_add(
+			notes,
+			"%" PRIu64 " of %" PRIu64
+			" chains are cut at the kernel's limit; `reperf doctor` says how to raise it",
+			summary->chains_at_limit, summary->chains);
 	if (summary->stitched)
 		notes_add(notes,
 			  "%" PRIu64 " of %" PRIu64 " stacks were completed from earlier samples",

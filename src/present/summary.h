@@ -7,6 +7,7 @@
 struct summary {
 	uint64_t recorded_samples, samples; /* Before and after the filters. */
 	uint64_t unmapped, copied_stacks, cut_copies, stitched, lost;
+	uint64_t chains, chains_at_limit;
 	VECTOR(struct shortfall *) shortfalls; /* The missing binaries. */
 	struct table shortfalls_by_problem;
 	struct notes remarks, damage; /* Lines that are complete as they stand. */
@@ -20,6 +21,5 @@ void summary_add_notes(struct summary *summary, const char *name, bool lists_eve
 		       struct notes *notes);
 void summary_free(struct summary *summary);
 
-/* What is wrong with a binary that was not found, and how to supply it. The caller frees both. */
+/* What is wrong with a binary that was not found, for the caller to free. */
 char *summary_binary_problem(struct binary *binary);
-char *summary_binary_remedy(const struct binary *binary);

@@ -3,6 +3,7 @@ sources += files(
   'machine.c',
   'mappings.c',
   'moved_text.c',
+  'runtime.c',
   'space.c',
   'thread_name.c',
   'user_memory.c',

@@ -40,13 +40,13 @@ void doctor_print(struct buffer *text, const struct verdict *verdict, bool all_c
 	uint64_t taken = verdict->counts.samples + verdict->counts.lost_samples;
 
 	buffer_format(text, "%-14s%6" PRIu64 "\n", "Samples", verdict->counts.samples);
-	if (verdict->counts.unwound_stacks)
+	if (verdict->counts.judged_stacks)
 		print_share(text, "Whole stacks", verdict->counts.whole_stacks,
-			    verdict->counts.unwound_stacks);
+			    verdict->counts.judged_stacks);
 	else
 		buffer_add_text(
 			text,
-			"Whole stacks  unknown: only those of --call-graph dwarf can be checked\n");
+			"Whole stacks  unknown: there are none, or their last frames have no names\n");
 	if (verdict->counts.stitched_stacks)
 		print_share(text, "Stitched", verdict->counts.stitched_stacks,
 			    verdict->counts.unwound_stacks);
@@ -113,6 +113,7 @@ void doctor_print_json(struct buffer *text, const struct verdict *verdict)
 	} counts[] = {
 		{ "samples", verdict->counts.samples },
 		{ "unwound_stacks", verdict->counts.unwound_stacks },
+		{ "judged_stacks", verdict->counts.judged_stacks },
 		{ "whole_stacks", verdict->counts.whole_stacks },
 		{ "stitched_stacks", verdict->counts.stitched_stacks },
 		{ "frames", verdict->counts.frames },

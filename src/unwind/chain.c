@@ -8,6 +8,7 @@ struct chain_reader {
 	enum frame_kind next_kind, caller_kind;
 	bool with_user_frames;
 	struct user_chain user;
+	size_t markers;
 };
 
 static enum cpu_mode mode_of_marker(uint64_t marker)
@@ -43,14 +44,19 @@ static bool add_entries(struct chain_reader *reader, struct cursor entries)
 
 		if (address >= CHAIN_FIRST_MARKER) {
 			enter_mode(reader, mode_of_marker(address));
+			reader->markers++;
 			continue;
 		}
 		reader->user.third_is_zero |=
 			!address && count > reader->user.leaf && count - reader->user.leaf == 2;
 		if (!address || (reader->mode == CPU_MODE_USER && !reader->with_user_frames))
 			continue;
-		if (reader->mode == CPU_MODE_USER)
+		if (reader->mode == CPU_MODE_USER) {
+			/* Not every recorder takes the signature off a return address. */
+			address &= count > reader->user.leaf ? reader->unwinder->unsigned_bits
+							     : UINT64_MAX;
 			reader->user.leaf = MIN(reader->user.leaf, count);
+		}
 		if (!unwinder_push(reader->unwinder,
 				   unwinder_chain_step(reader->unwinder, reader->mode, address,
 						       reader->next_kind)))
@@ -78,9 +84,39 @@ static bool add_lbr_calls(struct unwinder *unwinder, const struct record *record
 	return fits;
 }
 
-bool chain_add_frames(struct unwinder *unwinder, const struct record *record,
-		      const struct sample *sample, bool with_user_frames)
+static unsigned chain_limit(const struct event *event)
 {
+	return event->attr.sample_max_stack ? event->attr.sample_max_stack : DEFAULT_CHAIN_LIMIT;
+}
+
+unsigned recorded_chain_limit(const struct recording_info *info)
+{
+	unsigned limit = UINT16_MAX;
+
+	vector_for_each(event, &info->events) {
+		if (((*event)->attr.sample_type & SAMPLE_CALLCHAIN) && !(*event)->is_dummy)
+			limit = MIN(limit, chain_limit(*event));
+	}
+	return limit;
+}
+
+/* A deferred user part has the whole limit to itself. */
+static bool is_at_limit(const struct unwind_job *job, size_t markers)
+{
+	const struct sample *sample = job->sample;
+	size_t count = sample->deferred_chain.size
+			       ? sample->deferred_chain.size / sizeof(uint64_t)
+			       : sample->chain.size / sizeof(uint64_t) - markers;
+
+	return count == chain_limit(job->record->event) &&
+	       !(job->record->event->attr.sample_type & SAMPLE_STACK_USER);
+}
+
+bool chain_add_frames(struct unwind_job *job, bool with_user_frames)
+{
+	struct unwinder *unwinder = job->unwinder;
+	const struct record *record = job->record;
+	const struct sample *sample = job->sample;
 	bool uses_lbr =
 		with_user_frames && record->event->has_lbr_call_stack && sample->branch_count;
 	struct chain_reader reader = {
@@ -97,6 +133,8 @@ bool chain_add_frames(struct unwinder *unwinder, const struct record *record,
 		return false;
 	if (uses_lbr)
 		return add_lbr_calls(unwinder, record, sample);
+	if (is_at_limit(job, reader.markers))
+		job->judgement.end = STACK_CHAIN_LIMIT;
 	enter_mode(&reader, CPU_MODE_USER);
 	if (!add_entries(&reader, cursor_over(sample->deferred_chain, record->event->swap)))
 		return false;

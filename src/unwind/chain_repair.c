@@ -67,8 +67,9 @@ static bool lacks_record(const struct steps *steps, size_t leaf, struct short_ru
 static void add_linked_caller(struct unwinder *unwinder, const struct arch *arch, size_t leaf,
 			      uint64_t link)
 {
-	struct step caller = unwinder_step_at(unwinder, CPU_MODE_USER,
-					      link & arch->code_address_mask, FRAME_CHAIN_CALLER);
+	struct step caller = unwinder_step_at(
+		unwinder, CPU_MODE_USER, link & arch->code_address_mask & unwinder->unsigned_bits,
+		FRAME_CHAIN_CALLER);
 	struct short_rule rule =
 		unwinder_rule(unwinder, arch, unwinder->out->all.items[leaf].frame);
 
@@ -77,24 +78,15 @@ static void add_linked_caller(struct unwinder *unwinder, const struct arch *arch
 		insert_step(unwinder, leaf + 1, caller);
 }
 
-static const struct symbol *function_of(const struct frame *frame)
-{
-	uint64_t address;
-
-	return binary_address(frame->binary, frame->offset - (frame->kind != FRAME_EXACT), &address)
-		       ? symtab_find(binary_symbols(frame->binary), address)
-		       : NULL;
-}
-
 /* Once the leaf has made a call, the link register points into the leaf itself. */
 static void drop_stale_link(struct unwinder *unwinder, const struct arch *arch, size_t leaf)
 {
 	const struct step *steps = &unwinder->out->all.items[leaf];
 	struct short_rule rule = unwinder_rule(unwinder, arch, steps[0].frame);
-	const struct symbol *function = function_of(steps[0].frame);
+	const struct symbol *function = frame_function(steps[0].frame);
 
 	if (rule.kind == RULE_SHORT && rule.return_slot != SLOT_NOT_SAVED && function &&
-	    function == function_of(steps[1].frame))
+	    function == frame_function(steps[1].frame))
 		remove_step(unwinder->out, leaf + 1);
 }
 

@@ -69,7 +69,8 @@ enum evaluation frame_state_load(const struct frame_state *state, uint64_t addre
 {
 	if (stack_read(state->stack, address, value))
 		return EVALUATED;
-	return address >= state->stack->start ? EVALUATION_PAST_COPY : EVALUATION_FAILED;
+	*state->missed = address;
+	return EVALUATION_OUTSIDE_COPY;
 }
 
 static uint64_t fail(struct evaluator *e)

@@ -4,7 +4,7 @@
 
 enum evaluation {
 	EVALUATED,
-	EVALUATION_PAST_COPY, /* It reads above the end of the stack copy. */
+	EVALUATION_OUTSIDE_COPY, /* It reads memory that the sample does not hold. */
 	EVALUATION_FAILED,
 };
 
@@ -12,6 +12,7 @@ struct frame_state {
 	const struct arch *arch;
 	const struct registers *registers;
 	const struct stack_copy *stack;
+	uint64_t *missed; /* Gets the address of such a read. */
 };
 
 enum evaluation frame_state_load(const struct frame_state *state, uint64_t address,

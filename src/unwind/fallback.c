@@ -1,6 +1,7 @@
 #include "unwind/fallback.h"
 
 #include "unwind/frame_code.h"
+#include "unwind/skipping.h"
 
 #define LARGEST_GENERATED_FRAME (64 << 10)
 
@@ -67,42 +68,8 @@ static bool read_record(struct walk *walk, const struct registers *registers, st
 	out->sp = base + (uint64_t)record->cfa_offset;
 	if (!stack_read(&walk->stack, base + (uint64_t)record->return_offset, &out->pc))
 		return false;
-	out->pc &= walk->arch->code_address_mask;
+	out->pc &= walk->code_bits;
 	return true;
-}
-
-/* Whether a word between the frame and its record looks like a nearer caller's address. */
-static bool passes_return_address(struct walk *walk, uint64_t record_address)
-{
-	unsigned word_size = (unsigned)arch_word_size(walk->arch);
-	uint64_t word;
-
-	for (uint64_t at = vector_last(&walk->unwinder->out->all)->sp;
-	     at < record_address && stack_read(&walk->stack, at, &word); at += word_size) {
-		uint64_t address = (word & walk->arch->code_address_mask) - 1;
-		const struct mapping *mapping = unwinder_user_mapping(walk->unwinder, address);
-
-		if (mapping && mapping->is_executable &&
-		    frame_check_call(unwinder_frame_in(walk->unwinder, mapping, address,
-						       FRAME_CALLER)) != CALL_ABSENT)
-			return true;
-	}
-	return false;
-}
-
-/* Only JIT code is trusted to have a record in every frame. */
-static bool may_skip_caller(struct walk *walk, const struct registers *registers, uint64_t link,
-			    const struct caller *caller)
-{
-	const struct frame_record *record = &walk->arch->frame_record;
-
-	if (vector_last(&walk->unwinder->out->all)->frame->binary->is_generated)
-		return false;
-	if (link && link != caller->pc)
-		return true;
-	return !record->is_back_chain &&
-	       passes_return_address(walk, registers->values[record->base] +
-						   (uint64_t)record->link_offset);
 }
 
 bool fallback_unwind(struct walk *walk, struct registers *registers)
@@ -111,7 +78,7 @@ bool fallback_unwind(struct walk *walk, struct registers *registers)
 	const struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
 	const struct frame_record *record = &arch->frame_record;
 	uint64_t link = register_is_known(registers, arch->link)
-				? registers->values[arch->link] & arch->code_address_mask
+				? registers->values[arch->link] & walk->code_bits
 				: 0;
 	struct caller caller = { 0 };
 	bool has_record = read_record(walk, registers, &caller);
@@ -128,9 +95,15 @@ bool fallback_unwind(struct walk *walk, struct registers *registers)
 		register_set(registers, arch->pc, link);
 		return true;
 	}
-	if (!has_record || !can_be_caller(walk, caller.pc, false) ||
-	    may_skip_caller(walk, registers, link, &caller))
+	if (!has_record || !can_be_caller(walk, caller.pc, false))
 		return false;
+	/* Most generated code does have a record, so there the walk goes on, under suspicion. */
+	if (!(frame->binary->is_generated && walk->skipping) &&
+	    skipping_is_likely(walk, registers->values[record->base], link, caller.pc)) {
+		if (!frame->binary->is_generated)
+			return false;
+		walk->skipping = frame->binary;
+	}
 	registers->known = 0;
 	registers->values[arch->sp] = caller.sp;
 	if (record->is_back_chain || record_gives_sp(arch))

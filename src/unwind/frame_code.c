@@ -1,5 +1,6 @@
 #include "unwind/frame_code.h"
 
+#include "unwind/rows/entry_code.h"
 #include "unwind/signal_frame.h"
 
 #define LONGEST_STUB 8 /* Instructions. */
@@ -48,6 +49,41 @@ void frame_locate_function(const struct frame *frame, const struct code *code,
 		site->function_start = symbol->start;
 }
 
+const struct symbol *frame_function(const struct frame *frame)
+{
+	uint64_t address;
+
+	return binary_address(frame->binary, frame->offset - (frame->kind == FRAME_CHAIN_CALLER),
+			      &address)
+		       ? symtab_find(binary_symbols(frame->binary), address)
+		       : NULL;
+}
+
+bool frame_calls(const struct frame *caller, const struct frame *callee)
+{
+	const struct symbol *function = frame_function(callee);
+	struct instruction call;
+	struct code_site site;
+	struct code code;
+
+	return function && caller->binary == callee->binary && frame_code(caller, &code, &site) &&
+	       code_call_before(&code, site.pc & code.arch->code_address_mask, function->is_thumb,
+				&call) &&
+	       call.flow == FLOW_CALL && call.destination == function->start;
+}
+
+bool frame_is_entry(const struct frame *caller)
+{
+	struct code_site site;
+	struct code code;
+
+	if (caller->kind == FRAME_EXACT || !frame_code(caller, &code, &site))
+		return false;
+	frame_locate_function(caller, &code, &site);
+	return entry_code_ends_thread(&code, &site) ||
+	       entry_code_ends_fiber(&code, &site, binary_symbols(caller->binary));
+}
+
 bool frame_may_be_in_system_call(const struct frame *leaf)
 {
 	struct instruction in;
@@ -93,7 +129,9 @@ static enum call_check examine_call(const struct frame *caller)
 	site.pc &= code.arch->code_address_mask;
 	if (!code_call_before(&code, site.pc, has_thumb, &call) &&
 	    !(has_thumb && code_call_before(&code, site.pc, false, &call)))
-		return signal_frame_row(&code, site.pc, true, &row) ? CALL_ANYWHERE : CALL_ABSENT;
+		return signal_frame_row(&code, site.pc, true, &row) || frame_is_entry(caller)
+			       ? CALL_ANYWHERE
+			       : CALL_ABSENT;
 	if (call.flow == FLOW_INDIRECT_CALL ||
 	    passes_call_on(&code, call.destination & -(uint64_t)(has_thumb ? 4 : 1)))
 		return CALL_ANYWHERE;

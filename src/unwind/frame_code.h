@@ -10,7 +10,7 @@ enum call_check {
 	CALL_ABSENT,
 	CALL_UNSEEN,	    /* The code is missing, or generated. */
 	CALL_WITHIN_BINARY, /* A direct call of a function that is no PLT stub. */
-	CALL_ANYWHERE,	    /* Any other call, or it is a signal handler's return address. */
+	CALL_ANYWHERE,	    /* Any other call, or a signal handler or a fiber returns here. */
 };
 
 /* False if the code is missing. Fills in only the site's pc, follows_call and entry_point. */
@@ -18,6 +18,13 @@ bool frame_code(const struct frame *frame, struct code *code, struct code_site *
 /* Fills in the rest, which takes reading the binary's symbols. */
 void frame_locate_function(const struct frame *frame, const struct code *code,
 			   struct code_site *site);
+
+/* The symbol that covers its instruction, which for a caller is the call; or NULL. */
+const struct symbol *frame_function(const struct frame *frame);
+/* Whether the caller's call instruction names the start of the callee's function. */
+bool frame_calls(const struct frame *caller, const struct frame *callee);
+/* Whether a caller is the code that starts a thread or a fiber, whatever the tables say of it. */
+bool frame_is_entry(const struct frame *caller);
 
 /* False if the code shows that no system call instruction comes just before a leaf. */
 bool frame_may_be_in_system_call(const struct frame *leaf);

@@ -13,14 +13,7 @@ void registers_from_sample(const struct arch *arch, const struct register_block 
 		if (bit >= arch->sampled_register_count || c.overrun)
 			return;
 		number = arch->sampled_registers[bit].number;
-		if (number != REGISTER_NONE)
+		if (arch->sampled_registers[bit].name && number != REGISTER_NONE)
 			register_set(out, number, arch->is_64 ? value : (uint32_t)value);
 	}
-}
-
-uint8_t register_from_dwarf(const struct arch *arch, uint64_t number)
-{
-	if (number < REGISTER_SPECIAL_LINK)
-		return (uint8_t)number;
-	return number == arch->dwarf_link ? REGISTER_SPECIAL_LINK : REGISTER_NONE;
 }

@@ -38,5 +38,3 @@ static inline bool stack_read(const struct stack_copy *stack, uint64_t address, 
 /* Takes a sample's registers into the architecture's own numbering. */
 void registers_from_sample(const struct arch *arch, const struct register_block *block, bool swap,
 			   struct registers *out);
-/* The slot of a DWARF register number, or REGISTER_NONE. */
-uint8_t register_from_dwarf(const struct arch *arch, uint64_t number);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "unwind/rows/code.h"
+#include "image/code/code.h"
 
 /*
  * The row for a pc in the code that a signal handler returns to; false if it is not there.

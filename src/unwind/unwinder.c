@@ -1,15 +1,37 @@
 #include "unwind/unwinder.h"
 
 #include "unwind/chain.h"
+#include "unwind/chain_judgement.h"
 #include "unwind/walk.h"
+
+#define FEWEST_ADDRESS_BITS 36 /* That an aarch64 kernel can be built with. */
+
+/*
+ * A signature fills the bits above those that the kernel uses for addresses: 39 on phones, 48 or
+ * 52 on servers. perf does not record how many, but no code lies above the highest mapping.
+ */
+static uint64_t find_unsigned_bits(const struct space *space)
+{
+	uint64_t bits = (UINT64_C(1) << FEWEST_ADDRESS_BITS) - 1;
+
+	while (space->above)
+		space = space->above;
+	while (bits < space->mapping.end - 1)
+		bits = bits << 1 | 1;
+	return bits;
+}
 
 void unwinder_set_view(struct unwinder *unwinder, const struct address_view *view)
 {
+	const struct arch *arch = unwinder->binaries->arch;
 	bool is_same_space = unwinder->view.user == view->user;
 
 	unwinder->view = *view;
 	if (is_same_space && view->user)
 		return;
+	unwinder->unsigned_bits = arch && arch->signs_addresses && view->user
+					  ? find_unsigned_bits(view->user)
+					  : UINT64_MAX;
 	unwinder->recent[0].end = unwinder->recent[0].start;
 	unwinder->recent[1].end = unwinder->recent[1].start;
 }
@@ -94,8 +116,7 @@ static enum stack_end end_without_copy(const struct unwinder *unwinder, const st
 		return sample->chain.size || record->event->has_lbr_call_stack
 			       ? STACK_AS_RECORDED
 			       : STACK_NO_USER_REGISTERS;
-	return record->mode == CPU_MODE_KERNEL && !unwinder->view.user &&
-			       !unwinder->view.before_exec
+	return record->mode == CPU_MODE_KERNEL && unwinder_is_in_kernel_thread(unwinder)
 		       ? STACK_WHOLE
 		       : STACK_NO_USER_REGISTERS;
 }
@@ -111,7 +132,8 @@ static bool add_recorded_frames(struct unwind_job *job)
 
 	unwinder->out = job->out;
 	unwinder->depth_limit = job->out->all.count + unwinder->max_depth;
-	if (!chain_add_frames(unwinder, job->record, sample, !has_copy)) {
+	job->judgement = (struct stack_judgement){ STACK_AS_RECORDED, NULL };
+	if (!chain_add_frames(job, !has_copy)) {
 		job->end = STACK_DEPTH_LIMIT;
 		return false;
 	}
@@ -133,12 +155,16 @@ void unwind_all(struct unwind_job *jobs, size_t count)
 	if (copies)
 		walk_short(with_copy, copies);
 	for (size_t i = 0; i < count; i++) {
-		const struct unwind_job *job = &jobs[i];
+		struct unwind_job *job = &jobs[i];
 
 		if (job->out->all.count == firsts[i])
 			vector_push(&job->out->all,
 				    unwinder_step_at(job->unwinder, job->record->mode,
 						     job->sample->ip, FRAME_EXACT));
+		if (job->end != STACK_AS_RECORDED)
+			job->judgement.end = job->end;
+		else if (job->unwinder->judges_chains)
+			chain_judge(job, firsts[i]);
 	}
 }
 

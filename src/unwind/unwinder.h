@@ -7,7 +7,8 @@
 #include "unwind/frame.h"
 #include "unwind/rows/row_source.h"
 
-/* A 64 KiB copy cannot hold more frames than this. */
+#define LARGEST_STACK_COPY 65528 /* In bytes; the kernel copies no more. */
+/* Such a copy cannot hold more frames than this. */
 #define MAX_STACK_DEPTH 16384
 
 /* One frame of one sample. */
@@ -40,15 +41,23 @@ struct unwinder {
 	size_t max_depth;
 	/* One frame stands for all addresses outside every mapping, of which there is no end. */
 	bool merges_unknown_frames;
+	bool judges_chains; /* Without, a judgement tells only whether a chain is at the limit. */
 
 	struct arena kept_rows;
 	struct unwind_counts counts;
 
 	/* Of the sample at hand. */
 	struct address_view view;
+	uint64_t unsigned_bits;	  /* Those of a return address that are no part of a signature. */
 	struct mapping recent[2]; /* Most frames are in the same mapping as the one before. */
 	struct steps *out;
 	size_t depth_limit; /* As a count of out's steps. */
+};
+
+/* What we make of a stack. For one that we have unwound ourselves, that is why it ends. */
+struct stack_judgement {
+	enum stack_end end;
+	const struct binary *culprit; /* The one at fault; if NULL, that of the last frame. */
 };
 
 /* Stack copies are unwound faster together. Those of one call share no unwinder and no out. */
@@ -59,7 +68,9 @@ struct unwind_job {
 	const struct record *record;
 	const struct sample *sample;
 	struct steps *out;
-	enum stack_end end; /* The result. */
+	/* The results. */
+	enum stack_end end;
+	struct stack_judgement judgement;
 };
 
 /* Call it first for each sample, and with an empty view once the last one is no longer held. */
@@ -76,6 +87,11 @@ void unwinder_free(struct unwinder *unwinder);
 static inline bool mapping_holds(const struct mapping *mapping, uint64_t address)
 {
 	return address - mapping->start < mapping->end - mapping->start;
+}
+
+static inline bool unwinder_is_in_kernel_thread(const struct unwinder *unwinder)
+{
+	return !unwinder->view.user && !unwinder->view.before_exec;
 }
 
 /* Valid until the next call; NULL if there is none. */

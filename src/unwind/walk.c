@@ -1,5 +1,7 @@
 #include "unwind/walk.h"
 
+#define RED_ZONE 512 /* Bytes below the stack pointer that some ABI lets a function use. */
+
 enum stack_end walk_end_without_row(struct frame *frame)
 {
 	switch (binary_status(frame->binary)) {
@@ -14,7 +16,7 @@ enum stack_end walk_end_without_row(struct frame *frame)
 }
 
 /* The kernel stops copying at the stack's top, and at a page that was never touched. */
-enum stack_end walk_end_past_copy(const struct walk *walk)
+static enum stack_end end_past_copy(const struct walk *walk)
 {
 	uint64_t end = walk->stack.start + walk->stack.bytes.size;
 	const struct mapping *stack;
@@ -23,6 +25,23 @@ enum stack_end walk_end_past_copy(const struct walk *walk)
 		return STACK_COPY_TOO_SMALL;
 	stack = space_find(walk->unwinder->view.user, end - 1);
 	return stack && stack->end == end ? STACK_BAD_FRAME : STACK_NOT_COPIED;
+}
+
+enum stack_end walk_end_outside_copy(const struct walk *walk, uint64_t address)
+{
+	const struct space *space = walk->unwinder->view.user;
+	uint64_t sp = vector_last(&walk->unwinder->out->all)->sp;
+	const struct mapping *there;
+
+	if (address >= walk->stack.start && address - MIN(sp, address) < LARGEST_STACK_COPY)
+		return end_past_copy(walk);
+	if (walk->stack.start - address <= RED_ZONE)
+		return STACK_NOT_COPIED;
+	/* No copy would reach that far. It is another stack or a huge frame, if it is data. */
+	there = space_find(space, address);
+	if (there ? !there->is_executable : address > sp && !space_find(space, sp))
+		return STACK_NOT_COPIED;
+	return STACK_BAD_FRAME;
 }
 
 static bool end_early(struct unwind_job *job, enum stack_end end)
@@ -43,6 +62,8 @@ bool walk_start(struct walk *walk, struct unwind_job *job)
 		return end_early(job, STACK_NO_UNWIND_INFO);
 	walk->unwinder = unwinder;
 	walk->arch = arch;
+	walk->code_bits = arch->code_address_mask & unwinder->unsigned_bits;
+	walk->skipping = NULL;
 	registers_from_sample(arch, &sample->user_registers, record->event->swap,
 			      &walk->leaf_registers);
 	if (!register_is_known(&walk->leaf_registers, arch->pc))

@@ -12,8 +12,10 @@
 struct walk {
 	struct unwinder *unwinder;
 	const struct arch *arch;
+	uint64_t code_bits; /* Those of a return address that say where it is. */
 	struct registers leaf_registers;
 	struct stack_copy stack;
+	const struct binary *skipping; /* The first in which a caller may have been passed over. */
 };
 
 /* Appends the user frames of samples that have registers, and sets their ends. */
@@ -24,8 +26,8 @@ enum stack_end walk_general(struct walk *walk);
 /* Why a frame without a row has none. */
 enum stack_end walk_end_without_row(struct frame *frame);
 
-/* Why the stack ends at a frame whose caller lies past the copy. */
-enum stack_end walk_end_past_copy(const struct walk *walk);
+/* Why the stack ends at its last frame, whose row reads an address that was not copied. */
+enum stack_end walk_end_outside_copy(const struct walk *walk, uint64_t address);
 
 /* Starts a job's walk with its leaf. False if the stack ends there, or before. */
 bool walk_start(struct walk *walk, struct unwind_job *job);

@@ -60,18 +60,18 @@ static enum evaluation find_value(const struct place *place, uint8_t number,
 	if (result != EVALUATED || place->kind == PLACE_IS_CFA ||
 	    place->kind == PLACE_IS_EXPRESSION)
 		return result;
-	/* Below the copy, an epilogue has popped the slot into the register already. */
-	if (*value < state->stack->start)
+	/* Just below the copy, an epilogue has popped the slot into the register already. */
+	if (*value < state->stack->start && state->stack->start - *value < LARGEST_STACK_COPY)
 		return read_register(state, number, value);
 	return frame_state_load(state, *value, value);
 }
 
 /* Replaces a frame's registers with its caller's. */
 static enum evaluation apply_row(const struct walk *walk, const struct unwind_row *row,
-				 struct registers *registers)
+				 struct registers *registers, uint64_t *missed)
 {
 	const struct arch *arch = walk->arch;
-	const struct frame_state state = { arch, registers, &walk->stack };
+	const struct frame_state state = { arch, registers, &walk->stack, missed };
 	struct registers caller = { .known = 0 };
 	uint64_t cfa, pc, value;
 	enum evaluation result = find_cfa(&row->cfa, &state, &cfa);
@@ -91,7 +91,7 @@ static enum evaluation apply_row(const struct walk *walk, const struct unwind_ro
 	/* The call overwrote the register that it linked in. */
 	if (!row->is_signal_frame)
 		caller.known &= ~((uint64_t)1 << row->return_register);
-	register_set(&caller, arch->pc, pc & arch->code_address_mask);
+	register_set(&caller, arch->pc, pc & walk->code_bits);
 	*registers = caller;
 	return EVALUATED;
 }
@@ -105,6 +105,32 @@ static void undo_step_back(struct walk *walk, struct step *step)
 	step->sp = sp;
 }
 
+/* Why a row could not be applied. A guess that leads down the stack is merely wrong. */
+static enum stack_end end_of_failure(const struct walk *walk, const struct unwind_row *row,
+				     bool is_guess, enum evaluation result, uint64_t missed)
+{
+	bool lacks_vector_length =
+		walk->arch->has_vector_length &&
+		!register_is_known(&walk->leaf_registers, REGISTER_VECTOR_LENGTH);
+
+	if (result == EVALUATION_FAILED)
+		return lacks_vector_length && row->cfa.kind == CFA_EXPRESSION
+			       ? STACK_NO_USER_REGISTERS
+			       : STACK_BAD_FRAME;
+	return is_guess && missed < walk->stack.start ? STACK_BAD_FRAME
+						      : walk_end_outside_copy(walk, missed);
+}
+
+/* Guesses forget the registers that they do not know of, but no call changes this one. */
+static void recall_vector_length(const struct walk *walk, struct registers *registers)
+{
+	uint64_t length = walk_leaf_value(walk, REGISTER_VECTOR_LENGTH);
+
+	if (walk->arch->has_vector_length && length &&
+	    !register_is_known(registers, REGISTER_VECTOR_LENGTH))
+		register_set(registers, REGISTER_VECTOR_LENGTH, length);
+}
+
 /* Appends the caller that a row gives, and moves the registers there. Else says why not. */
 static bool step_by_row(struct walk *walk, const struct unwind_row *row, bool is_guess,
 			struct registers *registers, enum stack_end *end)
@@ -113,12 +139,15 @@ static bool step_by_row(struct walk *walk, const struct unwind_row *row, bool is
 	struct step *step = vector_last(&walk->unwinder->out->all);
 	struct registers caller = *registers;
 	enum evaluation result;
-	uint64_t pc, sp;
+	uint64_t pc, sp, missed = 0;
 
-	result = apply_row(walk, row, &caller);
-	*end = result == EVALUATION_PAST_COPY ? walk_end_past_copy(walk) : STACK_BAD_FRAME;
-	if (result != EVALUATED)
+	recall_vector_length(walk, &caller);
+	result = apply_row(walk, row, &caller, &missed);
+	if (result != EVALUATED) {
+		*end = end_of_failure(walk, row, is_guess, result, missed);
 		return false;
+	}
+	*end = STACK_BAD_FRAME;
 	pc = caller.values[arch->pc];
 	sp = caller.values[arch->sp];
 	/* A handler may run on a stack of its own, anywhere. */
@@ -146,12 +175,19 @@ static bool step_by_any_row(struct walk *walk, const struct unwind_row *row, boo
 {
 	const struct frame *frame = vector_last(&walk->unwinder->out->all)->frame;
 	struct unwind_row other;
+	enum stack_end first_end;
 
 	if (step_by_row(walk, row, row->is_guess || has_gap, registers, end))
 		return true;
-	return *end != STACK_COPY_TOO_SMALL && *end != STACK_DEPTH_LIMIT &&
-	       row_source_second_opinion(walk->arch, frame, row, &other) &&
-	       step_by_row(walk, &other, true, registers, end);
+	first_end = *end;
+	if (*end == STACK_COPY_TOO_SMALL || *end == STACK_DEPTH_LIMIT ||
+	    !row_source_second_opinion(walk->arch, frame, row, &other))
+		return false;
+	if (step_by_row(walk, &other, true, registers, end))
+		return true;
+	if (*end == STACK_BAD_FRAME)
+		*end = first_end;
+	return false;
 }
 
 /* On x86, clone() has no CFI where parent and child part. The child gets 0, and has no caller. */
@@ -185,6 +221,9 @@ enum stack_end walk_general(struct walk *walk)
 			    fallback_recover_sp(arch, row, &registers))) {
 			if (step_by_any_row(walk, row, has_gap, &registers, &end))
 				continue;
+			/* Tools that add CFI to assembly take a new thread for its parent. */
+			if (end == STACK_BAD_FRAME && frame_is_entry(frame))
+				return STACK_WHOLE;
 			if (row->has_switched_stacks && end != STACK_DEPTH_LIMIT)
 				return STACK_NOT_COPIED;
 			if (end == STACK_NOT_COPIED && has_gap && !row->is_signal_frame)

@@ -35,7 +35,16 @@ static bool end_with_general_walk(struct short_walk *w)
 
 	unwinder->out->all.count = w->with_leaf;
 	unwinder->counts.general_walks++;
-	return end_at(w, walk_general(&w->walk));
+	w->job->end = walk_general(&w->walk);
+	if (w->walk.skipping && w->job->end == STACK_WHOLE)
+		w->job->end = STACK_MAY_SKIP_FRAMES;
+	/* A stack that outgrew its copy may yet be completed. */
+	if (w->job->end == STACK_MAY_SKIP_FRAMES || w->job->end == STACK_COPY_TOO_SMALL)
+		w->job->judgement.culprit = w->walk.skipping;
+	/* Here it is some code that needs more registers, not the sample that has none. */
+	if (w->job->end == STACK_NO_USER_REGISTERS)
+		w->job->judgement.culprit = vector_last(&unwinder->out->all)->frame->binary;
+	return false;
 }
 
 static inline uint64_t slot_address(const struct short_walk *w, int64_t slot)
@@ -83,14 +92,16 @@ static inline bool read_caller(struct short_walk *w)
 		if (!pc)
 			return end_with_general_walk(w);
 	} else if (!stack_read(&w->walk.stack, slot_address(w, rule.return_slot), &pc)) {
-		return w->is_at_leaf ? end_with_general_walk(w)
-				     : end_at(w, walk_end_past_copy(&w->walk));
+		return w->is_at_leaf
+			       ? end_with_general_walk(w)
+			       : end_at(w, walk_end_outside_copy(
+						   &w->walk, slot_address(w, rule.return_slot)));
 	}
 	restore_slot(w, rule.first_fp_slot, &w->bases[1]);
 	restore_slot(w, rule.second_fp_slot, &w->bases[2]);
 	w->bases[0] = w->cfa - w->walk.arch->cfa_bias;
 	w->link = 0;
-	pc &= w->walk.arch->code_address_mask;
+	pc &= w->walk.code_bits;
 	w->address = pc - 1;
 	mapping = unwinder_user_mapping(w->walk.unwinder, w->address);
 	if (!mapping || !mapping->is_executable)

@@ -1,10 +1,10 @@
 /* The input is an ELF file: its CFI, expressions, EXIDX and code are asked about at many addresses.
  */
 #include "fuzzer.h"
+#include "image/code/cfi.h"
+#include "image/code/exidx.h"
 #include "unwind/expression.h"
 #include "unwind/rows/analysis.h"
-#include "unwind/rows/cfi.h"
-#include "unwind/rows/exidx.h"
 #include "unwind/signal_frame.h"
 
 #define PROBES 24
@@ -16,7 +16,7 @@ static void evaluate(const struct code *code, struct bytes expression)
 	const struct stack_copy stack = { code->bytes, STACK_START, code->arch->is_64, false,
 					  true };
 	struct registers registers = { .known = 0 };
-	const struct frame_state state = { code->arch, &registers, &stack };
+	const struct frame_state state = { code->arch, &registers, &stack, &(uint64_t){ 0 } };
 	uint64_t cfa = STACK_START, value;
 
 	for (unsigned i = 0; i < REGISTER_COUNT; i++)

@@ -18,6 +18,11 @@ def parse(text):
     return samples
 
 
+def ends(text):
+    """Why each stack ends, from `script -F +unwind`."""
+    return [sample.header.split("unwind:")[1].split()[0] for sample in parse(text)]
+
+
 def names(text):
     """The function names of each stack, leaf first."""
     return [[frame.name for frame in sample.frames] for sample in parse(text)]

@@ -104,12 +104,12 @@ class Recording:
 
     def add_event(self, name="cpu-clock", fields=DEFAULT_FIELDS, *, type=SOFTWARE, config=0, period=1000,
                   read_format=Read(0), branch_type=0, register_mask=0, interrupt_mask=0, stack_size=0,
-                  clock_id=0, **flags):
+                  clock_id=0, max_stack=0, **flags):
         """name=None leaves the name to be derived. flags are those of ATTR_FLAGS."""
         flags = {"sample_id_all": 1, "exclude_guest": 1, **flags}
-        attr = self.pack("IIQQQQQ24xQQIiQ", type, self.attr_size, config, period, fields, read_format,
+        attr = self.pack("IIQQQQQ24xQQIiQ4xH", type, self.attr_size, config, period, fields, read_format,
                          self.bit_fields(ATTR_FLAGS, flags), branch_type, register_mask, stack_size,
-                         clock_id, interrupt_mask)
+                         clock_id, interrupt_mask, max_stack)
         attr = attr.ljust(self.attr_size, b"\0")[:self.attr_size]
         self.events.append(Event(100 + len(self.events), name, fields, attr, read_format, branch_type,
                                  stack_size, bool(flags["sample_id_all"])))

@@ -11,10 +11,10 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "image/code/cfi.h"
+#include "image/code/exidx.h"
 #include "image/symtab.h"
 #include "unwind/rows/analysis.h"
-#include "unwind/rows/cfi.h"
-#include "unwind/rows/exidx.h"
 
 #define LONGEST_CFI_LAG 64 /* Instructions. */
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "unwind/rows/cfi.h"
+#include "image/code/cfi.h"
 
 static void print_place(const struct place *place)
 {

@@ -105,7 +105,9 @@ static bool decode_control(const struct s390x_fields *f, struct instruction *in)
 	case ILLEGAL:
 		in->flow = FLOW_STOP;
 		return true;
-	case SVC:
+	case SVC: /* It holds the call's number, or 0 if that is in r1. */
+		if (f->first || f->second)
+			emit_constant(in, 1, f->first << 4 | f->second);
 		in->flow = FLOW_SYSTEM_CALL;
 		return true;
 	case BCR:

@@ -324,13 +324,22 @@ static void decode_data(const struct x86_fields *f, struct instruction *in)
 		emit_clobber(in, REGISTER_SCRATCH);
 		emit(in, OPERATION_SUM, target, target, REGISTER_SCRATCH);
 		break;
-	case 0x09: /* or, and, xor */
+	case 0x09: /* or, and */
 	case 0x0b:
 	case 0x21:
 	case 0x23:
-	case 0x31:
-	case 0x33:
 		emit_clobber(in, target);
+		break;
+	case 0x31: /* xor */
+	case 0x33:
+		emit(in, !f->is_memory && source == target ? OPERATION_ADD : OPERATION_CLOBBER,
+		     target, REGISTER_ZERO, 0);
+		break;
+	case 0x40: /* inc %eax and mov to %al, by which musl counts up to a system call's number */
+		emit_add(in, 0, 0, 1);
+		break;
+	case 0xb0:
+		emit(in, OPERATION_OR, 0, 0, f->immediate & 0xff);
 		break;
 	case 0xb8 ... 0xbf: /* mov immediate */
 		emit_constant(in, row_number(f, f->opcode & 7, REX_B), f->immediate);

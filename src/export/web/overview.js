@@ -26,13 +26,13 @@ function roundedShare(part, whole) {
   return `${(part && part < whole ? Math.min(Math.max(share, 0.1), 99.9) : share).toFixed(1)}%`;
 }
 
-function showDiagnosis({ samples, lostSamples, unwoundStacks, wholeStacks, frames, namedFrames, findings }) {
+function showDiagnosis({ samples, lostSamples, judgedStacks, wholeStacks, frames, namedFrames, findings }) {
   const taken = samples + lostSamples;
   const measure = (name, part, whole, good) => element("span", "", `${name} `,
     element("b", good >= HEALTHY_SHARE * whole ? "good" : "warning", roundedShare(part, whole)));
 
   byId("health").append(
-    unwoundStacks ? measure("Whole stacks", wholeStacks, unwoundStacks, wholeStacks) : "",
+    judgedStacks ? measure("Whole stacks", wholeStacks, judgedStacks, wholeStacks) : "",
     measure("Named frames", namedFrames, frames, namedFrames),
     measure("Lost samples", lostSamples, taken, samples),
     element("span", "quiet", findings.length ? plural(findings.length, "finding") : "Nothing is wrong"));

@@ -307,6 +307,13 @@ struct elf_section *elf_find_section_of_type(const struct elf_file *elf, uint32_
 	return NULL;
 }
 
+bool elf_was_made_by(const struct elf_file *elf, const char *words)
+{
+	struct bytes comment = elf_section_bytes(elf, elf_find_section(elf, ".comment"));
+
+	return comment.size && memmem(comment.data, comment.size, words, strlen(words));
+}
+
 const struct elf_segment *elf_find_segment(const struct elf_file *elf, uint32_t type)
 {
 	for (size_t i = 0; i < elf->segment_count; i++) {

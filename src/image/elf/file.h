@@ -74,6 +74,9 @@ static inline bool elf_is_go(const struct elf_file *elf)
 	return elf_find_section(elf, ".go.buildinfo");
 }
 
+/* Whether a compiler or a linker has signed it with these words. */
+bool elf_was_made_by(const struct elf_file *elf, const char *words);
+
 const struct elf_segment *elf_find_segment(const struct elf_file *elf, uint32_t type);
 
 /* The contents, decompressed on first use. Empty for NULL or a damaged section. */

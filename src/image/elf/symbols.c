@@ -74,6 +74,7 @@ static void add_symbol(struct symtab *tab, const struct elf_file *elf,
 		.name = entry->type == STT_NOTYPE ? stub_name(tab, name) : name,
 		.binding = symbol_binding_of(entry->binding),
 		.is_unsized = !entry->size,
+		.is_label = entry->type == STT_NOTYPE,
 		.is_thumb =
 			elf->machine == EM_ARM && entry->type != STT_OBJECT && (entry->value & 1),
 		.is_ifunc = entry->type == STT_GNU_IFUNC,

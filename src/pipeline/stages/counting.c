@@ -15,16 +15,20 @@ struct counting {
 static void count_sample(struct census *census, const struct batch *batch,
 			 const struct entry *entry)
 {
-	const struct step *stack;
+	const struct step *stack = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+	size_t known = census->binaries_of_batch.count;
 
-	if (!entry->depth) {
-		census_count_sample(census, &entry->leaf, 1);
-		return;
+	census_count_sample(census, stack, MAX(entry->depth, 1));
+	for (; known < census->binaries_of_batch.count; known++) {
+		const struct binary *binary = census->binaries_of_batch.items[known];
+
+		if (binary->is_generated)
+			census_seek_runtime(census, binary, entry->view.user, entry->task);
 	}
-	stack = batch_stack(batch, entry);
-	census_count_sample(census, stack, entry->depth);
-	census_count_end(census, &stack[entry->depth - 1], entry->end, entry->record.mode,
-			 entry->record.event->attr.sample_type & SAMPLE_STACK_USER);
+	if (!entry->depth)
+		return;
+	census_count_end(census, &stack[entry->depth - 1], entry->end, entry->judgement,
+			 &entry->record);
 	if (entry->end == STACK_COPY_TOO_SMALL)
 		census_measure_cut_stack(census, entry->view.user, stack, entry->depth);
 	census->stitched += entry->is_stitched;

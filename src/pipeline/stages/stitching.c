@@ -24,7 +24,8 @@ static void stitch_batch(void *context, struct batch *batch,
 		if (stitcher_complete(stitching->stitcher, entry->task, out, first, entry->end,
 				      stitching->max_depth)) {
 			entry->is_stitched = true;
-			entry->end = STACK_WHOLE;
+			entry->end = entry->judgement.culprit ? STACK_MAY_SKIP_FRAMES : STACK_WHOLE;
+			entry->judgement.end = entry->end;
 		}
 		entry->first_step = first;
 		entry->depth = out->all.count - first;

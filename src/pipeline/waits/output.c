@@ -9,7 +9,7 @@ static void add_stack(struct wait_output *output, const struct charge *charge, s
 	entry->first_step = steps->all.count;
 	for (const struct stack_pile *pile = &whole; pile; pile = pile->rest) {
 		steps_append(steps, pile->top->steps, pile->top->depth);
-		entry->end = pile->top->end;
+		entry->end = entry->judgement.end = pile->top->end;
 		entry->is_stitched |= pile->top->is_stitched;
 	}
 	entry->depth = steps->all.count - entry->first_step;
@@ -46,6 +46,7 @@ void wait_output_add(struct wait_output *output, const struct charge *charge)
 	entry->is_filtered = is_filtered;
 	entry->wait = (struct wait_facts){ charge->waker, charge->state, charge->has_no_time };
 	entry->end = STACK_AS_RECORDED;
+	entry->judgement = (struct stack_judgement){ STACK_AS_RECORDED, NULL };
 	if (output->demand.stacks)
 		add_stack(output, charge, entry);
 	if (off_cpu && output->wall) {

@@ -17,7 +17,8 @@ void script_print_registers(const struct register_block *block, const struct arc
 	buffer_format(text, " ABI:%" PRIu64 " ", block->abi);
 	for (uint64_t mask = block->mask; mask; mask &= mask - 1) {
 		size_t bit = (size_t)__builtin_ctzll(mask);
-		bool is_named = arch && bit < arch->sampled_register_count;
+		bool is_named = arch && bit < arch->sampled_register_count &&
+				arch->sampled_registers[bit].name;
 
 		buffer_format(text, "%5s:0x%" PRIx64 " ",
 			      is_named ? arch->sampled_registers[bit].name : "unknown",

@@ -1,62 +1,9 @@
 #include "unwind/rows/analysis.h"
 
-#include "unwind/rows/symbolic.h"
+#include "unwind/rows/entry_code.h"
 #include "unwind/witness.h"
 
 #define MAX_NEARBY_STEPS 40
-#define MAX_STEPS_TO_EXIT 5
-#define MAX_ENTRY_SIZE 256 /* Bytes of the code at a file's entry point. */
-
-/* A new thread calls its function through a pointer, and exits with the result. */
-static bool is_thread_entry(const struct code *code, const struct code_site *site)
-{
-	const struct arch_code *traits = &code->arch->code;
-	struct symbolic_run run = { .code = code };
-	struct symbolic_state state;
-	struct instruction in;
-	struct value number;
-
-	if (!site->follows_call || !code_call_before(code, site->pc, site->is_thumb, &in) ||
-	    in.flow != FLOW_INDIRECT_CALL)
-		return false;
-	symbolic_start(&state);
-	for (unsigned i = 0; i < MAX_STEPS_TO_EXIT && (!i || in.flow == FLOW_NEXT); i++) {
-		code_decode(code, in.address + in.size, in.mode, &in);
-		symbolic_execute(&run, &state, &in);
-	}
-	vector_free(&run.loads);
-	number = state.registers[traits->system_call_register];
-	return in.flow == FLOW_SYSTEM_CALL && number.symbol == SYMBOL_ZERO &&
-	       number.offset == traits->exit_call;
-}
-
-static bool saves_link(const struct arch *arch, const struct instruction *in)
-{
-	for (size_t i = 0; i < in->operation_count; i++) {
-		if (in->operations[i].kind == OPERATION_STORE &&
-		    in->operations[i].target == arch->link)
-			return true;
-	}
-	return false;
-}
-
-/* Without a symbol's size, entry code runs as far as the first jump or the next prologue. */
-static bool is_program_entry(const struct code *code, const struct code_site *site)
-{
-	struct instruction in = { .address = site->entry_point, .mode.is_thumb = site->is_thumb };
-	/* A leaf past a call may be in the next function. */
-	enum flow last_flow = site->follows_call ? FLOW_INDIRECT_CALL : FLOW_SYSTEM_CALL;
-
-	if (!site->entry_point || site->function_end)
-		return site->entry_point && site->function_start == site->entry_point;
-	if (site->pc - site->entry_point >= MAX_ENTRY_SIZE ||
-	    (site->pc == site->entry_point && site->follows_call))
-		return false;
-	while (in.address + in.size < site->pc && in.flow <= last_flow &&
-	       !saves_link(code->arch, &in))
-		code_decode(code, in.address + in.size, in.mode, &in);
-	return in.address + in.size == site->pc && in.flow <= last_flow;
-}
 
 static bool is_based_on_sp(const struct arch *arch, const struct answer *answer)
 {
@@ -78,7 +25,7 @@ static void analyse(const struct code *code, const struct code_site *site, struc
 {
 	struct answer other = { .confidence = NO_ANSWER };
 
-	if (is_thread_entry(code, site) || is_program_entry(code, site)) {
+	if (entry_code_ends_thread(code, site) || entry_code_starts_program(code, site)) {
 		answer_outermost(code->arch, best);
 		return;
 	}

@@ -1,7 +1,7 @@
 /* An unwind row from the code alone, for functions without tables. */
 #pragma once
 
-#include "unwind/rows/code.h"
+#include "image/code/code.h"
 
 struct code_site {
 	uint64_t pc;	   /* The next instruction to run. */

@@ -2,6 +2,7 @@
 
 #include "locate/binary_set.h"
 #include "unwind/rows/analysis.h"
+#include "unwind/rows/python_trampoline.h"
 
 /* Its callers may need the frame pointer. */
 static bool keeps_frame_pointer(const struct arch *arch, const struct unwind_row *row)
@@ -32,8 +33,10 @@ bool jit_row(const struct arch *arch, const struct frame *frame, struct unwind_r
 	site.function_end = function->end;
 	code = (struct code){ arch, binary_code(binary, function->start), function->start,
 			      binary->set->recording->big_endian };
-	if (!code.bytes.size)
-		return false;
+	if (!code.bytes.size) {
+		code.bytes = python_trampoline_code(arch, function);
+		return code.bytes.size && analysis_row(&code, &site, row);
+	}
 	if (!site.follows_call && analysis_nearby_row(&code, &site, row))
 		return keeps_frame_pointer(arch, row);
 	return analysis_frameless_row(&code, &site, row);

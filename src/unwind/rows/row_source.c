@@ -1,8 +1,9 @@
 #include "unwind/rows/row_source.h"
 
+#include "image/code/cfi.h"
+#include "image/code/exidx.h"
 #include "unwind/frame_code.h"
-#include "unwind/rows/cfi.h"
-#include "unwind/rows/exidx.h"
+#include "unwind/rows/entry_code.h"
 #include "unwind/rows/go_row.h"
 #include "unwind/rows/jit_row.h"
 #include "unwind/signal_frame.h"
@@ -111,13 +112,17 @@ static bool switches_go_stacks(struct binary *binary, uint64_t address)
 
 /* For a caller's frame that is the last on its stack, whatever the tables say. */
 static bool row_at_stack_top(struct tables *tables, struct binary *binary, const struct code *code,
-			     uint64_t pc, bool is_past_function, struct unwind_row *row)
+			     const struct code_site *site, bool is_past_function,
+			     struct unwind_row *row)
 {
+	uint64_t pc = site->pc;
 	struct unwind_row last = { .return_register = arch_return_register(code->arch) };
 
 	last.registers[last.return_register].kind = PLACE_UNDEFINED;
 	last.has_switched_stacks = tables->is_go && switches_go_stacks(binary, pc - 1);
-	last.is_trampoline = is_past_function && is_coroutine_entry(tables, binary, code, pc);
+	last.is_trampoline =
+		is_past_function && (is_coroutine_entry(tables, binary, code, pc) ||
+				     entry_code_ends_fiber(code, site, binary_symbols(binary)));
 	if (!last.has_switched_stacks && !last.is_trampoline)
 		return false;
 	*row = last;
@@ -205,7 +210,7 @@ bool row_source_find(struct row_source *source, const struct arch *arch, const s
 	if (tables->has_go_table &&
 	    go_row(&tables->go_table, arch, site.pc, site.follows_call, row))
 		return true;
-	if (site.follows_call && row_at_stack_top(tables, binary, &code, site.pc,
+	if (site.follows_call && row_at_stack_top(tables, binary, &code, &site,
 						  !has_cfi || site.pc == function.end, row))
 		return true;
 	if (!has_cfi || !cfi_function_row(&function, arch, address, row))

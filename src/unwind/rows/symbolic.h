@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/vector.h"
-#include "unwind/rows/code.h"
+#include "image/code/code.h"
 
 /* A symbol below REGISTER_COUNT is that register's value at the start. */
 enum {

@@ -1,5 +1,5 @@
 /* Follows "Exception Handling ABI for the Arm Architecture", sections 6, 7 and 10. */
-#include "unwind/rows/exidx.h"
+#include "image/code/exidx.h"
 
 #include "arch/decoders/decoding.h"
 
@@ -47,6 +47,24 @@ static uint32_t find_entry(const struct elf_file *elf, uint64_t address)
 			high = middle;
 	}
 	return low ? (uint32_t)(index->address + (low - 1) * ENTRY_SIZE) : 0;
+}
+
+uint64_t exidx_next_start(const struct elf_file *elf, uint64_t address)
+{
+	const struct elf_segment *index =
+		elf->machine == EM_ARM ? elf_find_segment(elf, PT_ARM_EXIDX) : NULL;
+	uint32_t entry = index ? find_entry(elf, address) : 0;
+	struct cursor c;
+	uint32_t start;
+
+	if (!index)
+		return UINT64_MAX;
+	entry = entry ? entry + ENTRY_SIZE : (uint32_t)index->address;
+	c = cursor_over(elf_bytes_at(elf, entry), elf->swap);
+	start = relative_address(entry, cursor_u32(&c));
+	return entry - index->address < index->file_size && !c.overrun && start > address
+		       ? start
+		       : UINT64_MAX;
 }
 
 static bool open_program(const struct elf_file *elf, uint32_t entry, struct program *p)

@@ -1,4 +1,4 @@
-#include "unwind/rows/code.h"
+#include "image/code/code.h"
 
 #include "arch/decoders/decoding.h"
 #include "base/alloc.h"

@@ -1,6 +1,5 @@
 /* Running a function's call frame instructions up to one address. */
-#include "unwind/registers.h"
-#include "unwind/rows/cfi.h"
+#include "image/code/cfi.h"
 
 #define MAX_REMEMBERED_ROWS 16
 

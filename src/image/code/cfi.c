@@ -1,5 +1,5 @@
 /* Finding and parsing the entry of a function. */
-#include "unwind/rows/cfi.h"
+#include "image/code/cfi.h"
 
 #include "base/sort.h"
 #include "base/strings.h"
@@ -276,16 +276,14 @@ static uint64_t header_field(const struct cfi *cfi, size_t index, size_t field)
 	return cfi->header_address + (uint64_t)(int32_t)cursor_u32(&c);
 }
 
-/* Of the last entry that starts at or below the address; UINT64_MAX if none does. */
-static uint64_t nearest_entry_offset(const struct cfi *cfi, uint64_t address)
+/* How many entries start at or below the address. */
+static size_t count_started(const struct cfi *cfi, uint64_t address)
 {
 	size_t low = 0, high = cfi->header_table.size / 8;
 
-	if (!high) {
-		low = count_at_or_below(cfi->index.items, cfi->index.count,
-					sizeof(struct indexed_entry), address);
-		return low ? cfi->index.items[low - 1].offset : UINT64_MAX;
-	}
+	if (!high)
+		return count_at_or_below(cfi->index.items, cfi->index.count,
+					 sizeof(struct indexed_entry), address);
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -294,7 +292,27 @@ static uint64_t nearest_entry_offset(const struct cfi *cfi, uint64_t address)
 		else
 			high = middle;
 	}
-	return low ? header_field(cfi, low - 1, 1) - cfi->entries.address : UINT64_MAX;
+	return low;
+}
+
+/* Of the last entry that starts at or below the address; UINT64_MAX if none does. */
+static uint64_t nearest_entry_offset(const struct cfi *cfi, uint64_t address)
+{
+	size_t count = count_started(cfi, address);
+
+	if (!count)
+		return UINT64_MAX;
+	return cfi->header_table.size ? header_field(cfi, count - 1, 1) - cfi->entries.address
+				      : cfi->index.items[count - 1].offset;
+}
+
+uint64_t cfi_next_start(const struct cfi *cfi, uint64_t address)
+{
+	size_t count = count_started(cfi, address);
+
+	if (count < cfi->header_table.size / 8)
+		return header_field(cfi, count, 0);
+	return count < cfi->index.count ? cfi->index.items[count].start : UINT64_MAX;
 }
 
 bool cfi_find_function(const struct cfi *cfi, uint64_t address, struct cfi_function *out)

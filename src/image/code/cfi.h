@@ -27,6 +27,8 @@ struct cfi_function {
 	struct bytes common_program, program;
 };
 
+/* Of the first entry that starts past the address, or UINT64_MAX. */
+uint64_t cfi_next_start(const struct cfi *cfi, uint64_t address);
 /* False if no entry covers the address. */
 bool cfi_find_function(const struct cfi *cfi, uint64_t address, struct cfi_function *out);
 /* Runs the function's programs up to the address. False if they are damaged. */
