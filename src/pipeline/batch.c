@@ -13,6 +13,8 @@ static void hold(struct batch *batch, struct space *space, struct space **last_h
 static bool admit_sample(struct batch *batch, struct session *session, const struct demand *demand,
 			 struct entry *entry, struct address_view *held)
 {
+	if (demand_of_event(demand, entry->record.event) == USE_NOTHING)
+		return false;
 	entry->task = machine_locate_sample(session->machine, &entry->record, &entry->view);
 	if (entry->record.mode == CPU_MODE_KERNEL && !session->census.has_kernel_samples)
 		session->census.has_kernel_samples = true;

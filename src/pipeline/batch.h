@@ -45,19 +45,32 @@ struct batch {
 	unsigned worker;		       /* The last to work on it. */
 };
 
+enum event_use {
+	USE_SAMPLES,
+	USE_WITHOUT_STACKS,
+	USE_NOTHING,
+};
+
 /* What is wanted of the pipeline. Work that is not asked for is not done. */
 struct demand {
-	unsigned record_kinds; /* A bit for each kind to pass on besides samples. */
+	unsigned record_kinds;		  /* A bit for each kind to pass on besides samples. */
+	const enum event_use *event_uses; /* By event. NULL uses all samples. */
 	bool stacks, branches;
 	bool symbols, lines;   /* Frames will be named: read ahead what that takes. */
 	bool filtered_samples; /* Resolved like the others, for totals. */
 	bool all_times; /* Those of other times and CPUs count as filtered, and are not dropped. */
 	bool merges_unknown_frames;
+	bool dimensions;   /* Samples are told apart by more than their thread and stack. */
 	bool timeline;	   /* Samples that are alike are not to be added up on the way. */
 	bool offers_waits; /* If the recording can time them, add their events to its own. */
 	bool parallelism;
 	bool judgements; /* On the chains that the recorder walked. */
 };
+
+static inline enum event_use demand_of_event(const struct demand *demand, const struct event *event)
+{
+	return demand->event_uses ? demand->event_uses[event->index] : USE_SAMPLES;
+}
 
 /* Replays records into an emptied batch. Returns false if the recording ends with it. */
 bool batch_fill(struct batch *batch, size_t most_entries, struct session *session,

@@ -285,6 +285,7 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 			    .symbols = true,
 			    .judgements = options->checks_callers,
 			    .lines = options->detail != NAME_SYMBOL,
+			    .dimensions = options->dimension_count,
 			    .timeline = options->timeline,
 			    .offers_waits = options->offers_waits && !options->branches,
 			    .filtered_samples = options->filtered_samples },

@@ -150,7 +150,8 @@ static void resolve_sample(struct resolver *resolver, struct batch *batch, struc
 	entry->end = STACK_AS_RECORDED;
 	entry->judgement = (struct stack_judgement){ STACK_AS_RECORDED, NULL };
 	entry->is_stitched = false;
-	if (entry->is_filtered && !demand->filtered_samples)
+	if ((entry->is_filtered && !demand->filtered_samples) ||
+	    demand_of_event(demand, entry->record.event) == USE_WITHOUT_STACKS)
 		return;
 	if (resolver->packed_stacks) {
 		look_up_in_pack(resolver, batch, entry);

@@ -2,8 +2,13 @@
  * Turns the switches of threads into samples of the events off-cpu and wall, whose periods are
  * nanoseconds. The work is in pipeline/waits/: tracker, life, ledger and output, in that order.
  */
+#include "base/prefetch.h"
 #include "pipeline/stages/stage.h"
 #include "pipeline/waits/tracker.h"
+
+/* In entries: how far ahead of its use each is prefetched, and then what it points to. */
+#define ENTRY_LEAD 8
+#define CONTENT_LEAD 4
 
 struct waiting {
 	struct session *session;
@@ -12,13 +17,37 @@ struct waiting {
 	struct wait_output output;
 	struct ledger ledger;
 	struct tracker tracker;
+	VECTOR(enum event_use) event_uses;
 };
+
+/* A batch is often resolved on another core, so all of it misses this one's cache. */
+static void prefetch_ahead(const struct batch *batch, const struct entry *entry)
+{
+	const struct entry *end = batch->entries.items + batch->entries.count;
+
+	if (end - entry > ENTRY_LEAD) {
+		prefetch(&entry[ENTRY_LEAD].record);
+		prefetch(&entry[ENTRY_LEAD].record.sample);
+		prefetch(&entry[ENTRY_LEAD].task);
+		prefetch(&entry[ENTRY_LEAD].sample.raw);
+		prefetch(&entry[ENTRY_LEAD].leaf);
+		prefetch(&entry[ENTRY_LEAD].end);
+	}
+	if (end - entry <= CONTENT_LEAD || entry[CONTENT_LEAD].record.kind != RECORD_SAMPLE)
+		return;
+	entry += CONTENT_LEAD;
+	prefetch(entry->sample.raw.data);
+	prefetch_at(entry->sample.raw.data, CACHE_LINE - 1);
+	for (size_t offset = 0; offset < entry->depth * sizeof(struct step); offset += CACHE_LINE)
+		prefetch_at(batch_stack(batch, entry), offset);
+}
 
 static void time_batch(void *context, struct batch *batch, unsigned worker __attribute__((unused)))
 {
 	struct waiting *waiting = context;
 
 	vector_for_each(entry, &batch->entries) {
+		prefetch_ahead(batch, entry);
 		wait_output_pass(&waiting->output, batch, entry);
 		tracker_read(&waiting->tracker, batch, entry);
 	}
@@ -95,6 +124,7 @@ static void finish_waiting(void *context)
 	wait_output_free(&waiting->output);
 	stack_keeper_free(&waiting->keeper);
 	wait_source_free(&waiting->source);
+	vector_free(&waiting->event_uses);
 	free(waiting);
 }
 
@@ -119,6 +149,27 @@ static void add_events(struct waiting *waiting)
 		waiting->output.off_cpu = add_event(waiting->session, OFF_CPU_EVENT);
 	if (view != WAITS_OFF_CPU && source->times_running)
 		waiting->output.wall = add_event(waiting->session, WALL_EVENT);
+}
+
+static enum event_use use_of(const struct waiting *waiting, enum event_role role)
+{
+	bool is_for_stacks = role == ROLE_WAKES	   ? waiting->tracker.names_wakers
+			     : role == ROLE_ON_CPU ? waiting->output.wall || waiting->ledger.follows
+						   : true;
+
+	if (waiting->session->options.waits.view == WAITS_UNASKED)
+		return USE_SAMPLES;
+	return role == ROLE_NONE ? USE_NOTHING : is_for_stacks ? USE_SAMPLES : USE_WITHOUT_STACKS;
+}
+
+/* A wait that is asked for may begin at any time, and be ended by any thread. */
+static void widen_demand(struct waiting *waiting, struct demand *demand)
+{
+	vector_for_each(role, &waiting->source.roles)
+		vector_push(&waiting->event_uses, use_of(waiting, *role));
+	demand->event_uses = waiting->event_uses.items;
+	demand->record_kinds |= TRACKED_RECORD_KINDS;
+	demand->stacks = demand->filtered_samples = demand->all_times = true;
 }
 
 bool waiting_start(struct session *session, struct demand *demand, struct stage *out)
@@ -147,9 +198,7 @@ bool waiting_start(struct session *session, struct demand *demand, struct stage 
 	stack_keeper_init(&waiting->keeper, session);
 	ledger_init(&waiting->ledger, &waiting->output, &waiting->keeper, source.on_cpu != NULL);
 	tracker_init(&waiting->tracker, &waiting->source, &waiting->ledger, &waiting->keeper);
-	/* A wait that is asked for may begin at any time, and be ended by any thread. */
-	demand->record_kinds |= TRACKED_RECORD_KINDS;
-	demand->stacks = demand->filtered_samples = demand->all_times = true;
+	widen_demand(waiting, demand);
 	*out = (struct stage){ .in_order = true,
 			       .context = waiting,
 			       .run = time_batch,

@@ -39,7 +39,7 @@ void ledger_init(struct ledger *ledger, struct wait_output *output, struct stack
 		.output = output,
 		.times = join_times(&session->filter.times),
 		.follows = session->options.waits.follows,
-		.expects_samples = expects_samples,
+		.defers_running = expects_samples || !wait_output_is_detailed(output),
 		.follower = { .keeper = keeper, .keeps_times = output->demand.timeline },
 		.unsampled_label = keep_label(keeper, "[on CPU, no sample]", true),
 	};
@@ -106,7 +106,7 @@ void ledger_add_stretch(struct ledger *ledger, struct account *account,
 
 	if (own.start >= own.end)
 		return;
-	if (!own.stack && !ledger->expects_samples)
+	if (!own.stack && !ledger->defers_running)
 		own.stack = ledger->unsampled_label;
 	if (filter_passes_cpu(ledger->filter, own.cpu))
 		charge_stretch(ledger, account, &own);

@@ -12,7 +12,8 @@ struct ledger {
 	const struct filter *filter;
 	struct wait_output *output;
 	struct number_ranges times; /* In order, and apart from each other. */
-	bool follows, expects_samples;
+	bool follows;
+	bool defers_running; /* Until the next sample, or else to add it up. */
 	struct follower follower;
 	const struct stack_view *unsampled_label;
 	uint64_t by_state[THREAD_STATE_COUNT]; /* Nanoseconds of the threads that were asked for. */

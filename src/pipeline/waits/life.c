@@ -44,8 +44,9 @@ static void close_stretch(struct life *life, const struct life_context *context,
 {
 	uint64_t known_end = MIN(gap_start, time);
 
-	if (!life_is_running(life) && life->now.state != THREAD_RUNNABLE && life->woken_at &&
-	    life->woken_at <= known_end && life->woken_at + WAKEUP_RACE >= life->now.start)
+	if (context->splits_waits && !life_is_running(life) && life->now.state != THREAD_RUNNABLE &&
+	    life->woken_at && life->woken_at <= known_end &&
+	    life->woken_at + WAKEUP_RACE >= life->now.start)
 		charge_sleep(life, context);
 	charge_until(life, context, known_end);
 	life->now.waker = NULL;

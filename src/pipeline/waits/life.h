@@ -12,6 +12,7 @@ struct life_context {
 	struct ledger *ledger;
 	struct losses losses;
 	const struct stack_view *no_stack_label, *gap_label;
+	bool splits_waits;   /* Into the sleep and the time in the queue after it. */
 	bool counts_running; /* Else the samples' periods stand for it. */
 };
 

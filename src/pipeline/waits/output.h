@@ -12,6 +12,15 @@ struct wait_output {
 	struct batch made; /* Only its entries and steps are used. */
 };
 
+/* Whether anything but the sum for each thread and stack will be looked at. */
+static inline bool wait_output_is_detailed(const struct wait_output *output)
+{
+	const struct wait_options *options = &output->session->options.waits;
+
+	return output->demand.timeline || output->demand.dimensions || options->follows ||
+	       options->states;
+}
+
 void wait_output_add(struct wait_output *output, const struct charge *charge);
 /* Keeps one of a batch's own entries, if the stages that follow want it. */
 void wait_output_pass(struct wait_output *output, const struct batch *batch,

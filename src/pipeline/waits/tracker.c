@@ -9,9 +9,14 @@
 void tracker_init(struct tracker *tracker, const struct wait_source *source, struct ledger *ledger,
 		  struct stack_keeper *keeper)
 {
+	const struct wait_options *options = &ledger->output->session->options.waits;
+
 	*tracker = (struct tracker){
 		.source = source,
+		.names_wakers = options->follows || options->names_wakers ||
+				ledger->output->demand.timeline,
 		.context = { .ledger = ledger,
+			     .splits_waits = wait_output_is_detailed(ledger->output),
 			     .no_stack_label = keep_label(keeper, "[off CPU, no stack]", true),
 			     .gap_label = keep_label(keeper, "[records lost]", true),
 			     .counts_running = !source->weighs_periods },
@@ -87,7 +92,8 @@ static void explain_presence(struct tracker *tracker, struct watched_thread *thr
 	struct arrival *arrival = arrival_at(tracker, record->cpu);
 	struct life *life = &thread->life;
 
-	if (arrival && arrival->time && arrival->time >= life->now.start) {
+	if (arrival && arrival->time && arrival->time >= life->now.start &&
+	    (arrival->kernel_tid == record->tid || tracker->roster.is_in_container)) {
 		life_run(life, &tracker->context, arrival->time, record->cpu);
 		arrival->time = 0;
 	} else if (life->phase == LIFE_UNSEEN && life->now.state == THREAD_WAITING &&
@@ -184,6 +190,8 @@ static void read_departure(struct tracker *tracker, const struct batch *batch,
 	if (!thread)
 		return;
 	life = &thread->life;
+	if (payload)
+		roster_learn_kernel_tid(&tracker->roster, entry->task->tid, payload->task.tid);
 	if (!thread->announcer || thread->announcer == event ||
 	    entry->record.time > life->now.start + SWITCH_DURATION) {
 		see_on_cpu(tracker, thread, entry, true);
@@ -198,7 +206,6 @@ static void read_departure(struct tracker *tracker, const struct batch *batch,
 	}
 	if (!payload)
 		return;
-	roster_learn_kernel_tid(&tracker->roster, entry->task->tid, payload->task.tid);
 	life->now.state = state_of_letter(payload->state);
 	if (strchr("XZx", payload->state))
 		life_end(life, &tracker->context, entry->record.time);
@@ -259,7 +266,7 @@ static const struct waker *find_waker(struct tracker *tracker, const struct batc
 {
 	struct watched_thread *thread;
 
-	if (payload->kind != SCHEDULER_WAKING)
+	if (!tracker->names_wakers || payload->kind != SCHEDULER_WAKING)
 		return NULL;
 	if (payload->is_in_interrupt || !payload->running_tid) {
 		struct stack_view stack = stack_view_of(batch, entry);
@@ -367,6 +374,11 @@ void tracker_read(struct tracker *tracker, const struct batch *batch, const stru
 {
 	const struct record *record = &entry->record;
 
+	/* The tracepoints are turned on after the records about tasks, and no switch is seen until
+	 * then. */
+	if (tracker->source->clock == CLOCKED_BY_TRACEPOINT && !tracker->first_time &&
+	    record->kind != RECORD_SAMPLE)
+		return;
 	/* What the recorder makes up about threads that are older than it has the time 0. */
 	if (record->time && record->time < TIME_OF_SUMS) {
 		tracker->first_time = tracker->first_time ? tracker->first_time : record->time;

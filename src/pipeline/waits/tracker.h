@@ -18,6 +18,7 @@ struct arrival {
 
 struct tracker {
 	const struct wait_source *source;
+	bool names_wakers;
 	struct life_context context;
 	struct roster roster;
 	struct waker_table wakers;
