@@ -4,6 +4,7 @@
 #include "export/firefox_tables.h"
 #include "export/format.h"
 #include "export/threads.h"
+#include "present/origin.h"
 
 /* The first version in which threads share their tables. */
 #define PROCESSED_VERSION 60
@@ -69,9 +70,10 @@ static void write_categories(struct json *json, bool has_waits)
 static void write_meta(struct firefox *firefox)
 {
 	const struct export_job *job = firefox->job;
-	const struct profile_recording *first = firefox->profile->recordings.items[0];
+	AUTO_FREE char *machines = origin_list(firefox->profile, ORIGIN_MACHINE);
+	AUTO_FREE char *kernels = origin_list(firefox->profile, ORIGIN_OS_RELEASE);
 	AUTO_FREE char *product = must_format("%s (%s)", job->title, job->source.event->name);
-	AUTO_FREE char *system = must_format("Linux %s", first->os_release ?: "");
+	AUTO_FREE char *system = must_format("Linux %s", kernels ?: "");
 	struct json *json = &firefox->json;
 
 	json_open(json_key(json, "meta"), '{');
@@ -79,7 +81,7 @@ static void write_meta(struct firefox *firefox)
 	json_unsigned(json_key(json, "preprocessedProfileVersion"), PROCESSED_VERSION);
 	json_string(json_key(json, "product"), product);
 	json_string(json_key(json, "oscpu"), system);
-	json_string(json_key(json, "abi"), first->host->machine ?: "");
+	json_string(json_key(json, "abi"), machines ?: "");
 	json_milliseconds(json_key(json, "interval"), job->source.event->is_thread_time
 							      ? DEFAULT_INTERVAL
 							      : find_interval(&firefox->threads));
@@ -178,13 +180,18 @@ static void write_samples(struct firefox *firefox, const struct thread_timeline 
 	json_close(json, '}');
 }
 
-/* The profiler wants each id once, so a reused one is "ID.1", "ID.2" and so on. */
-static void write_id(struct json *json, int32_t id, uint32_t reuses)
+/* The profiler wants each id once, so a reused one is "ID.1", and one on a later host "ID@1". */
+static void write_id(struct json *json, int32_t id, uint32_t reuses,
+		     const struct profile_host *host)
 {
+	struct buffer *text = json_value(json);
+
+	buffer_format(text, "\"%d", id);
 	if (reuses)
-		buffer_format(json_value(json), "\"%d.%u\"", id, reuses);
-	else
-		buffer_format(json_value(json), "\"%d\"", id);
+		buffer_format(text, ".%u", reuses);
+	if (host->id)
+		buffer_format(text, "@%u", host->id);
+	buffer_add_char(text, '"');
 }
 
 static void write_thread(struct firefox *firefox, const struct thread_timeline *thread)
@@ -192,14 +199,15 @@ static void write_thread(struct firefox *firefox, const struct thread_timeline *
 	const struct profile_task *task = thread->task;
 	const struct profile_task *leader =
 		table_get(&firefox->main_threads, process_number(task)) ?: task;
+	AUTO_FREE char *process = origin_on_host(firefox->profile, task->host, leader->comm);
 	struct json *json = &firefox->json;
 
 	json_open(json, '{');
 	json_string(json_key(json, "name"), task->comm);
-	json_string(json_key(json, "processName"), leader->comm);
-	write_id(json_key(json, "pid"), task->pid, task->pid_reuses);
-	if (task->tid_reuses)
-		write_id(json_key(json, "tid"), task->tid, task->tid_reuses);
+	json_string(json_key(json, "processName"), process);
+	write_id(json_key(json, "pid"), task->pid, task->pid_reuses, task->host);
+	if (task->tid_reuses || task->host->id)
+		write_id(json_key(json, "tid"), task->tid, task->tid_reuses, task->host);
 	else
 		json_signed(json_key(json, "tid"), task->tid);
 	json_bool(json_key(json, "isMainThread"), task->pid == task->tid);

@@ -3,6 +3,7 @@
 #include "export/format.h"
 #include "export/html_listings.h"
 #include "model/report/prefix_tree.h"
+#include "present/origin.h"
 
 /* The policy keeps the page from loading or sending anything. */
 #define PAGE_START \
@@ -49,14 +50,17 @@ static void build_tree(struct page *page)
 
 static void write_about(struct page *page)
 {
-	const struct profile_recording *first = page->profile->recordings.items[0];
+	AUTO_FREE char *machines = origin_list(page->profile, ORIGIN_MACHINE);
+	AUTO_FREE char *hosts = origin_list(page->profile, ORIGIN_HOST);
+	AUTO_FREE char *kernels = origin_list(page->profile, ORIGIN_OS_RELEASE);
 	struct json *json = &page->json;
 
 	json_string(json_key(json, "title"), page->job->title);
 	json_string(json_key(json, "version"), REPERF_VERSION);
-	json_string(json_key(json, "machine"), first->host->machine);
-	json_string(json_key(json, "host"), first->host->name);
-	json_string(json_key(json, "kernel"), first->os_release);
+	json_string(json_key(json, "machine"), machines);
+	json_string(json_key(json, "host"), hosts);
+	json_string(json_key(json, "kernel"), kernels);
+	json_unsigned(json_key(json, "recordings"), page->profile->recordings.count);
 	json_unsigned(json_key(json, "duration"), profile_duration(page->profile));
 }
 
@@ -89,7 +93,7 @@ static void write_tree(struct page *page)
 	json_close(&page->json, ']');
 }
 
-/* Each is [name, pid, tid]. */
+/* Each is [name, pid, tid], and the host if there are several. */
 static void write_tasks(struct page *page)
 {
 	struct json *json = &page->json;
@@ -100,6 +104,8 @@ static void write_tasks(struct page *page)
 		json_string(json, (*task)->comm);
 		json_signed(json, (*task)->pid);
 		json_signed(json, (*task)->tid);
+		if (page->profile->hosts.count > 1)
+			json_string(json, host_name((*task)->host));
 		json_close(json, ']');
 	}
 	json_close(json, ']');

@@ -121,6 +121,8 @@ static void write_sample(struct pprof *pprof, const struct tally *tally)
 		add_label(pprof, "cgroup", task->cgroup);
 	if (tally_state(pprof->profile, tally))
 		add_label(pprof, "state", thread_state_name(tally_state(pprof->profile, tally)));
+	if (pprof->profile->recordings.count > 1)
+		add_label(pprof, "host", host_name(task->host));
 	finish_message(pprof, PROFILE_SAMPLE);
 }
 

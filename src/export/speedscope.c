@@ -3,6 +3,7 @@
 #include "export/json.h"
 #include "export/threads.h"
 #include "model/labels.h"
+#include "present/origin.h"
 
 struct speedscope {
 	const struct export_job *job;
@@ -63,8 +64,10 @@ static void write_thread(struct speedscope *scope, const struct thread_timeline 
 {
 	const struct profile_event *event = scope->job->source.event;
 	bool is_time = !scope->job->counts_samples && event->counts_time;
-	AUTO_FREE char *name = must_format("%s %d/%d (%s)", thread->task->comm, thread->task->pid,
-					   thread->task->tid, event->name);
+	const struct profile_task *task = thread->task;
+	AUTO_FREE char *ids = must_format("%s %d/%d", task->comm, task->pid, task->tid);
+	AUTO_FREE char *whose = origin_on_host(scope->profile, task->host, ids);
+	AUTO_FREE char *name = must_format("%s (%s)", whose, event->name);
 	struct json *json = &scope->json;
 	uint64_t total = 0;
 

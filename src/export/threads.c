@@ -1,5 +1,23 @@
 #include "export/threads.h"
 
+static int compare_times(const void *left, const void *right)
+{
+	const struct timed_sample *a = *(const struct timed_sample *const *)left;
+	const struct timed_sample *b = *(const struct timed_sample *const *)right;
+
+	return COMPARE(a->time, b->time) ?: COMPARE(a, b);
+}
+
+/* A thread may go on through several recordings, whose names need not be in the order of time. */
+static void put_in_order(const struct profile *profile, struct thread_timeline *thread)
+{
+	vector_sort(&thread->timed_samples, compare_times);
+	thread->task =
+		profile->tasks
+			.items[profile->tallies.items[(*vector_last(&thread->timed_samples))->tally]
+				       .task];
+}
+
 struct thread_timelines thread_timelines_split(const struct profile *profile,
 					       const struct profile_event *event)
 {
@@ -23,6 +41,8 @@ struct thread_timelines thread_timelines_split(const struct profile *profile,
 		vector_push(&thread->timed_samples, timed);
 	}
 	table_free(&by_ids);
+	for (size_t i = 0; profile->recordings.count > 1 && i < threads.all.count; i++)
+		put_in_order(profile, threads.all.items[i]);
 	return threads;
 }
 

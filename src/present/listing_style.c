@@ -113,6 +113,18 @@ void listing_add_brief(struct buffer *out, const struct listing *listing,
 	buffer_add_name(out, instruction->operands);
 }
 
+void listing_add_binary(struct buffer *out, const struct annotator *annotator,
+			const struct binary *binary, bool full_path)
+{
+	const struct profile_recording *origin = annotator_origin(annotator, binary);
+
+	buffer_add_name(out, full_path ? binary->identity.path : binary->name);
+	if (origin) {
+		buffer_add_text(out, " as in ");
+		buffer_add_name(out, origin->name);
+	}
+}
+
 void listing_add_place(struct buffer *out, const struct listing_style *style, const char *file,
 		       uint32_t line)
 {

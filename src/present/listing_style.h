@@ -37,6 +37,9 @@ void listing_add_bytes(struct buffer *out, const struct listing *listing,
 void listing_add_brief(struct buffer *out, const struct listing *listing,
 		       const struct listing_style *style, struct listing_widths widths,
 		       const struct listed_instruction *instruction);
+/* The binary's name or path, and which build it is if the profile has several. */
+void listing_add_binary(struct buffer *out, const struct annotator *annotator,
+			const struct binary *binary, bool full_path);
 /* FILE:LINE */
 void listing_add_place(struct buffer *out, const struct listing_style *style, const char *file,
 		       uint32_t line);

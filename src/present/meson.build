@@ -3,6 +3,7 @@ sources += files(
   'key_label.c',
   'listing_style.c',
   'remedy.c',
+  'origin.c',
   'short_name.c',
   'summary.c',
   'wait_advice.c',

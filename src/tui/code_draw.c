@@ -107,9 +107,11 @@ static void draw_headings(struct painter *painter, struct screen *screen)
 	const struct profile *profile = painter->whole.annotator->profile;
 	int width = figure_width(painter) * (int)settings->events.count - 1;
 	struct pen pen = pen_at(screen, 0, STYLE_BAR);
+	AUTO_BUFFER struct buffer binary = { 0 };
 
+	listing_add_binary(&binary, painter->whole.annotator, painter->whole.binary, true);
 	pen_write_name(&pen, painter->whole.name);
-	pen_format(&pen, "  %s  [%s]", painter->whole.binary->identity.path,
+	pen_format(&pen, "  %s  [%s]", buffer_string(&binary),
 		   percent_type_name(settings->style.percent_type));
 	pen_finish_row(&pen);
 

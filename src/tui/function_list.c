@@ -6,10 +6,12 @@ static char *describe(const struct annotator *annotator, const struct listing_re
 {
 	const struct sampled_function *sampled =
 		annotator_function(annotator, request->binary, request->symbol);
+	AUTO_BUFFER struct buffer binary = { 0 };
 
+	listing_add_binary(&binary, annotator, request->binary, false);
 	return must_format("%6.2f%%  %s  (%s)", sampled ? 100 * sampled->share : 0,
 			   binary_display_name(request->binary, request->symbol->name),
-			   request->binary->name);
+			   buffer_string(&binary));
 }
 
 static void browse(struct code_view *view, const struct function_choice *choice, size_t chosen)

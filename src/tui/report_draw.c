@@ -178,9 +178,13 @@ void report_view_write_subject(const struct report_view *view, size_t first_memb
 	pen_write(pen, "'");
 	if (view->sections.all.count > 1)
 		pen_format(pen, " (%zu of %zu)", view->section + 1, view->sections.all.count);
+	if (view->profile->recordings.count > 1)
+		pen_format(pen, " in %zu recordings", view->profile->recordings.count);
 	if (settings->zoom_thread)
 		pen_format(pen, ", Thread: %s(%" PRId32 ")", settings->zoom_thread->comm,
 			   settings->zoom_thread->tid);
+	if (settings->zoom_thread && view->profile->hosts.count > 1)
+		pen_format(pen, " on %s", host_name(settings->zoom_thread->host));
 	if (settings->zoom_binary)
 		pen_format(pen, ", DSO: %s", settings->zoom_binary->name);
 }

@@ -8,8 +8,8 @@ const HEALTHY_SHARE = 0.95;
 function showHeading(data) {
   document.title = `${data.title} – reperf`;
   byId("title").textContent = data.title;
-  byId("about").textContent = [data.host, data.machine, data.kernel && `Linux ${data.kernel}`,
-    data.duration && formatDuration(data.duration)].filter(Boolean).join(" · ");
+  byId("about").textContent = [data.recordings > 1 && `${data.recordings} recordings`, data.host, data.machine,
+    data.kernel && `Linux ${data.kernel}`, data.duration && formatDuration(data.duration)].filter(Boolean).join(" · ");
   byId("version").textContent = `Made by reperf ${data.version}`;
 }
 

@@ -66,7 +66,8 @@ class Report {
         byId("thread").add(new Option(`${name}, all ${tasks.length} (${percent(weight, whole)})`, `name ${name}`));
       }
       for (const [task, period] of tasks) {
-        const text = `${tasks.length > 1 ? "\u2003" : ""}${name} ${this.data.tasks[task][2]} (${percent(period, whole)})`;
+        const [, , tid, host] = this.data.tasks[task];
+        const text = `${tasks.length > 1 ? "\u2003" : ""}${name} ${tid}${host ? ` on ${host}` : ""} (${percent(period, whole)})`;
         byId("thread").add(new Option(text, `task ${task}`));
       }
     }

@@ -47,6 +47,14 @@ static void add_binary(struct annotator *annotator, const struct binary *binary)
 		  ARENA_NEW(&annotator->arena, struct landmarks));
 }
 
+static void add_origin(struct annotator *annotator, const struct profile_binary *row)
+{
+	uintptr_t key = (uintptr_t)found_binary(annotator->binaries, row);
+
+	if (!table_get(&annotator->origins, key))
+		table_put(&annotator->origins, key, (void *)row->recording);
+}
+
 static void add_tally(struct annotator *annotator, const struct tally *tally)
 {
 	struct sampled_function *sampled = function_at(annotator, tally->leaf);
@@ -127,6 +135,12 @@ struct annotator *annotator_new(const struct profile *profile,
 
 	vector_for_each(binary, &binaries->by_id)
 		add_binary(annotator, *binary);
+	vector_for_each(row, &profile->binaries) {
+		if ((*row)->namesake != *row) {
+			add_origin(annotator, *row);
+			add_origin(annotator, (*row)->namesake);
+		}
+	}
 	vector_for_each(symbol, &profile->symbols)
 		add_function(annotator, *symbol);
 	vector_for_each(tally, &profile->tallies) {
@@ -158,6 +172,7 @@ void annotator_free(struct annotator *annotator)
 	table_free(&annotator->sources);
 	table_free(&annotator->by_symbol);
 	table_free(&annotator->landmarks);
+	table_free(&annotator->origins);
 	vector_free(&annotator->hottest);
 	arena_free(&annotator->arena);
 	free(annotator->functions);
@@ -189,6 +204,12 @@ struct source_files *annotator_sources(const struct annotator *annotator,
 				       const struct binary *binary)
 {
 	return table_get(&annotator->sources, (uintptr_t)binary->set->options.symfs);
+}
+
+const struct profile_recording *annotator_origin(const struct annotator *annotator,
+						 const struct binary *binary)
+{
+	return table_get(&annotator->origins, (uintptr_t)binary);
 }
 
 void annotator_find_calls(struct annotator *annotator)

@@ -53,6 +53,7 @@ struct annotator {
 	/* The rest is for model/ alone. */
 	struct objdump *objdump;
 	struct table sources;		    /* By symfs. */
+	struct table origins;		    /* By binary. */
 	struct table landmarks;		    /* By binary. */
 	struct sampled_function *functions; /* By the id of the profile's symbol. */
 	struct table by_symbol;
@@ -75,4 +76,7 @@ struct source_files *annotator_sources(const struct annotator *annotator,
 				       const struct binary *binary);
 struct landmarks *annotator_landmarks(const struct annotator *annotator,
 				      const struct binary *binary);
+/* If the profile has several builds of this name, the first recording with this one; else NULL. */
+const struct profile_recording *annotator_origin(const struct annotator *annotator,
+						 const struct binary *binary);
 void annotator_find_calls(struct annotator *annotator);

@@ -110,13 +110,12 @@ static void end_instruction(const struct annotate_page *page,
 static void add_ruled_title(const struct annotate_page *page)
 {
 	const struct listing_style *style = &page->options->style;
-	const struct binary *binary = page->listing->binary;
 	struct buffer *out = page->out;
 	size_t start = out->size, length;
 
 	buffer_format(out, " %-*s|\tSource code & Disassembly of ", (int)columns_width(page),
 		      cost_unit_title(style->unit));
-	buffer_add_name(out, style->full_paths ? binary->identity.path : binary->name);
+	listing_add_binary(out, page->listing->annotator, page->listing->binary, style->full_paths);
 	buffer_add_text(out, " for ");
 	add_event_names(page);
 	buffer_format(out, " (%" PRIu64 " samples, percent: %s)\n",
@@ -220,7 +219,7 @@ void annotate_add_title(const struct annotate_page *page)
 		      percent_type_name(page->options->style.percent_type));
 	buffer_add_name(out, page->listing->name);
 	buffer_add_text(out, "() ");
-	buffer_add_name(out, page->listing->binary->identity.path);
+	listing_add_binary(out, page->listing->annotator, page->listing->binary, true);
 	buffer_add_char(out, '\n');
 }
 
