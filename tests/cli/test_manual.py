@@ -68,6 +68,10 @@ def folder(tmp_path):
         (shutil.copy if (FIXTURES / fixture).is_file() else os.symlink)(FIXTURES / fixture, tmp_path / name)
     random_schedule(1).write(tmp_path / "sched.data")
     parallel_program().write(tmp_path / "parallel.data")
+    (tmp_path / "fleet").mkdir()
+    for name in "web1.data", "web2.data", "db1.data":
+        shutil.copy(tmp_path / "perf.data", tmp_path / "fleet" / name)
+    (tmp_path / "list.txt").write_text("fleet/web1.data\nfleet/db1.data\n")
     (tmp_path / "build").mkdir()
     (tmp_path / "build/reperf").symlink_to(BUILD / "reperf")
     (tmp_path / "kallsyms").write_text("ffffffff81000000 T _text\nffffffff81000000 T _stext\n")
