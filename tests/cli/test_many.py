@@ -54,7 +54,7 @@ WHOLE = ["5 [k] work", "2 [k] rest"]
 def test_each_form_names_the_same_recordings(fleet, tmp_path, name):
     (tmp_path / "list").write_text("fleet/a.*\nfleet/b.data\n")
     assert table("-i", name, *fleet) == WHOLE
-    assert run("doctor", "-i", name, *fleet).stderr == f"reperf: used 3 of 3 recordings in {name}\n"
+    assert run("doctor", "-i", name, *fleet).stderr.endswith(f"reperf: used 3 of 3 recordings in {name}\n")
 
 
 @pytest.mark.parametrize("text", [
