@@ -16,6 +16,7 @@ sources += files(
   'patterns.c',
   'sort.c',
   'stack_end.c',
+  'sparse.c',
   'staged_file.c',
   'strings.c',
   'table.c',

@@ -1,5 +1,6 @@
 /* The Firefox Profiler's processed format. The profiler upgrades older versions as it loads them.
  */
+#include "base/clock.h"
 #include "base/sort.h"
 #include "export/firefox_tables.h"
 #include "export/format.h"
@@ -10,7 +11,7 @@
 #define PROCESSED_VERSION 60
 #define GECKO_VERSION 32
 #define DEFAULT_INTERVAL 1000000 /* In nanoseconds. */
-#define INTERVAL_GAPS 1001	 /* How many gaps the interval is estimated from. */
+#define INTERVAL_SPANS 1001	 /* How many it is estimated from. */
 
 static const char *const categories[][2] = {
 	[LABEL_USER] = { "User", "yellow" },	     [LABEL_INLINED] = { "Inlined", "lightblue" },
@@ -35,23 +36,51 @@ struct firefox {
 	VECTOR(struct sample_row) rows; /* Of the thread at hand. */
 };
 
-/* The median gap between a thread's samples. */
-static uint64_t find_interval(const struct thread_timelines *threads)
+/*
+ * A clock's period is its interval. Any other fixed period takes a time that only the gaps between
+ * samples show, and only the short ones: a thread is not sampled while it sleeps.
+ */
+static uint64_t estimate_interval(const struct thread_timelines *threads,
+				  const struct profile_event *event)
 {
-	uint64_t gaps[INTERVAL_GAPS];
+	bool is_clock = event->counts_time;
+	uint64_t spans[INTERVAL_SPANS];
 	size_t count = 0;
 
 	vector_for_each(thread, &threads->all) {
-		const struct timed_sample **timed_samples = (*thread)->timed_samples.items;
+		const struct timed_sample **timed = (*thread)->timed_samples.items;
 
-		for (size_t i = 1; i < (*thread)->timed_samples.count && count < INTERVAL_GAPS;
+		for (size_t i = 0; i < (*thread)->timed_samples.count && count < INTERVAL_SPANS;
 		     i++) {
-			if (timed_samples[i]->time > timed_samples[i - 1]->time)
-				gaps[count++] = timed_samples[i]->time - timed_samples[i - 1]->time;
+			if (is_clock && timed[i]->period)
+				spans[count++] = timed[i]->period;
+			else if (!is_clock && i && timed[i]->time > timed[i - 1]->time)
+				spans[count++] = timed[i]->time - timed[i - 1]->time;
 		}
 	}
-	sort_by_leading_u64(gaps, count, sizeof(gaps[0]));
-	return count ? gaps[count / 2] : DEFAULT_INTERVAL;
+	sort_by_leading_u64(spans, count, sizeof(spans[0]));
+	return count ? spans[is_clock ? count / 2 : count / 10] : DEFAULT_INTERVAL;
+}
+
+/* The time between the samples of a thread that runs. */
+static uint64_t find_interval(const struct thread_timelines *threads,
+			      const struct profile_event *event)
+{
+	if (event->is_thread_time)
+		return DEFAULT_INTERVAL;
+	return event->frequency ? MAX(NANOSECONDS_PER_SECOND / event->frequency, 1)
+				: estimate_interval(threads, event);
+}
+
+/* The time of day at the timeline's zero. */
+static void write_start(struct json *json, const struct profile_host *host)
+{
+	json_milliseconds(json_key(json, "startTime"), host->started_at);
+	if (host->is_start_estimated)
+		json_raw(json,
+			 "\"extra\":[{\"label\":\"reperf\",\"entries\":[{\"label\":\"Start time\","
+			 "\"format\":\"string\",\"value\":\"estimated from the file's time; "
+			 "perf record -k mono notes the exact one\"}]}]");
 }
 
 static void write_categories(struct json *json, bool has_waits)
@@ -82,11 +111,11 @@ static void write_meta(struct firefox *firefox)
 	json_string(json_key(json, "product"), product);
 	json_string(json_key(json, "oscpu"), system);
 	json_string(json_key(json, "abi"), machines ?: "");
-	json_milliseconds(json_key(json, "interval"), job->source.event->is_thread_time
-							      ? DEFAULT_INTERVAL
-							      : find_interval(&firefox->threads));
+	json_milliseconds(json_key(json, "interval"),
+			  find_interval(&firefox->threads, job->source.event));
+	write_start(json, firefox->profile->hosts.items[0]);
 	json_raw(json,
-		 "\"importedFrom\":\"reperf " REPERF_VERSION "\",\"startTime\":0,"
+		 "\"importedFrom\":\"reperf " REPERF_VERSION "\","
 		 "\"processType\":0,\"stackwalk\":1,\"symbolicated\":true,\"markerSchema\":[],"
 		 "\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true");
 	if (job->source.event->counts_time)

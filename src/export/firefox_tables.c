@@ -115,10 +115,20 @@ static uint64_t library_of(struct table_writer *writer, const struct profile_bin
 	return number - 1;
 }
 
-/* The profiler keeps addresses in 32 signed bits, which leaves out the kernel's and a JIT's. */
-static uint64_t library_address(uint64_t address)
+/*
+ * Addresses count from the library's first segment. The profiler keeps them in 32 signed bits,
+ * which leaves out the kernel's and a JIT's.
+ */
+static uint64_t library_address(const struct profile_binary *binary, uint64_t address)
 {
-	return address <= INT32_MAX ? address : NONE;
+	return address - binary->base_address <= INT32_MAX ? address - binary->base_address : NONE;
+}
+
+static uint64_t frame_address(const struct location *location)
+{
+	if (location->has_address)
+		return library_address(location->binary, location->address);
+	return location->offset <= INT32_MAX ? location->offset : NONE;
 }
 
 static void write_stack_table(const struct prefix_tree *tree, struct json *json)
@@ -145,13 +155,15 @@ static void write_native_symbols(struct table_writer *writer)
 
 	vector_for_each(item, &writer->tables->profile->symbols) {
 		const struct profile_symbol *symbol = *item;
-		bool is_listed = library_address(symbol->end) != NONE;
+		uint64_t start = library_address(symbol->binary, symbol->start);
+		bool is_listed =
+			start != NONE && library_address(symbol->binary, symbol->end) != NONE;
 
 		writer->native_symbols[symbol->id] = is_listed ? names.cells.count : NONE;
 		if (!is_listed)
 			continue;
 		column_add(&libraries, library_of(writer, symbol->binary));
-		column_add(&addresses, symbol->start);
+		column_add(&addresses, start);
 		column_add(&names, string_table_add(&writer->strings, symbol->function->name));
 		column_add(&sizes, symbol->end - symbol->start);
 	}
@@ -184,14 +196,13 @@ static void add_frames(struct table_writer *writer, const struct location *locat
 		       struct frame_columns *columns)
 {
 	const struct labels *labels = &writer->tables->labels;
-	uint64_t address = location->has_address ? location->address : location->offset;
 	const struct level *real = location_real_level(location);
 
 	for (uint32_t depth = 0; depth < location->level_count; depth++) {
 		const struct level *level = real - depth;
 		uint32_t label = labels->of_function[level->function->id];
 
-		column_add(&columns->addresses, library_address(address));
+		column_add(&columns->addresses, frame_address(location));
 		column_add(&columns->depths, depth);
 		/* The profiler has a badge of its own for inlined frames. */
 		column_add(&columns->categories,

@@ -7,7 +7,7 @@ const struct export_format export_formats[] = {
 	{ "folded", { ".folded", ".collapsed" }, FORMAT_HOLDS_ONE_EVENT,
 	  { "weight", "reverse", "mark-kinds" }, .write = folded_write },
 	{ "svg", { ".svg", ".svgz" }, FORMAT_HOLDS_ONE_EVENT,
-	  { "weight", "reverse", "title", "baseline" }, .write = svg_write },
+	  { "weight", "reverse", "title", "baseline", "merge-rare-threads" }, .write = svg_write },
 	{ "pprof", { ".pprof", ".pb", ".prof" }, FORMAT_IS_COMPRESSED, { 0 }, .write = pprof_write },
 	{ "speedscope", { ".speedscope.json", ".speedscope" },
 	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE, { "weight", "title" }, .write = speedscope_write },

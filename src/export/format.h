@@ -19,7 +19,7 @@ struct export_job {
 	bool is_of_set; /* Of a folder, a pattern or a list, so samples say where they are from. */
 	enum name_detail detail;
 	bool counts_samples; /* Rather than adding their periods. */
-	bool is_reversed, marks_kinds;
+	bool is_reversed, marks_kinds, merges_rare_threads;
 	struct annotator_options annotation;
 	bool includes_source;
 	struct sink *sink;

@@ -23,6 +23,8 @@
 #define SHADE_COUNT 4
 /* Frames below this share of the whole are left out: browsers crawl with too many elements. */
 #define SMALLEST_SHARE 0.0001
+/* The heading says so if more than this share of the stacks lose frames that way. */
+#define NOTABLE_OMISSION 0.5
 
 struct graph {
 	const struct export_job *job;
@@ -31,6 +33,7 @@ struct graph {
 	uint64_t total;
 	uint32_t max_depth;
 	bool omits_frames;
+	uint64_t cut_short; /* The weight of the stacks that lose frames. */
 
 	/* Of a differential graph. */
 	uint64_t *old_totals; /* By node. */
@@ -92,6 +95,7 @@ static void measure(struct graph *graph)
 	for (uint32_t i = 0; i < graph->flame->nodes.count; i++) {
 		if (!is_drawn(graph, i)) {
 			graph->omits_frames = true;
+			graph->cut_short += graph->flame->nodes.items[i].self;
 			continue;
 		}
 		graph->max_depth = MAX(graph->max_depth, graph->flame->nodes.items[i].depth);
@@ -255,6 +259,9 @@ static void add_heading(const struct graph *graph)
 	add_weight(graph, graph->total);
 	if (job->is_reversed)
 		buffer_add_text(text, "; each function is above its callers");
+	if (share_of(graph->cut_short, graph->total) > NOTABLE_OMISSION)
+		buffer_format(text, "; %.0f%% ends in frames too narrow to draw",
+			      100 * share_of(graph->cut_short, graph->total));
 	if (graph->old_totals) {
 		buffer_add_text(text, "; coloured by the change in share since ");
 		add_xml_name(text, job->baseline.profile->name, SIZE_MAX);
@@ -293,6 +300,7 @@ static struct flame *build_flame(const struct export_job *job, const struct expo
 {
 	struct flame_options options = { .event = source->event->id,
 					 .counts_samples = job->counts_samples,
+					 .merges_rare_threads = job->merges_rare_threads,
 					 .is_reversed = job->is_reversed,
 					 .matching = job->baseline.profile ? MATCH_STEM
 									   : MATCH_NAME_AND_PLACE };

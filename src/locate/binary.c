@@ -143,6 +143,21 @@ char *binary_doubt(struct binary *binary, const char **remedy)
 	return doubt_file(&state->sought, &state->evidence, image_elf(state->image), remedy);
 }
 
+uint64_t binary_base_address(struct binary *binary)
+{
+	const struct elf_segment *first = NULL;
+	const struct elf_file *elf;
+
+	if (binary->packed)
+		return binary->packed->base_address;
+	if (binary_is_kernel(binary) || !binary_was_sought(binary))
+		return 0;
+	elf = image_elf(binary->state->image ?: binary->state->debug_file);
+	if (elf)
+		first = elf_find_segment(elf, PT_LOAD);
+	return first ? first->address : 0;
+}
+
 bool binary_is_go(struct binary *binary)
 {
 	if (binary->packed)

@@ -52,6 +52,8 @@ bool binary_needs_pin(struct binary *binary);
 char *binary_doubt(struct binary *binary, const char **remedy);
 /* Differs between binaries of one path and build id whose addresses may not mean the same. */
 uint64_t binary_edition(struct binary *binary);
+/* The address of its first loaded segment. 0 if it has no file yet, and for the kernel's code. */
+uint64_t binary_base_address(struct binary *binary);
 bool binary_is_go(struct binary *binary);
 bool binary_is_rust(struct binary *binary);
 /* Whether it has source lines only because the options want the kernel's. */

@@ -114,10 +114,14 @@ static void read_all(struct file_history *history)
 	struct history_reader reader = { .history = history };
 	struct recording *recording;
 	struct record record;
-	struct error ignored;
+	struct error err;
 
-	if (!history->path || !recording_open(history->path, NULL, &recording, &ignored))
+	if (!history->path)
 		return;
+	if (!recording_open(history->path, NULL, &recording, &err)) {
+		notes_keep_exhaustion(history->notes, &err);
+		return;
+	}
 	for (size_t count = 1; recording_next(recording, true, &record) == READ_RECORD; count++) {
 		read_record(&reader, &record);
 		if (count % RECORDS_PER_RELEASE == 0)

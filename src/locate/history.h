@@ -6,6 +6,7 @@
 
 #include <sys/stat.h>
 
+#include "base/notes.h"
 #include "base/once.h"
 #include "base/strings.h"
 #include "locate/identity.h"
@@ -19,6 +20,7 @@ struct file_fate {
 /* Set path, or leave it NULL for a recording that cannot be read twice. Any thread may ask. */
 struct file_history {
 	char *path;
+	struct notes *notes; /* Gets the failure if a resource runs out. */
 	struct once reading;
 	struct table files;
 	struct string_set paths;

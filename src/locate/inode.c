@@ -30,7 +30,7 @@ static bool is_same_when_mapped(int fd, const struct mapped_inode *mapped)
 
 	if (page == MAP_FAILED)
 		return false;
-	is_same = running_mapping_at(getpid(), (uintptr_t)page, &own) &&
+	is_same = running_mapping_at(getpid(), (uintptr_t)page, &own, NULL) &&
 		  own.file.device == mapped->device && own.file.inode == mapped->inode;
 	munmap(page, 1);
 	return is_same;

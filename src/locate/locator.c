@@ -26,6 +26,7 @@ void locator_start(struct locator *locator)
 	if (recording && !recording->is_packed &&
 	    (recording->is_directory || file_is_regular(recording->path)))
 		locator->history.path = must_strdup(recording->path);
+	locator->history.notes = locator->notes;
 }
 
 void locator_free(struct locator *locator)

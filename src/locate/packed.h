@@ -23,8 +23,8 @@ struct packed_binary {
 	bool was_sought;
 	enum binary_status status;
 	const char *problem, *doubt, *doubt_remedy;
-	uint64_t edition;
 	bool is_go, is_rust, has_lines_on_request;
+	uint64_t edition, base_address;
 	const struct packed_name *names; /* By offset, then kind. */
 	size_t name_count;
 };

@@ -19,17 +19,20 @@ char *pinned_file_place(const struct binary_identity *identity, uint64_t number)
 	return must_format(".pinned/%" PRIu64 "/%s", number, path_base_name(path));
 }
 
-static bool read_pin(const struct binary_identity *identity, const char *root, char **path)
+static bool read_pin(const struct sought *sought, const char *root, char **path)
 {
+	const struct binary_identity *identity = sought->identity;
 	AUTO_FREE char *place = pin_place(identity);
 	AUTO_FREE char *pin = must_format("%s/%s", root, place);
 	struct text_file text;
-	struct error ignored;
+	struct error err;
 	const char *line;
 	uint64_t number;
 
-	if (!file_is_regular(pin) || !text_file_read(pin, &text, &ignored))
+	if (!file_is_regular(pin))
 		return false;
+	if (!text_file_read(pin, &text, &err))
+		return notes_keep_exhaustion(sought->locator->notes, &err);
 	line = text_file_line(&text);
 	if (line && string_to_number(line, &number)) {
 		AUTO_FREE char *file = pinned_file_place(identity, number);
@@ -44,7 +47,7 @@ bool pin_find(const struct sought *sought, char **path)
 {
 	*path = NULL;
 	vector_for_each(root, &sought->locator->roots) {
-		if (sought->identity->file.inode && read_pin(sought->identity, *root, path))
+		if (sought->identity->file.inode && read_pin(sought, *root, path))
 			return true;
 	}
 	return false;

@@ -10,12 +10,15 @@
 
 #define INNER_PIDS "NStgid:"
 
-static bool read_entry(int32_t pid, const char *name, struct text_file *out)
+static bool read_entry(int32_t pid, const char *name, struct text_file *out, struct notes *notes)
 {
 	AUTO_FREE char *path = must_format("/proc/%d/%s", pid, name);
-	struct error ignored;
+	struct error err;
 
-	return text_file_read(path, out, &ignored);
+	if (text_file_read(path, out, &err))
+		return true;
+	notes_keep_exhaustion(notes, &err);
+	return false;
 }
 
 static uint64_t hash_name(const char *path)
@@ -43,13 +46,14 @@ static bool parse_mapping(char *line, uint64_t address, struct running_mapping *
 	return true;
 }
 
-bool running_mapping_at(int32_t pid, uint64_t address, struct running_mapping *out)
+bool running_mapping_at(int32_t pid, uint64_t address, struct running_mapping *out,
+			struct notes *notes)
 {
 	struct text_file maps;
 	bool is_found = false;
 
 	*out = (struct running_mapping){ 0 };
-	if (!read_entry(pid, "maps", &maps))
+	if (!read_entry(pid, "maps", &maps, notes))
 		return false;
 	for (char *line; !is_found && (line = text_file_line(&maps));)
 		is_found = parse_mapping(line, address, out);
@@ -57,7 +61,8 @@ bool running_mapping_at(int32_t pid, uint64_t address, struct running_mapping *o
 	return is_found;
 }
 
-enum whereabouts running_whereabouts(int32_t pid, uint64_t address, const char *path)
+enum whereabouts running_whereabouts(int32_t pid, uint64_t address, const char *path,
+				     struct notes *notes)
 {
 	static const char *const views[] = { "root", "ns/mnt", "ns/pid" };
 	struct running_mapping mapping;
@@ -74,7 +79,8 @@ enum whereabouts running_whereabouts(int32_t pid, uint64_t address, const char *
 	}
 	if (!differs)
 		return PROCESS_ON_HOST;
-	return running_mapping_at(pid, address, &mapping) && mapping.name_hash == hash_name(path)
+	return running_mapping_at(pid, address, &mapping, notes) &&
+			       mapping.name_hash == hash_name(path)
 		       ? PROCESS_IN_CONTAINER
 		       : PROCESS_GONE;
 }
@@ -84,12 +90,12 @@ char *running_root(int32_t pid)
 	return must_format("/proc/%d/root", pid);
 }
 
-int32_t running_inner_pid(int32_t pid)
+int32_t running_inner_pid(int32_t pid, struct notes *notes)
 {
 	struct text_file status;
 	uint64_t inner = 0;
 
-	if (!read_entry(pid, "status", &status))
+	if (!read_entry(pid, "status", &status, notes))
 		return 0;
 	for (char *line; (line = text_file_line(&status));) {
 		if (string_starts_with(line, INNER_PIDS "\t"))
@@ -99,12 +105,12 @@ int32_t running_inner_pid(int32_t pid)
 	return (int32_t)inner;
 }
 
-char *running_mapped_file(int32_t pid, uint64_t address)
+char *running_mapped_file(int32_t pid, uint64_t address, struct notes *notes)
 {
 	struct running_mapping mapping;
 	char *path;
 
-	if (!running_mapping_at(pid, address, &mapping))
+	if (!running_mapping_at(pid, address, &mapping, notes))
 		return NULL;
 	path = must_format("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, pid, mapping.start,
 			   mapping.end);

@@ -69,9 +69,9 @@ void search_symfs(struct path_list *list, const struct locator *locator, const c
 
 /* A map file is named by the pid that the process has in there. */
 static void search_container(struct path_list *list, const struct binary_identity *identity,
-			     const char *path)
+			     const char *path, struct notes *notes)
 {
-	int32_t pid = identity->is_jitdump ? 0 : running_inner_pid(identity->pid);
+	int32_t pid = identity->is_jitdump ? 0 : running_inner_pid(identity->pid, notes);
 
 	if (identity->is_jitdump)
 		path_list_add(list, "%s%s", identity->root, path);
@@ -91,7 +91,7 @@ void search_runtime_file(struct path_list *list, const struct sought *sought)
 		vector_push(&list->paths, pinned);
 	search_symfs(list, locator, path);
 	if (identity->root)
-		search_container(list, identity, path);
+		search_container(list, identity, path, locator->notes);
 	path_list_add(list, "%s/%s", folder, path_base_name(path));
 	/* Elsewhere, a file of this name belongs to another process that had the same pid. */
 	if (locator->is_local && inode_compare(&identity->file, path) != INODE_ELSEWHERE)

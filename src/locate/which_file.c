@@ -107,7 +107,7 @@ static void try_process(const struct inquiry *inquiry)
 
 	if (inquiry->found->image || !inquiry->locator->is_local || inquiry->match == INODE_SAME)
 		return;
-	path = running_mapped_file(identity->pid, identity->first_address);
+	path = running_mapped_file(identity->pid, identity->first_address, inquiry->locator->notes);
 	if (path && inode_compare(&identity->file, path) == INODE_SAME) {
 		try_proven(inquiry, path);
 	} else if (path && identity->build_id.size) {

@@ -3,11 +3,24 @@
 #include "base/sort.h"
 #include "model/report/prefix_tree.h"
 
+/* A thread is rare below this share, about a pixel. Those are merged if they reach the second. */
+#define RARE_SHARE 0.001
+#define MERGED_SHARE 0.01
+
+struct thread_weight {
+	uint64_t weight;
+	bool is_merged;
+};
+
 struct flame_builder {
 	struct flame *flame;
 	struct prefix_tree tree;
 	struct label_path path;
 	VECTOR(uint64_t) self; /* By node. */
+	struct table
+		threads; /* Of struct thread_weight, by name; empty unless rare ones are merged. */
+	struct arena arena;
+	const char *merged_name;
 };
 
 static void drop_inlined(const struct labels *labels, struct label_path *path)
@@ -21,12 +34,75 @@ static void drop_inlined(const struct labels *labels, struct label_path *path)
 	path->ids.count = kept;
 }
 
+static bool is_counted(const struct flame_options *options, const struct tally *tally)
+{
+	return tally->event == options->event && !tally->is_filtered &&
+	       (!options->accepts || options->accepts(options->context, tally));
+}
+
+static uint64_t weight_of(const struct flame_options *options, const struct tally *tally)
+{
+	return options->counts_samples ? tally->samples : tally->period;
+}
+
+/* Gives the weight of all. */
+static uint64_t weigh_threads(struct flame_builder *builder, const struct profile *profile)
+{
+	const struct flame_options *options = &builder->flame->options;
+	uint64_t total = 0;
+
+	vector_for_each(tally, &profile->tallies) {
+		uintptr_t name = (uintptr_t)profile->tasks.items[tally->task]->comm;
+		struct thread_weight *thread = table_get(&builder->threads, name);
+
+		if (!is_counted(options, tally))
+			continue;
+		if (!thread) {
+			thread = ARENA_NEW(&builder->arena, struct thread_weight);
+			table_put(&builder->threads, name, thread);
+		}
+		thread->weight += weight_of(options, tally);
+		total += weight_of(options, tally);
+	}
+	return total;
+}
+
+static void merge_rare_threads(struct flame_builder *builder, const struct profile *profile)
+{
+	double total = (double)weigh_threads(builder, profile);
+	AUTO_FREE char *name = NULL;
+	uint64_t weight = 0;
+	size_t count = 0;
+
+	table_for_each(slot, &builder->threads) {
+		struct thread_weight *thread = slot->item;
+
+		thread->is_merged = (double)thread->weight < RARE_SHARE * total;
+		weight += thread->is_merged ? thread->weight : 0;
+		count += thread->is_merged;
+	}
+	if ((double)weight < MERGED_SHARE * total) {
+		table_free(&builder->threads);
+		return;
+	}
+	name = must_format("[%zu rare thread names]", count);
+	builder->merged_name = arena_strdup(&builder->flame->labels.arena, name);
+}
+
+static const char *thread_name(const struct flame_builder *builder, const struct tally *tally)
+{
+	const char *name = builder->flame->labels.profile->tasks.items[tally->task]->comm;
+	const struct thread_weight *thread = table_get(&builder->threads, (uintptr_t)name);
+
+	return thread && thread->is_merged ? builder->merged_name : name;
+}
+
 static void add_tally(struct flame_builder *builder, const struct tally *tally)
 {
 	struct labels *labels = &builder->flame->labels;
 	const struct flame_options *options = &builder->flame->options;
-	const char *thread = labels->profile->tasks.items[tally->task]->comm;
-	uint64_t weight = options->counts_samples ? tally->samples : tally->period;
+	const char *thread = thread_name(builder, tally);
+	uint64_t weight = weight_of(options, tally);
 	uint32_t node = PREFIX_ROOT;
 	size_t depth;
 
@@ -141,15 +217,18 @@ struct flame *flame_build(const struct profile *profile, const struct flame_opti
 	flame->options = *options;
 	labels_init(&flame->labels, profile, options->matching);
 	prefix_tree_init(&builder.tree);
+	if (options->with_threads && options->merges_rare_threads)
+		merge_rare_threads(&builder, profile);
 	vector_for_each(tally, &profile->tallies) {
-		if (tally->event == options->event && !tally->is_filtered &&
-		    (!options->accepts || options->accepts(options->context, tally)))
+		if (is_counted(options, tally))
 			add_tally(&builder, tally);
 	}
 	make_nodes(&builder);
 	prefix_tree_free(&builder.tree);
 	vector_free(&builder.path.ids);
 	vector_free(&builder.self);
+	table_free(&builder.threads);
+	arena_free(&builder.arena);
 	link_children(flame);
 	place_children(flame);
 	return flame;

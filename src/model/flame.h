@@ -10,7 +10,9 @@ struct flame_options {
 	uint32_t event;
 	bool counts_samples; /* Rather than adding their periods. */
 	bool with_threads;   /* Each stack starts with its thread's name. */
-	bool is_reversed;    /* Leaves come first, then their callers. */
+	/* Names too rare to be seen share one frame, if together they are enough to matter. */
+	bool merges_rare_threads;
+	bool is_reversed; /* Leaves come first, then their callers. */
 	bool hides_inlined;
 	enum label_matching matching;
 	/* Chooses among the event's unfiltered tallies. NULL takes them all. */

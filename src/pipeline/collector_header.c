@@ -1,6 +1,9 @@
 /* What a profile takes from a recording's header and from the filters. */
 #include "pipeline/collector.h"
 
+#include "base/clock.h"
+#include "perfdata/wall_clock.h"
+
 static enum event_scope scope_of(const struct event_attr *attr)
 {
 	if (attr->type == EVENT_HARDWARE || attr->type == EVENT_SOFTWARE ||
@@ -84,10 +87,28 @@ struct profile *profile_describe(const struct session *session)
 	return profile;
 }
 
+static void find_start(struct profile_host *host, const struct recording_info *info)
+{
+	struct wall_clock clock;
+
+	if (host->first_time > host->last_time)
+		return;
+	host->is_start_estimated = !wall_clock_read(info, &clock);
+	/* The recorder closes the file soon after its last sample. */
+	if (host->is_start_estimated) {
+		clock.wall_time = (uint64_t)info->modified_at * NANOSECONDS_PER_SECOND;
+		clock.sample_time = MAX(info->last_sample_time, host->last_time);
+	}
+	host->started_at = clock.wall_time + host->first_time - clock.sample_time;
+	if ((int64_t)host->started_at < 0)
+		host->started_at = 0;
+}
+
 void profile_complete_header(struct profile *profile, const struct session *session)
 {
 	const struct record_counts *counts = recording_counts(session->recording);
 
+	find_start(profile->hosts.items[0], session->info);
 	add_new_events(profile, session);
 	for (size_t i = 0; i < session->info->events.count; i++)
 		profile->events.items[i]->recorded_samples = counts->by_event[i].samples;

@@ -104,6 +104,7 @@ static void add_binary(struct namer *namer, struct binary *binary)
 					 .name = profile_string(profile, binary->name),
 					 .path = profile_string(profile, binary->identity.path),
 					 .build_id = binary->identity.build_id,
+					 .base_address = binary_base_address(binary),
 					 .edition = binary_edition(binary),
 					 .recording = profile->recordings.items[0],
 					 .mapped_index = (uint32_t)binary->index };

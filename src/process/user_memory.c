@@ -34,8 +34,8 @@ void user_memory_exec(struct user_memory *memory)
 static void seek_root(struct user_memory *memory, struct binary_set *binaries,
 		      const struct record *record)
 {
-	enum whereabouts whereabouts =
-		running_whereabouts(record->pid, record->mmap.start, record->mmap.path);
+	enum whereabouts whereabouts = running_whereabouts(
+		record->pid, record->mmap.start, record->mmap.path, binaries->locator.notes);
 
 	memory->has_sought_root = true;
 	if (whereabouts == PROCESS_ON_HOST)

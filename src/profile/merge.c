@@ -115,7 +115,11 @@ static struct profile_host *merge_host(struct merger *merger, struct profile_hos
 		if (host->name)
 			table_insert(&merger->index->hosts, hash_host(host), host);
 	}
-	host->first_time = MIN(host->first_time, wanted.first_time);
+	if (wanted.first_time < host->first_time) {
+		host->first_time = wanted.first_time;
+		host->started_at = wanted.started_at;
+		host->is_start_estimated = wanted.is_start_estimated;
+	}
 	host->last_time = MAX(host->last_time, wanted.last_time);
 	return host;
 }

@@ -26,8 +26,10 @@ struct profile_host {
 	const char *name;    /* NULL if not recorded; such a host is never the same as another. */
 	const char *machine; /* `uname -m`; NULL if unknown. */
 	bool big_endian;
-	uint64_t first_time,
-		last_time; /* Of its samples. first_time is the larger if it has none. */
+	/* Of its samples. first_time is the larger if it has none. */
+	uint64_t first_time, last_time;
+	uint64_t started_at;	 /* first_time in nanoseconds since 1970; 0 if unknown. */
+	bool is_start_estimated; /* From when the file was written. */
 };
 
 struct profile_recording {
@@ -86,7 +88,8 @@ struct profile_binary {
 	const char *name; /* The short one that reports show. */
 	const char *path;
 	struct build_id build_id;
-	uint64_t edition; /* Differs where the rest is equal, but the addresses may not be. */
+	uint64_t base_address; /* Where it is linked to start; 0 for most libraries. */
+	uint64_t edition;      /* Differs where the rest is equal, but the addresses may not be. */
 	/* The first binary of this name in an earlier recording, or itself. */
 	const struct profile_binary *namesake;
 	/* The first recording that had it, and its index among all that this one mapped. */

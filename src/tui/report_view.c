@@ -139,7 +139,7 @@ bool browser_show_report(struct annotator *annotator, const struct browser_optio
 	screen_close(&view.screen);
 	outline_free(&view.outline);
 	code_view_free(&view.code);
-	vector_free(&view.sections.all);
+	sections_free(&view.sections);
 	free(view.filter);
 	return true;
 }

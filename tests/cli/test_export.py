@@ -2,6 +2,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import zlib
@@ -9,10 +10,12 @@ from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
+from support.binaries import tool
 from support.exports import (FOREIGN, FORMATS, HOSTILE, MARKUP, SPELLED, Program, export, hostile,
                              report_totals, two_events)
 from support.program import ARCHITECTURES, FIXTURES, run, tiny
-from support.synthetic import DEFAULT_FIELDS, KERNEL, MODE_KERNEL, USER, Field, Recording
+from support.programs import symbols
+from support.synthetic import DEFAULT_FIELDS, HARDWARE, KERNEL, MODE_KERNEL, USER, Feature, Field, Recording
 
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -304,3 +307,58 @@ def test_the_page_takes_annotates_options_and_says_when_it_has_no_code():
     page = ["export", *tiny("x86_64"), "--format", "html"]
     assert "%eax" in run(*page).stdout and "%eax" not in run(*page, "-M", "intel").stdout
     assert "no source or assembly: cannot run /absent" in run(*page, "--objdump", "/absent").stderr
+
+
+def test_svg_merges_thread_names_that_are_too_rare_to_see(tmp_path):
+    program = Program()
+    for pid in range(1, 12001):
+        program.recording.comm(pid, f"job-{pid}")
+        program.sample("main work", 1, pid)
+    program.recording.comm(20000, "busy")
+    program.sample("main rest", 3000, 20000)
+    arguments = program.write(tmp_path / "perf.data")
+    weights = {path: int(frame.get("data-weight")) for path, frame in svg_frames(*arguments).items()}
+    assert weights["all;[12000 rare thread names];main;work"] == 12000 and weights["all;busy;main;rest"] == 3000
+    assert "80% ends in frames too narrow to draw" in text("svg", *arguments, "--no-merge-rare-threads")
+
+
+def firefox_meta(recording, path):
+    os.utime(recording.write(path), (1_700_000_000, 1_700_000_000))
+    return json.loads(text("firefox", "-i", path))["meta"]
+
+
+@pytest.mark.parametrize("event, interval", [({"freq": 1, "period": 500, "type": HARDWARE}, 2),
+                                             ({"period": 250_000}, 0.25),
+                                             ({"period": 250_000, "type": HARDWARE}, 3)])
+def test_firefox_interval_is_that_of_a_running_thread(tmp_path, event, interval):
+    recording = Recording()
+    recording.add_event("event", **event)
+    for gap in [3, 43, 43, 43] * 10:
+        recording.sample(1, 0x1000, period=250_000, time=recording.newest_time + gap * 10**6)
+    assert firefox_meta(recording, tmp_path / "data")["interval"] == interval
+
+
+def test_firefox_start_time_is_the_clocks_or_marked_as_an_estimate(tmp_path):
+    recording = Recording()
+    recording.sample(1, 0x1000, time=5 * 10**9)
+    recording.sample(1, 0x1000, time=7 * 10**9)
+    meta = firefox_meta(recording, tmp_path / "data")
+    assert meta["startTime"] == 1_699_999_998_000 and "estimated" in meta["extra"][0]["entries"][0]["value"]
+    recording.features[Feature.CLOCK_DATA] = recording.pack("IIQQ", 1, 1, 1_600_000_000 * 10**9, 4 * 10**9)
+    meta = firefox_meta(recording, tmp_path / "data")
+    assert meta["startTime"] == 1_600_000_001_000 and "extra" not in meta
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "mips64el"])
+def test_firefox_addresses_count_from_the_first_segment(arch, tmp_path):
+    program = FIXTURES / arch / "symfs/opt/demo/tiny"
+    base = int(re.search(r"LOAD +\w+ (\w+)", tool("readelf", "-lW", program))[1], 16)
+    run("pack", *tiny(arch), "-o", tmp_path / "pack")
+    for arguments in tiny(arch), ["-i", tmp_path / "pack"]:
+        shared = json.loads(text("firefox", *arguments))["shared"]
+        native, frames = shared["nativeSymbols"], shared["frameTable"]
+        leaf = native["name"].index(shared["stringArray"].index("leaf"))
+        assert base and native["address"][leaf] == symbols(program)["leaf"] - base
+        offsets = [address - native["address"][leaf]
+                   for address, symbol in zip(frames["address"], frames["nativeSymbol"]) if symbol == leaf]
+        assert offsets and 0 <= min(offsets) <= max(offsets) < native["functionSize"][leaf]

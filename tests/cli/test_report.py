@@ -345,3 +345,15 @@ def test_a_recording_without_samples(tmp_path):
 def test_bad_options(small, args, complaint):
     result = run("report", *small, *args.split(), status=None)
     assert result.returncode > 0 and complaint in result.stderr and not result.stdout
+
+
+def test_each_of_thousands_of_events_has_its_own_table(tmp_path):
+    recording = Recording()
+    events = [recording.add_event(f"e{number}", config=number) for number in range(3000)]
+    for turn in range(2):
+        for number, event in enumerate(events):
+            recording.sample(1, 0x1000 + 8 * number + turn, event=event, period=number + 1)
+    text = run("report", "--stdio", "-i", recording.write(tmp_path / "data"), "--sort", "sym").stdout
+    tables = re.findall(r"event 'e(\d+)'\n# Event count \(approx.\): (\d+)\n(?:#.*\n)*((?: .*\n)+)", text)
+    assert [(int(number), int(count), rows.count("50.00%")) for number, count, rows in tables] == [
+        (number, 2 * (number + 1), 2) for number in range(3000)]

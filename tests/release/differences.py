@@ -6,7 +6,7 @@ from dataclasses import dataclass
 # For each view for people, the flags that turn off what it has come to do by default. This build
 # must draw the release's stacks with them, and the release's totals without them.
 NEW_DEFAULTS_OFF = {
-    "svg": [],
+    "svg": ["--no-merge-rare-threads"],
     "firefox": [],
     "speedscope": [],
     "html": [],

@@ -73,6 +73,7 @@ static bool read_options(const struct arguments *args, const struct export_forma
 		.detail = arguments_flag(args, "inline", true) ? NAME_INLINES : NAME_SYMBOL,
 		.counts_samples = string_equals(weight, "samples"),
 		.is_reversed = arguments_flag(args, "reverse", false),
+		.merges_rare_threads = arguments_flag(args, "merge-rare-threads", true),
 		.marks_kinds = arguments_flag(args, "mark-kinds", false),
 		.includes_source = arguments_flag(args, "source", true),
 	};

@@ -12,7 +12,7 @@ static bool write_pack(struct analysis *analysis, const char *path, struct error
 	export_guard_access(&analysis->list, &out);
 	if ((!output_is_terminal(&out) ||
 	     error_usage(err, "a pack is not for a terminal; name a file with -o")) &&
-	    pack_inputs(&analysis->reader, &out, err))
+	    pack_inputs(&analysis->reader, &out, err) && notes_check(analysis->notes, err))
 		return output_finish(&out, err);
 	output_abandon(&out);
 	return false;

@@ -182,6 +182,8 @@ const struct option option_table[] = {
 	{ "event", 'e', FOR_EXPORT, VALUE("NAME"), "the event to export" },
 	{ "weight", 0, FOR_EXPORT, VALUE("period|samples"), "what a sample counts for" },
 	{ "reverse", 0, FOR_EXPORT, FLAG, "start stacks at their leaves (folded, svg)" },
+	{ "merge-rare-threads", 0, FOR_EXPORT, FLAG,
+	  "draw thread names too rare to see as one (svg; default)" },
 	{ "mark-kinds", 0, FOR_EXPORT, FLAG,
 	  "end kernel, inlined and JIT frames with _[k], _[i] and _[j] (folded)" },
 	{ "title", 0, FOR_EXPORT, VALUE("TEXT"), "the heading (default: the recording's name)" },

@@ -221,17 +221,17 @@ const char *kernel_kallsyms_path(struct kernel *kernel)
 
 const struct stored *kernel_running_kallsyms(struct kernel *kernel)
 {
-	struct error ignored;
-
 	if (once_begin(&kernel->reading_running)) {
+		struct error err = { 0 };
 		const struct stored *list =
 			is_running(kernel) && kernel->anchor_address
-				? kallsyms_read(&kernel->holder, HOST_KALLSYMS, &ignored)
+				? kallsyms_read(&kernel->holder, HOST_KALLSYMS, &err)
 				: NULL;
 
 		if (list &&
 		    kallsyms_address(list->value, kernel->anchor_symbol) == kernel->anchor_address)
 			kernel->running = list;
+		notes_keep_exhaustion(kernel->locator->notes, &err);
 		once_end(&kernel->reading_running);
 	}
 	return kernel->running;

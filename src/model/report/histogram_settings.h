@@ -3,6 +3,7 @@
 
 #include <regex.h>
 
+#include "model/report/sections.h"
 #include "model/report/sort_key.h"
 #include "pipeline/number_ranges.h"
 
@@ -18,6 +19,8 @@ struct histogram_settings {
 	struct key_list keys;
 	/* The events that share the rows, by index. The call graphs are the first one's. */
 	uint32_t first_event, event_count;
+	/* Optional: the section of these events, which saves a search for their tallies. */
+	const struct section *section;
 	uint32_t ordering_event; /* Counted from first_event. */
 
 	bool children; /* Callers get rows too. */

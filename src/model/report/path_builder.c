@@ -6,6 +6,7 @@
 #include "model/report/path_builder.h"
 
 #include "base/parallel.h"
+#include "base/sparse.h"
 
 #define PATHS_PER_JOB 256
 
@@ -308,7 +309,7 @@ uint32_t path_builder_add(struct path_builder *builder, const struct stack *stac
 	return builder->starts_by_stack[stack->id];
 }
 
-struct path_builder *path_builder_new(struct path_table *paths)
+struct path_builder *path_builder_new(struct path_table *paths, size_t stack_count)
 {
 	const struct profile *profile = paths->values.profile;
 	struct path_builder *builder = NEW(struct path_builder);
@@ -317,22 +318,22 @@ struct path_builder *path_builder_new(struct path_table *paths)
 		.paths = paths,
 		.profile = profile,
 		.settings = paths->values.settings,
-		.expansions = must_zalloc(profile->locations.count, sizeof(struct expansion)),
-		.starts_by_stack = must_zalloc(profile->stacks.count, sizeof(uint32_t)),
+		.expansions = sparse_alloc(profile->locations.count, sizeof(struct expansion)),
+		.starts_by_stack = sparse_alloc(profile->stacks.count, sizeof(uint32_t)),
 		.next_start = 1, /* Path 0 is the empty one. */
 	};
 	vector_reserve(&builder->segment_items, 1);
 	if (key_list_is_all(&paths->code_tuples.keys, SCOPE_FUNCTION))
 		builder->code_tuples_by_function =
-			must_zalloc(profile->functions.count, sizeof(uint32_t));
+			sparse_alloc(profile->functions.count, sizeof(uint32_t));
 	if (builder->settings->site_key == SITE_FUNCTION)
 		builder->sites_by_function =
-			must_zalloc(profile->functions.count, sizeof(uint32_t));
+			sparse_alloc(profile->functions.count, sizeof(uint32_t));
 	if (builder->code_tuples_by_function && builder->sites_by_function)
 		builder->segments_by_function =
-			must_zalloc(profile->functions.count, sizeof(uint32_t));
+			sparse_alloc(profile->functions.count, sizeof(uint32_t));
 	if (wants_paths(builder->settings))
-		table_reserve(&builder->known_paths, profile->stacks.count);
+		table_reserve(&builder->known_paths, stack_count);
 	/* These placeholders use up the numbers TUPLE_UNSELECTED and PATH_END. */
 	vector_push(&paths->code_tuples.all, NULL);
 	vector_push(&paths->sites, (struct site){ 0 });
@@ -377,11 +378,11 @@ void path_builder_finish(struct path_builder *builder)
 		     (builder->distinct_paths.count + PATHS_PER_JOB - 1) / PATHS_PER_JOB,
 		     write_paths, builder);
 
-	free(builder->expansions);
-	free(builder->code_tuples_by_function);
-	free(builder->sites_by_function);
-	free(builder->segments_by_function);
-	free(builder->starts_by_stack);
+	sparse_free(builder->expansions);
+	sparse_free(builder->code_tuples_by_function);
+	sparse_free(builder->sites_by_function);
+	sparse_free(builder->segments_by_function);
+	sparse_free(builder->starts_by_stack);
 	vector_free(&builder->segment_items);
 	vector_free(&builder->segments);
 	vector_free(&builder->distinct_paths);

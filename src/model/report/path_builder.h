@@ -6,7 +6,8 @@
 struct path_builder;
 
 /* The caller owns the result, which borrows paths. */
-struct path_builder *path_builder_new(struct path_table *paths);
+/* stack_count is about how many will be added. */
+struct path_builder *path_builder_new(struct path_table *paths, size_t stack_count);
 uint32_t path_builder_leaf_tuple(struct path_builder *builder, uint32_t location);
 /* Prefetches for path_builder_add(), and gives the hash that it takes. */
 uint64_t path_builder_prepare(struct path_builder *builder, const struct stack *stack);

@@ -1,5 +1,6 @@
 #include "model/report/path_table.h"
 
+#include "base/sparse.h"
 #include "model/report/path_builder.h"
 
 /* Tallies are merged a group at a time, so that their cache misses overlap. */
@@ -186,6 +187,17 @@ static void start_table(struct path_table *paths, const struct profile *profile,
 	}
 }
 
+/* Among thousands of events, each has only a few of the profile's. */
+static size_t expected_stacks(const struct profile *profile,
+			      const struct histogram_settings *settings)
+{
+	uint64_t samples = 0;
+
+	for (size_t i = 0; i < settings->event_count; i++)
+		samples += profile->events.items[settings->first_event + i]->recorded_samples;
+	return (size_t)MIN(samples, profile->stacks.count);
+}
+
 void path_table_build(struct path_table *paths, const struct profile *profile,
 		      const struct histogram_settings *settings)
 {
@@ -193,22 +205,31 @@ void path_table_build(struct path_table *paths, const struct profile *profile,
 		.paths = paths,
 		.profile = profile,
 		.settings = settings,
-		.parent_verdicts = must_zalloc(profile->functions.count, sizeof(uint8_t)),
+		.parent_verdicts = sparse_alloc(profile->functions.count, sizeof(uint8_t)),
 	};
+	size_t stack_count = expected_stacks(profile, settings);
+	size_t tally_count =
+		settings->section ? settings->section->tallies.count : profile->tallies.count;
 
 	start_table(paths, profile, settings);
 	if (key_list_is_all(&paths->sample_tuples.keys, SCOPE_THREAD))
-		builder.sample_tuples_by_task = must_zalloc(profile->tasks.count, sizeof(uint32_t));
-	table_reserve(&builder.merged, profile->stacks.count);
-	builder.path_builder = path_builder_new(paths);
-	vector_for_each(tally, &profile->tallies) {
+		builder.sample_tuples_by_task =
+			sparse_alloc(profile->tasks.count, sizeof(uint32_t));
+	table_reserve(&builder.merged, stack_count);
+	builder.path_builder = path_builder_new(paths, stack_count);
+	for (size_t i = 0; i < tally_count; i++) {
+		const struct tally *tally =
+			&profile->tallies
+				 .items[settings->section ? settings->section->tallies.items[i]
+							  : i];
+
 		if (counts(&builder, tally))
 			add_tally(&builder, tally);
 	}
 	merge_group(&builder);
 	path_builder_finish(builder.path_builder);
-	free(builder.parent_verdicts);
-	free(builder.sample_tuples_by_task);
+	sparse_free(builder.parent_verdicts);
+	sparse_free(builder.sample_tuples_by_task);
 	table_free(&builder.merged);
 }
 

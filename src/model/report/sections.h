@@ -12,11 +12,13 @@ enum grouping {
 struct section {
 	uint32_t first_event, event_count;
 	bool is_recorded_group;
+	VECTOR(uint32_t) tallies; /* The ids of its events' tallies, in order. */
 };
 
 struct sections {
 	VECTOR(struct section) all;
 };
 
-/* Those that have samples. The caller frees the vector. */
+/* Those that have samples. */
 struct sections sections_find(const struct profile *profile, enum grouping grouping);
+void sections_free(struct sections *sections);

@@ -7,6 +7,8 @@
 #include "text/event_heading.h"
 #include "text/report/layout.h"
 
+/* Starting threads for each of thousands of small sections would take longer than the work. */
+#define TALLIES_WORTH_THREADS 64
 #define PLAIN_LINES_PER_JOB 512
 /* More jobs in a round even out the threads' work, but all of a round's text is held at once. */
 #define JOBS_PER_THREAD 16
@@ -167,6 +169,9 @@ static void print_section(const struct profile *profile, const struct report_opt
 	struct histogram_settings settings = options->histogram;
 	uint64_t since = clock_now();
 
+	if (section->tallies.count < TALLIES_WORTH_THREADS)
+		settings.threads = 1;
+	settings.section = section;
 	settings.first_event = section->first_event;
 	settings.event_count = section->event_count;
 	if (settings.ordering_event >= section->event_count)
@@ -206,5 +211,5 @@ void report_print(const struct profile *profile, const struct report_options *op
 		add_preamble(&out->text, profile, options);
 	vector_for_each(section, &sections.all)
 		print_section(profile, options, section, out);
-	vector_free(&sections.all);
+	sections_free(&sections);
 }
