@@ -2,6 +2,7 @@
 
 #include "image/code/function_starts.h"
 #include "image/elf/extra_symbols.h"
+#include "image/folding.h"
 #include "image/go_table.h"
 
 struct image_symbols {
@@ -81,6 +82,10 @@ static void *finish(struct image_symbols *tables, const struct symbol_sources *s
 		tables->symbols.outside = &tables->imports;
 	}
 	tables->symbols.labels_are_functions = sources->role == IMAGE_KERNEL;
+	tables->symbols.keeps_folded =
+		sources->role == IMAGE_PROGRAM && sources->code &&
+		(folding_is_possible(image_elf(sources->code)) ||
+		 (sources->debug_file && folding_is_possible(image_elf(sources->debug_file))));
 	symtab_seal(&tables->symbols);
 	/* The kernel rewrites its code and jumps by tables, so its code shows too little. */
 	if (sources->role == IMAGE_PROGRAM && sources->code)

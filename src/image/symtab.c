@@ -1,6 +1,7 @@
 #include "image/symtab.h"
 
 #include "base/sort.h"
+#include "image/folding.h"
 
 /* Among aliases, perf's choice: users know the functions by those names. */
 static bool is_better_alias(const struct symbol *a, const struct symbol *b)
@@ -18,16 +19,36 @@ static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 	return strlen(a->name) > strlen(b->name);
 }
 
+/* best is the one of these symbols at one address that stays in the table. */
+static void set_folded_aside(struct symtab *tab, struct symbol *best, const struct symbol *others,
+			     size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!symbols_seem_folded(best, &others[i]))
+			continue;
+		if (!best->is_folded)
+			vector_push(&tab->folded, *best);
+		best->is_folded = true;
+		vector_push(&tab->folded, others[i]);
+	}
+}
+
 static void drop_aliases(struct symtab *tab)
 {
 	struct symbol *symbols = tab->symbols.items;
-	size_t kept = 0;
+	size_t kept = 0, end;
 
-	for (size_t i = 0; i < tab->symbols.count; i++) {
-		if (!kept || symbols[kept - 1].start != symbols[i].start)
-			symbols[kept++] = symbols[i];
-		else if (is_better_alias(&symbols[i], &symbols[kept - 1]))
-			symbols[kept - 1] = symbols[i];
+	for (size_t first = 0; first < tab->symbols.count; first = end) {
+		struct symbol best = symbols[first];
+
+		for (end = first + 1; end < tab->symbols.count && symbols[end].start == best.start;
+		     end++) {
+			if (is_better_alias(&symbols[end], &best))
+				best = symbols[end];
+		}
+		if (tab->keeps_folded && end - first > 1)
+			set_folded_aside(tab, &best, symbols + first, end - first);
+		symbols[kept++] = best;
 	}
 	tab->symbols.count = kept;
 }
@@ -87,8 +108,21 @@ const struct symbol *symtab_find_label(const struct symtab *tab, uint64_t addres
 	return count && labels[count - 1].start == address ? &labels[count - 1] : NULL;
 }
 
+const struct symbol *symtab_folded(const struct symtab *tab, const struct symbol *symbol,
+				   size_t *count)
+{
+	const struct symbol *all = tab->folded.items;
+	size_t first = symbol->start ? count_at_or_below(all, tab->folded.count, sizeof(*all),
+							 symbol->start - 1)
+				     : 0;
+
+	*count = count_at_or_below(all, tab->folded.count, sizeof(*all), symbol->start) - first;
+	return all + first;
+}
+
 void symtab_free(struct symtab *tab)
 {
+	vector_free(&tab->folded);
 	vector_free(&tab->labels);
 	vector_free(&tab->symbols);
 	arena_free(&tab->names);

@@ -19,6 +19,7 @@ struct symbol {
 	bool is_label : 1;   /* Its file gives no type, and so does not say whether it is Thumb. */
 	bool is_thumb : 1;
 	bool is_ifunc : 1;  /* Its code picks the function that calls reach. */
+	bool is_folded : 1; /* Other functions have the same code: see symtab_folded(). */
 	uint32_t enclosing; /* 1 + the index of a symbol that goes on after this one, or 0. */
 };
 
@@ -26,8 +27,9 @@ struct symbol {
 struct symtab {
 	VECTOR(struct symbol) symbols; /* Once sealed: by address, one name for each. */
 	VECTOR(struct symbol) labels;  /* Names inside functions, set aside by sealing if wanted. */
+	VECTOR(struct symbol) folded;  /* By address, set aside by sealing if wanted. */
 	const struct symtab *outside;  /* What the code calls elsewhere; borrowed, or NULL. */
-	bool keeps_labels;
+	bool keeps_labels, keeps_folded;
 	bool labels_are_functions; /* As in kallsyms. */
 	struct arena names;	   /* For names that no file holds. */
 };
@@ -37,6 +39,9 @@ void symtab_seal(struct symtab *tab);
 const struct symbol *symtab_find(const struct symtab *tab, uint64_t address);
 /* The label at exactly this address, or NULL. */
 const struct symbol *symtab_find_label(const struct symtab *tab, uint64_t address);
+/* All the functions at a folded symbol's address. The first is a copy of that symbol. */
+const struct symbol *symtab_folded(const struct symtab *tab, const struct symbol *symbol,
+				   size_t *count);
 void symtab_free(struct symtab *tab);
 
 /* One entry of an ELF symbol table. */

@@ -1,6 +1,7 @@
 #include "locate/binary.h"
 
 #include "image/elf/layout.h"
+#include "image/folding.h"
 #include "image/image_symbols.h"
 #include "locate/binary_state.h"
 #include "locate/embedded.h"
@@ -170,6 +171,24 @@ bool binary_is_rust(struct binary *binary)
 	if (binary->packed)
 		return binary->packed->is_rust;
 	return binary_image(binary) && elf_was_made_by(binary_image(binary), "rustc version");
+}
+
+bool binary_may_have_folded_code(struct binary *binary)
+{
+	struct binary_state *state = binary->state;
+
+	if (binary->packed)
+		return binary->packed->has_folded_code;
+	if (binary->identity.kind == BINARY_FILE && once_begin(&state->reading_linker)) {
+		const struct elf_file *elf = binary_image(binary);
+
+		/* Distributions strip the linker's signature along with the symbols. */
+		if (elf && !elf_find_section(elf, ".comment") && !folding_is_possible(elf))
+			elf = binary_debug_file(binary);
+		state->may_have_folded_code = elf && folding_is_possible(elf);
+		once_end(&state->reading_linker);
+	}
+	return state->may_have_folded_code;
 }
 
 bool binary_has_lines_on_request(struct binary *binary)

@@ -56,6 +56,8 @@ uint64_t binary_edition(struct binary *binary);
 uint64_t binary_base_address(struct binary *binary);
 bool binary_is_go(struct binary *binary);
 bool binary_is_rust(struct binary *binary);
+/* False unless its linker can fold functions. It does not read the symbols. */
+bool binary_may_have_folded_code(struct binary *binary);
 /* Whether it has source lines only because the options want the kernel's. */
 bool binary_has_lines_on_request(struct binary *binary);
 
@@ -81,7 +83,9 @@ const char *binary_display_name(struct binary *binary, const char *mangled);
 
 /* The inline chain at an address; count is 0 without debug data. */
 void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out);
-/* Does what it can of the work behind that, without waiting for another thread. */
+/* As debug_info_call_sites(). */
+const struct call_sites *binary_call_sites(struct binary *binary, uint64_t address);
+/* Does what it can of the work behind those, without waiting for another thread. */
 void binary_prepare_lines(struct binary *binary);
 /* The dwz, .dwo and .dwp files that those have used. Neither may run meanwhile. */
 void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *visit,

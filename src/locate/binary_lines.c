@@ -69,6 +69,15 @@ void binary_source_chain(struct binary *binary, uint64_t address, struct source_
 	}
 }
 
+const struct call_sites *binary_call_sites(struct binary *binary, uint64_t address)
+{
+	struct binary_state *state = binary->state;
+
+	if (once_begin(&state->opening_lines))
+		open_lines(binary);
+	return state->lines ? debug_info_call_sites(image_lines_info(state->lines), address) : NULL;
+}
+
 void binary_prepare_lines(struct binary *binary)
 {
 	struct binary_state *state = binary->state;

@@ -21,6 +21,9 @@ struct binary_state {
 	struct once locating_debug_file;
 	struct image *debug_file;
 
+	struct once reading_linker;
+	bool may_have_folded_code;
+
 	struct once reading_symbols;
 	const struct symtab *symbols;
 	struct symtab recorded_symbols; /* With names from the recording, so not shared. */

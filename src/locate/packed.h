@@ -12,7 +12,8 @@
 struct packed_name {
 	uint64_t offset, address, symbol_offset;
 	const struct symbol *symbol;
-	const char *label;
+	const char *label, *sharer;
+	uint32_t sharer_count, variant;
 	const struct source_frame *chain;
 	uint16_t chain_length;
 	uint8_t kind; /* Of the frame. */
@@ -23,12 +24,12 @@ struct packed_binary {
 	bool was_sought;
 	enum binary_status status;
 	const char *problem, *doubt, *doubt_remedy;
-	bool is_go, is_rust, has_lines_on_request;
+	bool is_go, is_rust, has_folded_code, has_lines_on_request;
 	uint64_t edition, base_address;
-	const struct packed_name *names; /* By offset, then kind. */
+	const struct packed_name *names; /* By offset, kind and variant. */
 	size_t name_count;
 };
 
 /* A frame that the pack does not have gets a name with nothing in it. */
 const struct packed_name *packed_name_find(const struct packed_binary *binary, uint64_t offset,
-					   uint8_t kind);
+					   uint8_t kind, uint32_t variant);

@@ -272,6 +272,10 @@ void diagnosis_make(const struct session *session, const struct profile *profile
 			examine_binary(out, set->binaries.items[i], &census->binaries.items[i],
 				       &faults[i]);
 	}
+	vector_for_each(shared, &census->shared_code) {
+		count_defect(out, DEFECT_FOLDED_FUNCTIONS, shared->binary, shared->samples);
+		vector_last(&out->defects)->shared = shared;
+	}
 	examine_limits(session, out);
 	examine_stacks(session, out);
 	examine_recording(session, faults[set->unknown->index].unnamed, out);

@@ -12,6 +12,7 @@ enum defect_kind {
 	DEFECT_NO_UNWIND_INFO,
 	DEFECT_BAD_FRAME,
 	DEFECT_NO_SYMBOLS,
+	DEFECT_FOLDED_FUNCTIONS,
 	DEFECT_FALSE_FRAMES,
 	DEFECT_MAY_SKIP_FRAMES,
 	DEFECT_BROKEN_CHAIN,
@@ -51,6 +52,7 @@ struct defect {
 	struct binary *code;
 	enum runtime runtime; /* That made it. */
 	enum stack_source source;
+	const struct shared_code *shared; /* For folded functions. */
 	/* For a limit that was reached, such as the size of the stack copies: */
 	uint64_t limit;
 	uint64_t better_limit; /* One that would have been enough, or 0 if there is none. */

@@ -78,7 +78,10 @@ static bool read_name(struct frame_reader *reader, struct cursor *row, struct pa
 	chain_length = take_number(row);
 	name->label = take_numbered_string(reader, row);
 	name->is_false_entry = take_number(row);
-	return read_chain(reader, chain_length, name);
+	name->variant = (uint32_t)take_number(row);
+	name->sharer = take_numbered_string(reader, row);
+	name->sharer_count = (uint32_t)take_number(row);
+	return (name->symbol || !name->sharer) && read_chain(reader, chain_length, name);
 }
 
 static bool read_frame(struct frame_reader *reader, struct packed_name *name)
@@ -100,7 +103,13 @@ static bool read_frame(struct frame_reader *reader, struct packed_name *name)
 		packed->names = name;
 	list->by_number[number] = frame_table_get(
 		reader->table, reader->binaries->all.items[index].binary, name->offset, kind);
-	return read_name(reader, &row, name);
+	if (!read_name(reader, &row, name))
+		return false;
+	if (name->variant)
+		list->by_number[number] =
+			frame_table_variant(reader->table, list->by_number[number], name->variant);
+	packed->has_folded_code |= name->variant || name->sharer;
+	return true;
 }
 
 static bool read_frames(struct frame_reader *reader)

@@ -46,7 +46,7 @@ static int compare_frames(const void *a, const void *b)
 	const struct frame *y = ((const struct named_frame *)b)->frame;
 
 	return COMPARE(x->binary->index, y->binary->index)
-		       ?: COMPARE(x->offset, y->offset) ?: COMPARE(x->kind, y->kind);
+		       ?: COMPARE(x->offset, y->offset) ?: COMPARE(x->kind, y->kind) ?: COMPARE(frame_variant_number(x), frame_variant_number(y));
 }
 
 static void name_frames(void *context, size_t job, unsigned worker)
@@ -64,6 +64,8 @@ static void name_frames(void *context, size_t job, unsigned worker)
 			.symbol_offset = name.symbol_offset,
 			.symbol = name.symbol,
 			.label = name.label,
+			.sharer = name.sharer,
+			.sharer_count = name.sharer_count,
 			.chain = arena_copy(&writer->arenas[worker], name.chain.frames,
 					    name.chain.count * sizeof(struct source_frame)),
 			.chain_length = (uint16_t)name.chain.count,
@@ -142,6 +144,9 @@ static void write_frame(struct frame_writer *writer, const struct named_frame *n
 	put_number(row, name->chain_length);
 	put_number(row, number_string(writer, name->label));
 	put_number(row, name->is_false_entry);
+	put_number(row, frame_variant_number(frame));
+	put_number(row, number_string(writer, name->sharer));
+	put_number(row, name->sharer_count);
 	put_row(&writer->columns[FRAME_NAMES], row);
 	write_chain(writer, name);
 }

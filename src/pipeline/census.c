@@ -96,6 +96,40 @@ uint64_t census_lost(const struct census *census)
 	return MAX(census->lost_records, census->lost_samples);
 }
 
+static int compare_shared_code(const void *a, const void *b)
+{
+	const struct shared_code *x = a, *y = b;
+
+	return COMPARE(x->binary->index, y->binary->index)
+		       ?: COMPARE(x->shown->start, y->shown->start);
+}
+
+void census_sum_shared_code(struct census *census)
+{
+	struct shared_code *all = census->shared_code.items;
+	uint64_t of_function = 0, most = 0, of_binary = 0;
+	size_t kept = 0, count = census->shared_code.count;
+	struct shared_code costliest = { 0 };
+
+	vector_sort(&census->shared_code, compare_shared_code);
+	for (size_t i = 0; i < count; i++) {
+		of_function += all[i].samples;
+		of_binary += all[i].samples;
+		if (of_function > most) {
+			most = of_function;
+			costliest = all[i];
+		}
+		if (i + 1 < count && compare_shared_code(&all[i], &all[i + 1]))
+			of_function = 0;
+		if (i + 1 == count || all[i + 1].binary != all[i].binary) {
+			costliest.samples = of_binary;
+			all[kept++] = costliest;
+			most = of_binary = 0;
+		}
+	}
+	census->shared_code.count = kept;
+}
+
 void census_merge(struct census *total, const struct census *part)
 {
 	total->samples += part->samples;
@@ -123,6 +157,7 @@ void census_merge(struct census *total, const struct census *part)
 
 void census_free(struct census *census)
 {
+	vector_free(&census->shared_code);
 	vector_free(&census->binaries);
 	vector_free(&census->binaries_of_batch);
 }

@@ -11,6 +11,15 @@ struct binary_census {
 	uint64_t last_sample;
 };
 
+/* Sampled code that several functions share, where nothing tells which of them ran. */
+struct shared_code {
+	struct binary *binary;
+	const struct symbol *shown;
+	const char *sharer; /* This and the count are as in struct frame_name. */
+	uint32_t sharer_count;
+	uint64_t samples;
+};
+
 struct census {
 	uint64_t samples, frames;
 	uint64_t copied_stacks; /* Samples that were to be unwound from a copy. */
@@ -27,6 +36,7 @@ struct census {
 	/* How deep the stacks that outgrew their copy were; the last counts all from 64 KB up. */
 	uint64_t cut_stack_kilobytes[65];
 	uint64_t deepest_cut_stack; /* An estimate in frames; 0 if none could be made. */
+	VECTOR(struct shared_code) shared_code;
 	struct unwind_counts unwinding;
 	VECTOR(struct binary_census) binaries; /* By index; may be shorter than the set. */
 	/* The process whose runtime was last sought, as that takes a look at each mapping. */
@@ -48,5 +58,7 @@ void census_measure_cut_stack(struct census *census, const struct space *space,
 enum runtime census_runtime(const struct census *census, const struct binary *binary);
 /* perf's closing count of lost samples repeats what the kernel reported on the way. */
 uint64_t census_lost(const struct census *census);
+/* Leaves one item of shared_code for each binary: its costliest, with the samples of them all. */
+void census_sum_shared_code(struct census *census);
 void census_merge(struct census *total, const struct census *part);
 void census_free(struct census *census);

@@ -15,7 +15,8 @@ bool leaf_filter_passes(struct leaf_filter *known, const struct filter *filter, 
 	if (table_get(&known->refused, (uintptr_t)leaf))
 		return false;
 	frame_name_find(leaf, NAME_SYMBOL, &name);
-	passes = filter_passes_function(filter, name.chain.frames[0].function, name.symbol);
+	passes = (name.sharer && known->defers_folded) ||
+		 filter_passes_function(filter, name.chain.frames[0].function, name.symbol);
 	table_put(passes ? &known->passed : &known->refused, (uintptr_t)leaf, leaf);
 	return passes;
 }

@@ -7,6 +7,7 @@
 /* Zeroed is ready. */
 struct leaf_filter {
 	struct table passed, refused; /* By --symbols. */
+	bool defers_folded; /* Code that several functions share passes, to be judged later. */
 };
 
 /* filter must be the same in every call. */

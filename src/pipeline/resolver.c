@@ -30,6 +30,7 @@ struct resolver *resolver_new(struct session *session, const struct demand *dema
 
 	resolver->session = session;
 	resolver->demand = demand;
+	resolver->leaves.defers_folded = true;
 	resolver->packed_stacks = session->pack ? pack_reader_stacks(session->pack) : NULL;
 	for (size_t i = 0; i < MOST_UNWIND_JOBS; i++)
 		resolver->lanes[i].unwinder = (struct unwinder){

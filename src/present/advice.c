@@ -63,6 +63,12 @@ static void word_no_symbols(const struct defect *defect, struct advice *advice)
 	advice->remedy = remedy_for_names(defect->binary, defect->runtime);
 }
 
+static void word_folded_functions(const struct defect *defect, struct advice *advice)
+{
+	advice->problem = summary_shared_code_problem(defect->shared);
+	advice->remedy = must_strdup(remedy_for_folding(defect->binary));
+}
+
 /* For a stack that went wrong where some code kept no frame pointer. */
 static char *frameless_remedy(const struct defect *defect)
 {
@@ -146,6 +152,7 @@ static const struct defect_wording {
 	[DEFECT_NO_UNWIND_INFO] = { "no-unwind-information", .word = word_no_unwind_info },
 	[DEFECT_BAD_FRAME] = { "bad-frame", .word = word_bad_frame },
 	[DEFECT_NO_SYMBOLS] = { "no-symbols", .word = word_no_symbols },
+	[DEFECT_FOLDED_FUNCTIONS] = { "folded-functions", .word = word_folded_functions },
 	[DEFECT_FALSE_FRAMES] = { "false-frames", .word = word_false_frames },
 	[DEFECT_MAY_SKIP_FRAMES] = { "may-skip-frames", .word = word_may_skip_frames },
 	[DEFECT_BROKEN_CHAIN] = { "chain-broken", .word = word_broken_chain },

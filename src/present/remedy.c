@@ -93,3 +93,10 @@ char *remedy_by_frame_pointers(struct binary *binary, enum runtime runtime)
 	return flag ? must_format("build with %s and record with -g", flag)
 		    : must_strdup("record with -g");
 }
+
+const char *remedy_for_folding(struct binary *binary)
+{
+	if (binary_is_rust(binary))
+		return "none: rustc merges functions that are alike";
+	return "link with -Wl,--icf=none; a view with stacks tells them apart where the caller's debug data names its callee";
+}

@@ -11,6 +11,7 @@
 
 /* The compiler's flag that keeps frame pointers; NULL if it always does. */
 const char *remedy_frame_pointer_flag(struct binary *binary);
+const char *remedy_for_folding(struct binary *binary);
 
 /* Each of these results is the caller's to free. */
 

@@ -9,6 +9,7 @@
 #define BINARIES_LISTED 8
 #define MANY_UNMAPPED 20
 #define TOLERATED_CUT_PERCENT 3
+#define TOLERATED_SHARED_PERCENT 1
 
 struct shortfall {
 	char *problem, *remedy;
@@ -29,6 +30,30 @@ char *summary_binary_problem(struct binary *binary)
 		return must_format("%s cannot be used: %s", name, problem);
 	return problem ? must_format("%s is missing: %s", name, problem)
 		       : must_format("%s is missing", name);
+}
+
+char *summary_shared_code_problem(const struct shared_code *shared)
+{
+	AUTO_FREE char *more = shared->sharer_count > 1 ? must_format(" and %" PRIu32 " more",
+								      shared->sharer_count - 1)
+							: NULL;
+
+	return must_format(
+		"%s has functions that share their code, above all %s, which also stands for %s%s",
+		shared->binary->identity.path,
+		binary_display_name(shared->binary, shared->shown->name),
+		binary_display_name(shared->binary, shared->sharer), more ? more : "");
+}
+
+static void add_shared_code(struct summary *summary, const struct census *census)
+{
+	vector_for_each(shared, &census->shared_code) {
+		AUTO_FREE char *problem = summary_shared_code_problem(shared);
+
+		if (shared->samples * 100 >= census->samples * TOLERATED_SHARED_PERCENT)
+			notes_add(&summary->remarks, "%s; %s", problem,
+				  remedy_for_folding(shared->binary));
+	}
 }
 
 static bool has_problem(const void *item, const void *problem)
@@ -171,6 +196,7 @@ void summary_add(struct summary *summary, const struct session *session)
 	add_unmapped(summary, session);
 	add_selection(summary, session);
 	add_stacks(summary, session);
+	add_shared_code(summary, &session->census);
 	summary->lost += census_lost(census);
 	if (census->short_samples)
 		notes_add(&summary->damage,

@@ -23,3 +23,5 @@ void summary_free(struct summary *summary);
 
 /* What is wrong with a binary that was not found, for the caller to free. */
 char *summary_binary_problem(struct binary *binary);
+/* The same for code that several functions share. */
+char *summary_shared_code_problem(const struct shared_code *shared);

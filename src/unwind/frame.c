@@ -23,6 +23,7 @@ void frame_table_free(struct frame_table *table)
 		next = slots->outgrown;
 		free(slots);
 	}
+	table_free(&table->variants);
 	arena_free(&table->arena);
 }
 
@@ -90,4 +91,26 @@ struct frame *frame_table_label(struct frame_table *table, struct binary *binary
 {
 	/* It stays below 2^53, which readers of JSON can hold. */
 	return find_or_add(table, binary, hash_string(text) >> 16, FRAME_EXACT, text);
+}
+
+struct frame *frame_table_variant(struct frame_table *table, const struct frame *frame,
+				  uint32_t number)
+{
+	uint64_t key = (uint64_t)frame->id << 32 | number;
+	struct variant_frame *variant;
+
+	pthread_mutex_lock(&table->lock);
+	variant = table_get(&table->variants, key);
+	if (!variant) {
+		variant = ARENA_NEW(&table->arena, struct variant_frame);
+		variant->frame.binary = frame->binary;
+		variant->frame.offset = frame->offset;
+		variant->frame.kind = frame->kind;
+		variant->frame.id = (uint32_t)table->count++;
+		variant->frame.is_variant = true;
+		variant->number = number;
+		table_put(&table->variants, key, variant);
+	}
+	pthread_mutex_unlock(&table->lock);
+	return &variant->frame;
 }

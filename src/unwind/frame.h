@@ -25,8 +25,20 @@ struct frame {
 	uint32_t id;
 	uint8_t kind;
 	_Atomic uint8_t call_check; /* See frame_code.h. */
-	bool is_label;
+	bool is_label : 1, is_variant : 1;
 };
+
+/* A frame in code that several functions share, once it is known which of them it is in. */
+struct variant_frame {
+	struct frame frame;
+	uint32_t number; /* 1 + the function's place among those of symtab_folded(). */
+};
+
+/* 0 for any other frame. */
+static inline uint32_t frame_variant_number(const struct frame *frame)
+{
+	return frame->is_variant ? ((const struct variant_frame *)frame)->number : 0;
+}
 
 /* A frame that is no code, such as "[off CPU, no stack]". It is only a name. */
 struct label_frame {
@@ -46,6 +58,7 @@ struct frame_table {
 	char apart_from_writes[CACHE_LINE];
 	pthread_mutex_t lock;
 	size_t count;
+	struct table variants; /* No lookup by address finds them. */
 	struct arena arena;
 };
 
@@ -54,6 +67,8 @@ void frame_table_free(struct frame_table *table);
 struct frame *frame_table_add(struct frame_table *table, struct binary *binary, uint64_t offset,
 			      enum frame_kind kind);
 
+struct frame *frame_table_variant(struct frame_table *table, const struct frame *frame,
+				  uint32_t number);
 /* The label's offset is a hash of its text, so it is the same in every recording. */
 struct frame *frame_table_label(struct frame_table *table, struct binary *binary, const char *text);
 

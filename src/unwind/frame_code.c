@@ -146,7 +146,8 @@ bool frame_may_return_anywhere(const struct frame *caller)
 bool frame_is_false_entry(const struct frame *entry)
 {
 	if (entry->binary->packed)
-		return packed_name_find(entry->binary->packed, entry->offset, entry->kind)
+		return packed_name_find(entry->binary->packed, entry->offset, entry->kind,
+					frame_variant_number(entry))
 			->is_false_entry;
 	return entry->kind == FRAME_CHAIN_CALLER && examine_call(entry) == CALL_ABSENT &&
 	       !frame_may_return_anywhere(entry);

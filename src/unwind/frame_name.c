@@ -1,5 +1,6 @@
 #include "unwind/frame_name.h"
 
+#include "image/folding.h"
 #include "locate/binary_set.h"
 
 /* From the frame's offset back into its instruction. */
@@ -47,6 +48,25 @@ static uint64_t find_symbol(const struct frame *frame, uint64_t distance, struct
 	return distance;
 }
 
+static void choose_among_folded(const struct frame *frame, struct frame_name *name)
+{
+	size_t count, number = frame_variant_number(frame);
+	const struct symbol *folded =
+		symtab_folded(binary_symbols(frame->binary), name->symbol, &count);
+	struct source_chain *chain = &name->chain;
+	const char *described = chain->count ? chain->frames[chain->count - 1].function : NULL;
+
+	if (!number && count > 1) {
+		name->sharer = folded[1].name;
+		name->sharer_count = (uint32_t)count - 1;
+	}
+	if (number > 1 && number <= count)
+		name->symbol = &folded[number - 1];
+	/* The debug data has the lines of only one of the functions. */
+	if (number && !(described && names_are_of_one_function(described, name->symbol->name)))
+		chain->count = 0;
+}
+
 static void find_in_binary(const struct frame *frame, enum name_detail detail,
 			   struct frame_name *out)
 {
@@ -62,6 +82,8 @@ static void find_in_binary(const struct frame *frame, enum name_detail detail,
 		binary_source_chain(binary, out->address, &out->chain);
 	if (!out->symbol)
 		return;
+	if (out->symbol->is_folded)
+		choose_among_folded(frame, out);
 	out->symbol_offset = out->address + distance - out->symbol->start;
 	label = frame->kind == FRAME_EXACT ? symtab_find_label(binary_symbols(binary), out->address)
 					   : NULL;
@@ -71,14 +93,16 @@ static void find_in_binary(const struct frame *frame, enum name_detail detail,
 static void find_in_pack(const struct frame *frame, enum name_detail detail, struct frame_name *out)
 {
 	struct binary *binary = frame->binary;
-	const struct packed_name *name =
-		packed_name_find(binary->packed, frame->offset, frame->kind);
+	const struct packed_name *name = packed_name_find(binary->packed, frame->offset,
+							  frame->kind, frame_variant_number(frame));
 
 	out->has_address = name->has_address;
 	out->address = name->address;
 	out->symbol = name->symbol;
 	out->symbol_offset = name->symbol_offset;
 	out->label = name->label;
+	out->sharer = name->sharer;
+	out->sharer_count = name->sharer_count;
 	if (detail == NAME_SYMBOL ||
 	    (binary->packed->has_lines_on_request && !binary->set->options.wants_kernel_lines))
 		return;
@@ -105,7 +129,8 @@ void frame_name_find_mangled(const struct frame *frame, enum name_detail detail,
 
 	out->address = out->symbol_offset = 0;
 	out->symbol = NULL;
-	out->label = NULL;
+	out->label = out->sharer = NULL;
+	out->sharer_count = 0;
 	chain->count = 0;
 	if (frame->is_label) {
 		out->has_address = false;

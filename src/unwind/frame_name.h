@@ -9,6 +9,10 @@ struct frame_name {
 	const struct symbol *symbol; /* NULL if none covers it. */
 	uint64_t symbol_offset;	     /* Of the frame as it is printed. */
 	const char *label;	     /* Of exactly this instruction, inside the symbol; or NULL. */
+	/* In folded code, unless the function is known: another that it may be (mangled), or NULL.
+	 */
+	const char *sharer;
+	uint32_t sharer_count; /* How many such others there are. */
 	/* At least one entry. Functions are demangled, and the last one is the symbol, if any. */
 	struct source_chain chain;
 };

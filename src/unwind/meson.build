@@ -1,7 +1,7 @@
 sources += files(
   'chain.c',
-  'chain_repair.c',
   'chain_judgement.c',
+  'chain_repair.c',
   'expression.c',
   'fallback.c',
   'frame.c',
@@ -22,6 +22,7 @@ sources += files(
   'signal_frame.c',
   'skipping.c',
   'stitch.c',
+  'unfolding.c',
   'unwinder.c',
   'walk.c',
   'walk_general.c',

@@ -14,10 +14,12 @@ static enum field field_of(uint64_t attribute)
 	case DW_AT_MIPS_linkage_name:
 		return FIELD_LINKAGE_NAME;
 	case DW_AT_abstract_origin:
+	case DW_AT_call_origin:
 		return FIELD_ORIGIN;
 	case DW_AT_specification:
 		return FIELD_SPECIFICATION;
 	case DW_AT_low_pc:
+	case DW_AT_call_return_pc:
 		return FIELD_LOW_PC;
 	case DW_AT_high_pc:
 		return FIELD_HIGH_PC;
@@ -29,6 +31,16 @@ static enum field field_of(uint64_t attribute)
 		return FIELD_CALL_LINE;
 	case ATTRIBUTE_GNU_DISCRIMINATOR:
 		return FIELD_DISCRIMINATOR;
+	case DW_AT_call_pc:
+		return FIELD_CALL_PC;
+	case DW_AT_call_tail_call:
+	case DW_AT_GNU_tail_call:
+		return FIELD_TAIL_CALL;
+	case DW_AT_call_all_calls:
+	case DW_AT_call_all_tail_calls:
+	case DW_AT_GNU_all_call_sites:
+	case DW_AT_GNU_all_tail_call_sites:
+		return FIELD_ALL_TAIL_CALLS;
 	case DW_AT_stmt_list:
 		return FIELD_LINES;
 	case DW_AT_comp_dir:

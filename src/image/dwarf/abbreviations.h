@@ -21,6 +21,10 @@ enum field {
 	FIELD_CALL_FILE,
 	FIELD_CALL_LINE,
 	FIELD_DISCRIMINATOR,
+	/* Of call sites, which have their return address in LOW_PC and their callee in ORIGIN. */
+	FIELD_CALL_PC,
+	FIELD_TAIL_CALL,
+	FIELD_ALL_TAIL_CALLS, /* Of their function. */
 	/* Of a unit's first entry. */
 	FIELD_LINES,
 	FIELD_DIRECTORY,

@@ -184,15 +184,34 @@ static void look_in_unit(struct debug_info *info, size_t position, uint64_t addr
 		out->frames[out->count++] = frame;
 }
 
-void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_chain *out)
+static void wait_for_index(struct debug_info *info)
 {
-	size_t position;
-
 	if (!once_is_done(&info->indexing)) {
 		share_inflating(info);
 		if (once_begin(&info->indexing))
 			build_index(info);
 	}
+}
+
+const struct call_sites *debug_info_call_sites(struct debug_info *info, uint64_t address)
+{
+	struct unit_contents *contents;
+	size_t position;
+
+	wait_for_index(info);
+	if (!unit_index_find(&info->unit_index, address, &position))
+		return NULL;
+	contents = &info->contents[position];
+	if (once_begin(&contents->opening))
+		open_contents(info, contents, &info->file.units.items[position]);
+	return functions_call_sites(&contents->functions, address);
+}
+
+void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_chain *out)
+{
+	size_t position;
+
+	wait_for_index(info);
 	out->count = 0;
 	if (unit_index_find(&info->unit_index, address, &position))
 		look_in_unit(info, position, address, out);

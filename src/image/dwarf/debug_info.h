@@ -9,6 +9,7 @@
 #include "image/elf/file.h"
 #include "image/source_frame.h"
 
+struct call_sites;
 struct debug_info;
 
 /* Where to look for the files that debug data refers to. Any member may be NULL. */
@@ -34,6 +35,8 @@ void debug_info_free(struct debug_info *info); /* Accepts NULL. */
 void debug_info_prepare(struct debug_info *info);
 /* out->count is 0 for an unknown address. The strings are valid until debug_info_free(). */
 void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_chain *out);
+/* Those of the function at an address, or NULL if it is unknown. They are valid as long. */
+const struct call_sites *debug_info_call_sites(struct debug_info *info, uint64_t address);
 
 /* A copy of the file at path is found again at symfs_path under a symfs. */
 typedef void debug_extra_file_fn(void *context, const char *path, const char *symfs_path);

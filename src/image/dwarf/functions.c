@@ -184,26 +184,49 @@ static struct scopes *scopes_of(const struct unit *unit, struct dwarf_function *
 	return known;
 }
 
-struct scope *functions_find(struct functions *functions, uint64_t address)
+static struct dwarf_function *function_at(struct functions *functions, uint64_t address)
 {
 	const struct unit *unit = functions->unit;
 	struct dwarf_function *function = find_function(&functions->outer, unit, true, address);
-	struct scopes *scopes;
-	uint32_t number = 0;
 
 	if (!function && functions->outer.has_skipped_entries)
 		function = find_function(&functions->all, unit, false, address);
+	return function;
+}
+
+const struct call_sites *functions_call_sites(struct functions *functions, uint64_t address)
+{
+	struct dwarf_function *function = function_at(functions, address);
+	struct call_sites *known = function ? atomic_load(&function->call_sites) : NULL, *fresh;
+
+	if (known || !function)
+		return known;
+	fresh = call_sites_read(functions->unit, function->entry);
+	if (atomic_compare_exchange_strong(&function->call_sites, &known, fresh))
+		return fresh;
+	call_sites_free(fresh);
+	return known;
+}
+
+struct scope *functions_find(struct functions *functions, uint64_t address)
+{
+	struct dwarf_function *function = function_at(functions, address);
+	struct scopes *scopes;
+	uint32_t number = 0;
+
 	if (!function)
 		return NULL;
-	scopes = scopes_of(unit, function);
+	scopes = scopes_of(functions->unit, function);
 	range_index_find(&scopes->index, address, &number);
 	return &scopes->list.items[number];
 }
 
 static void free_list(struct function_list *list)
 {
-	vector_for_each(function, &list->functions)
+	vector_for_each(function, &list->functions) {
 		free_scopes(function->scopes);
+		call_sites_free(function->call_sites);
+	}
 	vector_free(&list->functions);
 	range_index_free(&list->index);
 }

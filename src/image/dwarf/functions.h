@@ -1,7 +1,7 @@
 /* The functions of a unit, and the calls that were inlined into each. */
 #pragma once
 
-#include "image/dwarf/unit.h"
+#include "image/dwarf/call_sites.h"
 
 /* A function, or an inlined call in one. */
 struct scope {
@@ -14,6 +14,7 @@ struct scope {
 struct dwarf_function {
 	size_t entry;
 	_Atomic(struct scopes *) scopes;
+	_Atomic(struct call_sites *) call_sites;
 };
 
 struct function_list {
@@ -32,6 +33,8 @@ struct functions {
 
 /* The innermost scope at an address, or NULL. Any thread may ask. */
 struct scope *functions_find(struct functions *functions, uint64_t address);
+/* Those of the function at an address, or NULL if none is there. Any thread may ask. */
+const struct call_sites *functions_call_sites(struct functions *functions, uint64_t address);
 void functions_free(struct functions *functions);
 
 /* NULL if it has none. */

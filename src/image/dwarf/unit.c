@@ -184,3 +184,11 @@ const char *unit_function_name(struct unit *unit, uint64_t offset)
 	}
 	return name;
 }
+
+const char *unit_referenced_name(struct unit *unit, struct form_value reference)
+{
+	uint64_t offset;
+
+	unit = follow_reference(unit, reference, &offset);
+	return unit_function_name(unit, offset);
+}

@@ -53,3 +53,5 @@ static inline bool value_is_local_reference(struct form_value value)
 
 /* The linkage name, or else the name, of the function with its entry at this offset; or NULL. */
 const char *unit_function_name(struct unit *unit, uint64_t offset);
+/* The same for the entry that a value refers to. */
+const char *unit_referenced_name(struct unit *unit, struct form_value reference);

@@ -44,8 +44,12 @@ static void count_batch(void *context, struct batch *batch, unsigned worker)
 		if (entry->record.kind == RECORD_SAMPLE && !entry->is_filtered)
 			count_sample(census, batch, entry);
 	}
+	batch->may_have_folded_code = false;
+	if (!counting->lists_cold_binaries)
+		return;
 	vector_for_each(binary, &census->binaries_of_batch) {
-		if (counting->lists_cold_binaries && !binary_is_warm(*binary, counting->with_lines))
+		batch->may_have_folded_code |= binary_may_have_folded_code(*binary);
+		if (!binary_is_warm(*binary, counting->with_lines))
 			vector_push(&batch->cold_binaries, *binary);
 	}
 }

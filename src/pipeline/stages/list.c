@@ -3,9 +3,11 @@
 /* The census is of the samples as recorded, so counting precedes all that adds or edits any. */
 /* clang-format off */
 static stage_start_fn *const starts[] = {
+	early_unfolding_start,
 	stitching_start,
 	preselecting_start,
 	counting_start,
+	unfolding_start,
 	parallelism_start,
 	waiting_start,
 	selecting_start,

@@ -37,4 +37,4 @@ struct stage {
 typedef bool stage_start_fn(struct session *session, struct demand *demand, struct stage *out);
 
 stage_start_fn stitching_start, preselecting_start, selecting_start, counting_start, waiting_start;
-stage_start_fn parallelism_start;
+stage_start_fn early_unfolding_start, unfolding_start, parallelism_start;
