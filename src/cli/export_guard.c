@@ -38,15 +38,18 @@ static bool is_named_input(const struct arguments *args, const char *input, cons
 }
 
 /* Which binaries a recording needs is not known until it has been read. */
-static bool is_binary(const char *path)
+static bool check_not_binary(const char *path, struct error *err)
 {
-	struct mapped_file file = { 0 };
-	struct error ignored;
-	bool is_elf = file_map(path, &file, &ignored) && file.bytes.size >= SELFMAG &&
-		      memcmp(file.bytes.data, ELFMAG, SELFMAG) == 0;
+	struct mapped_file file;
+	bool is_elf;
 
+	if (!file_map(path, &file, err))
+		return !error_is_exhaustion(err);
+	is_elf = file.bytes.size >= SELFMAG && memcmp(file.bytes.data, ELFMAG, SELFMAG) == 0;
 	file_unmap(&file);
-	return is_elf;
+	return !is_elf ||
+	       error_usage(err, "%s is a binary, and may be an input; choose another name for -o",
+			   path);
 }
 
 static bool is_in_recording(const char *input, const char *path)
@@ -80,11 +83,7 @@ bool export_guard_inputs(const struct arguments *args, const char *input, const 
 		return true;
 	if (is_named_input(args, input, &status) || is_in_recording(input, path))
 		return refuse(path, err);
-	if (is_binary(path))
-		return error_usage(
-			err, "%s is a binary, and may be an input; choose another name for -o",
-			path);
-	return true;
+	return check_not_binary(path, err);
 }
 
 bool export_guard_list(const struct input_list *list, const char *path, struct error *err)

@@ -66,7 +66,9 @@ static enum decompressed step_xz(struct decompressor *decompressor, struct excha
 	exchange->input_size -= stream->avail_in;
 	exchange->output_size -= stream->avail_out;
 	decompressor->is_between_streams = result == LZMA_STREAM_END;
-	if (result == LZMA_MEMLIMIT_ERROR || result == LZMA_MEM_ERROR)
+	if (result == LZMA_MEM_ERROR)
+		return DECOMPRESSED_NO_MEMORY;
+	if (result == LZMA_MEMLIMIT_ERROR)
 		return DECOMPRESSED_TOO_WIDE;
 	return result == LZMA_OK || result == LZMA_STREAM_END || result == LZMA_BUF_ERROR
 		       ? DECOMPRESSED_MORE
@@ -83,8 +85,9 @@ static enum decompressed step_zstd(struct decompressor *decompressor, struct exc
 	exchange->input_size = input.pos;
 	exchange->output_size = output.pos;
 	decompressor->is_between_streams = result == 0;
-	if (code == ZSTD_error_frameParameter_windowTooLarge ||
-	    code == ZSTD_error_memory_allocation)
+	if (code == ZSTD_error_memory_allocation)
+		return DECOMPRESSED_NO_MEMORY;
+	if (code == ZSTD_error_frameParameter_windowTooLarge)
 		return DECOMPRESSED_TOO_WIDE;
 	return ZSTD_isError(result) ? DECOMPRESSED_DAMAGED : DECOMPRESSED_MORE;
 }

@@ -9,6 +9,7 @@ enum decompressed {
 	DECOMPRESSED_CUT, /* The file ends too soon. What it gave is right. */
 	DECOMPRESSED_DAMAGED,
 	DECOMPRESSED_TOO_WIDE, /* It was made with a window that needs too much memory. */
+	DECOMPRESSED_NO_MEMORY,
 };
 
 struct decompressor;

@@ -33,6 +33,8 @@ static void read_block(struct peeling *peeling)
 
 static bool check_intact(const struct peeling *peeling, struct error *err)
 {
+	if (peeling->state == DECOMPRESSED_NO_MEMORY)
+		return error_no_memory(err, "unpacking %s", peeling->name);
 	if (peeling->state == DECOMPRESSED_TOO_WIDE)
 		return error_set(err, ERROR_LIMIT,
 				 "%s was compressed with too large a window; decompress it first",
