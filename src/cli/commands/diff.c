@@ -87,12 +87,12 @@ static size_t count_values(const struct arguments *args, const char *name, size_
 
 static bool is_for_another(const struct arguments *args, size_t place, size_t recording)
 {
-	const char *name = args->options.items[place].option->name;
+	const struct option *option = args->options.items[place].option;
 
 	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
-		if (string_equals(name, own_options[i]))
-			return count_values(args, name, SIZE_MAX) > 1 &&
-			       count_values(args, name, place) != recording;
+		if (option_is(option, own_options[i]))
+			return count_values(args, option->name, SIZE_MAX) > 1 &&
+			       count_values(args, option->name, place) != recording;
 	}
 	return false;
 }

@@ -33,6 +33,7 @@ static bool choose_format(const struct arguments *args, const struct export_form
 static bool format_takes(const struct export_format *format, const char *option)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(format->options) && format->options[i]; i++) {
+		option_check_name(format->options[i]);
 		if (string_equals(format->options[i], option))
 			return true;
 	}

@@ -46,13 +46,11 @@ static void show_download(const struct download *download)
 /* Every field and sort key that needs source lines has "src" in its name. */
 static bool asks_for_lines(const struct given_option *given)
 {
-	const char *name = given->option->name;
-
-	if (string_equals(name, "inline"))
+	if (option_is(given->option, "inline"))
 		return !given->is_negated;
 	return given->value && strstr(given->value, "src") &&
-	       (string_equals(name, "fields") || string_equals(name, "sort") ||
-		string_equals(name, "call-graph"));
+	       (option_is(given->option, "fields") || option_is(given->option, "sort") ||
+		option_is(given->option, "call-graph"));
 }
 
 static bool wants_kernel_lines(const struct arguments *args)

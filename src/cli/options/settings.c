@@ -69,7 +69,7 @@ static bool add_default(struct settings_reader *reader, const struct setting *se
 	bool is_true = is_one_of(value, (const char *const[]){ "true", "yes", "on", "1", NULL });
 	bool is_false = is_one_of(value, (const char *const[]){ "false", "no", "off", "0", NULL });
 
-	while (given.option->name && !(string_equals(given.option->name, setting->option) &&
+	while (given.option->name && !(option_is(given.option, setting->option) &&
 				       (given.option->commands & args->command->bit)))
 		given.option++;
 	if (!given.option->name)
