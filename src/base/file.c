@@ -7,6 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* The kernel maps this much around the first page that is touched anyway. */
+#define LARGEST_COPY ((off_t)64 << 10)
+
 /* Of "/proc/PID/root/" at the start of a path; 0 if that is not there. */
 static size_t root_length(const char *path)
 {
@@ -96,7 +99,21 @@ static bool map_descriptor(int fd, const char *path, struct mapped_file *out, st
 	return true;
 }
 
-bool file_map(const char *path, struct mapped_file *out, struct error *err)
+static bool read_descriptor(int fd, const char *path, struct mapped_file *out, struct error *err)
+{
+	uint8_t *copy = must_alloc((size_t)out->status.st_size);
+	ssize_t size = read(fd, copy, (size_t)out->status.st_size);
+
+	if (size <= 0) {
+		free(copy);
+		return size == 0 || error_errno(err, "cannot read %s: %m", path);
+	}
+	out->bytes = (struct bytes){ copy, (size_t)size };
+	out->is_copy = true;
+	return true;
+}
+
+static bool load(const char *path, off_t largest_copy, struct mapped_file *out, struct error *err)
 {
 	bool ok;
 	int fd;
@@ -108,15 +125,31 @@ bool file_map(const char *path, struct mapped_file *out, struct error *err)
 	fd = file_open(path, O_RDONLY | O_NONBLOCK);
 	if (fd < 0)
 		return error_errno(err, "cannot open %s: %m", path);
-	ok = fstat(fd, &out->status) == 0 ? map_descriptor(fd, path, out, err)
-					  : error_errno(err, "cannot read %s: %m", path);
+	if (fstat(fd, &out->status) != 0)
+		ok = error_errno(err, "cannot read %s: %m", path);
+	else if (out->status.st_size && out->status.st_size <= largest_copy)
+		ok = read_descriptor(fd, path, out, err);
+	else
+		ok = map_descriptor(fd, path, out, err);
 	close(fd);
 	return ok;
 }
 
+bool file_map(const char *path, struct mapped_file *out, struct error *err)
+{
+	return load(path, 0, out, err);
+}
+
+bool file_map_or_read(const char *path, struct mapped_file *out, struct error *err)
+{
+	return load(path, LARGEST_COPY, out, err);
+}
+
 void file_unmap(struct mapped_file *file)
 {
-	if (file->bytes.size)
+	if (file->is_copy)
+		free((void *)file->bytes.data);
+	else if (file->bytes.size)
 		munmap((void *)file->bytes.data, file->bytes.size);
 	file->bytes = (struct bytes){ 0 };
 }
@@ -136,4 +169,10 @@ void file_drop_pages(struct bytes part)
 	if (part.size >= lead + page)
 		madvise((void *)(part.data + lead), (part.size - lead) & ~(page - 1),
 			MADV_DONTNEED);
+}
+
+void file_drop_part(const struct mapped_file *file, struct bytes part)
+{
+	if (file->bytes.size && !file->is_copy)
+		file_drop_pages(part);
 }

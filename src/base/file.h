@@ -9,6 +9,7 @@
 struct mapped_file {
 	struct bytes bytes;
 	struct stat status;
+	bool is_copy; /* It was read, so file_drop_pages() would erase it. */
 };
 
 /*
@@ -24,9 +25,13 @@ bool file_is_regular(const char *path);
 char *file_version(const char *path);
 /* Fails for anything but a regular file, without waiting on a pipe or a device. */
 bool file_map(const char *path, struct mapped_file *out, struct error *err);
+/* The same, but a small file is read: a process may have only 65,530 mappings, of whole pages. */
+bool file_map_or_read(const char *path, struct mapped_file *out, struct error *err);
 /* Accepts a zeroed one. */
 void file_unmap(struct mapped_file *file);
 /* Maps the pages of a part ahead of use, which costs less than their faults. */
 void file_map_pages(struct bytes part);
 /* Takes the pages inside a part of a mapped file out of resident memory. They stay readable. */
 void file_drop_pages(struct bytes part);
+/* The same for a file that may be a copy or zeroed, and is then left alone. */
+void file_drop_part(const struct mapped_file *file, struct bytes part);

@@ -1,5 +1,6 @@
 /*
- * Lazy work that one thread does while the others wait. Zeroed means not done.
+ * Lazy work that one thread does while the others wait. Zeroed means not done. It is one word, as
+ * every section and binary has some.
  *
  *	if (once_begin(&file->indexed)) {
  *		build_index(file);
@@ -8,45 +9,54 @@
  */
 #pragma once
 
+#include <linux/futex.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum once_state {
+	ONCE_PENDING,
+	ONCE_RUNNING,
+	ONCE_AWAITED,
+	ONCE_DONE,
+};
 
 struct once {
-	atomic_bool done;
-	pthread_mutex_t lock;
+	atomic_uint state;
 };
 
 static inline bool once_is_done(struct once *once)
 {
-	return atomic_load_explicit(&once->done, memory_order_acquire);
-}
-
-static inline bool once_keep_if_pending(struct once *once)
-{
-	if (!once_is_done(once))
-		return true;
-	pthread_mutex_unlock(&once->lock);
-	return false;
-}
-
-static inline bool once_begin(struct once *once)
-{
-	if (once_is_done(once))
-		return false;
-	pthread_mutex_lock(&once->lock);
-	return once_keep_if_pending(once);
+	return atomic_load_explicit(&once->state, memory_order_acquire) == ONCE_DONE;
 }
 
 /* Does not wait: also false while another thread is at the work. */
 static inline bool once_try_begin(struct once *once)
 {
-	return !once_is_done(once) && pthread_mutex_trylock(&once->lock) == 0 &&
-	       once_keep_if_pending(once);
+	unsigned seen = atomic_load_explicit(&once->state, memory_order_acquire);
+
+	return seen == ONCE_PENDING &&
+	       atomic_compare_exchange_strong(&once->state, &seen, ONCE_RUNNING);
+}
+
+static inline bool once_begin(struct once *once)
+{
+	while (!once_is_done(once)) {
+		unsigned running = ONCE_RUNNING;
+
+		if (once_try_begin(once))
+			return true;
+		atomic_compare_exchange_strong(&once->state, &running, ONCE_AWAITED);
+		syscall(SYS_futex, &once->state, FUTEX_WAIT_PRIVATE, ONCE_AWAITED, NULL);
+	}
+	return false;
 }
 
 static inline void once_end(struct once *once)
 {
-	atomic_store_explicit(&once->done, true, memory_order_release);
-	pthread_mutex_unlock(&once->lock);
+	if (atomic_exchange(&once->state, ONCE_DONE) == ONCE_AWAITED)
+		syscall(SYS_futex, &once->state, FUTEX_WAKE_PRIVATE, INT32_MAX);
 }

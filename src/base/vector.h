@@ -36,6 +36,12 @@ static inline void *vector_grow(void *items, size_t *capacity, size_t needed, si
 	(vector_reserve(v, 1), (__typeof__((v)->items))memset(&(v)->items[(v)->count++], 0, \
 							      sizeof(__typeof__(*(v)->items))))
 
+/* Gives back the room that is not in use. */
+#define vector_shrink(v) \
+	((v)->count ? (void)((v)->items = must_resize((v)->items, (v)->capacity = (v)->count, \
+						      sizeof(__typeof__(*(v)->items)))) \
+		    : (void)0)
+
 #define vector_last(v) (&(v)->items[(v)->count - 1])
 
 /* item is declared as a pointer to each item in turn. */

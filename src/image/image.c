@@ -11,9 +11,10 @@ struct shared_file {
 };
 
 struct image {
-	/* A copy of the shared file's headers, whose sections and segments it borrows. */
-	struct elf_file elf;
+	/* The shared file, or a copy of its headers under another path, which borrows the rest. */
+	struct elf_file *elf;
 	struct holder holder;
+	struct holder own_copy; /* Of the file that was opened, which may not be the shared one. */
 	struct shared_file *file;
 	size_t number;
 	bool is_mini_debug_file;
@@ -91,8 +92,8 @@ static bool has_same_bytes(const struct elf_file *a, const struct elf_file *b)
 {
 	bool is_same = memcmp(a->bytes.data, b->bytes.data, a->bytes.size) == 0;
 
-	file_drop_pages(a->file.bytes);
-	file_drop_pages(b->file.bytes);
+	file_drop_part(&a->file, a->bytes);
+	file_drop_part(&b->file, b->bytes);
 	return is_same;
 }
 
@@ -118,8 +119,9 @@ static const struct stored *first_copy(struct holder *holder, const struct store
 	return first;
 }
 
-/* It takes the holder. stored is NULL if the file could not be read. */
-static struct image *new_image(struct holder holder, const struct stored *stored, const char *path)
+/* It takes the holder. stored is NULL if the file could not be read. own may be NULL. */
+static struct image *new_image(struct holder holder, const struct stored *stored, const char *path,
+			       const struct elf_file *own)
 {
 	struct image *image;
 
@@ -131,26 +133,43 @@ static struct image *new_image(struct holder holder, const struct stored *stored
 	image->holder = holder;
 	image->file = stored->value;
 	image->number = stored->number;
-	image->elf = *image->file->elf;
-	image->elf.path = must_strdup(path);
+	image->elf = image->file->elf;
+	if ((!own || own == image->elf) && string_equals(path, image->elf->path))
+		return image;
+	image->elf = NEW(struct elf_file);
+	*image->elf = *image->file->elf;
+	image->elf->path = must_strdup(path);
+	if (own)
+		image->elf->file.status = own->file.status;
 	return image;
 }
 
 bool image_open_debug_file(struct image_store *store, const char *path, const struct image *code,
 			   struct image **out, struct error *err)
 {
-	const struct image *layout = code && code->elf.type == ET_REL ? code : NULL;
+	const struct image *layout = code && code->elf->type == ET_REL ? code : NULL;
 	struct opening opening = { path, image_elf(layout), .err = err };
-	struct holder holder = { .store = store };
+	struct holder holder = { .store = store }, own_copy = holder;
 	AUTO_FREE char *version = elf_container_version(path);
 	AUTO_FREE char *key = must_format("%zu %s", image_number(layout), version);
-	const struct stored *own = holder_get(&holder, &from_file, key, &opening);
-	const struct stored *first = own ? first_copy(&holder, own, image_number(layout)) : NULL;
+	const struct stored *own = holder_get(&own_copy, &from_file, key, &opening);
+	const struct elf_file *elf = own ? ((struct shared_file *)own->value)->elf : NULL;
+	const struct stored *first;
 
-	*out = new_image(holder, first, path);
-	if (own)
-		(*out)->elf.file.status = ((struct shared_file *)own->value)->elf->file.status;
-	return own;
+	if (!own) {
+		holder_release(&own_copy);
+		return false;
+	}
+	first = first_copy(&holder, own, image_number(layout));
+	*out = new_image(holder, first, path, elf);
+	/* A spare mapping costs nothing and saves the next comparison, but a spare copy is memory.
+	 */
+	if (first != own && elf->file.is_copy) {
+		holder_retire(&own_copy, own);
+		holder_release(&own_copy);
+	}
+	(*out)->own_copy = own_copy;
+	return true;
 }
 
 bool image_open(struct image_store *store, const char *path, struct image **out, struct error *err)
@@ -167,15 +186,15 @@ struct image *image_open_memory(struct image_store *store, const char *name, str
 		holder_get(&holder, &from_memory, key,
 			   &(struct opening){ name, .memory = bytes, .err = &ignored });
 
-	return new_image(holder, stored, name);
+	return new_image(holder, stored, name, NULL);
 }
 
 struct image *image_open_mini_debug_file(struct image *code)
 {
 	struct holder holder = { .store = code->holder.store };
 	AUTO_FREE char *key = must_format("%zu", code->number);
-	const struct stored *stored = holder_get(&holder, &from_section, key, &code->elf);
-	struct image *image = new_image(holder, stored, code->elf.path);
+	const struct stored *stored = holder_get(&holder, &from_section, key, code->elf);
+	struct image *image = new_image(holder, stored, code->elf->path, NULL);
 
 	if (image)
 		image->is_mini_debug_file = true;
@@ -186,14 +205,18 @@ void image_close(struct image *image)
 {
 	if (!image)
 		return;
+	if (image->elf != image->file->elf) {
+		free(image->elf->path);
+		free(image->elf);
+	}
 	holder_release(&image->holder);
-	free(image->elf.path);
+	holder_release(&image->own_copy);
 	free(image);
 }
 
 const struct elf_file *image_elf(const struct image *image)
 {
-	return image ? &image->elf : NULL;
+	return image ? image->elf : NULL;
 }
 
 bool image_is_mini_debug_file(const struct image *image)

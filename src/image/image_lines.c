@@ -6,7 +6,7 @@
 #define GROWTH 2
 
 struct image_lines {
-	struct elf_file elf; /* As in struct image: it borrows all but the path. */
+	struct elf_file elf; /* A copy of the image's headers, which borrows all but the path. */
 	struct debug_info *info;
 	struct notes notes;
 	_Atomic(const struct stored *) stored;

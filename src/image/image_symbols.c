@@ -7,7 +7,7 @@
 
 struct image_symbols {
 	struct symtab symbols;
-	struct symtab imports; /* Of a module. */
+	struct symtab imports[]; /* One, for a module. */
 };
 
 /* Either file may be NULL. */
@@ -73,13 +73,19 @@ static void end_unsized_symbols(struct symtab *tab, const struct elf_file *elf)
 	function_finder_free(finder);
 }
 
+static struct image_symbols *new_tables(const struct symbol_sources *sources)
+{
+	return must_zalloc(1, sizeof(struct image_symbols) +
+				      (sources->role == IMAGE_MODULE ? sizeof(struct symtab) : 0));
+}
+
 static void *finish(struct image_symbols *tables, const struct symbol_sources *sources,
 		    size_t *size)
 {
 	if (sources->role == IMAGE_MODULE && sources->code) {
-		symtab_add_imports(&tables->imports, image_elf(sources->code));
-		symtab_seal(&tables->imports);
-		tables->symbols.outside = &tables->imports;
+		symtab_add_imports(tables->imports, image_elf(sources->code));
+		symtab_seal(tables->imports);
+		tables->symbols.outside = tables->imports;
 	}
 	tables->symbols.labels_are_functions = sources->role == IMAGE_KERNEL;
 	tables->symbols.keeps_folded =
@@ -90,6 +96,7 @@ static void *finish(struct image_symbols *tables, const struct symbol_sources *s
 	/* The kernel rewrites its code and jumps by tables, so its code shows too little. */
 	if (sources->role == IMAGE_PROGRAM && sources->code)
 		end_unsized_symbols(&tables->symbols, image_elf(sources->code));
+	vector_shrink(&tables->symbols.symbols);
 	*size = tables->symbols.symbols.capacity * sizeof(struct symbol);
 	return tables;
 }
@@ -98,7 +105,7 @@ static void *read_own(void *context, size_t *size)
 {
 	const struct symbol_sources *sources = context;
 	const struct elf_file *code = image_elf(sources->code);
-	struct image_symbols *tables = NEW(struct image_symbols);
+	struct image_symbols *tables = new_tables(sources);
 
 	if (!add_table(&tables->symbols, code, SHT_SYMTAB, code))
 		return tables;
@@ -108,7 +115,7 @@ static void *read_own(void *context, size_t *size)
 
 static void *read_stripped(void *sources, size_t *size)
 {
-	struct image_symbols *tables = NEW(struct image_symbols);
+	struct image_symbols *tables = new_tables(sources);
 
 	symtab_add_stripped(&tables->symbols, sources);
 	return finish(tables, sources, size);
@@ -118,7 +125,7 @@ static void *read_variables(void *context, size_t *size)
 {
 	const struct symbol_sources *sources = context;
 	const struct elf_file *code = image_elf(sources->code);
-	struct image_symbols *tables = NEW(struct image_symbols);
+	struct image_symbols *tables = new_tables(sources);
 
 	if (!symtab_add_elf_data(&tables->symbols,
 				 sources->debug_file ? image_elf(sources->debug_file) : code,
@@ -132,7 +139,8 @@ static void free_tables(void *value)
 	struct image_symbols *tables = value;
 
 	symtab_free(&tables->symbols);
-	symtab_free(&tables->imports);
+	if (tables->symbols.outside)
+		symtab_free(tables->imports);
 	free(tables);
 }
 

@@ -319,10 +319,11 @@ static const struct symtab *find_symbols(struct binary *binary)
 	sources.debug_file = binary_shared_debug_file(binary);
 	if (!state->sought.embedded || state->kernel_part)
 		return image_stripped_functions(&sources);
-	embedded_add_symbols(state->sought.embedded, 0, &state->recorded_symbols);
-	symtab_add_stripped(&state->recorded_symbols, &sources);
-	symtab_seal(&state->recorded_symbols);
-	return &state->recorded_symbols;
+	state->recorded_symbols = NEW(struct symtab);
+	embedded_add_symbols(state->sought.embedded, 0, state->recorded_symbols);
+	symtab_add_stripped(state->recorded_symbols, &sources);
+	symtab_seal(state->recorded_symbols);
+	return state->recorded_symbols;
 }
 
 const struct symtab *binary_symbols(struct binary *binary)
@@ -365,11 +366,10 @@ const char *binary_display_name(struct binary *binary, const char *mangled)
 {
 	struct binary_state *state = binary->state;
 	enum demangling style = state->sought.locator->options->demangling;
-	/* An image keeps names by their address, so it cannot keep those of a pack. */
 	struct image *image = binary->packed ? NULL : locate(binary)->image;
 
 	return image ? image_display_name(image, mangled, style)
-		     : demangled_names_get(&state->names, mangled, style);
+		     : demangled_names_get(&state->sought.locator->names, mangled, style);
 }
 
 void binary_free(struct binary *binary)
@@ -379,8 +379,9 @@ void binary_free(struct binary *binary)
 	elf_note_lack_of_memory(image_elf(state->image), state->sought.locator->notes);
 	elf_note_lack_of_memory(image_elf(state->debug_file), state->sought.locator->notes);
 	outside_lines_free(state->outside_lines);
-	demangled_names_free(&state->names);
-	symtab_free(&state->recorded_symbols);
+	if (state->recorded_symbols)
+		symtab_free(state->recorded_symbols);
+	free(state->recorded_symbols);
 	image_close(state->debug_file);
 	if (!state->kernel_part)
 		image_close(state->image);

@@ -31,6 +31,7 @@ static void list_id(struct recorded_path *recorded, const struct build_id *id)
 	}
 	if (id->size && recorded->listed_ids.count < MOST_IDS_OF_A_PATH)
 		vector_push(&recorded->listed_ids, *id);
+	vector_shrink(&recorded->listed_ids);
 }
 
 static void index_recorded_ids(struct binary_set *set)

@@ -1,7 +1,6 @@
 /* What has been found for a binary. Only locate/ includes this. */
 #pragma once
 
-#include "image/demangled_names.h"
 #include "image/image_lines.h"
 #include "locate/doubt.h"
 #include "locate/jit/jit.h"
@@ -26,7 +25,7 @@ struct binary_state {
 
 	struct once reading_symbols;
 	const struct symtab *symbols;
-	struct symtab recorded_symbols; /* With names from the recording, so not shared. */
+	struct symtab *recorded_symbols; /* With names from the recording, so not shared. */
 
 	struct once reading_variables;
 	const struct symtab *variables;
@@ -37,5 +36,4 @@ struct binary_state {
 	struct outside_lines *outside_lines;
 
 	struct once warming_symbols, warming_lines;
-	struct demangled_names names; /* For want of an image. */
 };

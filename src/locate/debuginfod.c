@@ -83,6 +83,40 @@ static struct server_health *health_of(struct locator *locator)
 	return holder_get(&locator->holder, &recipe, "", NULL)->value;
 }
 
+static bool has_several_servers(void)
+{
+	const char *servers = getenv(DEBUGINFOD_URLS_ENV_VAR);
+	const char *first = servers ? strstr(servers, "://") : NULL;
+
+	return first && strstr(first + 1, "://");
+}
+
+/* The library has no way to look in its cache without asking the servers for what is not there. */
+static char *find_earlier_download(struct bytes id, enum download_kind kind)
+{
+	static const struct {
+		const char *variable, *folder;
+	} caches[] = { { DEBUGINFOD_CACHE_PATH_ENV_VAR, "" },
+		       { "HOME", "/.debuginfod_client_cache" },
+		       { "XDG_CACHE_HOME", "/debuginfod_client" },
+		       { "HOME", "/.cache/debuginfod_client" } };
+	AUTO_FREE char *hex = build_id_spell(id);
+
+	for (size_t i = 0; i < ARRAY_SIZE(caches); i++) {
+		const char *root = getenv(caches[i].variable);
+		AUTO_FREE char *path =
+			root ? must_format("%s%s/%s/%s", root, caches[i].folder, hex,
+					   kind == DOWNLOAD_EXECUTABLE ? "executable" : "debuginfo")
+			     : NULL;
+		struct stat status;
+
+		/* An empty file stands for one that no server had. */
+		if (path && file_status(path, &status) && status.st_size)
+			return must_strdup(path);
+	}
+	return NULL;
+}
+
 static void note_failure(const struct locator *locator, struct transfer *transfer, int cause)
 {
 	/* A server that fails slowly in any way would do so for every file. */
@@ -114,6 +148,10 @@ char *debuginfod_fetch(struct locator *locator, struct bytes id, enum download_k
 	if (!id.size || !locator->options->show_download)
 		return NULL;
 	transfer.health = health_of(locator);
+	if (transfer.health->has_silent_server && !has_several_servers()) {
+		notes_add(locator->notes, SILENCE_NOTE);
+		return find_earlier_download(id, kind);
+	}
 	transfer.started_at = clock_now();
 	library = LOAD_LIBRARY();
 	if (!library) {

@@ -78,7 +78,7 @@ char *doubt_file(const struct sought *sought, const struct mapping_evidence *evi
 			"it may be wrong",
 			path);
 	}
-	if (!is_settled && !sign && !sought->identity->build_id.size &&
+	if (!is_settled && !sign && !sought->identity->build_id.size && !evidence->was_anonymous &&
 	    !mapped_range_fits(&evidence->code, image))
 		sign = "does not have the size that was mapped";
 	if (sign && !is_settled) {

@@ -38,5 +38,6 @@ void locator_free(struct locator *locator)
 		free(*cache);
 	vector_free(&locator->caches);
 	vector_free(&locator->roots);
+	demangled_names_free(&locator->names);
 	history_free(&locator->history);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "arch/arch.h"
-#include "image/demangle.h"
+#include "image/demangled_names.h"
 #include "image/outside_lines.h"
 #include "image/store.h"
 #include "locate/history.h"
@@ -42,7 +42,8 @@ struct locator {
 	VECTOR(const char *) roots; /* Each symfs. */
 	VECTOR(char *) caches;	    /* Each build-id cache. */
 	struct holder holder;
-	bool is_local; /* This machine made the recording. */
+	struct demangled_names names; /* Of the binaries that have no image. */
+	bool is_local;		      /* This machine made the recording. */
 	struct file_history history;
 };
 

@@ -1,4 +1,5 @@
 """vmlinux, modules, kcore and BPF programs, with small programs standing in for a kernel."""
+import os
 import re
 import shutil
 import struct
@@ -7,6 +8,7 @@ import pytest
 
 from support.binaries import build_id, leaves, tool
 from support.kernels import LINKED, SLIDE, VMLINUX, build_kernel, kernel_recording
+from support.namespaces import unshare
 from support.program import run
 from support.programs import compile_c, symbols
 from support.synthetic import DEFAULT_FIELDS, KERNEL, MODE_KERNEL, Field, Recording
@@ -238,3 +240,67 @@ def test_bpf_program_with_two_functions(tmp_path):
     recording.features[BPF_PROGRAMS] = struct.pack("<IIIQ", 1, len(info), len(saved), 0b11001) + info + saved
     listing = annotate(recording.write(tmp_path / "perf.data"))
     assert "bpf_prog_0123456789abcdef_second" in listing and "$0x1234" in listing
+
+
+def module_list(vmlinux, base, names, slide=SLIDE):
+    return kallsyms_of(vmlinux, slide) + "".join(
+        f"{base + 64 * index:x} t {name}\t[my_driver]\n" for index, name in enumerate(names))
+
+
+def cache_kallsyms(home, vmlinux, text):
+    identity = build_id(vmlinux)
+    (entry := home / ".debug/.build-id" / identity[:2] / identity[2:]).mkdir(parents=True)
+    (entry / "kallsyms").write_text(text)
+    return entry / "kallsyms"
+
+
+def running_kernel(folder, vmlinux, kallsyms, module_id):
+    """A launcher under which /proc and /sys describe this kernel."""
+    for path, identity in {"kernel/notes": build_id(vmlinux),
+                           "module/my_driver/notes/.note.gnu.build-id": module_id}.items():
+        (folder / "sys" / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "sys" / path).write_bytes(struct.pack("=III4s", 4, 20, 3, b"GNU") + bytes.fromhex(identity))
+    (folder / "running").write_text(kallsyms)
+    mounts = f"mount --bind {folder}/sys /sys && mount --bind {folder}/running /proc/kallsyms"
+    return [*unshare(), "sh", "-c", mounts + ' && exec "$@"', "-"]
+
+
+@pytest.mark.parametrize("base, slide", [(MODULE_BASE, 0), (MODULE_BASE, SLIDE), (MODULE_BASE - 0x1000, SLIDE)],
+                         ids=["rebooted", "rebuilt", "moved"])
+def test_running_kernel_names_a_module_rather_than_the_cache(tmp_path, home, vmlinux, base, slide):
+    data, module = module_recording(tmp_path, vmlinux, "[my_driver]")
+    cache_kallsyms(home, vmlinux, module_list(vmlinux, base, ["stale", "staler"], slide))
+    launcher = running_kernel(tmp_path, vmlinux, module_list(vmlinux, MODULE_BASE, ["probe", "late"]), build_id(module))
+    assert leaves(data, launcher=launcher) == (["schedule", "probe", "late"], "")
+    run("archive", data, launcher=launcher)
+    assert leaves(f"{data}.tar.zst") == (["schedule", "probe", "late"], "")
+
+
+def test_module_that_was_reloaded_since_has_no_names_from_the_running_kernel(tmp_path, vmlinux):
+    data, _ = module_recording(tmp_path, vmlinux, "[my_driver]")
+    launcher = running_kernel(tmp_path, vmlinux, module_list(vmlinux, MODULE_BASE, ["newer", "newest"]), "ab" * 20)
+    names, notes = leaves(data, launcher=launcher)
+    assert names == ["schedule", "[unknown]", "[unknown]"] and "another load" in notes
+
+
+def test_cached_list_of_a_module_elsewhere_lends_no_names(tmp_path, home, vmlinux):
+    data, _ = module_recording(tmp_path, vmlinux, "[my_driver]")
+    cache_kallsyms(home, vmlinux, module_list(vmlinux, MODULE_BASE - 0x1000, ["stale"]))
+    assert leaves(data)[0] == ["schedule", "[unknown]", "[unknown]"]
+
+
+def test_module_file_overrules_an_older_cached_list(tmp_path, home, vmlinux):
+    data, module = module_recording(tmp_path, vmlinux, "[my_driver]")
+    os.utime(cache_kallsyms(home, vmlinux, module_list(vmlinux, MODULE_BASE, ["late", "probe"])), (1, 1))
+    assert "older than the recording" in leaves(data)[1]
+    module.rename(tmp_path / "my_driver.ko")
+    assert leaves(data, "--symfs", tmp_path) == (["schedule", "probe", "late"], "")
+
+
+def test_cached_list_needs_the_kernels_address(tmp_path, home, vmlinux):
+    recording = Recording()
+    recording.mmap(-1, 0, 0, "[kernel.kallsyms]_text", mode=MODE_KERNEL, build_id=build_id(vmlinux))
+    recording.sample(7, symbols(vmlinux)["schedule"] + SLIDE, mode=MODE_KERNEL)
+    cache_kallsyms(home, vmlinux, kallsyms_of(vmlinux, SLIDE - 0x1000))
+    names, notes = leaves(recording.write(tmp_path / "perf.data"))
+    assert names == ["[unknown]"] and "may be of another boot" in notes

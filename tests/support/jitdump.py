@@ -17,13 +17,13 @@ class Jitdump:
     def record(self, kind, time, body):
         self.data += self.pack("IIQ", kind, 16 + len(body), time) + body
 
-    def load(self, time, start, name, code, lines=()):
+    def load(self, time, start, name, code, lines=(), pid=7):
         """lines: (address, line, file name as bytes). Gives the code's index."""
         if lines:
             self.record(DEBUG_INFO, time, self.pack("QQ", start, len(lines)) + b"".join(
                 self.pack("QII", address, line, 0) + file + b"\0" for address, line, file in lines))
         self.loads += 1
-        self.record(LOAD, time, self.pack("II4Q", 7, 7, start, start, len(code), self.loads) +
+        self.record(LOAD, time, self.pack("II4Q", pid, pid, start, start, len(code), self.loads) +
                     name.encode() + b"\0" + code)
         return self.loads
 

@@ -42,6 +42,7 @@ BRANCH_FLAGS = {"mispredicted": (0, 1), "predicted": (1, 1), "in_tx": (2, 1), "a
 class Type(enum.IntEnum):
     MMAP, LOST, COMM, EXIT = 1, 2, 3, 4
     FORK, SAMPLE, MMAP2, LOST_SAMPLES, SWITCH, KSYMBOL, CALLCHAIN_DEFERRED = 7, 9, 10, 13, 14, 17, 22
+    CGROUP = 19
     ATTR, TRACING_DATA, BUILD_ID, FINISHED_ROUND, AUXTRACE = 64, 66, 67, 68, 71
     FEATURE, COMPRESSED, COMPRESSED2 = 80, 81, 83
 
@@ -212,6 +213,9 @@ class Recording:
         body = self.pack("QIHH", start, size, 1, is_unregister) + c_string(name)
         self.side_band(Type.KSYMBOL, body, 0, misc=MODE_KERNEL, **common)
 
+    def cgroup(self, number, path, **common):
+        self.side_band(Type.CGROUP, self.words([number]) + c_string(path), 0, **common)
+
     def deferred_chain(self, pid, cookie, chain, **common):
         self.side_band(Type.CALLCHAIN_DEFERRED, self.words([cookie, len(chain), *chain]), pid, **common)
 
@@ -236,7 +240,8 @@ class Recording:
 
     def sample(self, pid, ip, *, tid=None, time=None, cpu=0, event=None, period=1000, mode=MODE_USER,
                address=0, counters=(), chain=(), raw=b"", branches=(), registers=(), abi=ABI_64, stack=b"",
-               interrupt_registers=(), weight=0, data_source=0, physical_address=0, page_sizes=(0, 0)):
+               interrupt_registers=(), weight=0, data_source=0, physical_address=0, page_sizes=(0, 0),
+               cgroup=0):
         """Only the event's fields are written.
 
         counters: (event, running total) pairs. registers: a value for each bit of the mask.
@@ -256,7 +261,8 @@ class Recording:
             (Field.WEIGHT, [weight]), (Field.WEIGHT_STRUCT, [weight]), (Field.DATA_SRC, [data_source]),
             (Field.TRANSACTION, [0]),
             (Field.REGS_INTR, [abi, *interrupt_registers] if interrupt_registers else [0]),
-            (Field.PHYS_ADDR, [physical_address]), (Field.CGROUP, [0]), (Field.DATA_PAGE_SIZE, page_sizes[:1]),
+            (Field.PHYS_ADDR, [physical_address]), (Field.CGROUP, [cgroup]),
+            (Field.DATA_PAGE_SIZE, page_sizes[:1]),
             (Field.CODE_PAGE_SIZE, page_sizes[1:]), (Field.AUX, [0])]
         parts = (common.get(field, value) for field, value in layout if field in event.fields)
         self.raw(Type.SAMPLE, b"".join(p if isinstance(p, bytes) else self.words(p) for p in parts), mode)

@@ -64,7 +64,8 @@ void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool i
 		file->sections[which] =
 			elf_section_bytes(elf, debug_section_find(elf, which, is_split));
 	file->swap = elf->swap;
-	file->is_mapped = !is_split && elf->file.bytes.size && info && !info->unpacked.data;
+	file->is_mapped = !is_split && elf->file.bytes.size && !elf->file.is_copy && info &&
+			  !info->unpacked.data;
 	file->code = find_code_bounds(elf);
 	file->budget.limit = budget_for(file);
 }

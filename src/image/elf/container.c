@@ -54,7 +54,7 @@ bool elf_container_open(const char *path, struct elf_file **out, struct error *e
 	struct bytes content;
 	bool ok;
 
-	if (!file_map(outer ? outer : path, &file, err))
+	if (!file_map_or_read(outer ? outer : path, &file, err))
 		return false;
 	content = file.bytes;
 	if (outer)

@@ -377,8 +377,7 @@ static void unpack(const struct elf_file *elf, struct elf_section *section)
 	if (section->relocations)
 		elf_relocate(elf, section->relocations, (uint8_t *)section->unpacked.data,
 			     section->unpacked.size);
-	if (elf->file.bytes.size)
-		file_drop_pages(stored);
+	file_drop_part(&elf->file, stored);
 	once_end(&section->unpacking);
 }
 

@@ -48,7 +48,7 @@ enum binary_status jit_locate(const struct sought *sought, struct jit_file **out
 	if (!path)
 		return BINARY_MISSING;
 	jit = NEW(struct jit_file);
-	if (file_map(path, &jit->file, &err) &&
+	if (file_map_or_read(path, &jit->file, &err) &&
 	    (sought->identity->is_jitdump ? read_dump : read_map)(sought, jit, path, &err)) {
 		symtab_seal(&jit->symbols);
 		*out = jit;
