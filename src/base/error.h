@@ -18,6 +18,7 @@ enum error_code {
 	ERROR_RESOURCE,	 /* Descriptors, processes or disk space ran out. */
 	ERROR_SYSTEM,	 /* The system refused for another reason, such as permissions. */
 	ERROR_TOOL,	 /* A program that we ran failed. */
+	ERROR_THRESHOLD, /* The work was done, and its result fails a limit that the caller set. */
 };
 
 struct error {

@@ -25,6 +25,8 @@ const struct command command_table[] = {
 	{ "diff", FOR_DIFF, "[OLD [NEW...]]",
 	  "Compare recordings (default perf.data.old and perf.data)",
 	  "dump-raw-trace/D formula/F modules/m cycles-hist stream", run_diff },
+	{ "compare", FOR_COMPARE, "OLD NEW", "Say whether it got slower, and where that starts",
+	  NULL, run_compare },
 	{ "export", FOR_EXPORT, NULL,
 	  "Write a flame graph, a web report or another viewer's format", "", run_export },
 	{ "sched-latency", FOR_SCHED_LATENCY, NULL, "Show how long each thread waited for a CPU",

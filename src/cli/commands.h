@@ -16,6 +16,7 @@ command_fn run_script;
 command_fn run_report;
 command_fn run_annotate;
 command_fn run_diff;
+command_fn run_compare;
 command_fn run_sched_latency;
 command_fn run_sched_timehist;
 command_fn run_archive;

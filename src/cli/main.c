@@ -9,6 +9,7 @@
 enum exit_status {
 	EXIT_BAD_INPUT = 1,
 	EXIT_BAD_USAGE = 2,
+	EXIT_PAST_THRESHOLD = 3,
 };
 
 static void print_message(const char *message)
@@ -114,5 +115,7 @@ int main(int argc, char **argv)
 	if (ok)
 		return EXIT_SUCCESS;
 	print_message(err.message);
+	if (err.code == ERROR_THRESHOLD)
+		return EXIT_PAST_THRESHOLD;
 	return err.code == ERROR_USAGE ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }

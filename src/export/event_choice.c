@@ -81,7 +81,8 @@ bool event_find_twin(const struct profile_event *event, const struct profile *ow
 		       other->name, event->name, list_events(other, &names));
 }
 
-const struct profile_event *event_choose(const struct profile *profile, struct notes *notes)
+const struct profile_event *event_choose(const struct profile *profile, const char *who,
+					 const char *done, struct notes *notes)
 {
 	AUTO_FREE bool *has_samples = must_zalloc(profile->events.count, sizeof(bool));
 	AUTO_BUFFER struct buffer others = { 0 };
@@ -96,8 +97,7 @@ const struct profile_event *event_choose(const struct profile *profile, struct n
 			chosen = *event;
 	}
 	if (chosen && others.size)
-		notes_add(notes,
-			  "this format holds one event, and %s was exported; --event chooses %s",
-			  chosen->name, buffer_string(&others));
+		notes_add(notes, "%s one event, and %s was %s; --event chooses %s", who,
+			  chosen->name, done, buffer_string(&others));
 	return chosen ?: profile->events.items[0];
 }

@@ -12,5 +12,7 @@ bool event_find(const struct profile *profile, const char *name, const struct pr
 bool event_find_twin(const struct profile_event *event, const struct profile *own,
 		     const struct profile *other, const struct profile_event **out,
 		     struct error *err);
-/* The first event that has samples. A note says so if there were others. */
-const struct profile_event *event_choose(const struct profile *profile, struct notes *notes);
+/* The first event that has samples. If there were others, a note says that `who` one
+ * event, and that this one was `done`. */
+const struct profile_event *event_choose(const struct profile *profile, const char *who,
+					 const char *done, struct notes *notes);

@@ -16,7 +16,7 @@ const struct export_format export_formats[] = {
 	  { "weight", "title" }, .write = firefox_write },
 	{ "jsonl", { ".jsonl", ".ndjson" }, 0, { 0 }, .stream = jsonl_stream },
 	{ "html", { ".html", ".htm" }, FORMAT_IS_REPORT,
-	  { "title", "source", "objdump", "disassembler-style", "prefix", "prefix-strip" },
+	  { "title", "baseline", "source", "objdump", "disassembler-style", "prefix", "prefix-strip" },
 	  .write = html_write },
 	{ 0 },
 };

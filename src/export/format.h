@@ -2,6 +2,7 @@
 #pragma once
 
 #include "export/sink.h"
+#include "model/compare/baseline.h"
 #include "model/listing/annotator.h"
 #include "present/advice.h"
 
@@ -14,7 +15,7 @@ struct export_source {
 
 struct export_job {
 	struct export_source source;
-	struct export_source baseline; /* Zeroed if there is none. */
+	const struct baseline *baseline; /* For the source's event; NULL if there is none. */
 	const char *title;
 	bool is_of_set; /* Of a folder, a pattern or a list, so samples say where they are from. */
 	enum name_detail detail;
@@ -38,7 +39,7 @@ struct export_format {
 	const char *name;
 	const char *suffixes[3]; /* Of file names, without ".gz". The first format to match wins. */
 	unsigned traits;
-	const char *options[6]; /* Those that it takes and some other format does not. */
+	const char *options[8]; /* Those that it takes and some other format does not. */
 	/* It has one of these. stream runs each session in turn, and says whether it had samples.
 	 */
 	void (*write)(const struct export_job *job);

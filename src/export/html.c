@@ -19,6 +19,7 @@ struct page {
 	struct labels labels;
 	struct prefix_tree tree; /* Of labels, each path starting with a thread's name. */
 	uint32_t *tally_nodes;
+	VECTOR(uint32_t) vanished_nodes; /* For each of the baseline's vanished stacks. */
 };
 
 static bool is_exported(const struct page *page, const struct tally *tally)
@@ -26,24 +27,38 @@ static bool is_exported(const struct page *page, const struct tally *tally)
 	return !page->job->source.event || tally->event == page->job->source.event->id;
 }
 
+static uint32_t add_path(struct page *page, const struct tally *tally,
+			 const struct label_path *path)
+{
+	const char *thread = page->profile->tasks.items[tally->task]->comm;
+	uint32_t node = prefix_tree_child(&page->tree, PREFIX_ROOT,
+					  labels_add_thread(&page->labels, thread));
+
+	vector_for_each(label, &path->ids)
+		node = prefix_tree_child(&page->tree, node, *label);
+	return node;
+}
+
 static void build_tree(struct page *page)
 {
 	const struct profile *profile = page->profile;
+	const struct baseline *baseline = page->job->baseline;
 	struct label_path path = { 0 };
 
 	for (size_t i = 0; i < profile->tallies.count; i++) {
 		const struct tally *tally = &profile->tallies.items[i];
-		const char *thread = profile->tasks.items[tally->task]->comm;
-		uint32_t node;
 
 		if (!is_exported(page, tally))
 			continue;
-		node = prefix_tree_child(&page->tree, PREFIX_ROOT,
-					 labels_add_thread(&page->labels, thread));
 		labels_of_stack(&page->labels, tally->stack, &path);
-		vector_for_each(label, &path.ids)
-			node = prefix_tree_child(&page->tree, node, *label);
-		page->tally_nodes[i] = node;
+		page->tally_nodes[i] = add_path(page, tally, &path);
+	}
+	for (size_t i = 0; baseline && i < baseline->vanished.count; i++) {
+		const struct vanished_stack *stack = &baseline->vanished.items[i];
+
+		baseline_label_stack(baseline, stack, &page->labels, &path);
+		vector_push(&page->vanished_nodes,
+			    add_path(page, &profile->tallies.items[stack->tally], &path));
 	}
 	vector_free(&path.ids);
 }
@@ -177,6 +192,41 @@ static void write_diagnosis(struct page *page)
 	json_close(json, '}');
 }
 
+static void write_old_weight(struct json *json, uint32_t task, uint32_t node, double weight)
+{
+	json_unsigned(json, task);
+	json_unsigned(json, node);
+	json_unsigned(json, 0);
+	buffer_format(json_value(json), "%.9g", weight);
+}
+
+/* Its tallies are like an event's, on the same tree, but have no counts of samples. */
+static void write_baseline(struct page *page, const struct baseline *baseline)
+{
+	const struct tally *tallies = page->profile->tallies.items;
+	struct json *json = &page->json;
+
+	json_open(json_key(json, "baseline"), '{');
+	json_string(json_key(json, "name"),
+		    baseline->alignment->sides[SIDE_OLD].input.profile->name);
+	json_bool(json_key(json, "isRelative"), baseline->is_relative);
+	buffer_format(json_value(json_key(json, "scale")), "%.9g", baseline->scale);
+	json_open(json_key(json, "tallies"), '[');
+	for (size_t i = 0; i < page->profile->tallies.count; i++) {
+		if (baseline->weight_of_tally[i] > 0)
+			write_old_weight(json, tallies[i].task, page->tally_nodes[i],
+					 baseline->weight_of_tally[i]);
+	}
+	for (size_t i = 0; i < baseline->vanished.count; i++) {
+		const struct vanished_stack *stack = &baseline->vanished.items[i];
+
+		write_old_weight(json, tallies[stack->tally].task, page->vanished_nodes.items[i],
+				 stack->weight);
+	}
+	json_close(json, ']');
+	json_close(json, '}');
+}
+
 static void write_data(struct page *page)
 {
 	struct json *json = &page->json;
@@ -190,6 +240,8 @@ static void write_data(struct page *page)
 	vector_for_each(event, &page->profile->events)
 		write_event(page, *event);
 	json_close(json, ']');
+	if (page->job->baseline)
+		write_baseline(page, page->job->baseline);
 	write_diagnosis(page);
 	html_listings_write(page->job, &page->labels, json_key(json, "listings"));
 	json_close(json, '}');
@@ -215,6 +267,7 @@ void html_write(const struct export_job *job)
 	write_data(&page);
 	buffer_format(page.json.text, "</script>\n<script>\n%s</script>\n</body>\n</html>\n",
 		      asset_report_script);
+	vector_free(&page.vanished_nodes);
 	prefix_tree_free(&page.tree);
 	labels_free(&page.labels);
 }

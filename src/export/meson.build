@@ -27,6 +27,7 @@ assets = {
     'web/names.js',
     'web/profile.js',
     'web/frames.js',
+    'web/change.js',
     'web/flame_view.js',
     'web/tables.js',
     'web/listing.js',

@@ -25,6 +25,7 @@
 #define SMALLEST_SHARE 0.0001
 /* The heading says so if more than this share of the stacks lose frames that way. */
 #define NOTABLE_OMISSION 0.5
+#define ROUNDING_ERROR 1e-9
 
 struct graph {
 	const struct export_job *job;
@@ -35,9 +36,7 @@ struct graph {
 	bool omits_frames;
 	uint64_t cut_short; /* The weight of the stacks that lose frames. */
 
-	/* Of a differential graph. */
-	uint64_t *old_totals; /* By node. */
-	double largest_change;
+	double largest_change; /* Of a differential graph. */
 };
 
 /* At most limit characters, the last of which is an ellipsis if the name is cut. */
@@ -83,23 +82,27 @@ static bool is_drawn(const struct graph *graph, uint32_t node)
 	       share_of(graph->flame->nodes.items[node].total, graph->total) >= SMALLEST_SHARE;
 }
 
-/* Shares are compared, not weights, as two runs seldom have the same length. */
+/* As a share of the old total. If shares are compared, the old weights add up to the new total. */
 static double change_of(const struct graph *graph, uint32_t node)
 {
-	return share_of(graph->flame->nodes.items[node].total, graph->total) -
-	       share_of(graph->old_totals[node], graph->old_totals[FLAME_ROOT]);
+	const struct flame_node *nodes = graph->flame->nodes.items;
+	double whole = nodes[FLAME_ROOT].old_total > 0 ? nodes[FLAME_ROOT].old_total
+						       : (double)MAX(graph->total, 1);
+	double change = ((double)nodes[node].total - nodes[node].old_total) / whole;
+
+	return __builtin_fabs(change) < ROUNDING_ERROR ? 0 : change;
 }
 
 static void measure(struct graph *graph)
 {
 	for (uint32_t i = 0; i < graph->flame->nodes.count; i++) {
 		if (!is_drawn(graph, i)) {
-			graph->omits_frames = true;
+			graph->omits_frames |= graph->flame->nodes.items[i].total != 0;
 			graph->cut_short += graph->flame->nodes.items[i].self;
 			continue;
 		}
 		graph->max_depth = MAX(graph->max_depth, graph->flame->nodes.items[i].depth);
-		if (graph->old_totals)
+		if (graph->job->baseline)
 			graph->largest_change =
 				MAX(graph->largest_change, __builtin_fabs(change_of(graph, i)));
 	}
@@ -115,9 +118,9 @@ static const char *class_of(const struct graph *graph, uint32_t node)
 static void add_class(const struct graph *graph, uint32_t node)
 {
 	const struct label *label = graph->flame->nodes.items[node].label;
-	double change = graph->old_totals ? change_of(graph, node) : 0;
+	double change = graph->job->baseline ? change_of(graph, node) : 0;
 
-	if (!graph->old_totals)
+	if (!graph->job->baseline)
 		buffer_format(graph->text, "%s shade%u", class_of(graph, node),
 			      (unsigned)(hash_string(label->name) % SHADE_COUNT));
 	else if (__builtin_fabs(change) < SMALLEST_SHARE)
@@ -168,9 +171,9 @@ static void add_tooltip(const struct graph *graph, uint32_t index)
 	buffer_add_char(text, '\n');
 	add_weight(graph, node->total);
 	buffer_format(text, ", %.2f%%", 100 * share_of(node->total, graph->total));
-	if (graph->old_totals) {
+	if (graph->job->baseline) {
 		buffer_format(text, " (%+.2f%%); was ", 100 * change_of(graph, index));
-		add_weight(graph, graph->old_totals[index]);
+		add_weight(graph, (uint64_t)(node->old_total * graph->job->baseline->scale + 0.5));
 	} else if (function) {
 		buffer_add_text(text, function->is_inlined ? ", inlined in " : ", in ");
 		add_xml_name(text, function->binary->name, SIZE_MAX);
@@ -231,15 +234,15 @@ static void add_legend(const struct graph *graph)
 		has_state[state] = true;
 		is_used[graph->flame->nodes.items[i].label->kind] |= !state;
 	}
-	if (graph->old_totals) {
+	if (graph->job->baseline) {
 		add_legend_entry(graph->text, "grew", place++);
 		add_legend_entry(graph->text, "shrank", place++);
 	}
-	for (enum label_kind kind = 0; !graph->old_totals && kind < LABEL_THREAD; kind++) {
+	for (enum label_kind kind = 0; !graph->job->baseline && kind < LABEL_THREAD; kind++) {
 		if (is_used[kind])
 			add_legend_entry(graph->text, label_kind_name(kind), place++);
 	}
-	for (size_t i = 0; !graph->old_totals && i < ARRAY_SIZE(states); i++) {
+	for (size_t i = 0; !graph->job->baseline && i < ARRAY_SIZE(states); i++) {
 		if (has_state[states[i]])
 			add_legend_entry(graph->text, thread_state_name(states[i]), place++);
 	}
@@ -262,9 +265,11 @@ static void add_heading(const struct graph *graph)
 	if (share_of(graph->cut_short, graph->total) > NOTABLE_OMISSION)
 		buffer_format(text, "; %.0f%% ends in frames too narrow to draw",
 			      100 * share_of(graph->cut_short, graph->total));
-	if (graph->old_totals) {
-		buffer_add_text(text, "; coloured by the change in share since ");
-		add_xml_name(text, job->baseline.profile->name, SIZE_MAX);
+	if (graph->job->baseline) {
+		buffer_format(text, "; coloured by the change%s since ",
+			      job->baseline->is_relative ? " in share" : "");
+		add_xml_name(text, job->baseline->alignment->sides[SIDE_OLD].input.profile->name,
+			     SIZE_MAX);
 	}
 	buffer_add_text(text, "</text>\n");
 }
@@ -296,35 +301,24 @@ static void add_document(const struct graph *graph)
 		      MARGIN, height - MARGIN, asset_svg_script);
 }
 
-static struct flame *build_flame(const struct export_job *job, const struct export_source *source)
-{
-	struct flame_options options = { .event = source->event->id,
-					 .counts_samples = job->counts_samples,
-					 .merges_rare_threads = job->merges_rare_threads,
-					 .is_reversed = job->is_reversed,
-					 .matching = job->baseline.profile ? MATCH_STEM
-									   : MATCH_NAME_AND_PLACE };
-
-	/* A rebuilt program often has another name, and then no path would match. */
-	options.with_threads = !job->baseline.profile;
-	return flame_build(source->profile, &options);
-}
-
 void svg_write(const struct export_job *job)
 {
+	struct flame_options options = {
+		.event = job->source.event->id,
+		.counts_samples = job->counts_samples,
+		/* A rebuilt program often has another name, so a comparison merges the threads. */
+		.with_threads = !job->baseline,
+		.merges_rare_threads = job->merges_rare_threads,
+		.is_reversed = job->is_reversed,
+		.matching = job->baseline ? MATCH_STEM : MATCH_NAME_AND_PLACE,
+		.baseline = job->baseline,
+	};
 	struct graph graph = { .job = job,
 			       .text = &job->sink->text,
-			       .flame = build_flame(job, &job->source) };
+			       .flame = flame_build(job->source.profile, &options) };
 
 	graph.total = graph.flame->nodes.items[FLAME_ROOT].total;
-	if (job->baseline.profile) {
-		struct flame *old = build_flame(job, &job->baseline);
-
-		graph.old_totals = flame_match(graph.flame, old);
-		flame_free(old);
-	}
 	measure(&graph);
 	add_document(&graph);
-	free(graph.old_totals);
 	flame_free(graph.flame);
 }

@@ -5,18 +5,23 @@
 struct gatherer {
 	const struct gather_plan *plan;
 	struct gathered *out;
+	atomic_size_t
+		runs_started; /* Threads race for these numbers, which only tell runs apart. */
 };
 
 /* What one recording gives is itself a struct gathered, without binaries. */
 static void *collect_part(void *context, struct session *session, struct error *err)
 {
-	const struct gather_plan *plan = ((const struct gatherer *)context)->plan;
+	struct gatherer *gatherer = context;
+	const struct gather_plan *plan = gatherer->plan;
 	struct profile_options options = plan->profile;
 	struct gathered *part;
 
 	if (plan->prepare && !plan->prepare(plan->context, session, &options, err))
 		return NULL;
 	part = NEW(struct gathered);
+	if (plan->numbers_runs)
+		profile_options_add(&options, dimension_run(gatherer->runs_started++));
 	options.checks_callers |= plan->wants_verdict;
 	part->profile = profile_collect(session, &options);
 	if (plan->wants_verdict)
@@ -51,7 +56,7 @@ static void free_gathered_part(void *part)
 bool gather(struct input_reader *reader, const struct gather_plan *plan, struct gathered *out,
 	    struct error *err)
 {
-	struct gatherer gatherer = { plan, out };
+	struct gatherer gatherer = { .plan = plan, .out = out };
 	struct input_work work = { &gatherer, collect_part, add_part, free_gathered_part };
 
 	*out = (struct gathered){ 0 };

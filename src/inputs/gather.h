@@ -9,6 +9,7 @@ struct gather_plan {
 	struct profile_options profile;
 	bool keeps_binaries; /* For listings. Their sessions then last as long as the reader. */
 	bool wants_verdict;  /* The profile must have stacks. */
+	bool numbers_runs;   /* Adds the column DIMENSION_RUN. */
 
 	/* Both may be NULL. */
 	void *context;

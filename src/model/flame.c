@@ -12,13 +12,18 @@ struct thread_weight {
 	bool is_merged;
 };
 
+struct own_weight {
+	uint64_t now;
+	double old;
+};
+
 struct flame_builder {
 	struct flame *flame;
 	struct prefix_tree tree;
 	struct label_path path;
-	VECTOR(uint64_t) self; /* By node. */
-	struct table
-		threads; /* Of struct thread_weight, by name; empty unless rare ones are merged. */
+	VECTOR(struct own_weight) self; /* By node. */
+	struct table threads;		/* Of struct thread_weight, by name; empty unless rare ones
+					   are merged. */
 	struct arena arena;
 	const char *merged_name;
 };
@@ -97,16 +102,16 @@ static const char *thread_name(const struct flame_builder *builder, const struct
 	return thread && thread->is_merged ? builder->merged_name : name;
 }
 
-static void add_tally(struct flame_builder *builder, const struct tally *tally)
+/* Adds the builder's path, in the tally's thread. */
+static void add_path(struct flame_builder *builder, const struct tally *tally,
+		     struct own_weight weight)
 {
 	struct labels *labels = &builder->flame->labels;
 	const struct flame_options *options = &builder->flame->options;
 	const char *thread = thread_name(builder, tally);
-	uint64_t weight = weight_of(options, tally);
 	uint32_t node = PREFIX_ROOT;
 	size_t depth;
 
-	labels_of_stack(labels, tally->stack, &builder->path);
 	if (options->hides_inlined)
 		drop_inlined(labels, &builder->path);
 	depth = builder->path.ids.count;
@@ -119,13 +124,39 @@ static void add_tally(struct flame_builder *builder, const struct tally *tally)
 	if (options->with_threads && options->is_reversed)
 		node = prefix_tree_child(&builder->tree, node, labels_add_thread(labels, thread));
 	while (builder->self.count < builder->tree.nodes.count)
-		vector_push(&builder->self, 0);
-	builder->self.items[node] += weight;
+		vector_add(&builder->self);
+	builder->self.items[node].now += weight.now;
+	builder->self.items[node].old += weight.old;
 	if (!labels->profile->events.items[tally->event]->is_thread_time)
 		return;
 	while (builder->flame->states.count < builder->tree.nodes.count)
 		vector_add(&builder->flame->states);
-	builder->flame->states.items[node].of[tally_state(labels->profile, tally)] += weight;
+	builder->flame->states.items[node].of[tally_state(labels->profile, tally)] += weight.now;
+}
+
+static void add_tally(struct flame_builder *builder, const struct tally *tally)
+{
+	const struct flame *flame = builder->flame;
+	const struct baseline *baseline = flame->options.baseline;
+
+	labels_of_stack(&flame->labels, tally->stack, &builder->path);
+	add_path(builder, tally,
+		 (struct own_weight){
+			 weight_of(&flame->options, tally),
+			 baseline ? baseline->weight_of_tally[tally -
+							      flame->labels.profile->tallies.items]
+				  : 0 });
+}
+
+static void add_vanished_stacks(struct flame_builder *builder, const struct baseline *baseline)
+{
+	struct labels *labels = &builder->flame->labels;
+
+	vector_for_each(stack, &baseline->vanished) {
+		baseline_label_stack(baseline, stack, labels, &builder->path);
+		add_path(builder, &labels->profile->tallies.items[stack->tally],
+			 (struct own_weight){ .old = stack->weight });
+	}
 }
 
 static void make_nodes(const struct flame_builder *builder)
@@ -143,11 +174,14 @@ static void make_nodes(const struct flame_builder *builder)
 		nodes[i] = (struct flame_node){ .label = flame->labels.all.items[prefix->key],
 						.parent = prefix->parent,
 						.depth = nodes[prefix->parent].depth + 1,
-						.total = builder->self.items[i],
-						.self = builder->self.items[i] };
+						.total = builder->self.items[i].now,
+						.self = builder->self.items[i].now,
+						.old_total = builder->self.items[i].old };
 	}
-	for (size_t i = count; --i;)
+	for (size_t i = count; --i;) {
 		nodes[nodes[i].parent].total += nodes[i].total;
+		nodes[nodes[i].parent].old_total += nodes[i].old_total;
+	}
 	for (size_t i = flame->states.count; i-- > 1;) {
 		for (size_t state = 0; state < THREAD_STATE_COUNT; state++)
 			flame->states.items[nodes[i].parent].of[state] +=
@@ -223,6 +257,8 @@ struct flame *flame_build(const struct profile *profile, const struct flame_opti
 		if (is_counted(options, tally))
 			add_tally(&builder, tally);
 	}
+	if (options->baseline)
+		add_vanished_stacks(&builder, options->baseline);
 	make_nodes(&builder);
 	prefix_tree_free(&builder.tree);
 	vector_free(&builder.path.ids);
@@ -266,30 +302,4 @@ uint32_t flame_next(const struct flame *flame, uint32_t node, bool descends)
 	while (node != FLAME_ROOT && !nodes[node].next_sibling)
 		node = nodes[node].parent;
 	return nodes[node].next_sibling;
-}
-
-uint64_t *flame_match(const struct flame *flame, const struct flame *other)
-{
-	const struct flame_node *ours = flame->nodes.items, *theirs = other->nodes.items;
-	AUTO_FREE uint32_t *twins = must_zalloc(flame->nodes.count, sizeof(*twins));
-	uint64_t *totals = must_zalloc(flame->nodes.count, sizeof(*totals));
-
-	for (size_t i = 0; i < flame->nodes.count; i++) {
-		uint32_t a = ours[i].first_child, b = theirs[twins[i]].first_child;
-
-		if (i != FLAME_ROOT && !twins[i])
-			continue;
-		totals[i] = theirs[twins[i]].total;
-		while (a && b) {
-			int order = strcmp(ours[a].label->name, theirs[b].label->name);
-
-			if (order == 0)
-				twins[a] = b;
-			if (order <= 0)
-				a = ours[a].next_sibling;
-			if (order >= 0)
-				b = theirs[b].next_sibling;
-		}
-	}
-	return totals;
 }

@@ -1,7 +1,7 @@
 /* The stacks of one event, merged into the tree that a flame graph draws. */
 #pragma once
 
-#include "model/labels.h"
+#include "model/compare/baseline.h"
 
 /* The node that holds all samples. As a child or a sibling it means none. */
 #define FLAME_ROOT 0
@@ -18,6 +18,7 @@ struct flame_options {
 	/* Chooses among the event's unfiltered tallies. NULL takes them all. */
 	bool (*accepts)(const void *context, const struct tally *tally);
 	const void *context;
+	const struct baseline *baseline; /* Gives the nodes their old totals; may be NULL. */
 };
 
 struct flame_node {
@@ -26,6 +27,8 @@ struct flame_node {
 	uint32_t depth;				    /* 0 at the root. */
 	uint64_t start;				    /* The weight of all that lies to its left. */
 	uint64_t total, self;
+	double old_total; /* A node that only the baseline has is there for this, with a total of 0.
+			   */
 };
 
 struct state_weights {
@@ -50,9 +53,3 @@ enum thread_state flame_main_wait(const struct flame *flame, uint32_t node);
 
 /* The node after this one, depth first, or FLAME_ROOT. Without descends, its subtree is skipped. */
 uint32_t flame_next(const struct flame *flame, uint32_t node, bool descends);
-
-/*
- * For each node, the total of the path with the same names in other, or 0. Both were built
- * MATCH_STEM. The caller frees the result.
- */
-uint64_t *flame_match(const struct flame *flame, const struct flame *other);

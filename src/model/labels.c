@@ -118,6 +118,11 @@ uint32_t labels_add_thread(struct labels *labels, const char *name)
 	return intern_label(labels, (struct label){ .kind = LABEL_THREAD, .name = name });
 }
 
+uint32_t labels_add_absent(struct labels *labels, const char *name)
+{
+	return intern_label(labels, (struct label){ .kind = LABEL_USER, .name = name });
+}
+
 void labels_of_stack(const struct labels *labels, uint32_t stack, struct label_path *path)
 {
 	const struct stack *frames = labels->profile->stacks.items[stack];

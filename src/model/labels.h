@@ -20,7 +20,7 @@ struct label {
 	uint32_t id;
 	enum label_kind kind;
 	const char *name; /* Never NULL, and not yet safe to print. */
-			  /* The first function with this label; NULL for LABEL_THREAD. */
+	/* The first function with this label; NULL for a thread or an absent one. */
 	const struct function *function;
 };
 
@@ -52,6 +52,8 @@ void labels_init(struct labels *labels, const struct profile *profile,
 void labels_free(struct labels *labels);
 /* The id of a label of kind LABEL_THREAD. */
 uint32_t labels_add_thread(struct labels *labels, const char *name);
+/* The id of a label for a function that the profile does not have, but its baseline does. */
+uint32_t labels_add_absent(struct labels *labels, const char *name);
 /* Replaces path with a stack's labels, outermost first. */
 void labels_of_stack(const struct labels *labels, uint32_t stack, struct label_path *path);
 

@@ -1,4 +1,13 @@
 sources += files(
+  'compare/alignment.c',
+  'compare/alignment_shared.c',
+  'compare/baseline.c',
+  'compare/description.c',
+  'compare/explanation.c',
+  'compare/match_name.c',
+  'compare/noise.c',
+  'compare/one_sided.c',
+  'compare/origin.c',
   'comparison.c',
   'diagnosis.c',
   'flame.c',
@@ -30,3 +39,4 @@ sources += files(
   'task_tree.c',
 )
 libraries += meson.get_compiler('c').find_library('m')
+libraries += cc.find_library('m')

@@ -45,3 +45,10 @@ void damage_report(const struct damage *damage, const char *path, struct notes *
 			"%s is damaged: %sall intact samples were used. Copy or record it again for the rest",
 			path, buffer_string(&text));
 }
+
+bool damage_costs_records(const struct damage *damage)
+{
+	return damage->state == FILE_UNFINISHED || damage->state == FILE_CUT_IN_DATA ||
+	       damage->state == FILE_LACKS_THREADS || damage->ends_inside_record ||
+	       damage->failure || damage->places || damage->bad_records;
+}

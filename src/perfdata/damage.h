@@ -13,3 +13,5 @@ struct damage {
 };
 
 void damage_report(const struct damage *damage, const char *path, struct notes *notes);
+/* False if only the metadata has suffered. */
+bool damage_costs_records(const struct damage *damage);

@@ -318,3 +318,8 @@ double recording_progress(const struct recording *recording)
 	return scanned_part * (double)recording->taken_bytes /
 	       (double)MAX(scanner->scanned_bytes, 1);
 }
+
+bool recording_lacks_records(const struct recording *recording)
+{
+	return damage_costs_records(&recording->scanner.damage);
+}

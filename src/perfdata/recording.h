@@ -120,6 +120,8 @@ struct record_counts {
 };
 
 const struct record_counts *recording_counts(const struct recording *recording);
+/* Whether damage has cost it records. That is known once all have been read. */
+bool recording_lacks_records(const struct recording *recording);
 
 struct metadata;
 

@@ -60,3 +60,13 @@ static void read_waker(const struct sample_question *question, struct buffer *te
 }
 
 const struct dimension dimension_waker = { WAKER_COLUMN, .text = read_waker };
+
+static uint64_t read_parameter(const struct sample_question *question)
+{
+	return question->dimension->parameter;
+}
+
+struct dimension dimension_run(uint64_t number)
+{
+	return (struct dimension){ DIMENSION_RUN, .number = read_parameter, .parameter = number };
+}

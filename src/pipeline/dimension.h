@@ -47,3 +47,7 @@ extern const struct dimension dimension_state, dimension_waker;
 extern const struct dimension dimension_time;
 
 #define DIMENSION_PAYLOAD "payload" /* A tracepoint's text; text/tracepoint/ has the dimension. */
+
+#define DIMENSION_RUN "run"
+/* One number for all of a recording. Unlike a name, it tells two of the same name apart. */
+struct dimension dimension_run(uint64_t number);

@@ -1,5 +1,6 @@
 sources += files(
   'advice.c',
+  'change_words.c',
   'key_label.c',
   'listing_style.c',
   'remedy.c',

@@ -4,6 +4,7 @@ sources += files(
   'annotate/lines.c',
   'annotate/listing.c',
   'attr_fields.c',
+  'compare.c',
   'diff.c',
   'doctor.c',
   'event_heading.c',

@@ -15,6 +15,7 @@ from support.exports import (FOREIGN, FORMATS, HOSTILE, MARKUP, SPELLED, Program
                              report_totals, two_events)
 from support.program import ARCHITECTURES, FIXTURES, run, tiny
 from support.programs import symbols
+from support.runs import write_run
 from support.synthetic import DEFAULT_FIELDS, HARDWARE, KERNEL, MODE_KERNEL, USER, Feature, Field, Recording
 
 FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
@@ -151,6 +152,39 @@ def test_baseline_has_its_own_symfs():
     _, recording, _, symfs = tiny("aarch64")
     frames = svg_frames(*tiny(FOREIGN), "--baseline", recording, "--baseline-symfs", symfs)
     assert frames["all;_start;main"].get("class") == "same"
+
+
+def changes(tmp_path, old, new, *flags):
+    """By path, the class of each frame and what it weighed before."""
+    write_run(tmp_path / "old/run.data", old)
+    write_run(tmp_path / "new/run.data", new)
+    frames = svg_frames("-i", tmp_path / "new/run.data", "--baseline", tmp_path / "old/run.data", *flags)
+    return {path: (frame.get("class").split()[0], float(frame.findtext(f"{SVG}title").split()[-2]))
+            for path, frame in frames.items()}
+
+
+def test_a_function_that_only_lost_share_did_not_shrink(tmp_path):
+    old = {"main;parse;hash": 50, "main;render;hash": 50, "main;gone;hash": 10}
+    new = {"main;parse;hash": 150, "main;render;hash": 50}
+    found = changes(tmp_path, old, new)
+    assert [found[path] for path in ("all;main", "all;main;parse", "all;main;render")] == [
+        ("grew", 110), ("grew", 50), ("same", 50)]
+    assert changes(tmp_path, old, new, "--relative")["all;main;render"] == ("shrank", 50)
+    assert changes(tmp_path, old, new, "--reverse")["all;hash"] == ("grew", 110)
+
+
+@pytest.mark.parametrize("old", [
+    {"main;parse.isra.0;lex;hash": 50, "main;render;hash": 50}, {"main;parse;hash": 50, "main;render;hash": 50},
+    {"lex;hash": 50, "render;hash": 50},
+], ids=["a clone, and no thread entry", "inlined", "cut"])
+def test_a_baseline_is_matched_as_compare_does(tmp_path, old):
+    found = changes(tmp_path, old, {"clone3;main;parse;lex;hash": 50, "clone3;main;render;hash": 50})
+    assert {kind for kind, _ in found.values()} == {"same"} and found["all;clone3;main;parse;lex"][1] == 50
+
+
+def test_a_new_callee_is_not_taken_for_an_inlined_one(tmp_path):
+    old = {"main;parse": 50, "main;render": 50}
+    assert changes(tmp_path, old, {**old, "main;parse;check": 40})["all;main;parse;check"] == ("grew", 0)
 
 
 def test_jq_finds_the_totals_of_report():

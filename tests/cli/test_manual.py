@@ -15,6 +15,9 @@ FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 EXAMPLE = re.compile(r"(\w+=\S+ )*(build/)?reperf ")
 FLAG = re.compile(r"(?<!\S)(--?[a-zA-Z][\w-]*)")
 
+# Their blocks are scripts that record, which test_compare_recorded.py runs.
+RUN_WHOLE = {"ci.md"}
+
 # What the names in examples stand for, under tests/fixtures.
 NAMES = {
     "perf.data": "x86_64/tiny-dwarf/perf.data",
@@ -47,7 +50,7 @@ def examples(language, block):
 
 
 def blocks_with_examples():
-    for page in PAGES:
+    for page in (page for page in PAGES if page.name not in RUN_WHOLE):
         text = page.read_text()
         for match in FENCED.finditer(text):
             if found := examples(*match.groups()):

@@ -12,6 +12,7 @@ from support.exports import (FOLDED_NAMES, FOREIGN, MARKUP, SPELLED, Program, ex
 from support.listings import map_program, objdump, record_samples
 from support.program import run, tiny
 from support.programs import compile_c, symbols
+from support.runs import write_run
 
 ROW_HEIGHT = 19
 
@@ -267,3 +268,23 @@ def test_text_has_contrast(scheme, browser, show):
     assert (brightness("page") < 0.5) == (scheme == "dark")
     page.find("#theme").click()
     assert (brightness("page") < 0.5) != (scheme == "dark")
+
+
+def test_the_report_colours_frames_by_their_change(show, tmp_path):
+    write_run(tmp_path / "old/run.data", {"main;parse.isra.0": 50, "main;render": 50, "main;gone": 25})
+    write_run(tmp_path / "new/run.data", {"clone3;main;parse": 150, "clone3;main;render": 50})
+    page = show("a.html", "-i", tmp_path / "new/run.data", "--baseline", tmp_path / "old/run.data")
+    assert page.text("#legend").startswith("grewshranksince ")
+    page.press("g", *[Keys.ARROW_DOWN] * 3)
+    assert re.match(r"main: .*\+60.00%, was 125 ms", page.text("#frame"))
+    page.press(Keys.ARROW_DOWN)
+    assert re.match(r"parse: .*\+80.00%, was 50 ms", page.text("#frame"))
+    page.press(Keys.ARROW_RIGHT)
+    assert re.match(r"render: .*\+0.00%, was 50 ms", page.text("#frame"))
+    parse, render = page.browser.execute_script("""
+        const canvas = document.getElementById("flame-canvas");
+        const row = canvas.getContext("2d").getImageData(0, 4.5 * arguments[0] * devicePixelRatio, canvas.width, 1);
+        return [0.7, 0.97].map((x) => 4 * Math.floor(x * row.width)).map((at) => [...row.data.slice(at, at + 3)]);
+        """, ROW_HEIGHT)
+    assert parse[0] > 1.5 * parse[2] and render[0] <= render[2]
+    assert "gone" not in page.text("#functions")

@@ -1,10 +1,9 @@
 #include "text/diff.h"
 
-#include <unistd.h>
-
-#include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/operands.h"
 #include "cli/options/report_options.h"
+#include "pipeline/time_of_day.h"
 #include "profile/event_match.h"
 
 #define DEFAULT_KEYS "dso,symbol"
@@ -13,16 +12,9 @@ struct diff {
 	const struct arguments *args;
 	struct diff_options options;
 	struct gather_plan plan;
-	struct image_store *store;
-	VECTOR(const char *) paths;
-	/* By operand. */
-	struct arguments *own_args;
-	struct analysis *analyses;
-	struct profile **profiles;
+	struct operands operands;
+	char *times; /* What the operands' times point into. */
 };
-
-/* Each is given once for all recordings, or once for each. */
-static const char *const own_options[] = { "symfs", "kallsyms", "vmlinux" };
 
 static bool read_weights(const char *text, struct comparison_settings *settings)
 {
@@ -75,38 +67,38 @@ static bool read_keys(struct diff *diff, struct error *err)
 	return true;
 }
 
-/* How many values an option was given before that place. */
-static size_t count_values(const struct arguments *args, const char *name, size_t end)
+/* Where the next operand's part of --time starts. The colons of a time of day separate nothing. */
+static char *cut_at_colon(char *text)
+{
+	for (char *c = text; *c;
+	     c += MAX(time_of_day_length(c), MAX(strspn(c, "0123456789."), 1))) {
+		if (*c == ':') {
+			*c = '\0';
+			return c + 1;
+		}
+	}
+	return NULL;
+}
+
+/* perf's `--time A:B` gives each recording its own times. */
+static bool share_out_times(struct diff *diff, struct error *err)
 {
 	size_t count = 0;
+	char *rest;
 
-	for (size_t position = 0; arguments_next_value(args, name, &position) && position <= end;)
-		count++;
-	return count;
-}
-
-static bool is_for_another(const struct arguments *args, size_t place, size_t recording)
-{
-	const struct option *option = args->options.items[place].option;
-
-	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
-		if (option_is(option, own_options[i]))
-			return count_values(args, option->name, SIZE_MAX) > 1 &&
-			       count_values(args, option->name, place) != recording;
+	diff->times = must_strdup(arguments_value(diff->args, "time", ""));
+	rest = cut_at_colon(diff->times);
+	for (char *part = rest ? diff->times : NULL; part; count++) {
+		if (count < diff->operands.all.count)
+			diff->operands.all.items[count].time = part;
+		part = rest;
+		rest = part ? cut_at_colon(part) : NULL;
 	}
-	return false;
-}
-
-/* The result borrows the strings of args. */
-static struct arguments arguments_for(const struct arguments *args, size_t recording)
-{
-	struct arguments own = { .command = args->command };
-
-	for (size_t i = 0; i < args->options.count; i++) {
-		if (!is_for_another(args, i, recording))
-			vector_push(&own.options, args->options.items[i]);
-	}
-	return own;
+	return !count || count == diff->operands.all.count ||
+	       error_usage(
+		       err,
+		       "--time has %zu parts between colons, for %zu recordings; write a time of day with its seconds",
+		       count, diff->operands.all.count);
 }
 
 static bool read_inputs(struct diff *diff, struct error *err)
@@ -114,21 +106,12 @@ static bool read_inputs(struct diff *diff, struct error *err)
 	const struct arguments *args = diff->args;
 
 	if (args->operands.count < 2)
-		vector_push(&diff->paths, "perf.data.old");
+		vector_add(&diff->operands.all)->name = "perf.data.old";
 	if (args->operands.count == 0)
-		vector_push(&diff->paths, "perf.data");
+		vector_add(&diff->operands.all)->name = "perf.data";
 	vector_for_each(operand, &args->operands)
-		vector_push(&diff->paths, *operand);
-	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
-		size_t count = count_values(args, own_options[i], SIZE_MAX);
-
-		if (count > 1 && count != diff->paths.count)
-			return error_usage(
-				err,
-				"give --%s once for all, or once for each of the %zu recordings",
-				own_options[i], diff->paths.count);
-	}
-	return true;
+		vector_add(&diff->operands.all)->name = *operand;
+	return share_out_times(diff, err);
 }
 
 static bool read_options(struct diff *diff, struct error *err)
@@ -139,7 +122,7 @@ static bool read_options(struct diff *diff, struct error *err)
 
 	if (!read_inputs(diff, err) || !read_keys(diff, err) ||
 	    !read_method(arguments_value(args, "compute", "delta-abs"), settings, err) ||
-	    !arguments_number(args, "order", 0, diff->paths.count - 1, &order, err) ||
+	    !arguments_number(args, "order", 0, diff->operands.all.count - 1, &order, err) ||
 	    !report_read_percentage(args, &settings->histogram.is_relative, err))
 		return false;
 	settings->histogram.spell = key_add_label;
@@ -170,60 +153,33 @@ static bool check_events(const struct profile *baseline, const struct profile *o
 			 other->name, baseline->name);
 }
 
-/* Before any is read; and the usual advice, to give -i, would be wrong here. */
-static bool check_paths(const struct diff *diff, struct error *err)
-{
-	vector_for_each(path, &diff->paths) {
-		if (!string_equals(*path, "-") && !input_name_is_indirect(*path) &&
-		    access(*path, F_OK) != 0)
-			return error_errno(err,
-					   "cannot open %s: %m; name the recordings: diff OLD NEW",
-					   *path);
-	}
-	return true;
-}
-
 static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 {
-	struct analysis *analyses = diff->analyses;
-	size_t count = diff->paths.count;
+	size_t count = diff->operands.all.count;
+	AUTO_FREE struct profile **profiles = must_zalloc(count, sizeof(struct profile *));
 	struct output out;
 
 	for (size_t i = 0; i < count; i++) {
-		struct analysis_input input = { diff->paths.items[i], .store = diff->store };
-
-		diff->own_args[i] = arguments_for(diff->args, i);
-		if (!analysis_open(&analyses[i], &diff->own_args[i], &input, notes, err) ||
-		    !analysis_gather(&analyses[i], &diff->plan, err))
+		if (!operands_gather(&diff->operands, i, &diff->plan, notes, err))
 			return false;
-		diff->profiles[i] = analyses[i].gathered.profile;
-		if (i && !check_events(diff->profiles[0], diff->profiles[i], notes, err))
+		profiles[i] = operand_profile(&diff->operands, i);
+		if (i && !check_events(profiles[0], profiles[i], notes, err))
 			return false;
 	}
-	diff->options.comparison.histogram.threads = analyses[0].threads;
+	diff->options.comparison.histogram.threads = diff->operands.all.items[0].analysis.threads;
 	if (!output_open(&out, "-", err))
 		return false;
-	diff_print(diff->profiles, count, &diff->options, &out);
+	diff_print(profiles, count, &diff->options, &out);
 	return output_finish(&out, err);
 }
 
 bool run_diff(const struct arguments *args, struct notes *notes, struct error *err)
 {
-	struct diff diff = { .args = args, .store = image_store_new(IMAGE_STORE_ALLOWANCE) };
-	bool ok = read_options(&diff, err);
+	struct diff diff = { .args = args, .operands.args = args };
+	bool ok = read_options(&diff, err) && operands_check(&diff.operands, err) &&
+		  compare(&diff, notes, err);
 
-	diff.own_args = must_zalloc(diff.paths.count, sizeof(struct arguments));
-	diff.analyses = must_zalloc(diff.paths.count, sizeof(struct analysis));
-	diff.profiles = must_zalloc(diff.paths.count, sizeof(struct profile *));
-	ok = ok && check_paths(&diff, err) && compare(&diff, notes, err);
-	for (size_t i = 0; i < diff.paths.count && diff.analyses[i].args; i++) {
-		ok = analysis_close(&diff.analyses[i], ok, err);
-		arguments_free(&diff.own_args[i]);
-	}
-	image_store_free(diff.store);
-	free(diff.own_args);
-	free(diff.analyses);
-	free(diff.profiles);
-	vector_free(&diff.paths);
+	ok = operands_close(&diff.operands, ok, err);
+	free(diff.times);
 	return ok;
 }

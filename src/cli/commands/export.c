@@ -5,6 +5,9 @@
 #include "cli/options/wait_options.h"
 #include "export/event_choice.h"
 #include "export/format.h"
+#include "present/change_words.h"
+
+static const char *const baseline_options[] = { "baseline-symfs", "relative", "one-run" };
 
 static const char *list_formats(struct buffer *text)
 {
@@ -54,8 +57,10 @@ static bool check_options(const struct arguments *args, const struct export_form
 						   name, other->name, format->name);
 		}
 	}
-	if (arguments_find(args, "baseline-symfs") && !arguments_find(args, "baseline"))
-		return error_usage(err, "--baseline-symfs needs --baseline");
+	for (size_t i = 0; i < ARRAY_SIZE(baseline_options); i++) {
+		if (arguments_find(args, baseline_options[i]) && !arguments_find(args, "baseline"))
+			return error_usage(err, "--%s needs --baseline", baseline_options[i]);
+	}
 	return true;
 }
 
@@ -103,6 +108,8 @@ static bool collect(struct analysis *analysis, const struct export_format *forma
 			     .timeline = format->traits & FORMAT_NEEDS_TIMELINE },
 		.keeps_binaries = format->traits & FORMAT_IS_REPORT,
 		.wants_verdict = format->traits & FORMAT_IS_REPORT,
+		.numbers_runs = arguments_find(analysis->args, "baseline") &&
+				!arguments_flag(analysis->args, "one-run", false),
 	};
 
 	if (plan.profile.offers_waits || waits_are_asked(analysis->args))
@@ -119,21 +126,49 @@ static bool choose_events(const struct arguments *args, const struct export_form
 			  struct export_job *job, struct error *err)
 {
 	const char *name = arguments_value(args, "event", NULL);
-	struct export_source *source = &job->source, *baseline = &job->baseline;
+	struct export_source *source = &job->source;
 
 	if (name && !event_find(source->profile, name, &source->event, err))
 		return false;
-	if (!name && (format->traits & FORMAT_HOLDS_ONE_EVENT))
-		source->event = event_choose(source->profile, job->notes);
+	if (!name &&
+	    ((format->traits & FORMAT_HOLDS_ONE_EVENT) || arguments_find(args, "baseline")))
+		source->event =
+			event_choose(source->profile, "this format holds", "exported", job->notes);
 	if (!has_samples_of(source->profile, source->event))
 		export_note_emptiness(source->profile->name, job->notes);
-	if (!baseline->profile)
-		return true;
-	if (!event_find_twin(source->event, source->profile, baseline->profile, &baseline->event,
+	return true;
+}
+
+static bool write_against_baseline(struct analysis *analysis, const struct export_format *format,
+				   struct export_job job, struct error *err)
+{
+	const struct export_source *source = &job.source;
+	struct gather_plan plan = { .profile = { .stacks = true, .detail = job.detail },
+				    .numbers_runs =
+					    !arguments_flag(analysis->args, "one-run", false) };
+	const struct profile_event *twin;
+	struct alignment *alignment;
+	struct baseline baseline;
+
+	if (!analysis_gather(analysis, &plan, err) ||
+	    !event_find_twin(source->event, source->profile, analysis->gathered.profile, &twin,
 			     err))
 		return false;
-	if (!has_samples_of(baseline->profile, baseline->event))
-		export_note_emptiness(baseline->profile->name, job->notes);
+	if (!has_samples_of(analysis->gathered.profile, twin))
+		export_note_emptiness(analysis->gathered.profile->name, job.notes);
+	alignment = alignment_make(
+		(struct compared_input[]){ { analysis->gathered.profile, twin->id, 1 },
+					   { source->profile, source->event->id, 1 } },
+		&(struct alignment_options){ .counts_samples = job.counts_samples });
+	alignment_note_mismatch(alignment, job.notes);
+	baseline_make(
+		alignment,
+		arguments_flag(analysis->args, "relative", !alignment_suits_weights(alignment)),
+		&baseline);
+	job.baseline = &baseline;
+	format->write(&job);
+	baseline_free(&baseline);
+	alignment_free(alignment);
 	return true;
 }
 
@@ -144,10 +179,11 @@ static bool write_profile(struct analysis *analysis, struct analysis *baseline,
 	const char *path = arguments_value(analysis->args, "output", "-");
 
 	if (!collect(analysis, format, job->detail, &job->source, err) ||
-	    (baseline->args && !collect(baseline, format, job->detail, &job->baseline, err)) ||
 	    !choose_events(analysis->args, format, job, err) ||
 	    (format_takes(format, "source") && !export_guard_sources(job, path, err)))
 		return false;
+	if (baseline->args)
+		return write_against_baseline(baseline, format, *job, err);
 	format->write(job);
 	return true;
 }

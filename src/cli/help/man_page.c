@@ -88,7 +88,8 @@ static void write_overview(struct buffer *text)
 		add_line(text, ".TP\n.B ", setting->key);
 		add_line(text, setting->is_opposite ? "\\-\\-no\\-" : "\\-\\-", setting->option);
 	}
-	add_line(text, ".SH EXIT STATUS\n", "0 on success, 1 for bad input, 2 for bad usage.");
+	add_line(text, ".SH EXIT STATUS\n",
+		 "0 on success, 1 for bad input, 2 for bad usage, 3 when a threshold is not met.");
 	add_line(text, ".SH SEE ALSO\n", "perf-record(1), and the manual in share/doc/reperf.");
 }
 

@@ -6,7 +6,8 @@
 
 #define FOR_ALL (~0U)
 /* The commands that look at samples, and so find binaries, unwind and filter. */
-#define FOR_VIEWS (FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_EXPORT | FOR_DOCTOR)
+#define FOR_VIEWS \
+	(FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_COMPARE | FOR_EXPORT | FOR_DOCTOR)
 /* Those, and the command that keeps only the samples that the filters select. */
 #define FOR_SELECTING (FOR_VIEWS | FOR_PACK)
 #define FOR_LISTINGS (FOR_ANNOTATE | FOR_REPORT | FOR_EXPORT)
@@ -174,6 +175,20 @@ const struct option option_table[] = {
 	{ "order", 'o', FOR_DIFF, VALUE("N"),
 	  "order rows by the Nth change (default 1), or by the baseline if 0" },
 
+	/* compare */
+	{ "fail-above", 0, FOR_COMPARE, VALUE("PERCENT"),
+	  "exit with 3 if the total grew by more than this, beyond the noise" },
+	{ "relative", 0, FOR_COMPARE, FLAG, "compare shares, for recordings of a fixed duration" },
+	{ "one-run", 0, FOR_COMPARE | FOR_EXPORT, FLAG,
+	  "each side's recordings are pieces of one run, not repeated runs" },
+	{ "old-one-run", 0, FOR_COMPARE, FLAG, "the same for the old side alone" },
+	{ "new-one-run", 0, FOR_COMPARE, FLAG, "the same for the new side alone" },
+	{ "old-time", 0, FOR_COMPARE, VALUE("START,STOP"), "--time for the old side" },
+	{ "new-time", 0, FOR_COMPARE, VALUE("START,STOP"),
+	  "--time for the new side; with both, one recording is enough" },
+	{ "event", 'e', FOR_COMPARE, VALUE("NAME"), "the event to compare" },
+	{ "markdown", 0, FOR_COMPARE, FLAG, "print Markdown, for a pull request" },
+
 	/* export */
 	{ "format", 0, FOR_EXPORT, VALUE("FORMAT"),
 	  "folded, svg, pprof, firefox, speedscope, jsonl or html (default: by -o)" },
@@ -190,7 +205,9 @@ const struct option option_table[] = {
 	{ "source", 0, FOR_EXPORT, FLAG,
 	  "put the hot functions' source in the page (html; default)" },
 	{ "baseline", 0, FOR_EXPORT, VALUE("FILE"),
-	  "colour the flame graph by the change since this recording (svg)" },
+	  "colour the flame graph by the change since this recording (svg, html)" },
+	{ "relative", 0, FOR_EXPORT, FLAG,
+	  "colour by shares, or with --no-relative by weights (default: as suits)" },
 	{ "baseline-symfs", 0, FOR_EXPORT, VALUE("DIR"), "--symfs for the baseline alone" },
 
 	/* sched latency */
@@ -225,7 +242,9 @@ const struct option option_table[] = {
 	{ "max-stack", 0, FOR_SCHED_TIMEHIST, VALUE("N"), "show this many callers (default 5)" },
 
 	/* doctor */
-	{ "json", 0, FOR_DOCTOR, FLAG, "print the findings as JSON" },
+	{ "json", 0, FOR_DOCTOR | FOR_COMPARE, FLAG, "print the findings as JSON" },
+	{ "min-whole", 0, FOR_DOCTOR, VALUE("PERCENT"),
+	  "exit with 3 if fewer of the stacks are whole" },
 
 	/* archive */
 	{ "output", 'o', FOR_ARCHIVE, VALUE("FILE"),

@@ -19,12 +19,13 @@ enum command_bit {
 	FOR_EVLIST = 1 << 10,
 	FOR_GENERATE = 1 << 11,
 	FOR_PACK = 1 << 12,
+	FOR_COMPARE = 1 << 19,
 	FOR_SCHED_LATENCY = 1 << 20,
 	FOR_SCHED_TIMEHIST = 1 << 21,
 };
 
 /* The commands that can weigh by waiting time. */
-#define FOR_WAITS (FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_EXPORT)
+#define FOR_WAITS (FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_COMPARE | FOR_EXPORT)
 
 enum option_form {
 	OPTION_FLAG,	       /* --name, or --no-name */

@@ -31,8 +31,10 @@ class FlameView {
     new ResizeObserver(() => this.layOut()).observe(this.viewport);
   }
 
-  show(root) {
+  // changes is a FrameChanges to colour the frames by, or null to colour them by their kind.
+  show(root, changes) {
     this.root = root;
+    this.changes = changes;
     this.zoom(root);
     this.skipTrunk();
   }
@@ -105,10 +107,11 @@ class FlameView {
     const inner = width > 2 ? width - 1 : width;
     const room = Math.floor((width - 2 * TEXT_INDENT) / this.characterWidth);
     const isCursor = frame === this.cursor && this.viewport.matches(":focus-visible");
+    const paint = this.changes?.paint(frame) ??
+      { colour: frame.colour, opacity: 1 - label.name.length % SHADE_COUNT * SHADE_STEP };
 
-    pen.globalAlpha = frame.depth < this.zoomed.depth ? ANCESTOR_OPACITY :
-      1 - label.name.length % SHADE_COUNT * SHADE_STEP;
-    pen.fillStyle = colour(this.matches.has(label) ? "match" : frame.colour);
+    pen.globalAlpha = paint.opacity * (frame.depth < this.zoomed.depth ? ANCESTOR_OPACITY : 1);
+    pen.fillStyle = colour(this.matches.has(label) ? "match" : paint.colour);
     pen.fillRect(x, y, inner, ROW_HEIGHT - 1);
     pen.globalAlpha = 1;
     if (room >= SHORTEST_TEXT) {

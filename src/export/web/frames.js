@@ -18,6 +18,19 @@ class Frame {
     this.madeStates = null;
   }
 
+  // The frame with the same callers in another graph of the same tree, if there is one.
+  twinUnder(root) {
+    if (this.twin === undefined) {
+      this.twin = this.parent ? this.parent.twinUnder(root)?.childWith(this.label) ?? null : root;
+    }
+    return this.twin;
+  }
+
+  childWith(label) {
+    this.byLabel = this.byLabel ?? new Map(this.children.map((child) => [child.label, child]));
+    return this.byLabel.get(label);
+  }
+
   get children() {
     this.madeChildren = this.madeChildren ?? this.split();
     return this.madeChildren;

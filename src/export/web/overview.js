@@ -1,6 +1,6 @@
 // The parts of the page that never change: its heading, the doctor's findings and the theme.
 /* global byId, element, formatDuration, plural, swatch */
-/* exported showHeading, showDiagnosis, showLegend, followTheme */
+/* exported showHeading, showDiagnosis, showLegend, showChangeLegend, followTheme */
 "use strict";
 
 const HEALTHY_SHARE = 0.95;
@@ -11,6 +11,11 @@ function showHeading(data) {
   byId("about").textContent = [data.recordings > 1 && `${data.recordings} recordings`, data.host, data.machine,
     data.kernel && `Linux ${data.kernel}`, data.duration && formatDuration(data.duration)].filter(Boolean).join(" · ");
   byId("version").textContent = `Made by reperf ${data.version}`;
+}
+
+function showChangeLegend({ name, isRelative }) {
+  byId("legend").replaceChildren(...["grew", "shrank"].map((way) => element("span", "", swatch(way), way)),
+    element("span", "", `${isRelative ? "in share " : ""}since ${name}`));
 }
 
 function showLegend(labels, states) {

@@ -1,6 +1,7 @@
 // Joins the parts of the web report: the controls say which samples and which function they show.
-/* global CallTree, FlameView, FunctionTable, ListingView, SampleSet, byId, followTheme, formatCount, formatDuration,
-   matcher, percent, plural, rootFrame, showDiagnosis, showHeading, showLegend, showNeighbours, talliesOf */
+/* global CallTree, FlameView, FrameChanges, FunctionTable, ListingView, SampleSet, byId, followTheme, formatCount,
+   formatDuration, matcher, percent, plural, rootFrame, showDiagnosis, showHeading, showLegend, showChangeLegend,
+   showNeighbours, talliesOf */
 "use strict";
 
 class Report {
@@ -79,10 +80,19 @@ class Report {
     return this.selection.event.countsTime ? formatDuration(weight) : `${formatCount(weight)} events`;
   }
 
-  describe({ label, weight, states }) {
+  describeChange(frame) {
+    const { changes } = this.flame;
+    const change = changes.change(frame);
+    const old = changes.oldWeight(frame) * this.data.baseline.scale;
+    return `${change < 0 ? "" : "+"}${percent(change, 1)}, was ${this.formatWeight(Math.round(old))}`;
+  }
+
+  describe(frame) {
+    const { label, weight, states } = frame;
     const place = label.binary && `${label.kind === "inlined" ? "inlined in " : ""}${label.binary}`;
     const parts = states.map(([state, part]) => `${state} ${percent(part, weight)}`).join(", ");
-    return [percent(weight, this.selection.weight), this.formatWeight(weight), place, parts].filter(Boolean).join(" · ");
+    return [percent(weight, this.selection.weight), this.formatWeight(weight),
+      this.oldSelection && this.describeChange(frame), place, parts].filter(Boolean).join(" · ");
   }
 
   select() {
@@ -94,7 +104,13 @@ class Report {
       .reduce((best, row) => row.self > best.self ? row : best, { self: -1 });
 
     this.selection = selection;
-    showLegend(this.tree.labels, selection.states);
+    this.oldSelection = this.data.baseline &&
+      new SampleSet(this.tree, this.data.baseline, (task) => isWanted[task], byId("inlines").checked);
+    if (this.oldSelection) {
+      showChangeLegend(this.data.baseline);
+    } else {
+      showLegend(this.tree.labels, selection.states);
+    }
     byId("totals").textContent = `${plural(selection.samples, "sample")} · ${this.formatWeight(selection.weight)}`;
     byId("selection").hidden = !hottest.label;
     this.showFlame();
@@ -103,7 +119,9 @@ class Report {
   }
 
   showFlame() {
-    this.flame.show(rootFrame(this.selection, byId("reverse").checked));
+    const isReversed = byId("reverse").checked;
+    this.flame.show(rootFrame(this.selection, isReversed),
+      this.oldSelection ? new FrameChanges(this.oldSelection, isReversed, this.selection.weight) : null);
   }
 
   search() {
