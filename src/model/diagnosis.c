@@ -28,13 +28,19 @@ static bool follows_kernel(const struct profile *profile, const struct stack *st
 		profile->locations.items[stack->locations[index - 1]].binary->kind);
 }
 
+/* Waits that come beside the recording's events repeat the stacks of those. */
+static bool is_examined(const struct profile *profile, const struct tally *tally)
+{
+	return !tally->is_filtered && !profile->events.items[tally->event]->repeats_others;
+}
+
 static void count_names(const struct profile *profile, struct diagnosis *diagnosis,
 			struct faults *faults)
 {
 	vector_for_each(tally, &profile->tallies) {
 		const struct stack *stack = profile->stacks.items[tally->stack];
 
-		for (uint32_t i = 0; i < stack->depth && !tally->is_filtered; i++) {
+		for (uint32_t i = 0; i < stack->depth && is_examined(profile, tally); i++) {
 			const struct location *location =
 				&profile->locations.items[stack->locations[i]];
 			struct faults *count = &faults[location->binary->mapped_index];
@@ -210,7 +216,7 @@ static void count_false_frames(const struct profile *profile, struct faults *fau
 		const struct profile_binary *binary =
 			goes_astray_in(profile, profile->stacks.items[tally->stack]);
 
-		if (binary && !tally->is_filtered)
+		if (binary && is_examined(profile, tally))
 			faults[binary->mapped_index].astray += tally->samples;
 	}
 }

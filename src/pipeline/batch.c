@@ -13,9 +13,17 @@ static void hold(struct batch *batch, struct space *space, struct space **last_h
 static bool admit_sample(struct batch *batch, struct session *session, const struct demand *demand,
 			 struct entry *entry, struct address_view *held)
 {
-	if (demand_of_event(demand, entry->record.event) == USE_NOTHING)
+	enum event_use use = demand_of_event(demand, entry->record.event);
+
+	if (use == USE_NOTHING)
 		return false;
 	entry->task = machine_locate_sample(session->machine, &entry->record, &entry->view);
+	entry->is_undecoded = use == USE_UNDECODED;
+	if (entry->is_undecoded) {
+		entry->is_filtered = true;
+		entry->depth = 0;
+		return true;
+	}
 	if (entry->record.mode == CPU_MODE_KERNEL && !session->census.has_kernel_samples)
 		session->census.has_kernel_samples = true;
 	entry->is_filtered = !filter_passes_record(&session->filter, &entry->record);

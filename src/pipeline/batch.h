@@ -14,6 +14,7 @@ struct wait_facts {
 struct entry {
 	struct record record;
 	const struct task *task; /* That was running. */
+	bool is_undecoded;	 /* A sample with USE_UNDECODED. */
 
 	/* The rest is for samples. */
 	struct address_view view;
@@ -49,6 +50,7 @@ struct batch {
 enum event_use {
 	USE_SAMPLES,
 	USE_WITHOUT_STACKS,
+	USE_UNDECODED, /* It counts as filtered, and has only its record and its task. */
 	USE_NOTHING,
 };
 

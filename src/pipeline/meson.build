@@ -32,6 +32,7 @@ sources += files(
   'waits/life.c',
   'waits/losses.c',
   'waits/output.c',
+  'waits/presence.c',
   'waits/roster.c',
   'waits/source.c',
   'waits/stacks.c',

@@ -164,10 +164,14 @@ static void resolve_sample(struct resolver *resolver, struct batch *batch, struc
 		unwind(resolver, batch, entry);
 }
 
+static bool needs_resolving(const struct entry *entry)
+{
+	return entry->record.kind == RECORD_SAMPLE && !entry->is_undecoded;
+}
+
 static bool is_sample(const struct batch *batch, size_t index)
 {
-	return index < batch->entries.count &&
-	       batch->entries.items[index].record.kind == RECORD_SAMPLE;
+	return index < batch->entries.count && needs_resolving(&batch->entries.items[index]);
 }
 
 /* Its fields lie before and after the stack copy. */
@@ -184,7 +188,7 @@ static void prefetch_fields(struct bytes body)
 static void find_leaves(struct unwinder *unwinder, struct batch *batch)
 {
 	vector_for_each(entry, &batch->entries) {
-		if (entry->record.kind != RECORD_SAMPLE)
+		if (!needs_resolving(entry))
 			continue;
 		unwinder_set_view(unwinder, &entry->view);
 		entry->leaf = unwinder_step_at(unwinder, entry->record.mode, entry->sample.ip,
@@ -195,11 +199,11 @@ static void find_leaves(struct unwinder *unwinder, struct batch *batch)
 static void find_packed_leaves(const struct stack_reader *stacks, struct batch *batch)
 {
 	vector_for_each(entry, &batch->entries) {
-		if (entry->record.kind == RECORD_SAMPLE)
+		if (needs_resolving(entry))
 			stack_reader_prefetch(stacks, entry->record.sample.resolution);
 	}
 	vector_for_each(entry, &batch->entries) {
-		if (entry->record.kind != RECORD_SAMPLE)
+		if (!needs_resolving(entry))
 			continue;
 		entry->leaf = stack_reader_leaf(stacks, entry->record.sample.resolution);
 		entry->sample.ip = entry->leaf.address;

@@ -26,6 +26,8 @@ NAMES = {
     "old.data": "i686/tiny-dwarf/perf.data",
     "after.data": "i686/tiny-dwarf/perf.data",
     "arm.data": "aarch64/tiny-dwarf/perf.data",
+    "waits.data": "s390x/waits/perf.data",
+    "waits-root": "s390x/symfs",
     "sysroot": "x86_64/symfs",
     "x86-root": "x86_64/symfs",
     "arm-root": "aarch64/symfs",

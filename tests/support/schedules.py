@@ -56,10 +56,11 @@ class Schedule:
     def task(self, tid):
         return self.names[tid].encode(), tid and tid + self.tid_shift, self.priorities.get(tid, 120)
 
-    def add(self, name, time, cpu, *values, chain=()):
+    def add(self, name, time, cpu, *values, chain=(), flags=0):
         tid = self.running[cpu]
         layout = "".join(declaration(field)[1] for field in TRACEPOINTS[name].split())
-        payload = self.recording.pack("HBBi" + layout, self.events[name].id + 200, 0, 0, self.task(tid)[1], *values)
+        payload = self.recording.pack("HBBi" + layout, self.events[name].id + 200, flags, 0, self.task(tid)[1],
+                                      *values)
         self.recording.sample(self.processes.get(tid, tid), chain[0] if chain else 2**64 - 4096, tid=tid, cpu=cpu,
                               time=START + round(time * 1000), event=self.events[name], period=1, raw=payload,
                               mode=MODE_KERNEL, chain=[KERNEL, *chain])

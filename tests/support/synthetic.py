@@ -32,7 +32,8 @@ BIG_ENDIAN_ARCHITECTURES = {"s390x", "ppc64", "ppc", "mips", "sparc64"}
 
 # Bit fields: the first bit and the width.
 ATTR_FLAGS = {"disabled": (0, 1), "inherit": (1, 1), "exclude_user": (4, 1), "exclude_kernel": (5, 1),
-              "exclude_hv": (6, 1), "freq": (10, 1), "precise_ip": (15, 2), "sample_id_all": (18, 1),
+              "exclude_hv": (6, 1), "freq": (10, 1), "enable_on_exec": (12, 1),
+              "precise_ip": (15, 2), "sample_id_all": (18, 1),
               "exclude_host": (19, 1), "exclude_guest": (20, 1), "use_clockid": (25, 1),
               "context_switch": (26, 1), "defer_callchain": (38, 1)}
 BRANCH_FLAGS = {"mispredicted": (0, 1), "predicted": (1, 1), "in_tx": (2, 1), "abort": (3, 1),
@@ -200,8 +201,8 @@ class Recording:
         self.side_band(Type.MMAP2 if version == 2 else Type.MMAP, body + c_string(path), pid, tid,
                        misc=misc, **common)
 
-    def switch(self, pid, is_out, **common):
-        self.side_band(Type.SWITCH, b"", pid, misc=is_out << 13, **common)
+    def switch(self, pid, is_out, is_preempted=False, **common):
+        self.side_band(Type.SWITCH, b"", pid, misc=is_out << 13 | is_preempted << 14, **common)
 
     def lost(self, count, pid=0, **common):
         self.side_band(Type.LOST, self.words([self.first_event().id, count]), pid, **common)

@@ -13,6 +13,7 @@ from support.listings import map_program, objdump, record_samples
 from support.program import run, tiny
 from support.programs import compile_c, symbols
 from support.runs import write_run
+from support.waits import chain_of_three
 
 ROW_HEIGHT = 19
 
@@ -288,3 +289,14 @@ def test_the_report_colours_frames_by_their_change(show, tmp_path):
         """, ROW_HEIGHT)
     assert parse[0] > 1.5 * parse[2] and render[0] <= render[2]
     assert "gone" not in page.text("#functions")
+def test_web_report_offers_waits_and_tells_their_states(show, tmp_path):
+    page = show("a.html", *chain_of_three().open(tmp_path))
+    assert "sleeping" not in page.text("#legend")
+    Select(page.find("#event")).select_by_visible_text("wall")
+    assert "uninterruptible" in page.text("#legend")
+    for _ in "forward", "reversed":
+        assert "running 44.00%, sleeping 43.33%, uninterruptible 10.00%, runnable 2.67%" in page.text("#frame")
+        page.find("#reverse").click()
+    Select(page.find("#event")).select_by_visible_text("off-cpu")
+    page.find("#flame").send_keys(Keys.DOWN, Keys.DOWN)
+    assert re.match(r"main: .* sleeping 98\.77%, runnable 1\.23%", page.text("#frame"))

@@ -11,6 +11,7 @@ import jsonschema
 import pytest
 from support.exports import FOREIGN, SPELLED, export, hostile, report_totals, two_events
 from support.program import FIXTURES, tiny
+from support.waits import chain_of_three
 
 MODULES = Path(__file__).parent / "node_modules"
 
@@ -85,6 +86,12 @@ def test_firefox_shows_the_totals_of_report(tmp_path):
 def test_firefox_with_inlines(tmp_path):
     shown = firefox_functions(export(tmp_path / "a.json.gz", *tiny(FOREIGN)))
     assert shown["scramble"] + shown["step"] + shown["leaf"] == report_totals(tiny(FOREIGN))[1]["leaf"]
+
+
+def test_firefox_shows_waits_under_their_stacks(tmp_path):
+    path = export(tmp_path / "a.json", *chain_of_three().open(tmp_path), "--wall", "--comms", "front")
+    assert firefox_functions(path) == pytest.approx({"prepare": 0.1, "[sleeping]": 0.8, "[runnable]": 0.01,
+                                                     "show": 0.09})
 
 
 def test_firefox_with_hostile_names(tmp_path):

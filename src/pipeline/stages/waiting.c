@@ -33,7 +33,8 @@ static void prefetch_ahead(const struct batch *batch, const struct entry *entry)
 		prefetch(&entry[ENTRY_LEAD].leaf);
 		prefetch(&entry[ENTRY_LEAD].end);
 	}
-	if (end - entry <= CONTENT_LEAD || entry[CONTENT_LEAD].record.kind != RECORD_SAMPLE)
+	if (end - entry <= CONTENT_LEAD || entry[CONTENT_LEAD].record.kind != RECORD_SAMPLE ||
+	    entry[CONTENT_LEAD].is_undecoded)
 		return;
 	entry += CONTENT_LEAD;
 	prefetch(entry->sample.raw.data);
@@ -159,7 +160,9 @@ static enum event_use use_of(const struct waiting *waiting, enum event_role role
 
 	if (waiting->session->options.waits.view == WAITS_UNASKED)
 		return USE_SAMPLES;
-	return role == ROLE_NONE ? USE_NOTHING : is_for_stacks ? USE_SAMPLES : USE_WITHOUT_STACKS;
+	if (role == ROLE_NONE || role == ROLE_HAS_RUN)
+		return role == ROLE_NONE ? USE_NOTHING : USE_UNDECODED;
+	return is_for_stacks ? USE_SAMPLES : USE_WITHOUT_STACKS;
 }
 
 /* A wait that is asked for may begin at any time, and be ended by any thread. */
@@ -175,7 +178,8 @@ static void widen_demand(struct waiting *waiting, struct demand *demand)
 bool waiting_start(struct session *session, struct demand *demand, struct stage *out)
 {
 	const struct wait_options *options = &session->options.waits;
-	bool is_wanted = options->view || (demand->offers_waits && !options->is_declined);
+	bool is_wanted = options->view ||
+			 (demand->offers_waits && !demand->parallelism && !options->is_declined);
 	struct wait_source source;
 	struct waiting *waiting;
 

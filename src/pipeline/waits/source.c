@@ -154,6 +154,8 @@ static enum event_role role_of(const struct event *event, const struct wait_sour
 		return holds_waits(event) ? ROLE_HAS_WAITED : ROLE_NONE;
 	if (samples_switches(event))
 		return ROLE_LEAVES_CPU;
+	if (source->clock == CLOCKED_BY_TRACEPOINT && kind == SCHEDULER_RUNTIME && is_placed(event))
+		return ROLE_HAS_RUN;
 	if (source->clock != CLOCKED_BY_NEXT_SAMPLE && is_placed(event) &&
 	    scheduler_can_decode(source->decoder, event) &&
 	    kind == (found->waking ? SCHEDULER_WAKING : SCHEDULER_WAKEUP))

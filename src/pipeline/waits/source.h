@@ -22,6 +22,7 @@ enum event_role {
 	ROLE_ON_CPU,
 	ROLE_LEAVES_CPU,
 	ROLE_WAKES,
+	ROLE_HAS_RUN, /* For so long. It dates a switch that is missing. */
 	ROLE_HAS_WAITED,
 };
 

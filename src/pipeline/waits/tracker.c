@@ -1,7 +1,7 @@
 #include "pipeline/waits/tracker.h"
 
-/* The records of one switch, and samples that fall among them, are this many nanoseconds apart. */
-#define SWITCH_DURATION 200000
+#include "pipeline/waits/presence.h"
+
 /* perf gives the waits that it has added up a time from here on. */
 #define TIME_OF_SUMS (UINT64_MAX << 32)
 #define LIVES_PER_BATCH 64
@@ -32,88 +32,6 @@ void tracker_free(struct tracker *tracker)
 	vector_free(&tracker->arrivals);
 }
 
-/* A thread that no fork announces is older than the recording. */
-static struct watched_thread *thread_with_tid(struct tracker *tracker, int32_t tid)
-{
-	struct watched_thread *thread = roster_find(&tracker->roster, tid);
-
-	if (!thread) {
-		thread = roster_add(&tracker->roster, tid);
-		life_begin(&thread->life, &tracker->context, tracker->first_time, THREAD_WAITING);
-		thread->life.losses_before_now = 0;
-	}
-	return thread;
-}
-
-/* Whose record it is; NULL for the idle task, a thread that has ended, or one that is hidden. */
-static struct watched_thread *writer_of(struct tracker *tracker, const struct entry *entry)
-{
-	struct watched_thread *thread;
-	struct life *life;
-
-	if (entry->task->tid <= 0)
-		return NULL;
-	thread = thread_with_tid(tracker, entry->task->tid);
-	life = &thread->life;
-	if (!life->account.task)
-		life->account.task = entry->task;
-	if (life->phase == LIFE_UNSEEN && tracker->source->omits_open_waits) {
-		tracker->omitted_waiting +=
-			entry->record.time - MIN(life->now.start, entry->record.time);
-		life_begin(life, &tracker->context, entry->record.time, THREAD_WAITING);
-	}
-	return life->phase == LIFE_OVER ? NULL : thread;
-}
-
-static struct arrival *arrival_at(struct tracker *tracker, uint32_t cpu)
-{
-	if (cpu >= MOST_WATCHED_CPUS)
-		return NULL;
-	while (tracker->arrivals.count <= cpu)
-		vector_add(&tracker->arrivals);
-	return &tracker->arrivals.items[cpu];
-}
-
-static void switch_in(struct tracker *tracker, struct watched_thread *thread, uint64_t time,
-		      uint32_t cpu)
-{
-	struct life *life = &thread->life;
-
-	if (life_is_running(life) && time > life->now.start + SWITCH_DURATION)
-		life_lose_track(life, &tracker->context, time);
-	life_run(life, &tracker->context, time, cpu);
-	thread->announcer = NULL;
-}
-
-/* For a thread that wrote a record while it was thought to be off the CPU. */
-static void explain_presence(struct tracker *tracker, struct watched_thread *thread,
-			     const struct record *record, bool is_leaving)
-{
-	struct arrival *arrival = arrival_at(tracker, record->cpu);
-	struct life *life = &thread->life;
-
-	if (arrival && arrival->time && arrival->time >= life->now.start &&
-	    (arrival->kernel_tid == record->tid || tracker->roster.is_in_container)) {
-		life_run(life, &tracker->context, arrival->time, record->cpu);
-		arrival->time = 0;
-	} else if (life->phase == LIFE_UNSEEN && life->now.state == THREAD_WAITING &&
-		   !life->woken_at) {
-		life_assume_running(life);
-	} else if (is_leaving && tracker->source->clock != CLOCKED_BY_NEXT_SAMPLE) {
-		life_lose_track(life, &tracker->context, record->time);
-	}
-}
-
-static void see_on_cpu(struct tracker *tracker, struct watched_thread *thread,
-		       const struct entry *entry, bool is_leaving)
-{
-	if (!life_is_running(&thread->life))
-		explain_presence(tracker, thread, &entry->record, is_leaving);
-	life_run(&thread->life, &tracker->context, entry->record.time, entry->record.cpu);
-	thread->life.account.task = entry->task;
-	thread->announcer = NULL;
-}
-
 /* The sample's period stands for its time. It ends when the sample is taken. */
 static void charge_period(struct tracker *tracker, const struct entry *entry,
 			  const struct stack_view *stack, enum thread_state state,
@@ -141,7 +59,7 @@ static void read_cpu_sample(struct tracker *tracker, const struct batch *batch,
 {
 	const struct record *record = &entry->record;
 	struct stack_view stack = stack_view_of(batch, entry);
-	struct watched_thread *thread = writer_of(tracker, entry);
+	struct watched_thread *thread = presence_writer(tracker, entry);
 
 	if (!thread)
 		return;
@@ -151,7 +69,7 @@ static void read_cpu_sample(struct tracker *tracker, const struct batch *batch,
 	if (tracker->source->clock == CLOCKED_BY_RECORDER)
 		return;
 	if (!is_amid_switch(tracker, &thread->life, record))
-		see_on_cpu(tracker, thread, entry, false);
+		presence_see_on_cpu(tracker, thread, entry, false);
 	if (tracker->source->clock == CLOCKED_BY_NEXT_SAMPLE)
 		life_set_stack(&thread->life, &stack);
 	else
@@ -183,7 +101,7 @@ static enum thread_state state_of_letter(char letter)
 static void read_departure(struct tracker *tracker, const struct batch *batch,
 			   const struct entry *entry, const struct scheduler_event *payload)
 {
-	struct watched_thread *thread = writer_of(tracker, entry);
+	struct watched_thread *thread = presence_writer(tracker, entry);
 	const struct event *event = entry->record.event;
 	struct life *life;
 
@@ -194,7 +112,7 @@ static void read_departure(struct tracker *tracker, const struct batch *batch,
 		roster_learn_kernel_tid(&tracker->roster, entry->task->tid, payload->task.tid);
 	if (!thread->announcer || thread->announcer == event ||
 	    entry->record.time > life->now.start + SWITCH_DURATION) {
-		see_on_cpu(tracker, thread, entry, true);
+		presence_see_on_cpu(tracker, thread, entry, true);
 		life_leave_cpu(life, &tracker->context, THREAD_WAITING);
 	}
 	thread->announcer = event;
@@ -211,19 +129,6 @@ static void read_departure(struct tracker *tracker, const struct batch *batch,
 		life_end(life, &tracker->context, entry->record.time);
 }
 
-static void read_arrival(struct tracker *tracker, const struct record *record, int32_t kernel_tid)
-{
-	struct watched_thread *thread = roster_find_by_kernel_tid(&tracker->roster, kernel_tid);
-	struct arrival *arrival = arrival_at(tracker, record->cpu);
-	bool is_named = thread && thread->life.account.task;
-
-	if (is_named && thread->life.phase != LIFE_OVER)
-		switch_in(tracker, thread, record->time, record->cpu);
-	if (arrival)
-		*arrival =
-			(struct arrival){ is_named || !kernel_tid ? 0 : record->time, kernel_tid };
-}
-
 static void read_switch_sample(struct tracker *tracker, const struct batch *batch,
 			       const struct entry *entry)
 {
@@ -233,24 +138,40 @@ static void read_switch_sample(struct tracker *tracker, const struct batch *batc
 
 	read_departure(tracker, batch, entry, has_payload ? &payload : NULL);
 	if (has_payload && tracker->source->clock == CLOCKED_BY_TRACEPOINT)
-		read_arrival(tracker, &entry->record, payload.next.tid);
+		presence_arrive(tracker, &entry->record, payload.next.tid);
+}
+
+/* There is one for every switch and it is rarely needed, so it comes undecoded. */
+static void read_runtime(struct tracker *tracker, const struct entry *entry)
+{
+	struct watched_thread *thread = roster_find(&tracker->roster, entry->task->tid);
+	const struct record *record = &entry->record;
+	struct scheduler_event payload;
+	struct sample sample;
+
+	if (thread && thread->life.phase == LIFE_RECORDED && !life_is_running(&thread->life) &&
+	    sample_decode(record->event, &record->sample, &sample) &&
+	    scheduler_decode(tracker->source->decoder, record->event, sample.raw, &payload) &&
+	    payload.task.tid == payload.running_tid)
+		presence_switch_in(tracker, thread,
+				   record->time - MIN(payload.runtime, record->time), record->cpu);
 }
 
 static void read_switch_record(struct tracker *tracker, const struct entry *entry)
 {
 	const struct record *record = &entry->record;
-	struct watched_thread *thread = writer_of(tracker, entry);
+	struct watched_thread *thread = presence_writer(tracker, entry);
 
 	if (!thread)
 		return;
 	if (!record->context_switch.is_out) {
-		switch_in(tracker, thread, record->time, record->cpu);
+		presence_switch_in(tracker, thread, record->time, record->cpu);
 		thread->life.account.task = entry->task;
 		return;
 	}
 	if (!thread->announcer ||
 	    thread->life.losses_before_now != losses_count(&tracker->context.losses)) {
-		see_on_cpu(tracker, thread, entry, true);
+		presence_see_on_cpu(tracker, thread, entry, true);
 		life_leave_cpu(&thread->life, &tracker->context, THREAD_WAITING);
 	}
 	if (thread->life.now.state == THREAD_WAITING)
@@ -274,7 +195,7 @@ static const struct waker *find_waker(struct tracker *tracker, const struct batc
 		return waker_of_interrupt(&tracker->wakers, &stack);
 	}
 	thread = entry->task->tid > 0
-			 ? thread_with_tid(tracker, entry->task->tid)
+			 ? presence_thread(tracker, entry->task->tid)
 			 : roster_find_by_kernel_tid(&tracker->roster, payload->running_tid);
 	if (entry->task->tid <= 0)
 		return thread && thread->life.account.task
@@ -284,8 +205,8 @@ static const struct waker *find_waker(struct tracker *tracker, const struct batc
 	/* Its history must reach up to now. */
 	if (tracker->context.ledger->follows &&
 	    (life_is_running(&thread->life) || tracker->source->clock == CLOCKED_BY_TRACEPOINT) &&
-	    writer_of(tracker, entry))
-		see_on_cpu(tracker, thread, entry, false);
+	    presence_writer(tracker, entry))
+		presence_see_on_cpu(tracker, thread, entry, false);
 	return waker_of_thread(&tracker->wakers, entry->task, &thread->life.account);
 }
 
@@ -300,21 +221,10 @@ static void read_wakeup(struct tracker *tracker, const struct batch *batch,
 		return;
 	woken = tracker->roster.is_in_container
 			? roster_find_by_kernel_tid(&tracker->roster, payload.task.tid)
-			: thread_with_tid(tracker, payload.task.tid);
+			: presence_thread(tracker, payload.task.tid);
 	if (woken)
 		life_wake(&woken->life, entry->record.time,
 			  find_waker(tracker, batch, entry, &payload));
-}
-
-static void begin_thread(struct tracker *tracker, const struct record *record,
-			 enum thread_state state)
-{
-	struct watched_thread *old = roster_find(&tracker->roster, record->tid);
-
-	if (old)
-		life_end(&old->life, &tracker->context, old->life.now.start);
-	life_begin(&roster_add(&tracker->roster, record->tid)->life, &tracker->context,
-		   record->time, state);
 }
 
 /* A change of name or program, or an exit. */
@@ -326,9 +236,9 @@ static void read_task_record(struct tracker *tracker, const struct entry *entry)
 
 	/* An exec in another thread ends the leader, then takes its tid. */
 	if (is_exec && thread && thread->life.phase == LIFE_OVER)
-		begin_thread(tracker, record, THREAD_WAITING);
-	if (entry->task->tid == record->tid && (thread = writer_of(tracker, entry)))
-		see_on_cpu(tracker, thread, entry, false);
+		presence_begin_thread(tracker, record, THREAD_WAITING);
+	if (entry->task->tid == record->tid && (thread = presence_writer(tracker, entry)))
+		presence_see_on_cpu(tracker, thread, entry, false);
 	if (thread && record->kind == RECORD_EXIT)
 		life_end(&thread->life, &tracker->context, record->time);
 	else if (thread && is_exec)
@@ -348,6 +258,9 @@ static void read_sample(struct tracker *tracker, const struct batch *batch,
 	case ROLE_WAKES:
 		read_wakeup(tracker, batch, entry);
 		break;
+	case ROLE_HAS_RUN:
+		read_runtime(tracker, entry);
+		break;
 	case ROLE_HAS_WAITED:
 		read_finished_wait(tracker, batch, entry);
 		break;
@@ -365,7 +278,7 @@ static void read_other(struct tracker *tracker, const struct entry *entry)
 	else if (record->kind == RECORD_LOST)
 		losses_add(&tracker->context.losses, record->cpu);
 	else if (record->kind == RECORD_FORK && !record->task.is_synthesized)
-		begin_thread(tracker, record, THREAD_RUNNABLE);
+		presence_begin_thread(tracker, record, THREAD_RUNNABLE);
 	else if (record->kind == RECORD_COMM || record->kind == RECORD_EXIT)
 		read_task_record(tracker, entry);
 }
@@ -374,6 +287,9 @@ void tracker_read(struct tracker *tracker, const struct batch *batch, const stru
 {
 	const struct record *record = &entry->record;
 
+	if (record->kind == RECORD_SAMPLE &&
+	    tracker->source->roles.items[record->event->index] == ROLE_NONE)
+		return;
 	/* The tracepoints are turned on after the records about tasks, and no switch is seen until
 	 * then. */
 	if (tracker->source->clock == CLOCKED_BY_TRACEPOINT && !tracker->first_time &&
@@ -391,27 +307,9 @@ void tracker_read(struct tracker *tracker, const struct batch *batch, const stru
 	losses_note_record(&tracker->context.losses, record->cpu, record->time);
 }
 
-/* Threads that got a CPU and kept it to the end, without one record of their own. */
-static void name_last_arrivals(struct tracker *tracker, struct machine *machine)
-{
-	for (uint32_t cpu = 0; cpu < tracker->arrivals.count; cpu++) {
-		const struct arrival *arrival = &tracker->arrivals.items[cpu];
-		struct watched_thread *thread;
-
-		if (!arrival->time || tracker->roster.is_in_container)
-			continue;
-		thread = thread_with_tid(tracker, arrival->kernel_tid);
-		if (thread->life.phase == LIFE_OVER)
-			continue;
-		thread->life.account.task = machine_task(machine, -1, arrival->kernel_tid);
-		switch_in(tracker, thread, arrival->time, cpu);
-	}
-	tracker->arrivals.count = 0;
-}
-
 bool tracker_end_some(struct tracker *tracker, struct machine *machine)
 {
-	name_last_arrivals(tracker, machine);
+	presence_name_last_arrivals(tracker, machine);
 	for (size_t left = LIVES_PER_BATCH;
 	     left && tracker->ended_count < tracker->roster.all.count; left--) {
 		struct life *life = &tracker->roster.all.items[tracker->ended_count++]->life;

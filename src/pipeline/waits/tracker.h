@@ -10,10 +10,11 @@
 	(1U << RECORD_SWITCH | 1U << RECORD_FORK | 1U << RECORD_EXIT | 1U << RECORD_COMM | \
 	 1U << RECORD_LOST)
 
-/* A sched_switch to a thread that has had no record of its own, and so has no name yet. */
+/* A CPU's last sched_switch. */
 struct arrival {
 	uint64_t time; /* 0 if there is none. */
 	int32_t kernel_tid;
+	bool is_pending; /* The thread has had no record of its own, and so has no name yet. */
 };
 
 struct tracker {

@@ -78,23 +78,31 @@ static void unlock(atomic_int *lock)
 	enter_kernel(SYS_futex, (long)lock, FUTEX_WAKE, 1);
 }
 
-#define TIMED(name, work) \
+/* A thread is often preempted as it reads its CPU clock, so that stays outside the wall time. */
+static void time_call(const char *name, void (*function)(void))
+{
+	long cpu = now(CLOCK_THREAD_CPUTIME_ID), wall = now(CLOCK_MONOTONIC);
+
+	function();
+	wall = now(CLOCK_MONOTONIC) - wall;
+	printf("%s %ld %ld\n", name, wall, now(CLOCK_THREAD_CPUTIME_ID) - cpu);
+}
+
+#define TIME(function) time_call(#function, function)
+#define FUNCTION(name, work) \
 	NOINLINE void name(void) \
 	{ \
-		long cpu = now(CLOCK_THREAD_CPUTIME_ID), wall = now(CLOCK_MONOTONIC); \
 		work; \
-		wall = now(CLOCK_MONOTONIC) - wall; \
-		printf(#name " %ld %ld\n", wall, now(CLOCK_THREAD_CPUTIME_ID) - cpu); \
 	}
 
-TIMED(nap, for (int i = 0; i < 10; i++) sleep_for(unit / 10))
-TIMED(read_pipe, enter_kernel(SYS_read, ends[0], (long)&sink, 1))
-TIMED(compete, compute_for(3 * unit))
-TIMED(take_lock, await_unlock(&first_lock))
-TIMED(take_chained_lock, await_unlock(&second_lock))
-TIMED(relay, await_unlock(&first_lock))
-TIMED(hold_busy, compute_for(unit))
-TIMED(hold_asleep, sleep_for(unit))
+FUNCTION(nap, for (int i = 0; i < 10; i++) sleep_for(unit / 10))
+FUNCTION(read_pipe, enter_kernel(SYS_read, ends[0], (long)&sink, 1))
+FUNCTION(compete, compute_for(3 * unit))
+FUNCTION(take_lock, await_unlock(&first_lock))
+FUNCTION(take_chained_lock, await_unlock(&second_lock))
+FUNCTION(relay, await_unlock(&first_lock))
+FUNCTION(hold_busy, compute_for(unit))
+FUNCTION(hold_asleep, sleep_for(unit))
 
 static void writer(void)
 {
@@ -110,14 +118,14 @@ static void rival(void)
 
 static void holder(void)
 {
-	hold_busy();
-	hold_asleep();
+	TIME(hold_busy);
+	TIME(hold_asleep);
 	unlock(&first_lock);
 }
 
 static void middle(void)
 {
-	relay();
+	TIME(relay);
 	unlock(&second_lock);
 }
 
@@ -151,10 +159,10 @@ int main(int count, char **arguments)
 	unit = (count > 1 ? atol(arguments[1]) : 100) * 1000000;
 	if (pipe(ends))
 		return 1;
-	nap();
+	TIME(nap);
 
 	one = START(writer);
-	read_pipe();
+	TIME(read_pipe);
 	pthread_join(one, NULL);
 
 	sched_getaffinity(0, sizeof(all), &all);
@@ -163,20 +171,20 @@ int main(int count, char **arguments)
 	sched_setaffinity(0, sizeof(here), &here);
 	rival_goes_on = 1;
 	one = START(rival);
-	compete();
+	TIME(compete);
 	rival_goes_on = 0;
 	pthread_join(one, NULL);
 	sched_setaffinity(0, sizeof(all), &all);
 
 	first_lock = 1;
 	one = START(holder);
-	take_lock();
+	TIME(take_lock);
 	pthread_join(one, NULL);
 
 	first_lock = second_lock = 1;
 	one = START(middle);
 	other = START(holder);
-	take_chained_lock();
+	TIME(take_chained_lock);
 	pthread_join(one, NULL);
 	pthread_join(other, NULL);
 	return 0;
