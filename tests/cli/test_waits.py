@@ -43,6 +43,19 @@ def test_a_wait_without_a_stack_says_so(tmp_path):
     assert "-e sched:sched_switch" in run("report", "--off-cpu", *recording).stderr
 
 
+def test_a_switch_that_was_not_sampled_takes_no_other_stack(tmp_path):
+    story = Story({1: "one"}, "records+counter")
+    story.switch(0, 0, 1)
+    story.switch(100, 0, 0, stack="nap")
+    story.switch(200, 0, 1)
+    story.counter = None
+    story.switch(300, 0, 0)
+    story.switch(700, 0, 1)
+    recording = story.open(tmp_path)
+    assert folded(*recording, "--off-cpu") == {"one;nap": 100, "one;[off CPU, no stack]": 400}
+    assert "context-switches/period=1/" in run("report", "--off-cpu", *recording).stderr
+
+
 def test_states_and_wakers(chain):
     assert table("state", *chain) == {"running": 1320, "sleeping": 1300, "uninterruptible": 300, "runnable": 80}
     assert table("comm,waker", "--off-cpu", *chain) == {"front|2:middle": 810, "middle|3:back": 520,

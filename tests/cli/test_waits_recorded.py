@@ -65,7 +65,7 @@ def program(tmp_path_factory):
 
 
 @pytest.mark.parametrize("flags", [
-    None, "record --switch-events -e cpu-clock -e context-switches/period=1/ --call-graph dwarf,2048 -F 2000",
+    None, "record --switch-events -e cpu-clock/freq=1999/ -e context-switches/period=1/ --call-graph dwarf,2048",
     "sched record -g"], ids=["advised", "counter", "sched"])
 def test_each_source(program, tmp_path, flags):
     data = tmp_path / "perf.data"

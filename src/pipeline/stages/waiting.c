@@ -2,6 +2,8 @@
  * Turns the switches of threads into samples of the events off-cpu and wall, whose periods are
  * nanoseconds. The work is in pipeline/waits/: tracker, life, ledger and output, in that order.
  */
+#include <inttypes.h>
+
 #include "base/prefetch.h"
 #include "pipeline/stages/stage.h"
 #include "pipeline/waits/tracker.h"
@@ -69,9 +71,8 @@ static double seconds(uint64_t nanoseconds)
 	return (double)nanoseconds / 1e9;
 }
 
-static void note_doubts(const struct waiting *waiting)
+static void note_missing_time(const struct waiting *waiting)
 {
-	const struct wait_source *source = &waiting->source;
 	const struct ledger *ledger = &waiting->ledger;
 	struct notes *notes = waiting->session->notes;
 	const char *path = waiting->session->info->path;
@@ -103,11 +104,26 @@ static void note_doubts(const struct waiting *waiting)
 			"%.6f s of waits in %s reach back over too many switches, and were followed "
 			"only as far as the waker's name; record a shorter time",
 			seconds(ledger->follower.forgotten_waiting), path);
+}
+
+static void note_missing_stacks(const struct waiting *waiting)
+{
+	const struct wait_source *source = &waiting->source;
+	struct notes *notes = waiting->session->notes;
+	const char *path = waiting->session->info->path;
+
 	if (!source->has_stacks)
 		notes_add(notes,
 			  "%s has no stacks of threads that leave the CPU, so waits are under "
 			  "[off CPU, no stack]; record as root with `" RECORD_WAITS_COMMAND "`",
 			  path);
+	if (source->skips_switches && waiting->tracker.unsampled_switches)
+		notes_add(
+			notes,
+			"%s has %" PRIu64
+			" waits under [off CPU, no stack], as %s samples only some switches; "
+			"record without -F and -c, and set rates in the events: cpu-clock/freq=999/, context-switches/period=1/",
+			path, waiting->tracker.unsampled_switches, source->skips_switches->name);
 	if (waiting->output.wall && source->on_cpu && !source->on_cpu_follows_time)
 		notes_add(notes,
 			  "the time on the CPU is shared out by the samples of %s, which do not "
@@ -119,7 +135,8 @@ static void finish_waiting(void *context)
 {
 	struct waiting *waiting = context;
 
-	note_doubts(waiting);
+	note_missing_time(waiting);
+	note_missing_stacks(waiting);
 	ledger_free(&waiting->ledger);
 	tracker_free(&waiting->tracker);
 	wait_output_free(&waiting->output);

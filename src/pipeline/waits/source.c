@@ -177,6 +177,10 @@ void wait_source_find(const struct recording_info *info, struct wait_source *out
 		out->has_wakeups |= role == ROLE_WAKES;
 	}
 	out->has_stacks = found.with_switch_stacks || out->clock == CLOCKED_BY_RECORDER;
+	if (found.with_switch_stacks &&
+	    (attr_has(&found.with_switch_stacks->attr, ATTR_FREQUENCY) ||
+	     found.with_switch_stacks->attr.sample_period > 1))
+		out->skips_switches = found.with_switch_stacks;
 	out->has_states = found.decoded_switch && out->clock != CLOCKED_BY_RECORDER;
 	out->on_cpu_follows_time = found.best_rank >= RANK_HARDWARE;
 	out->omits_open_waits = info->is_simpleperf;

@@ -29,10 +29,11 @@ enum event_role {
 struct wait_source {
 	enum wait_clock clock;
 	struct scheduler_decoder *decoder;
-	VECTOR(enum event_role) roles; /* By event. */
-	const struct event *on_cpu;    /* The first with that role, or NULL. */
-	bool has_stacks;	       /* Of threads that leave the CPU. */
-	bool has_states;	       /* It tells sleeping from uninterruptible. */
+	VECTOR(enum event_role) roles;	    /* By event. */
+	const struct event *on_cpu;	    /* The first with that role, or NULL. */
+	const struct event *skips_switches; /* It has their stacks, but may sample only some. */
+	bool has_stacks;		    /* Of threads that leave the CPU. */
+	bool has_states;		    /* It tells sleeping from uninterruptible. */
 	bool has_wakeups, has_wakers;
 	bool times_running;	  /* Without that, there is no wall time. */
 	bool on_cpu_follows_time; /* It is a clock or a hardware counter, unlike page faults. */

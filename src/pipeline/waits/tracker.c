@@ -169,6 +169,7 @@ static void read_switch_record(struct tracker *tracker, const struct entry *entr
 		thread->life.account.task = entry->task;
 		return;
 	}
+	tracker->unsampled_switches += !thread->announcer;
 	if (!thread->announcer ||
 	    thread->life.losses_before_now != losses_count(&tracker->context.losses)) {
 		presence_see_on_cpu(tracker, thread, entry, true);

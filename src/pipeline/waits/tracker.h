@@ -25,8 +25,9 @@ struct tracker {
 	struct waker_table wakers;
 	VECTOR(struct arrival) arrivals; /* By CPU. */
 	uint64_t first_time, last_time;
-	size_t ended_count;	  /* Of the roster's threads, by tracker_end_some(). */
-	uint64_t omitted_waiting; /* Nanoseconds; see omits_open_waits. */
+	size_t ended_count;	     /* Of the roster's threads, by tracker_end_some(). */
+	uint64_t unsampled_switches; /* That only a switch record told of. */
+	uint64_t omitted_waiting;    /* Nanoseconds; see omits_open_waits. */
 };
 
 /* It borrows all three. */
