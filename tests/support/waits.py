@@ -93,7 +93,8 @@ def folded(*args, unit=1000):
 
 def table(keys, *args):
     """The times of `report`, by the keys' values with "|" between."""
-    text = run("report", "--stdio", "-q", "--no-children", "-g", "none", "-t", "|", "-F", f"period,{keys}", *args).stdout
+    text = run("report", "--stdio", "-q", "--no-children", "-g", "none", "-t", "|", "-F", f"period,{keys}",
+               *args).stdout
     rows = [[cell.strip() for cell in line.split("|")] for line in text.splitlines() if line]
     return {"|".join(row[1:]): int(row[0]) / 1000 for row in rows}
 

@@ -289,6 +289,8 @@ def test_the_report_colours_frames_by_their_change(show, tmp_path):
         """, ROW_HEIGHT)
     assert parse[0] > 1.5 * parse[2] and render[0] <= render[2]
     assert "gone" not in page.text("#functions")
+
+
 def test_web_report_offers_waits_and_tells_their_states(show, tmp_path):
     page = show("a.html", *chain_of_three().open(tmp_path))
     assert "sleeping" not in page.text("#legend")

@@ -88,10 +88,10 @@ def test_firefox_with_inlines(tmp_path):
     assert shown["scramble"] + shown["step"] + shown["leaf"] == report_totals(tiny(FOREIGN))[1]["leaf"]
 
 
-def test_firefox_shows_waits_under_their_stacks(tmp_path):
+def test_firefox_takes_waits_for_idle_time(tmp_path):
+    """Its list of functions leaves that out."""
     path = export(tmp_path / "a.json", *chain_of_three().open(tmp_path), "--wall", "--comms", "front")
-    assert firefox_functions(path) == pytest.approx({"prepare": 0.1, "[sleeping]": 0.8, "[runnable]": 0.01,
-                                                     "show": 0.09})
+    assert firefox_functions(path) == pytest.approx({"prepare": 0.1, "show": 0.09})
 
 
 def test_firefox_with_hostile_names(tmp_path):

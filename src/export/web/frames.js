@@ -38,8 +38,9 @@ class Frame {
 
   // Pairs of a state and its weight, the heaviest first. Only off-cpu and wall have any.
   get states() {
+    const sum = (weights) => this.origins.reduce((part, origin) => part + weights[origin], 0);
     this.madeStates = this.madeStates ?? this.direction.weightsByState
-      .map(([state, weights]) => [state, this.origins.reduce((sum, origin) => sum + weights[origin], 0)])
+      .map(([state, weights, whole]) => [state, this.parent ? sum(weights) : whole])
       .filter(([, weight]) => weight).sort((a, b) => b[1] - a[1]);
     return this.madeStates;
   }
@@ -100,7 +101,7 @@ function rootFrame(selection, isReversed) {
   const root = new Frame(ROOT_LABEL, null, {
     spread: (isReversed ? spreadToCallers : spreadToCallees)(selection),
     weights: weightsOf(selection),
-    weightsByState: Array.from(selection.states, ([state, set]) => [state, weightsOf(set)]),
+    weightsByState: Array.from(selection.states, ([state, set]) => [state, weightsOf(set), set.total[ROOT]]),
   });
   root.weight = selection.weight;
   root.nodes.push(ROOT);
