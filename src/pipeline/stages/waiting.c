@@ -82,9 +82,10 @@ static void note_missing_time(const struct waiting *waiting)
 			  "%s has gaps: for %.6f s of its threads' time %s, which --wall shows as "
 			  "[records lost] and --off-cpu leaves out; record with %s",
 			  path, seconds(ledger->by_state[THREAD_UNKNOWN]),
-			  losses_count(&waiting->tracker.context.losses) ? "records were lost"
-									 : "a switch is missing",
-			  losses_count(&waiting->tracker.context.losses)
+			  losses_count(&waiting->tracker.presence.context.losses)
+				  ? "records were lost"
+				  : "a switch is missing",
+			  losses_count(&waiting->tracker.presence.context.losses)
 				  ? "a larger -m"
 				  : "--switch-events, and on all CPUs");
 	if (ledger->summed)
@@ -93,11 +94,11 @@ static void note_missing_time(const struct waiting *waiting)
 			"%s has %.6f s of waits that perf added up, without their times; they count "
 			"in totals only, and not in a timeline or with --time or --cpu",
 			path, seconds(ledger->summed));
-	if (waiting->tracker.omitted_waiting && waiting->session->options.waits.view)
+	if (waiting->tracker.presence.omitted_waiting && waiting->session->options.waits.view)
 		notes_add(notes,
 			  "%s is timed as simpleperf does it, which leaves out %.6f s before the "
 			  "threads' first records and after their last",
-			  path, seconds(waiting->tracker.omitted_waiting));
+			  path, seconds(waiting->tracker.presence.omitted_waiting));
 	if (ledger->follower.forgotten_waiting)
 		notes_add(
 			notes,

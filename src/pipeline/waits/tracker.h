@@ -1,8 +1,7 @@
 /* Reads records, in time order, as steps in the lives of threads. */
 #pragma once
 
-#include "pipeline/waits/roster.h"
-#include "pipeline/waits/source.h"
+#include "pipeline/waits/presence.h"
 #include "pipeline/waits/wakers.h"
 
 /* The kinds of record that it needs besides samples. */
@@ -10,24 +9,13 @@
 	(1U << RECORD_SWITCH | 1U << RECORD_FORK | 1U << RECORD_EXIT | 1U << RECORD_COMM | \
 	 1U << RECORD_LOST)
 
-/* A CPU's last sched_switch. */
-struct arrival {
-	uint64_t time; /* 0 if there is none. */
-	int32_t kernel_tid;
-	bool is_pending; /* The thread has had no record of its own, and so has no name yet. */
-};
-
 struct tracker {
-	const struct wait_source *source;
+	struct presence presence;
 	bool names_wakers;
-	struct life_context context;
-	struct roster roster;
 	struct waker_table wakers;
-	VECTOR(struct arrival) arrivals; /* By CPU. */
-	uint64_t first_time, last_time;
+	uint64_t last_time;
 	size_t ended_count;	     /* Of the roster's threads, by tracker_end_some(). */
 	uint64_t unsampled_switches; /* That only a switch record told of. */
-	uint64_t omitted_waiting;    /* Nanoseconds; see omits_open_waits. */
 };
 
 /* It borrows all three. */
