@@ -42,9 +42,9 @@ struct batch {
 	uint64_t mark;
 	double progress;
 	VECTOR(struct binary *) cold_binaries; /* Whose names are not read yet. */
-	bool may_have_folded_code;	       /* Known once it has been counted. */
 	struct flight *flight;		       /* Its place in the queue. */
 	unsigned worker;		       /* The last to work on it. */
+	bool may_have_folded_code;	       /* Known once it has been counted. */
 };
 
 enum event_use {

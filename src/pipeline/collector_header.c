@@ -110,7 +110,7 @@ void profile_complete_header(struct profile *profile, const struct session *sess
 
 	find_start(profile->hosts.items[0], session->info);
 	add_new_events(profile, session);
-	for (size_t i = 0; i < session->info->events.count; i++)
+	for (size_t i = 0; i < session_recorded_event_count(session); i++)
 		profile->events.items[i]->recorded_samples = counts->by_event[i].samples;
 	profile->recordings.items[0]->lost_samples = session->census.lost_samples;
 }

@@ -41,6 +41,8 @@ bool session_open(const struct recording_place *place, const struct session_opti
 		session_free(session);
 		return false;
 	}
+	if (options->waits.view != WAITS_UNASKED)
+		session_add_event(session, wait_event(options->waits.view));
 	session->timing.start = since;
 	timing_charge(&session->timing, PHASE_OPEN, &since);
 	session->timing.peak_after_open = timing_peak_memory();
@@ -86,14 +88,19 @@ const struct event *session_add_event(struct session *session, struct event even
 	return made;
 }
 
+size_t session_recorded_event_count(const struct session *session)
+{
+	return session->options.waits.view == WAITS_UNASKED ? session->info->events.count : 0;
+}
+
 size_t session_event_count(const struct session *session)
 {
-	return session->info->events.count + session->made_events.count;
+	return session_recorded_event_count(session) + session->made_events.count;
 }
 
 const struct event *session_event(const struct session *session, size_t index)
 {
-	size_t recorded = session->info->events.count;
+	size_t recorded = session_recorded_event_count(session);
 
 	return index < recorded ? session->info->events.items[index]
 				: session->made_events.items[index - recorded];

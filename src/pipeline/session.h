@@ -32,7 +32,7 @@ struct session {
 	struct filter filter; /* From filter_fit(), before the pipeline runs. */
 	struct census census; /* Filled once it has run. */
 	struct timing timing;
-	VECTOR(struct event *) made_events; /* By stages. Their indexes follow the recording's. */
+	VECTOR(struct event *) made_events; /* By stages. See session_event(). */
 };
 
 /* Where a recording's bytes are. */
@@ -52,7 +52,8 @@ void session_free(struct session *session); /* Accepts NULL. */
  * is in no group, and borrows its name. A profile then has it like any that was recorded.
  */
 const struct event *session_add_event(struct session *session, struct event event);
-/* The recording's events, then those that stages made. */
+/* The recording's events, unless that of --off-cpu or --wall replaces them, then the made ones. */
+size_t session_recorded_event_count(const struct session *session);
 size_t session_event_count(const struct session *session);
 const struct event *session_event(const struct session *session, size_t index);
 

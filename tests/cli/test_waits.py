@@ -1,6 +1,7 @@
 """--off-cpu, --wall and --follow-waits on recordings whose times are known by construction."""
 import json
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -276,7 +277,8 @@ def test_doctor_says_what_is_lacking(tmp_path, source, lacks):
 
 def test_diff_and_many_recordings(tmp_path, chain):
     other = chain_of_three("records+counter").open(tmp_path, "other.data")
-    assert "# Event 'off-cpu'" in run("diff", "--off-cpu", chain[1], other[1]).stdout
+    result = run("diff", "--off-cpu", chain[1], other[1])
+    assert re.findall("# Event '(.*)'", result.stdout) == ["off-cpu"] and "48.21%" in result.stdout
     assert folded("-i", tmp_path / "*.data", "--off-cpu") == {stack: 2 * time for stack, time in OFF_CPU.items()}
 
 

@@ -208,19 +208,11 @@ static bool stream_recording(void *context, const struct opened_input *input, st
 	return ok;
 }
 
-/* The events of waits are in no header, and are the only ones when they are asked for. */
-static const char *streamed_event(const struct arguments *args)
-{
-	const char *name = arguments_value(args, "event", NULL);
-	const char *of_waits = arguments_flag(args, "off-cpu", false) ? OFF_CPU_EVENT : WALL_EVENT;
-
-	return name && waits_are_asked(args) && string_equals(name, of_waits) ? NULL : name;
-}
-
 static bool stream_recordings(struct analysis *analysis, const struct export_format *format,
 			      const struct export_job *job, struct error *err)
 {
-	struct streaming streaming = { format, job, .event = streamed_event(analysis->args) };
+	struct streaming streaming = { format, job,
+				       .event = arguments_value(analysis->args, "event", NULL) };
 
 	if (!input_reader_visit(&analysis->reader, stream_recording, &streaming, err))
 		return false;

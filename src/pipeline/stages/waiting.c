@@ -147,27 +147,21 @@ static void finish_waiting(void *context)
 	free(waiting);
 }
 
-static const struct event *add_event(struct session *session, const char *name)
+/* The session has had the event of a view that was asked for from the start. */
+static void choose_events(struct waiting *waiting)
 {
-	struct event_attr attr = {
-		.type = UINT32_MAX, /* No source of events has it. */
-		.sample_type =
-			SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_PERIOD | SAMPLE_CALLCHAIN,
-	};
+	struct wait_output *output = &waiting->output;
+	struct session *session = waiting->session;
 
-	return session_add_event(
-		session, (struct event){ .name = name, .attr = attr, .is_thread_time = true });
-}
-
-static void add_events(struct waiting *waiting)
-{
-	const struct wait_source *source = &waiting->source;
-	enum wait_view view = waiting->session->options.waits.view;
-
-	if (view != WAITS_WALL)
-		waiting->output.off_cpu = add_event(waiting->session, OFF_CPU_EVENT);
-	if (view != WAITS_OFF_CPU && source->times_running)
-		waiting->output.wall = add_event(waiting->session, WALL_EVENT);
+	if (session->options.waits.view == WAITS_OFF_CPU) {
+		output->off_cpu = session_event(session, 0);
+	} else if (session->options.waits.view == WAITS_WALL) {
+		output->wall = session_event(session, 0);
+	} else {
+		output->off_cpu = session_add_event(session, wait_event(WAITS_OFF_CPU));
+		if (waiting->source.times_running)
+			output->wall = session_add_event(session, wait_event(WAITS_WALL));
+	}
 }
 
 static enum event_use use_of(const struct waiting *waiting, enum event_role role)
@@ -216,7 +210,7 @@ bool waiting_start(struct session *session, struct demand *demand, struct stage 
 	waiting->session = session;
 	waiting->source = source;
 	waiting->output = (struct wait_output){ .session = session, .demand = *demand };
-	add_events(waiting);
+	choose_events(waiting);
 	stack_keeper_init(&waiting->keeper, session);
 	ledger_init(&waiting->ledger, &waiting->output, &waiting->keeper, source.on_cpu != NULL);
 	tracker_init(&waiting->tracker, &waiting->source, &waiting->ledger, &waiting->keeper);

@@ -51,6 +51,13 @@ void presence_switch_in(struct presence *presence, struct watched_thread *thread
 	thread->announcer = NULL;
 }
 
+/* perf turns on one CPU after the other, so the switch before a CPU's first is never recorded. */
+static bool expects_no_arrival(const struct presence *presence, const struct arrival *arrival)
+{
+	return presence->source->clock == CLOCKED_BY_NEXT_SAMPLE ||
+	       (presence->source->clock == CLOCKED_BY_TRACEPOINT && arrival && !arrival->time);
+}
+
 /* For a thread that wrote a record while it was thought to be off the CPU. */
 static void explain_presence(struct presence *presence, struct watched_thread *thread,
 			     const struct record *record, bool is_leaving)
@@ -70,7 +77,7 @@ static void explain_presence(struct presence *presence, struct watched_thread *t
 	} else if (life->phase == LIFE_UNSEEN && life->now.state == THREAD_WAITING &&
 		   !life->woken_at) {
 		life_assume_running(life);
-	} else if (is_leaving && presence->source->clock != CLOCKED_BY_NEXT_SAMPLE) {
+	} else if (is_leaving && !expects_no_arrival(presence, arrival)) {
 		life_lose_track(life, &presence->context, record->time);
 	}
 }

@@ -198,6 +198,17 @@ void wait_source_free(struct wait_source *source)
 	vector_free(&source->roles);
 }
 
+struct event wait_event(enum wait_view view)
+{
+	return (struct event){
+		.name = view == WAITS_WALL ? WALL_EVENT : OFF_CPU_EVENT,
+		.attr.type = UINT32_MAX, /* No source of events has it. */
+		.attr.sample_type =
+			SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_PERIOD | SAMPLE_CALLCHAIN,
+		.is_thread_time = true,
+	};
+}
+
 uint64_t sample_duration(const struct event *event, uint64_t period)
 {
 	if (is_clock(event))

@@ -63,5 +63,7 @@ unsigned wait_source_lacks(const struct recording_info *info);
 /* Whether the recording has what the options need. If not, the error says how to record it. */
 bool wait_source_check(const struct recording_info *info, const struct wait_options *options,
 		       struct error *err);
+/* The event that the stage makes for a view. */
+struct event wait_event(enum wait_view view);
 /* For weighs_periods: the nanoseconds that a sample on the CPU stands for; 0 if unknown. */
 uint64_t sample_duration(const struct event *event, uint64_t period);
