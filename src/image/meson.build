@@ -36,6 +36,7 @@ sources += files(
   'image_lines.c',
   'image_symbols.c',
   'outside_lines.c',
+  'passing_lines.c',
   'store.c',
   'symtab.c',
   'zip.c',

@@ -208,7 +208,7 @@ struct image *binary_shared_debug_file(struct binary *binary)
 {
 	struct binary_state *state = locate(binary);
 
-	if (state->image && once_begin(&state->locating_debug_file)) {
+	if (state->image && !binary->is_generated && once_begin(&state->locating_debug_file)) {
 		state->debug_file = locate_debug_file(&state->sought, state->image);
 		if (!state->debug_file)
 			state->debug_file = image_open_mini_debug_file(state->image);

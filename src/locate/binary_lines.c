@@ -32,7 +32,7 @@ static void open_lines(struct binary *binary)
 	if (image && locator->options->addr2line && !file_is_in_container(image_elf(image)->path)) {
 		state->outside_lines = outside_lines_new(
 			locator->outside_tool, locator->options->addr2line, image_elf(image));
-	} else if (image) {
+	} else if (image && !(binary->is_generated && image_elf(image)->file.is_copy)) {
 		struct debug_search search = {
 			.symfs = locator->options->symfs ? locator->options->symfs
 							 : binary->identity.root,
@@ -64,6 +64,10 @@ void binary_source_chain(struct binary *binary, uint64_t address, struct source_
 		pass_on_notes(state);
 	} else if (state->outside_lines) {
 		outside_lines_lookup(state->outside_lines, address, out);
+	} else if (state->image_with_lines) {
+		passing_lines_lookup(&state->sought.locator->injected_lines,
+				     image_elf(state->image_with_lines), address,
+				     state->sought.locator->notes, out);
 	} else if (state->jit) {
 		jitdump_source_chain(&state->jit->dump, address, out);
 	}

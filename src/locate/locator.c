@@ -39,5 +39,6 @@ void locator_free(struct locator *locator)
 	vector_free(&locator->caches);
 	vector_free(&locator->roots);
 	demangled_names_free(&locator->names);
+	passing_lines_free(&locator->injected_lines);
 	history_free(&locator->history);
 }

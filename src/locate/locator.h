@@ -4,6 +4,7 @@
 #include "arch/arch.h"
 #include "image/demangled_names.h"
 #include "image/outside_lines.h"
+#include "image/passing_lines.h"
 #include "image/store.h"
 #include "locate/history.h"
 #include "perfdata/recording.h"
@@ -43,7 +44,8 @@ struct locator {
 	VECTOR(char *) caches;	    /* Each build-id cache. */
 	struct holder holder;
 	struct demangled_names names; /* Of the binaries that have no image. */
-	bool is_local;		      /* This machine made the recording. */
+	struct passing_lines injected_lines;
+	bool is_local; /* This machine made the recording. */
 	struct file_history history;
 };
 

@@ -172,6 +172,11 @@ def test_injected_files_raise_no_alarm(tmp_path, text_offset, has_segment):
     assert leaves(recording.write(tmp_path / "perf.data")) == (["hot"], "")
 
 
+def test_injected_file_has_lines(tmp_path):
+    data = sampling(build(tmp_path, "work", name="jitted-7-1.so"), ["work", "pad"]).write(tmp_path / "perf.data")
+    assert leaves(data, fields="ip,sym,srcline") == (["work jitted-7-1.so.c:1", "pad jitted-7-1.so.c:2"], "")
+
+
 def test_small_files_take_no_mappings(tmp_path):
     """A process may have 65,530 mappings, and `perf inject --jit` can make more files than that."""
     count, recording = 2000, Recording()
