@@ -84,44 +84,10 @@ const char *binary_problem(struct binary *binary)
 	return binary->packed ? binary->packed->problem : locate(binary)->problem;
 }
 
-void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap)
+bool binary_is_ruled_out(struct binary *binary)
 {
-	evidence_add_mapping(&binary->state->evidence, mmap);
-}
-
-void binary_note_process_bits(struct binary *binary, unsigned bits)
-{
-	if (!binary->state->sought.process_bits)
-		binary->state->sought.process_bits = (uint8_t)bits;
-}
-
-void binary_note_anonymous_copy(struct binary *binary)
-{
-	binary->state->evidence.was_anonymous = true;
-}
-
-void binary_note_reused_pid(struct binary *binary)
-{
-	binary->state->evidence.has_reused_pid = true;
-}
-
-bool binary_needs_pin(struct binary *binary)
-{
-	const struct binary_state *state = locate(binary);
-	const struct binary_identity *identity = &binary->identity;
-	const struct recorded_path *path = state->sought.path;
-	bool has_twin = path->file_count > 1 || path->listings > 1;
-
-	if (!identity->file.inode)
-		return false;
-	if (state->jit)
-		return has_twin;
-	if (!state->image)
-		return state->evidence.is_ruled_out && has_twin;
-	return state->evidence.is_proven &&
-	       (has_twin ||
-		(identity->build_id.size &&
-		 !build_id_equals(&identity->build_id, &image_elf(state->image)->build_id)));
+	return binary->packed ? binary->packed->is_ruled_out
+			      : locate(binary)->evidence.is_ruled_out;
 }
 
 char *binary_doubt(struct binary *binary, const char **remedy)

@@ -41,6 +41,8 @@ enum binary_status binary_status(struct binary *binary);
 bool binary_was_sought(struct binary *binary);
 /* Why a file was refused, naming it; NULL if none was. */
 const char *binary_problem(struct binary *binary);
+/* Whether the file at its path, and so any build id that was read from that, is another's. */
+bool binary_is_ruled_out(struct binary *binary);
 /* Evidence, from the thread that replays records. */
 void binary_note_mapping(struct binary *binary, const struct mmap_record *mmap);
 void binary_note_process_bits(struct binary *binary, unsigned bits);

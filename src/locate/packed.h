@@ -21,7 +21,7 @@ struct packed_name {
 };
 
 struct packed_binary {
-	bool was_sought;
+	bool was_sought, is_ruled_out;
 	enum binary_status status;
 	const char *problem, *doubt, *doubt_remedy;
 	bool is_go, is_rust, has_folded_code, has_lines_on_request;

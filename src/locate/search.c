@@ -58,13 +58,17 @@ static void add_usr_twin(struct path_list *list, const char *root, const char *p
 		path_list_add(list, "%s%s%s", root, is_in_usr ? "" : "/usr", rest);
 }
 
+void search_root(struct path_list *list, const char *root, const char *path)
+{
+	path_list_add(list, "%s/%s", root, path + (path[0] == '/'));
+	add_usr_twin(list, root, path);
+	path_list_add(list, "%s/%s", root, path_base_name(path));
+}
+
 void search_symfs(struct path_list *list, const struct locator *locator, const char *path)
 {
-	vector_for_each(root, &locator->roots) {
-		path_list_add(list, "%s/%s", *root, path + (path[0] == '/'));
-		add_usr_twin(list, *root, path);
-		path_list_add(list, "%s/%s", *root, path_base_name(path));
-	}
+	vector_for_each(root, &locator->roots)
+		search_root(list, *root, path);
 }
 
 /* A map file is named by the pid that the process has in there. */

@@ -18,6 +18,8 @@ void search_caches(struct path_list *list, const struct locator *locator, const 
 		   const char *member);
 /* A path of the target under each symfs, mirrored and then by its last part alone. */
 void search_symfs(struct path_list *list, const struct locator *locator, const char *path);
+/* The same under one of them. */
+void search_root(struct path_list *list, const char *root, const char *path);
 /* A file that a process wrote: under a symfs, in its container, beside the recording or in place.
  */
 void search_runtime_file(struct path_list *list, const struct sought *sought);

@@ -336,6 +336,20 @@ static void locate_by_id(const struct inquiry *inquiry)
 	found->is_proven |= found->image && inquiry->match == INODE_SAME;
 }
 
+/* What the archive has by this path is another file, but the user's folder may have this one. */
+static void try_beyond_archive(const struct inquiry *inquiry)
+{
+	const char *symfs = inquiry->locator->options->second_symfs;
+	AUTO_PATHS struct path_list list = { 0 };
+	const char *path;
+
+	if (symfs)
+		search_root(&list, symfs, inquiry->path);
+	path = path_list_first_file(&list);
+	if (path)
+		locate_proven(inquiry->sought, path, inquiry->found);
+}
+
 static bool follow_pin(const struct inquiry *inquiry)
 {
 	AUTO_FREE char *path = NULL;
@@ -349,6 +363,7 @@ static bool follow_pin(const struct inquiry *inquiry)
 			inquiry,
 			must_strdup(
 				"it was gone when the archive was made, and another file had its path"));
+		try_beyond_archive(inquiry);
 	}
 	inquiry->found->is_proven = inquiry->found->image;
 	return true;

@@ -53,6 +53,7 @@ static void write_verdict(struct binary *binary, struct buffer *row)
 	put_number(row, binary_has_lines_on_request(binary));
 	put_number(row, binary_is_rust(binary));
 	put_number(row, binary_base_address(binary));
+	put_number(row, binary_is_ruled_out(binary));
 }
 
 static bool read_verdict(struct cursor row, struct packed_binary *packed)
@@ -69,6 +70,7 @@ static bool read_verdict(struct cursor row, struct packed_binary *packed)
 	packed->has_lines_on_request = take_number(&row);
 	packed->is_rust = take_number(&row);
 	packed->base_address = take_number(&row);
+	packed->is_ruled_out = take_number(&row);
 	return status <= BINARY_DAMAGED;
 }
 

@@ -47,9 +47,10 @@ char *remedy_for_absence(struct binary *binary, enum runtime runtime)
 			return must_strdup(
 				"if it is damaged, put an intact copy under --symfs DIR; code in "
 				"another format than ELF is named by its runtime's perf map");
-		return must_format(
-			"put the target's file under --symfs DIR%s",
-			identity->build_id.size ? ", or run `reperf buildid-cache -a FILE`" : "");
+		return must_format("put the target's file under --symfs DIR%s",
+				   identity->build_id.size && !binary_is_ruled_out(binary)
+					   ? ", or run `reperf buildid-cache -a FILE`"
+					   : "");
 	}
 }
 

@@ -74,11 +74,13 @@ def test_earlier_mapping_of_a_replaced_plugin(tmp_path, listings):
     data = made_here(recording, tmp_path / "perf.data")
     names, notes = leaves(data)
     assert names == [UNKNOWN, "new"] and notes.count("is missing") == 1 and "may be wrong" not in notes
+    assert "--symfs DIR" in notes and "buildid-cache" not in notes
     if listings:
         assert leaves(data, "--symfs", tmp_path / "kept") == (["old", "new"], "")
     run("archive", data)
     later.unlink()
     assert leaves(f"{data}.tar.zst")[0] == [UNKNOWN, "new"]
+    assert leaves(f"{data}.tar.zst", "--symfs", tmp_path / "kept") == (["old", "new"], "")
 
 
 def test_same_build_installed_again_keeps_its_names(tmp_path):
