@@ -82,11 +82,11 @@ struct arch {
 
 	/* How far before its return address a call instruction surely is. */
 	uint8_t call_distance;
-	/* The bits of a code address that say where it is, without mode bits. */
-	uint64_t code_address_mask;
 	/* A saved return address may have a signature, in the bits that the kernel leaves unused.
 	 */
 	bool signs_addresses;
+	/* The bits of a code address that say where it is, without mode bits. */
+	uint64_t code_address_mask;
 
 	/* Without a reader, stubs of this size follow the header in their relocations' order. */
 	plt_stub_reader *read_plt_stub;

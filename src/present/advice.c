@@ -176,7 +176,8 @@ static const struct defect_wording {
 	[DEFECT_CHAIN_LIMIT] = { "chain-limit", .word = word_chain_limit },
 	[DEFECT_UNMAPPED] = { "unmapped",
 			      .problem = "samples lie in no recorded mapping, and so have no names",
-			      .remedy = UNMAPPED_REMEDY },
+			      .remedy =
+				      "nothing, if they are few: that is so during exec; otherwise " UNMAPPED_REMEDY },
 	[DEFECT_MAP_TIMEOUT] = { "unmapped", .problem = MAP_TIMEOUT_PROBLEM,
 				 .remedy = MAP_TIMEOUT_REMEDY },
 	[DEFECT_NO_SAMPLES] = { "no-samples", .problem = "there are no samples",

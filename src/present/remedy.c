@@ -61,7 +61,9 @@ char *remedy_for_names(struct binary *binary, enum runtime runtime)
 	if (binary->identity.kind == BINARY_JIT || binary->identity.kind == BINARY_NO_FILE)
 		return must_strdup(runtime_remedies[runtime].names);
 	if (binary_is_kernel(binary))
-		return remedy_for_absence(binary, runtime);
+		return must_strdup(
+			"give --kallsyms a copy of /proc/kallsyms that root made right after "
+			"recording; code that was gone by then has no name");
 	if (binary_is_go(binary))
 		return must_strdup("build it without -ldflags '-s -w'");
 	return debug_file_or(binary, "supply an unstripped build");

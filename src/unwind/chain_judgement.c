@@ -17,7 +17,11 @@ static bool is_named_one_of(const struct frame *frame, const char *const *names)
 	const struct symbol *function = frame_function(frame);
 
 	for (; function && *names; names++) {
-		if (string_equals(function->name, *names))
+		size_t length = strlen(*names);
+
+		/* A version may follow the name. */
+		if (strncmp(function->name, *names, length) == 0 &&
+		    strchr("@", function->name[length]))
 			return true;
 	}
 	return false;
@@ -44,6 +48,7 @@ static bool reaches_entry(const struct judged_chain *chain)
 					       "__bionic_clone",
 					       "__dl__start",
 					       "runtime.goexit",
+					       "runtime.goexit.abi0",
 					       NULL };
 	struct frame *last = chain->steps[chain->depth - 1].frame;
 	const struct unwind_row *row;

@@ -244,6 +244,15 @@ def test_missing_and_damaged_files(tmp_path, home):
     assert leaves(data) == (["main"], "")
 
 
+def test_missing_vdso(tmp_path):
+    vdso = compile_c(tmp_path, "void now(void) {}", "-shared", "-nostdlib", "-Wl,-z,noseparate-code")
+    data = sampling(vdso, ["now"], "[vdso]", build_id=build_id(vdso)).write(tmp_path / "perf.data")
+    assert remedy(data, "binary-missing") == "give the target's vdso with --vdso FILE or `reperf buildid-cache -a FILE`"
+    assert leaves(data, "--vdso", vdso) == (["now"], "")
+    run("buildid-cache", "-a", vdso)
+    assert leaves(data) == (["now"], "")
+
+
 def test_kernel_without_names(tmp_path):
     recording = Recording()
     recording.mmap(-1, 0xffffffff81000000, 0x1000, "[kernel.kallsyms]_text", offset=0xffffffff81000000,

@@ -1,4 +1,5 @@
 """Whole stacks on every recording of the corpus, with and without debug files."""
+import json
 import os
 import shutil
 import subprocess
@@ -60,3 +61,9 @@ def test_no_frame_is_invented_past_a_missing_binary(arch, missing, tmp_path):
     for (_, frames), (was_whole, known) in zip(guessed, unwound(arguments), strict=True):
         # An unrecognised signal trampoline is stepped back like a call.
         assert not was_whole or all(address in known or address + 1 in known for address in frames)
+
+
+def test_chains_that_reach_a_versioned_entry_are_whole():
+    """ppc64 always has a back chain, which leads to __libc_start_main@@GLIBC_2.34."""
+    report = json.loads(run("doctor", "--json", *corpus("ppc64le", "mix-fp")).stdout)
+    assert report["whole_stacks"] > 0.9 * report["judged_stacks"] > 500
