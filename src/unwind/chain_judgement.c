@@ -68,8 +68,10 @@ static bool lacks_record(const struct judged_chain *chain, struct frame *frame)
 	const struct arch *arch = chain->arch;
 	struct short_rule rule = unwinder_rule(chain->unwinder, arch, frame);
 
+	/* Only ppc64's kernel finds the interrupted function in a signal's frame. */
 	if (rule.kind == RULE_GENERAL)
-		return unwinder_row(chain->unwinder, arch, frame)->is_signal_frame;
+		return arch->chain_link != CHAIN_LINK_BEFORE_SLOT &&
+		       unwinder_row(chain->unwinder, arch, frame)->is_signal_frame;
 	if (rule.kind != RULE_SHORT || rule.base == 1 ||
 	    arch->frame_record.base != arch->frame_pointers[0])
 		return false;
@@ -131,14 +133,17 @@ static void judge_user_part(struct unwind_job *job, struct judged_chain chain)
 {
 	size_t listed = chain.depth;
 	const struct frame *last, *gap = NULL;
+	bool is_whole = reaches_entry(&chain);
 
 	/* Past the last frame pointer, the kernel lists whatever it reads. */
-	for (chain.depth = 1; chain.depth < listed; chain.depth++) {
-		if (is_false(&chain, chain.steps[chain.depth].frame))
-			break;
+	if (!is_whole) {
+		for (chain.depth = 1;
+		     chain.depth < listed && !is_false(&chain, chain.steps[chain.depth].frame);)
+			chain.depth++;
+		is_whole = chain.depth < listed && reaches_entry(&chain);
 	}
 	last = chain.steps[chain.depth - 1].frame;
-	if (!reaches_entry(&chain)) {
+	if (!is_whole) {
 		if (job->judgement.end != STACK_CHAIN_LIMIT || chain.depth < listed)
 			job->judgement = (struct stack_judgement){ end_at(last), last->binary };
 		return;
