@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "unwind/frame_code.h"
 #include "unwind/registers.h"
+#include "unwind/rows/entry_code.h"
 
 /* The user part of a chain, leaf first. */
 struct judged_chain {
@@ -25,6 +26,18 @@ static bool is_named_one_of(const struct frame *frame, const char *const *names)
 			return true;
 	}
 	return false;
+}
+
+/* Distributions leave that function neither a name nor a frame pointer. */
+static bool starts_cxx_thread(const struct frame *frame)
+{
+	struct code_site site;
+	struct code code;
+
+	if (!string_starts_with(frame->binary->name, "libstdc++") || !frame_code(frame, &code, &site))
+		return false;
+	frame_locate_function(frame, &code, &site);
+	return entry_code_runs_cxx_thread(&code, &site);
 }
 
 /*
@@ -53,7 +66,7 @@ static bool reaches_entry(const struct judged_chain *chain)
 	struct frame *last = chain->steps[chain->depth - 1].frame;
 	const struct unwind_row *row;
 
-	if (is_named_one_of(last, entries) ||
+	if (is_named_one_of(last, entries) || starts_cxx_thread(last) ||
 	    (chain->depth > 1 && is_named_one_of(chain->steps[chain->depth - 2].frame,
 						 (const char *const[]){ "main", NULL })))
 		return true;

@@ -14,8 +14,8 @@ from support.program import ROOT, run
 from support.programs import compile_c, record, require_perf_record, symbols
 from support.synthetic import DEFAULT_FIELDS, MODE_KERNEL, USER, Field, Recording
 
-SPIN = "volatile long sink; __attribute__((noinline)) void spin(void) { for (int i = 0; i < 40000000; i++) sink++; }"
-OFTEN = ["-F", "999"]
+SPIN = "volatile long sink; __attribute__((noinline)) void spin(void) { for (int i = 0; i < 20000000; i++) sink++; }"
+OFTEN = ["-F", "999", "--no-bpf-event"]
 
 
 def findings(data, *options):
@@ -178,7 +178,7 @@ def runtime(tmp_path):
         driver = tmp_path / "driver"
         driver.write_text(f"#!/bin/sh\ncd {tmp_path}\necho $$ >pid\nexec {shlex.join(command)}\n")
         driver.chmod(0o755)
-        data = record(driver, "-F", "499", "-m", "8M", *options)
+        data = record(driver, "-F", "499", "--no-bpf-event", "-m", "8M", *options)
         written = f"/tmp/perf-{(tmp_path / 'pid').read_text().strip()}.map"
         if os.path.exists(written):
             shutil.move(written, tmp_path)

@@ -17,7 +17,7 @@ I686 = Target("i686", "i686-linux-gnu", 4, X86_64.registers, "")
 S390X = Target("s390x", "s390x-linux-gnu", 8, [*range(14), "link", "sp", *range(16, 33), "pc"], "")
 CODE, DATA = 5, 3  # Protections.
 JIT = 0x900000
-SPIN = "volatile long sink; __attribute__((noinline)) void spin(void) { for (int i = 0; i < 60000000; i++) sink++; }"
+SPIN = "volatile long sink; __attribute__((noinline)) void spin(void) { for (int i = 0; i < 30000000; i++) sink++; }"
 
 
 @pytest.mark.parametrize("bits", [39, 42, 48, 52])
@@ -71,7 +71,7 @@ def test_entry_of_a_thread_as_musl_has_it(tmp_path, target, call, leaf):
 
 def stacks_in_spin(program):
     """{(why it ends, leaf, callers...)}"""
-    text = run("script", "-i", record(program, "-F", "999", "--call-graph", "dwarf,2048"), "--no-inline",
+    text = run("script", "-i", record(program, "-F", "999", "--no-bpf-event", "--call-graph", "dwarf,2048"), "--no-inline",
                "-F", "+unwind").stdout
     return {(end, *names) for end, names in zip(stacks.ends(text), stacks.names(text)) if names[0] == "spin"}
 
@@ -205,7 +205,8 @@ def test_recorded_chains_are_judged(tmp_path, max_stack, deep):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="other compilers keep frame pointers unasked")
 @pytest.mark.parametrize("flag, end", [("-fno-omit-frame-pointer", "whole"), ("-fomit-frame-pointer", "chain-broken")])
 def test_chains_of_the_kernel(tmp_path, flag, end):
-    program = compile_c(tmp_path, SPIN + "int main(void) { spin(); }", "-O0", flag)
-    data = record(program, "-F", "999", "-g")
+    source = '#include <thread>\nextern "C" {' + SPIN + "} int main() { std::thread t(spin); spin(); t.join(); }"
+    program = compile_c(tmp_path, source, "-O0", flag, compiler="g++")
+    data = record(program, "-F", "999", "--no-bpf-event", "-g")
     samples = map(json.loads, run("export", "-i", data, "--format", "jsonl").stdout.splitlines())
     assert {sample["judged_end"] for sample in samples if sample["frames"][0]["function"] == "spin"} == {end}

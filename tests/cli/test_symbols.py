@@ -74,7 +74,7 @@ def folded(folder, calls, command="clang-19 -fuse-ld=lld", icf="all"):
     compiler, *flags = command.split()
     program = compile_c(folder, FOLDED, f"-DCALLS={calls}", "-ffunction-sections", f"-Wl,--icf={icf}", *flags,
                         compiler=compiler)
-    return record(program, "-F", "999", "--call-graph", "dwarf")
+    return record(program, "-F", "999", "--no-bpf-event", "--call-graph", "dwarf")
 
 
 def below_main(data, *options):

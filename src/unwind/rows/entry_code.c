@@ -4,7 +4,7 @@
 #include "unwind/rows/symbolic.h"
 
 #define MAX_STEPS_TO_EXIT 5
-#define MAX_STEPS_TO_EXIT_CALL 8
+#define LONGEST_STRAIGHT_PATH 8
 
 static bool saves_link(const struct arch *arch, const struct instruction *in)
 {
@@ -67,6 +67,14 @@ bool entry_code_ends_thread(const struct code *code, const struct code_site *sit
 	       number.offset == traits->exit_call;
 }
 
+/* Steps on to the next instruction that leaves the straight path, if one is near. */
+static enum flow next_flow(const struct code *code, struct instruction *in)
+{
+	for (unsigned i = 0; i < LONGEST_STRAIGHT_PATH && (!i || in->flow == FLOW_NEXT); i++)
+		code_decode(code, in->address + in->size, in->mode, in);
+	return in->flow;
+}
+
 /* Whether straight code leads to a call of _exit, or to a nameless one that a trap follows. */
 static bool only_exits(const struct code *code, const struct code_site *site,
 		       const struct symtab *symbols)
@@ -74,9 +82,7 @@ static bool only_exits(const struct code *code, const struct code_site *site,
 	struct instruction in = { .address = site->pc, .mode.is_thumb = site->is_thumb };
 	const struct symbol *callee;
 
-	for (unsigned i = 0; i < MAX_STEPS_TO_EXIT_CALL && in.flow == FLOW_NEXT; i++)
-		code_decode(code, in.address + in.size, in.mode, &in);
-	if (in.flow != FLOW_CALL)
+	if (next_flow(code, &in) != FLOW_CALL)
 		return false;
 	callee = symtab_find(symbols, in.destination);
 	if (callee)
@@ -115,4 +121,13 @@ bool entry_code_ends_fiber(const struct code *code, const struct code_site *site
 	    string_ends_with(function->name, "make_fcontext"))
 		return true;
 	return follows_end_of_path(code, site) && only_exits(code, site, symbols);
+}
+
+bool entry_code_runs_cxx_thread(const struct code *code, const struct code_site *site)
+{
+	struct instruction in;
+
+	return site->follows_call && code_call_before(code, site->pc, site->is_thumb, &in) &&
+	       in.flow == FLOW_INDIRECT_CALL && next_flow(code, &in) == FLOW_INDIRECT_CALL &&
+	       next_flow(code, &in) == FLOW_RETURN;
 }

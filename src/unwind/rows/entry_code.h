@@ -12,3 +12,5 @@ bool entry_code_ends_thread(const struct code *code, const struct code_site *sit
 /* A fiber's function is jumped to, and given a return address where the process exits. */
 bool entry_code_ends_fiber(const struct code *code, const struct code_site *site,
 			   const struct symtab *symbols);
+/* For code in libstdc++. It starts a std::thread with two virtual calls: to run, and to delete. */
+bool entry_code_runs_cxx_thread(const struct code *code, const struct code_site *site);
