@@ -34,7 +34,8 @@ static bool starts_cxx_thread(const struct frame *frame)
 	struct code_site site;
 	struct code code;
 
-	if (!string_starts_with(frame->binary->name, "libstdc++") || !frame_code(frame, &code, &site))
+	if (!string_starts_with(frame->binary->name, "libstdc++") ||
+	    !frame_code(frame, &code, &site))
 		return false;
 	frame_locate_function(frame, &code, &site);
 	return entry_code_runs_cxx_thread(&code, &site);

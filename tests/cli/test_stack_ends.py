@@ -71,8 +71,8 @@ def test_entry_of_a_thread_as_musl_has_it(tmp_path, target, call, leaf):
 
 def stacks_in_spin(program):
     """{(why it ends, leaf, callers...)}"""
-    text = run("script", "-i", record(program, "-F", "999", "--no-bpf-event", "--call-graph", "dwarf,2048"), "--no-inline",
-               "-F", "+unwind").stdout
+    data = record(program, "-F", "999", "--no-bpf-event", "--call-graph", "dwarf,2048")
+    text = run("script", "-i", data, "--no-inline", "-F", "+unwind").stdout
     return {(end, *names) for end, names in zip(stacks.ends(text), stacks.names(text)) if names[0] == "spin"}
 
 
