@@ -5,6 +5,7 @@ sources += files(
   'compare/description.c',
   'compare/explanation.c',
   'compare/match_name.c',
+  'compare/moves.c',
   'compare/noise.c',
   'compare/one_sided.c',
   'compare/origin.c',

@@ -8,6 +8,7 @@ import pytest
 from support.program import run, tiny
 from support.regressions import compare
 from support.runs import MILLISECOND, write_run, write_runs
+from support.synthetic import Recording
 
 BASE = {"main;parse;hash": 200, "main;parse": 20, "main;render;hash": 200, "main;render": 20, "main;flush": 100}
 PARSE_CALLS_MORE = {**BASE, "main;parse;hash": 600}
@@ -82,6 +83,12 @@ def test_where_a_change_starts(tmp_path, old, changes, expected):
     assert findings(*pair(tmp_path, old, {**old, **changes})) == expected
 
 
+def test_time_that_moves_within_the_runtime_is_no_change(tmp_path):
+    old = {"main;load;__libc_read;__GI_copy_avx": 200, "main;load;__libc_read;__GI_copy_neon": 5, "main;rest": 300}
+    new = {**old, "main;load;__libc_read;__GI_copy_avx": 5, "main;load;__libc_read;__GI_copy_neon": 200}
+    assert findings(*pair(tmp_path, old, new)) == []
+
+
 def test_a_finding_says_how_far_down_it_goes(tmp_path):
     old = {"main;a;read;decode": 100, "main;a;read;wait": 400, "main;b;read;decode": 300}
     (found,) = compare(*pair(tmp_path, old, {**old, "main;a;read;decode": 400}))["findings"]
@@ -108,6 +115,20 @@ def test_names_match_across_builds(tmp_path, old, new, name):
     assert findings(*sides) == [(name, 200, 600)]
 
 
+@pytest.mark.parametrize("paths, name", [
+    (["/lib/libz.so.1.2", "/lib/libz-1.3.so"], "[libz.so]"), (["//anon", "//anon"], "[JIT]"),
+    (["/tmp/jitted-10-4.so", "/tmp/jitted-11-9.so"], "[JIT]"), (["/bin/python3.11", "/bin/python3.12"], "[python]"),
+])
+def test_code_without_names_matches_by_its_binary(tmp_path, paths, name):
+    for index, path in enumerate(paths):
+        recording = Recording()
+        recording.mmap(10 + index, 0x1000, 0x1000, path)
+        for offset in range(100 + 200 * index):
+            recording.sample(10 + index, 0x1000 + offset, period=MILLISECOND)
+        recording.write(tmp_path / f"{index}.data")
+    assert findings(tmp_path / "0.data", tmp_path / "1.data", "--symfs", tmp_path) == [(name, 100, 300)]
+
+
 DEEP = under("main;run;serve", {"parse;lex;hash": 200, "render;draw;hash": 200, "flush": 100})
 
 
@@ -126,6 +147,9 @@ def cut(counts, depth, share=1):
     pytest.param(renamed(DEEP, {"lex": "scan"}), id="renamed"),
     pytest.param({stack.replace(";lex", "").replace(";flush", ""): count for stack, count in DEEP.items()},
                  id="inlined"),
+    pytest.param({stack.replace("parse;lex", "lex"): count for stack, count in DEEP.items()}
+                 | {"main;run;serve;parse;lex;hash": 4}, id="a caller that is mostly skipped"),
+    pytest.param({**DEEP, "main;run;serve;flush": 5, "main;run;serve": 95}, id="inlined at most calls"),
     pytest.param(cut(DEEP, 3), id="all cut"), pytest.param(cut(DEEP, 3, 0.5), id="half cut"),
     pytest.param(cut(DEEP, 1, 0.7), id="mostly leaves"),
 ])

@@ -86,6 +86,7 @@ static struct location_names name_locations(const struct aligned_side *side)
 	struct location_names names = { .first = must_zalloc(profile->locations.count + 1,
 							     sizeof(uint32_t)) };
 
+	vector_reserve(&names.ids, profile->locations.count + 1);
 	for (size_t i = 0; i < profile->locations.count; i++) {
 		const struct location *location = &profile->locations.items[i];
 

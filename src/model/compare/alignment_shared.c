@@ -138,6 +138,8 @@ static int compare_leaves(const void *a, const void *b)
 static bool is_cut_unevenly(struct amount cut, const struct amount *whole, struct grain grain)
 {
 	for (enum side side = 0; side < SIDE_COUNT; side++) {
+		if (whole->mean[side] == 0)
+			return false;
 		cut.mean[side] /= whole->mean[side];
 		cut.variance[side] /= whole->mean[side] * whole->mean[side];
 		grain.of[side] /= whole->mean[side];
@@ -167,12 +169,16 @@ static bool is_common(const struct amount *leaf, struct grain grain)
 	       leaf->mean[SIDE_NEW] >= SAMPLES_OF_COMMON_LEAF * grain.of[SIDE_NEW];
 }
 
-/* By the name of the leaf: how many frames both sides have. The caller frees the result. */
-static uint32_t *find_depth_limits(const struct alignment *alignment, struct cut_paths *cuts,
-				   uint32_t overall)
+/*
+ * By the name of the leaf: how many frames both sides have. Leaves with too few samples to tell are
+ * judged together. The caller frees the result.
+ */
+static uint32_t *find_depth_limits(const struct alignment *alignment, struct cut_paths *cuts)
 {
 	AUTO_FREE struct amount *leaves = must_zalloc(alignment->names.count, sizeof(*leaves));
-	uint32_t *limits = must_zalloc(alignment->names.count, sizeof(*limits));
+	uint32_t *limits = must_zalloc(alignment->names.count, sizeof(*limits)), limit_of_rare;
+	struct cut_paths rare_cuts = { 0 };
+	struct amount rare = { 0 };
 	size_t next = 0;
 
 	vector_for_each(path, &alignment->paths)
@@ -183,11 +189,21 @@ static uint32_t *find_depth_limits(const struct alignment *alignment, struct cut
 
 		while (next < cuts->all.count && cuts->all.items[next].leaf == leaf)
 			next++;
-		limits[leaf] = is_common(&leaves[leaf], alignment->grain)
-				       ? find_even_depth(cuts->all.items + first, next - first,
-							 &leaves[leaf], alignment->grain)
-				       : overall;
+		limits[leaf] = find_even_depth(cuts->all.items + first, next - first, &leaves[leaf],
+					       alignment->grain);
+		if (limits[leaf] != UNCUT || is_common(&leaves[leaf], alignment->grain))
+			continue;
+		limits[leaf] = 0;
+		amount_add(&rare, &leaves[leaf], 1);
+		for (size_t i = first; i < next; i++)
+			vector_push(&rare_cuts.all, cuts->all.items[i]);
 	}
+	vector_sort(&rare_cuts.all, compare_depths);
+	limit_of_rare =
+		find_even_depth(rare_cuts.all.items, rare_cuts.all.count, &rare, alignment->grain);
+	for (uint32_t leaf = 0; leaf < alignment->names.count; leaf++)
+		limits[leaf] = limits[leaf] ?: limit_of_rare;
+	vector_free(&rare_cuts.all);
 	return limits;
 }
 
@@ -198,12 +214,11 @@ static void cut_evenly(struct alignment *alignment)
 	struct cut_paths cuts = find_cut_paths(alignment);
 	const struct amount *total = &alignment->total;
 	AUTO_FREE uint32_t *limits = NULL;
-	uint32_t overall;
 
+	/* Among many leaves some would seem to be cut unevenly by chance, so the whole must be. */
 	vector_sort(&cuts.all, compare_depths);
-	overall = find_even_depth(cuts.all.items, cuts.all.count, total, alignment->grain);
-	if (overall != UNCUT)
-		limits = find_depth_limits(alignment, &cuts, overall);
+	if (find_even_depth(cuts.all.items, cuts.all.count, total, alignment->grain) != UNCUT)
+		limits = find_depth_limits(alignment, &cuts);
 	vector_for_each(path, &alignment->paths) {
 		if (!limits || path->depth <= limits[path->shared[0]])
 			continue;
@@ -222,6 +237,5 @@ void alignment_find_shared(struct alignment *alignment)
 	measure_matching(alignment);
 	vector_for_each(path, &alignment->paths)
 		list_shared_names(alignment, path);
-	if (alignment->total.mean[SIDE_OLD] > 0 && alignment->total.mean[SIDE_NEW] > 0)
-		cut_evenly(alignment);
+	cut_evenly(alignment);
 }

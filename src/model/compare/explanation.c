@@ -213,16 +213,19 @@ static const struct lead *choose_lead(struct explainer *explainer)
 }
 
 /* A function that changed one way in several of its callees is one finding. Gives 1 + its index. */
-static uint32_t find_finding(struct explanation *explanation, const struct matched_name *function,
-			     double change)
+static uint32_t find_finding(struct explanation *explanation, struct finding wanted, double change)
 {
 	for (uint32_t i = 0; i < explanation->findings.count; i++) {
-		const struct finding *finding = &explanation->findings.items[i];
+		struct finding *finding = &explanation->findings.items[i];
 
-		if (finding->function == function && amount_change(&finding->amount) * change > 0)
-			return i + 1;
+		if (finding->function != wanted.function ||
+		    amount_change(&finding->amount) * change <= 0)
+			continue;
+		if (finding->reached != wanted.reached)
+			finding->reached = NULL;
+		return i + 1;
 	}
-	vector_push(&explanation->findings, (struct finding){ .function = function });
+	vector_push(&explanation->findings, wanted);
 	return (uint32_t)explanation->findings.count;
 }
 
@@ -233,7 +236,9 @@ static void explain_path(struct explainer *explainer, uint32_t index, uint32_t o
 
 	search->is_explained[index] = true;
 	explainer->owners[index] = owner;
-	amount_add(&explainer->explanation->findings.items[owner - 1].amount, &path->amount, 1);
+	if (owner)
+		amount_add(&explainer->explanation->findings.items[owner - 1].amount, &path->amount,
+			   1);
 	amount_add(&explainer->rest, &path->amount, -1);
 	for (uint32_t i = 0; i < path->run_count; i++)
 		explainer->rest_by_run[path->runs[i].run] -= path->runs[i].weight;
@@ -242,22 +247,20 @@ static void explain_path(struct explainer *explainer, uint32_t index, uint32_t o
 		&search->unexplained[suspect_with_callees(path->shared[at])], &path->amount, -1);
 }
 
-static void add_finding(struct explainer *explainer, suspect_id lead)
+static void follow_lead(struct explainer *explainer, suspect_id lead)
 {
 	const struct alignment *alignment = explainer->search.alignment;
-	const struct path_set *set = &explainer->set;
-	const struct matched_name *reached =
-		search_trace_origin(&explainer->search, lead, &explainer->set);
-	const struct matched_name *one_sided = search_one_sided_cause(&explainer->search, set);
-	uint32_t owner =
-		find_finding(explainer->explanation, one_sided ?: alignment->names.items[set->name],
-			     amount_change(&set->amount));
+	struct path_set *set = &explainer->set;
+	struct traced_change traced = search_trace_origin(&explainer->search, lead, set);
+	const struct matched_name *one_sided =
+		traced.is_void ? NULL : search_one_sided_cause(&explainer->search, set);
+	struct finding finding = { .function = one_sided ?: alignment->names.items[set->name],
+				   .reached = traced.reached };
+	uint32_t owner = traced.is_void ? 0
+					: find_finding(explainer->explanation, finding,
+						       amount_change(&set->amount));
 	AUTO_FREE size_t *seen = must_zalloc(alignment->names.count, sizeof(size_t));
-	struct finding *finding = &explainer->explanation->findings.items[owner - 1];
 
-	finding->reached = amount_of_both(&finding->amount) == 0 || finding->reached == reached
-				   ? reached
-				   : NULL;
 	vector_for_each(member, &set->members) {
 		if (!one_sided || path_find_recorded(search_path(&explainer->search, member),
 						     one_sided->id) != NOT_IN_PATH)
@@ -332,8 +335,9 @@ void explanation_make(const struct alignment *alignment, struct explanation *out
 	*out = (struct explanation){ .alignment = alignment, .total = test_total(alignment) };
 	start_explainer(&explainer, alignment, out);
 	for (int round = 0; round < MOST_ROUNDS && (lead = choose_lead(&explainer)); round++)
-		add_finding(&explainer, lead->suspect);
+		follow_lead(&explainer, lead->suspect);
 	explanation_describe(out, explainer.owners);
+	explanation_drop_moves(out);
 	vector_sort(&out->findings, compare_findings);
 	free_explainer(&explainer);
 }

@@ -56,3 +56,6 @@ bool explanation_exceeds(const struct explanation *explanation, double percent);
  * each path, 1 + the index of the finding that it counts for, or 0.
  */
 void explanation_describe(struct explanation *explanation, const uint32_t *owners);
+/* For explanation_make(): drops the pairs of findings that are one piece of work under two names.
+ */
+void explanation_drop_moves(struct explanation *explanation);

@@ -157,9 +157,8 @@ void match_name_add(struct buffer *out, const struct function *function)
 		   !string_starts_with(strchr(name, ':'), "::")) {
 		add_script_function(out, name);
 	} else {
-		if (strchr(name, '@'))
-			name = stem = must_strndup(name, name_stem_length(name));
-		add_stable_pieces(out, name);
+		stem = strchr(name, '@') ? must_strndup(name, name_stem_length(name)) : NULL;
+		add_stable_pieces(out, stem ?: name);
 	}
 }
 

@@ -2,9 +2,13 @@
  * Functions that only one side has are left out while changes are sought, since most were merely
  * inlined or renamed. Here we ask whether one of them is the cause of a change that was found.
  */
+#include <math.h>
+
 #include "model/compare/search.h"
 
 #define MOST_OF_IT 0.5
+#define NEARLY_ALL 0.9
+#define NOTABLE_SHARE 0.25
 
 /* What the members of a set have of one one-sided function. */
 struct one_sided_use {
@@ -38,17 +42,24 @@ static void count_one_sided(const struct change_search *search, const struct pat
  * A one-sided callee with most of the change is its cause. A one-sided caller is so only if the
  * set would be much as before without it; otherwise it is an old caller under another name.
  */
-static bool is_cause(const struct path_set *set, const struct one_sided_use *use)
+static bool is_cause(const struct path_set *set, const struct matched_name *name,
+		     const struct one_sided_use *use)
 {
 	double change = amount_change(&set->amount);
 	struct amount rest = amount_without(set->amount, &use->amount);
+	double lighter = MIN(set->amount.mean[SIDE_OLD], set->amount.mean[SIDE_NEW]);
 
 	if (set->name == UNSHARED_NAME)
 		return use->called_change / change > 0;
-	return use->called_change / change >= MOST_OF_IT ||
-	       (amount_change(&use->amount) / change >= MOST_OF_IT &&
-		MIN(rest.mean[SIDE_OLD], rest.mean[SIDE_NEW]) >=
-			MOST_OF_IT * MIN(set->amount.mean[SIDE_OLD], set->amount.mean[SIDE_NEW]));
+	if (use->called_change / change >= MOST_OF_IT)
+		return true;
+	if (amount_change(&use->amount) / change < MOST_OF_IT ||
+	    MIN(rest.mean[SIDE_OLD], rest.mean[SIDE_NEW]) < MOST_OF_IT * lighter)
+		return false;
+	/* Where the set was next to nothing before, that proves little, so it must hold all of the
+	 * caller. */
+	return lighter >= NOTABLE_SHARE * fabs(change) ||
+	       amount_of_both(&use->amount) >= NEARLY_ALL * amount_of_both(&name->inclusive);
 }
 
 /* The program's own functions come before the runtime's, and then the heavier before the lighter.
@@ -79,7 +90,7 @@ const struct matched_name *search_one_sided_cause(const struct change_search *se
 			bool is_eligible = name->is_one_sided &&
 					   (!name->is_runtime || set->name == UNSHARED_NAME);
 
-			if (is_eligible && is_cause(set, &uses[name->id]) &&
+			if (is_eligible && is_cause(set, name, &uses[name->id]) &&
 			    (!best || is_better_cause(name, best, uses)))
 				best = name;
 		}

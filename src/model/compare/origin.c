@@ -329,26 +329,46 @@ static void move_to_outermost(const struct change_search *search, struct path_se
 	}
 }
 
-/* Whether the set has nearly all of its function's calls of the next function down. */
-static bool has_whole_call(const struct change_search *search, const struct path_set *set,
-			   struct path_set *scratch)
+/* Fills calls with all of the set's function's calls of the next function down. */
+static void gather_calls(const struct change_search *search, const struct path_set *set,
+			 struct path_set *calls)
 {
 	const struct path_cursor *example = set->members.items;
 	uint32_t callee = search_path(search, example)->shared[example->at - 1];
-	struct amount whole = { 0 };
+	size_t kept = 0;
 
-	search_gather(search, suspect_with_callees(set->name), scratch);
-	vector_for_each(member, &scratch->members) {
+	search_gather(search, suspect_with_callees(set->name), calls);
+	vector_for_each(member, &calls->members) {
 		const struct aligned_path *path = search_path(search, member);
 
-		amount_add(&whole, &path->amount,
-			   member->at && path->shared[member->at - 1] == callee);
+		if (member->at && path->shared[member->at - 1] == callee)
+			calls->members.items[kept++] = *member;
+		else
+			amount_add(&calls->amount, &path->amount, -1);
 	}
-	return amount_of_both(&set->amount) >= NEARLY_ALL * amount_of_both(&whole);
+	calls->members.count = kept;
 }
 
-const struct matched_name *search_trace_origin(const struct change_search *search,
-					       suspect_id suspect, struct path_set *set)
+/* For a set that has been followed up from the function that it reached. */
+static struct traced_change judge_calls(const struct origin_tracer *tracer, struct path_set *set,
+					const struct matched_name *reached)
+{
+	struct traced_change result = { 0 };
+	struct path_set calls = { 0 };
+
+	gather_calls(tracer->search, set, &calls);
+	if (amount_of_both(&set->amount) < NEARLY_ALL * amount_of_both(&calls.amount))
+		result.reached = reached;
+	result.is_void = result.reached && reached->is_runtime &&
+			 advance(tracer, &calls.amount) < advance(tracer, &set->amount) / 2;
+	if (result.is_void)
+		copy_unexplained(tracer->search, set, &calls);
+	vector_free(&calls.members);
+	return result;
+}
+
+struct traced_change search_trace_origin(const struct change_search *search, suspect_id suspect,
+					 struct path_set *set)
 {
 	struct origin_tracer tracer = {
 		.search = search,
@@ -357,7 +377,7 @@ const struct matched_name *search_trace_origin(const struct change_search *searc
 		.parts = must_zalloc(search->alignment->names.count * 2, sizeof(struct set_part)),
 	};
 	struct path_set everywhere = { 0 };
-	bool is_narrow;
+	struct traced_change result = { 0 };
 
 	search_gather(search, suspect, set);
 	if (!suspect_is_own_code(suspect))
@@ -369,9 +389,11 @@ const struct matched_name *search_trace_origin(const struct change_search *searc
 		copy_unexplained(search, set, &everywhere);
 	search_add_explained(search, suspect, &everywhere);
 	ascend(&tracer, &everywhere, set);
-	is_narrow = set->name != suspect_name(suspect) && !has_whole_call(search, set, &everywhere);
+	if (set->name != suspect_name(suspect))
+		result = judge_calls(&tracer, set,
+				     search->alignment->names.items[suspect_name(suspect)]);
 	vector_free(&everywhere.members);
 	vector_free(&tracer.used_parts);
 	free(tracer.parts);
-	return is_narrow ? search->alignment->names.items[suspect_name(suspect)] : NULL;
+	return result;
 }

@@ -58,10 +58,17 @@ void search_gather(const struct change_search *search, suspect_id suspect, struc
 void search_add_explained(const struct change_search *search, suspect_id suspect,
 			  struct path_set *set);
 
-/* Replaces the set with the paths where the suspect's change starts, and the function to name. If
- * they are only those of its calls that reach some deeper function, that is returned; else NULL. */
-const struct matched_name *search_trace_origin(const struct change_search *search,
-					       suspect_id suspect, struct path_set *set);
+struct traced_change {
+	/* If the set is only those of its function's calls that reach a deeper one, that one; or
+	 * NULL. */
+	const struct matched_name *reached;
+	/* Time only moved within the kernel or a library, whose insides differ between systems. */
+	bool is_void;
+};
+
+/* Replaces the set with the paths where the suspect's change starts, and the function to name. */
+struct traced_change search_trace_origin(const struct change_search *search, suspect_id suspect,
+					 struct path_set *set);
 
 /* The new or gone function that causes the set's change, the outermost of equals; or NULL. */
 const struct matched_name *search_one_sided_cause(const struct change_search *search,

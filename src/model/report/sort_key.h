@@ -67,10 +67,10 @@ struct sort_key {
 	enum value_type type; /* Of its usual values. It decides how the column is laid out. */
 	/* NULL for a sum. Text in the result need only last until the next call. */
 	struct key_value (*read)(const struct key_input *input);
-	unsigned needs;
 	const struct dimension *dimension; /* The column of the profile that it reads, if any. */
 	const char *absent;		   /* What stands for VALUE_NONE; NULL for nothing. */
 	unsigned width; /* The least that its column has, if that is more than the title's. */
+	unsigned needs;
 	enum branch_end end;
 	enum sum_kind sum;
 	/* The enum sample_field that it comes from and perf record's flag for that, if optional. */
