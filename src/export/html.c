@@ -1,8 +1,10 @@
 /* The web report: a page, and the profile as JSON for its script. web/profile.js reads that. */
 #include "export/assets.h"
-#include "export/format.h"
+#include "export/html_comparison.h"
 #include "export/html_listings.h"
-#include "model/report/prefix_tree.h"
+#include "export/html_timeline.h"
+#include "export/html_tree.h"
+#include "pipeline/dimension.h"
 #include "present/origin.h"
 
 /* The policy keeps the page from loading or sending anything. */
@@ -12,58 +14,7 @@
 	"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; " \
 	"script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n<title>reperf</title>\n"
 
-struct page {
-	const struct export_job *job;
-	const struct profile *profile;
-	struct json json;
-	struct labels labels;
-	struct prefix_tree tree; /* Of labels, each path starting with a thread's name. */
-	uint32_t *tally_nodes;
-	VECTOR(uint32_t) vanished_nodes; /* For each of the baseline's vanished stacks. */
-};
-
-static bool is_exported(const struct page *page, const struct tally *tally)
-{
-	return !page->job->source.event || tally->event == page->job->source.event->id;
-}
-
-static uint32_t add_path(struct page *page, const struct tally *tally,
-			 const struct label_path *path)
-{
-	const char *thread = page->profile->tasks.items[tally->task]->comm;
-	uint32_t node = prefix_tree_child(&page->tree, PREFIX_ROOT,
-					  labels_add_thread(&page->labels, thread));
-
-	vector_for_each(label, &path->ids)
-		node = prefix_tree_child(&page->tree, node, *label);
-	return node;
-}
-
-static void build_tree(struct page *page)
-{
-	const struct profile *profile = page->profile;
-	const struct baseline *baseline = page->job->baseline;
-	struct label_path path = { 0 };
-
-	for (size_t i = 0; i < profile->tallies.count; i++) {
-		const struct tally *tally = &profile->tallies.items[i];
-
-		if (!is_exported(page, tally))
-			continue;
-		labels_of_stack(&page->labels, tally->stack, &path);
-		page->tally_nodes[i] = add_path(page, tally, &path);
-	}
-	for (size_t i = 0; baseline && i < baseline->vanished.count; i++) {
-		const struct vanished_stack *stack = &baseline->vanished.items[i];
-
-		baseline_label_stack(baseline, stack, &page->labels, &path);
-		vector_push(&page->vanished_nodes,
-			    add_path(page, &profile->tallies.items[stack->tally], &path));
-	}
-	vector_free(&path.ids);
-}
-
-static void write_about(struct page *page)
+static void write_about(struct html_page *page)
 {
 	AUTO_FREE char *machines = origin_list(page->profile, ORIGIN_MACHINE);
 	AUTO_FREE char *hosts = origin_list(page->profile, ORIGIN_HOST);
@@ -75,12 +26,11 @@ static void write_about(struct page *page)
 	json_string(json_key(json, "machine"), machines);
 	json_string(json_key(json, "host"), hosts);
 	json_string(json_key(json, "kernel"), kernels);
-	json_unsigned(json_key(json, "recordings"), page->profile->recordings.count);
 	json_unsigned(json_key(json, "duration"), profile_duration(page->profile));
 }
 
 /* Each is [name, kind, binary]. */
-static void write_labels(struct page *page)
+static void write_labels(struct html_page *page)
 {
 	struct json *json = &page->json;
 
@@ -97,19 +47,27 @@ static void write_labels(struct page *page)
 	json_close(json, ']');
 }
 
-/* For each node but the root: how far back its parent is, and its label. */
-static void write_tree(struct page *page)
+/* Each is [name, host]. */
+static void write_recordings(struct html_page *page)
 {
-	json_open(json_key(&page->json, "tree"), '[');
-	for (size_t i = 1; i < page->tree.nodes.count; i++) {
-		json_unsigned(&page->json, i - page->tree.nodes.items[i].parent);
-		json_unsigned(&page->json, page->tree.nodes.items[i].key);
+	struct json *json = &page->json;
+
+	json_open(json_key(json, "hosts"), '[');
+	vector_for_each(host, &page->profile->hosts)
+		json_string(json, host_name(*host));
+	json_close(json, ']');
+	json_open(json_key(json, "recordings"), '[');
+	vector_for_each(recording, &page->profile->recordings) {
+		json_open(json, '[');
+		json_string(json, (*recording)->name);
+		json_unsigned(json, (*recording)->host->id);
+		json_close(json, ']');
 	}
-	json_close(&page->json, ']');
+	json_close(json, ']');
 }
 
-/* Each is [name, pid, tid], and the host if there are several. */
-static void write_tasks(struct page *page)
+/* Each is [name, pid, tid, host]. */
+static void write_tasks(struct html_page *page)
 {
 	struct json *json = &page->json;
 
@@ -119,15 +77,14 @@ static void write_tasks(struct page *page)
 		json_string(json, (*task)->comm);
 		json_signed(json, (*task)->pid);
 		json_signed(json, (*task)->tid);
-		if (page->profile->hosts.count > 1)
-			json_string(json, host_name((*task)->host));
+		json_unsigned(json, (*task)->host->id);
 		json_close(json, ']');
 	}
 	json_close(json, ']');
 }
 
 /* The state of each of the event's tallies, as an index into the names. */
-static void write_states(struct page *page, const struct profile_event *event)
+static void write_states(struct html_page *page, const struct profile_event *event)
 {
 	struct json *json = &page->json;
 
@@ -136,15 +93,14 @@ static void write_states(struct page *page, const struct profile_event *event)
 		json_string(json, thread_state_name(state));
 	json_close(json, ']');
 	json_open(json_key(json, "states"), '[');
-	vector_for_each(tally, &page->profile->tallies) {
-		if (tally->event == event->id && is_exported(page, tally))
-			json_unsigned(json, tally_state(page->profile, tally));
-	}
+	for_each_tally_of(i, page, event)
+		json_unsigned(json, tally_state(page->profile, &page->profile->tallies.items[i]));
 	json_close(json, ']');
 }
 
-/* Four numbers for each tally: task, node, samples and period. */
-static void write_event(struct page *page, const struct profile_event *event)
+/* Four numbers for each tally: task, node, samples and period; then apart, its recording. */
+static void write_event(struct html_page *page, const struct html_tree *tree,
+			const struct profile_event *event)
 {
 	struct json *json = &page->json;
 
@@ -154,21 +110,25 @@ static void write_event(struct page *page, const struct profile_event *event)
 	if (event->is_thread_time)
 		write_states(page, event);
 	json_open(json_key(json, "tallies"), '[');
-	for (size_t i = 0; i < page->profile->tallies.count; i++) {
+	for_each_tally_of(i, page, event) {
 		const struct tally *tally = &page->profile->tallies.items[i];
 
-		if (tally->event != event->id || !is_exported(page, tally))
-			continue;
 		json_unsigned(json, tally->task);
-		json_unsigned(json, page->tally_nodes[i]);
+		json_unsigned(json, tree->node_of_tally[i]);
 		json_unsigned(json, tally->samples);
 		json_unsigned(json, tally->period);
 	}
 	json_close(json, ']');
+	if (page->profile->recordings.count > 1) {
+		json_open(json_key(json, "recordings"), '[');
+		for_each_tally_of(i, page, event)
+			json_unsigned(json, page->recording_of_tally[i]);
+		json_close(json, ']');
+	}
 	json_close(json, '}');
 }
 
-static void write_diagnosis(struct page *page)
+static void write_diagnosis(struct html_page *page)
 {
 	struct json *json = &page->json;
 	const struct verdict *verdict = page->job->source.verdict;
@@ -192,74 +152,70 @@ static void write_diagnosis(struct page *page)
 	json_close(json, '}');
 }
 
-static void write_old_weight(struct json *json, uint32_t task, uint32_t node, double weight)
-{
-	json_unsigned(json, task);
-	json_unsigned(json, node);
-	json_unsigned(json, 0);
-	buffer_format(json_value(json), "%.9g", weight);
-}
-
-/* Its tallies are like an event's, on the same tree, but have no counts of samples. */
-static void write_baseline(struct page *page, const struct baseline *baseline)
-{
-	const struct tally *tallies = page->profile->tallies.items;
-	struct json *json = &page->json;
-
-	json_open(json_key(json, "baseline"), '{');
-	json_string(json_key(json, "name"),
-		    baseline->alignment->sides[SIDE_OLD].input.profile->name);
-	json_bool(json_key(json, "isRelative"), baseline->is_relative);
-	buffer_format(json_value(json_key(json, "scale")), "%.9g", baseline->scale);
-	json_open(json_key(json, "tallies"), '[');
-	for (size_t i = 0; i < page->profile->tallies.count; i++) {
-		if (baseline->weight_of_tally[i] > 0)
-			write_old_weight(json, tallies[i].task, page->tally_nodes[i],
-					 baseline->weight_of_tally[i]);
-	}
-	for (size_t i = 0; i < baseline->vanished.count; i++) {
-		const struct vanished_stack *stack = &baseline->vanished.items[i];
-
-		write_old_weight(json, tallies[stack->tally].task, page->vanished_nodes.items[i],
-				 stack->weight);
-	}
-	json_close(json, ']');
-	json_close(json, '}');
-}
-
-static void write_data(struct page *page)
+static void write_data(struct html_page *page)
 {
 	struct json *json = &page->json;
+	AUTO_FREE uint32_t *marks = NULL;
+	struct html_tree tree;
 
 	json_open(json, '{');
 	write_about(page);
+	marks = html_listings_write(page);
+	html_tree_build(&tree, page, marks);
+	if (page->job->baseline)
+		html_baseline_write(&tree, page->job->baseline);
+	html_tree_write(&tree);
 	write_labels(page);
-	write_tree(page);
+	html_matching_write(page);
+	write_recordings(page);
 	write_tasks(page);
 	json_open(json_key(json, "events"), '[');
 	vector_for_each(event, &page->profile->events)
-		write_event(page, *event);
+		write_event(page, &tree, *event);
 	json_close(json, ']');
-	if (page->job->baseline)
-		write_baseline(page, page->job->baseline);
+	html_timeline_write(page);
 	write_diagnosis(page);
-	html_listings_write(page->job, &page->labels, json_key(json, "listings"));
 	json_close(json, '}');
+	html_tree_free(&tree);
+}
+
+static uint64_t recording_key(const struct profile_host *host, const char *name)
+{
+	return hash_combine((uintptr_t)name, host->id);
+}
+
+/* A tally knows its recording only by name, and only if there are several. The caller frees it. */
+static uint32_t *find_recordings(const struct profile *profile)
+{
+	uint32_t *ids = must_zalloc(profile->tallies.count, sizeof(*ids));
+	struct table by_name = { 0 };
+
+	vector_for_each(recording, &profile->recordings)
+		table_put(&by_name, recording_key((*recording)->host, (*recording)->name),
+			  *recording);
+	for (size_t i = 0; i < profile->tallies.count; i++) {
+		const struct tally *tally = &profile->tallies.items[i];
+		const struct profile_recording *recording = table_get(
+			&by_name,
+			recording_key(profile->tasks.items[tally->task]->host,
+				      tally_cell(profile, tally, dimension_recording.name).text));
+
+		ids[i] = recording ? recording->id : 0;
+	}
+	table_free(&by_name);
+	return ids;
 }
 
 void html_write(const struct export_job *job)
 {
 	const struct profile *profile = job->source.profile;
-	AUTO_FREE uint32_t *tally_nodes = must_zalloc(profile->tallies.count, sizeof(uint32_t));
-	struct page page = { .job = job,
-			     .profile = profile,
-			     .json = json_to_sink(job->sink),
-			     .tally_nodes = tally_nodes };
+	struct html_page page = { .job = job,
+				  .profile = profile,
+				  .json = json_to_sink(job->sink),
+				  .recording_of_tally = find_recordings(profile) };
 
 	page.json.is_in_html = true;
 	labels_init(&page.labels, profile, MATCH_NAME_AND_PLACE);
-	prefix_tree_init(&page.tree);
-	build_tree(&page);
 	buffer_format(page.json.text,
 		      PAGE_START "<style>\n%s</style>\n</head>\n<body>\n%s"
 				 "<script type=\"application/json\" id=\"data\">",
@@ -267,7 +223,6 @@ void html_write(const struct export_job *job)
 	write_data(&page);
 	buffer_format(page.json.text, "</script>\n<script>\n%s</script>\n</body>\n</html>\n",
 		      asset_report_script);
-	vector_free(&page.vanished_nodes);
-	prefix_tree_free(&page.tree);
 	labels_free(&page.labels);
+	free(page.recording_of_tally);
 }

@@ -1,176 +1,199 @@
 #include "export/html_listings.h"
 
-#include "model/listing/line_view.h"
+#include "export/html_sources.h"
 
 /* These keep the page small enough to send. */
 #define MAX_FUNCTIONS 60
 #define MAX_CODE_SIZE ((uint64_t)512 << 10)
 
-struct requests {
-	struct listing_request items[2 * MAX_FUNCTIONS];
-	uint32_t labels[2 * MAX_FUNCTIONS];
-	size_t count;
+struct listing_choice {
+	VECTOR(struct listing_request) requests;
+	VECTOR(const struct function *) functions; /* One for each request. */
+	size_t with_code; /* The first requests. The rest get only a reason. */
 };
 
-/* Those without code, such as a kernel's, get only the reason, and must not crowd out the rest. */
-static void choose_functions(const struct annotator *annotator, const struct labels *labels,
-			     const struct profile_event *only, struct requests *requests)
+static void add_request(struct listing_choice *choice, const struct sampled_function *sampled)
 {
-	size_t with_code = 0, without_code = 0;
+	vector_push(&choice->requests, (struct listing_request){ .binary = sampled->binary,
+								 .symbol = sampled->symbol });
+	vector_push(&choice->functions, sampled->function);
+}
+
+static bool has_code(const struct sampled_function *sampled)
+{
+	return binary_code(sampled->binary, sampled->symbol->start).size;
+}
+
+static void choose_hottest(const struct annotator *annotator, const struct profile_event *only,
+			   struct listing_choice *choice)
+{
 	uint64_t room = MAX_CODE_SIZE;
 
 	vector_for_each(hot, &annotator->hottest) {
-		const struct symbol *symbol = (*hot)->symbol;
-		uint32_t label = labels->of_function[(*hot)->function->id];
+		uint64_t size = (*hot)->symbol->end - (*hot)->symbol->start;
 
-		if (with_code == MAX_FUNCTIONS)
+		if (choice->with_code == MAX_FUNCTIONS)
 			return;
-		if (symbol->end - symbol->start > room ||
-		    (only && !(*hot)->costs[only->id].samples))
+		if (size > room || (only && !(*hot)->costs[only->id].samples) || !has_code(*hot))
 			continue;
-		if (binary_code((*hot)->binary, symbol->start).size) {
-			room -= symbol->end - symbol->start;
-			with_code++;
-		} else if (without_code++ >= MAX_FUNCTIONS) {
+		room -= size;
+		choice->with_code++;
+		add_request(choice, *hot);
+	}
+}
+
+/* The reason why a binary has no code is the same for all its functions, so one of them is asked.
+ */
+static void choose_without_code(const struct annotator *annotator, struct listing_choice *choice)
+{
+	AUTO_FREE bool *is_seen = must_zalloc(annotator->profile->binaries.count, sizeof(bool));
+
+	vector_for_each(symbol, &annotator->profile->symbols) {
+		const struct sampled_function *sampled = annotator_symbol(annotator, *symbol);
+
+		if (!is_seen[(*symbol)->binary->id] && !has_code(sampled))
+			add_request(choice, sampled);
+		is_seen[(*symbol)->binary->id] = true;
+	}
+}
+
+/* Otherwise only the page's reader would learn of a mistyped --objdump. */
+static void note_if_none(const struct export_job *job, const struct listing_choice *choice)
+{
+	vector_for_each(request, &choice->requests) {
+		if (request->listing)
+			return;
+	}
+	if (choice->requests.count)
+		notes_add(job->notes, "the page has no source or assembly: %s",
+			  choice->requests.items[0].failure);
+}
+
+/* Each is [label, reason], or [binary's name, reason] if it holds for all of a binary. */
+static void write_failures(struct html_page *page, const struct listing_choice *choice)
+{
+	struct json *json = &page->json;
+
+	json_open(json_key(json, "failures"), '[');
+	for (size_t i = 0; i < choice->requests.count; i++) {
+		const struct function *function = choice->functions.items[i];
+
+		if (choice->requests.items[i].listing)
 			continue;
-		}
-		requests->labels[requests->count] = label;
-		requests->items[requests->count++] =
-			(struct listing_request){ .binary = (*hot)->binary, .symbol = symbol };
-	}
-}
-
-/* A period for each event, or just 0 where nothing was sampled, as on most rows. */
-static void write_costs(struct json *json, const struct listing *listing, const struct cost *costs)
-{
-	size_t count = listing->annotator->event_count;
-	uint64_t samples = 0;
-
-	for (size_t i = 0; costs && i < count; i++)
-		samples += costs[i].samples;
-	if (!samples) {
-		json_unsigned(json, 0);
-		return;
-	}
-	json_open(json, '[');
-	for (size_t i = 0; i < count; i++)
-		json_unsigned(json, costs[i].period);
-	json_close(json, ']');
-}
-
-/* Unlike in a name, a tab here is white space. */
-static void write_code(struct json *json, const char *code)
-{
-	AUTO_BUFFER struct buffer text = { 0 };
-	const size_t tab_width = 4;
-
-	for (const char *c = code ?: ""; *c; c++) {
-		if (*c == '\t')
-			buffer_add_repeated(&text, ' ', tab_width - text.size % tab_width);
-		else
-			buffer_add_char(&text, *c);
-	}
-	json_string(json, code ? buffer_string(&text) : NULL);
-}
-
-/* Each is [costs, address, text, "file:line"]; the last only where it changes. */
-static void write_assembly(struct json *json, const struct listing *listing)
-{
-	const struct source_frame *previous = NULL;
-
-	json_open(json_key(json, "assembly"), '[');
-	vector_for_each(instruction, &listing->instructions) {
-		const struct source_frame *source =
-			instruction->frame_count
-				? &instruction->frames[instruction->frame_count - 1]
-				: NULL;
-
 		json_open(json, '[');
-		write_costs(json, listing, instruction->costs);
-		json_address(json, instruction->address);
-		write_code(json, instruction->text);
-		if (source && source->file &&
-		    (!previous || previous->line != source->line ||
-		     !string_equals(previous->file, source->file))) {
-			AUTO_FREE char *place =
-				must_format("%s:%u", path_base_name(source->file), source->line);
-
-			json_string(json, place);
-			previous = source;
-		}
+		if (i < choice->with_code)
+			json_unsigned(json, page->labels.of_function[function->id]);
+		else
+			json_string(json, function->binary->name);
+		json_string(json, choice->requests.items[i].failure);
 		json_close(json, ']');
 	}
 	json_close(json, ']');
 }
 
-/*
- * Each is [own costs, costs of calls, number, text, file]; the last only where it changes.
- * The totals are not their sum: in a recursion, a sample counts for several lines.
- */
-static void write_source(struct json *json, const struct listing *listing, bool with_text)
+/* Three values for each instruction: its distance from the one before, its text and its chain. */
+static void write_listing(struct html_sources *sources, const struct html_function *function)
 {
-	const char *file = "";
-	struct line_view view;
-	struct error ignored; /* The page says that there are no lines. */
+	struct json *json = &sources->page->json;
+	uint64_t address = function->listing->symbol->start;
 
-	json_open(json_key(json, "source"), '[');
-	if (line_view_build(listing, &view, &ignored)) {
-		vector_for_each(line, &view.lines) {
-			json_open(json, '[');
-			write_costs(json, listing, line->own);
-			write_costs(json, listing, line->calls);
-			json_unsigned(json, line->number);
-			write_code(json, with_text ? line->text : NULL);
-			if (!string_equals(file, line->file ?: "(no line)")) {
-				file = line->file ?: "(no line)";
-				json_string(json, file);
-			}
-			json_close(json, ']');
-		}
+	json_open(json, '{');
+	json_unsigned(json_key(json, "label"), function->label);
+	json_address(json_key(json, "start"), address);
+	json_open(json_key(json, "instructions"), '[');
+	vector_for_each(instruction, &function->listing->instructions) {
+		json_unsigned(json, instruction->address - address);
+		html_write_code(json, instruction->text);
+		json_unsigned(json, html_sources_chain(sources, function, instruction));
+		address = instruction->address;
 	}
 	json_close(json, ']');
-	write_costs(json_key(json, "totals"), listing, view.totals);
-	line_view_free(&view);
+	json_close(json, '}');
 }
 
-/* Otherwise only the page's reader would learn of a mistyped --objdump. */
-static void note_if_none(const struct export_job *job, const struct requests *requests)
+static uint32_t *mark_locations(const struct profile *profile,
+				const struct html_function *functions, size_t count)
 {
-	for (size_t i = 0; i < requests->count; i++) {
-		if (requests->items[i].listing)
-			return;
-	}
-	if (requests->count)
-		notes_add(job->notes, "the page has no source or assembly: %s",
-			  requests->items[0].failure);
-}
+	uint32_t *marks = must_zalloc(profile->locations.count, sizeof(*marks));
 
-void html_listings_write(const struct export_job *job, const struct labels *labels,
-			 struct json *json)
-{
-	struct annotator *annotator =
-		annotator_new(job->source.profile, job->source.binaries, &job->annotation);
-	struct requests requests = { 0 };
+	for (size_t i = 0; i < profile->locations.count; i++) {
+		const struct location *location = &profile->locations.items[i];
+		size_t first_mark = 1;
 
-	choose_functions(annotator, labels, job->source.event, &requests);
-	listing_build_many(annotator, requests.items, requests.count);
-	note_if_none(job, &requests);
-	json_open(json, '[');
-	for (size_t i = 0; i < requests.count; i++) {
-		struct listing_request *request = &requests.items[i];
+		for (size_t n = 0; location->symbol && n < count; n++) {
+			const struct listing *listing = functions[n].listing;
+			size_t index =
+				location->binary == functions[n].binary &&
+						location->symbol->start == listing->symbol->start
+					? listing_find(listing, location->address)
+					: NO_INSTRUCTION;
 
-		json_open(json, '{');
-		json_unsigned(json_key(json, "label"), requests.labels[i]);
-		if (request->listing) {
-			write_source(json, request->listing, job->includes_source);
-			write_assembly(json, request->listing);
-		} else {
-			json_string(json_key(json, "failure"), request->failure);
+			if (index != NO_INSTRUCTION)
+				marks[i] = (uint32_t)(first_mark + index);
+			first_mark += listing->instructions.count;
 		}
-		json_close(json, '}');
+	}
+	return marks;
+}
+
+static const struct profile_binary *binary_row(const struct export_source *source,
+					       const struct binary *binary)
+{
+	size_t id = 0;
+
+	while (source->binaries->by_id.items[id] != binary)
+		id++;
+	return source->profile->binaries.items[id];
+}
+
+static uint32_t *write_listings(struct html_page *page, const struct listing_choice *choice)
+{
+	struct html_function functions[MAX_FUNCTIONS];
+	struct html_sources sources;
+	size_t count = 0;
+
+	for (size_t i = 0; i < choice->with_code; i++) {
+		const struct listing *listing = choice->requests.items[i].listing;
+
+		if (listing)
+			functions[count++] = (struct html_function){
+				page->labels.of_function[choice->functions.items[i]->id],
+				binary_row(&page->job->source, listing->binary), listing
+			};
+	}
+	html_sources_build(&sources, page, functions, count);
+	json_open(json_key(&page->json, "listings"), '[');
+	for (size_t i = 0; i < count; i++)
+		write_listing(&sources, &functions[i]);
+	json_close(&page->json, ']');
+	html_sources_write(&sources);
+	html_sources_free(&sources);
+	return mark_locations(page->profile, functions, count);
+}
+
+uint32_t *html_listings_write(struct html_page *page)
+{
+	const struct export_job *job = page->job;
+	struct annotator *annotator =
+		annotator_new(page->profile, job->source.binaries, &job->annotation);
+	struct listing_choice choice = { 0 };
+	uint32_t *marks;
+
+	choose_hottest(annotator, job->source.event, &choice);
+	choose_without_code(annotator, &choice);
+	listing_build_many(annotator, choice.requests.items, choice.requests.count);
+	note_if_none(job, &choice);
+	json_open(json_key(&page->json, "code"), '{');
+	json_bool(json_key(&page->json, "includesSource"), job->includes_source);
+	write_failures(page, &choice);
+	marks = write_listings(page, &choice);
+	json_close(&page->json, '}');
+	vector_for_each(request, &choice.requests) {
 		listing_free(request->listing);
 		free(request->failure);
 	}
-	json_close(json, ']');
+	vector_free(&choice.requests);
+	vector_free(&choice.functions);
 	annotator_free(annotator);
+	return marks;
 }

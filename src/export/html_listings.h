@@ -1,9 +1,10 @@
+/* The code of the hottest functions, for the web report. web/code.js gives it its costs. */
 #pragma once
 
-#include "export/format.h"
-#include "export/json.h"
-#include "model/labels.h"
+#include "export/html_page.h"
 
-/* Writes an array with the source and assembly of the hottest functions, for web/listing.js. */
-void html_listings_write(const struct export_job *job, const struct labels *labels,
-			 struct json *json);
+/*
+ * Writes the member "code". The result, which the caller frees, has for each location 1 + the index
+ * of its instruction among all that were written, or 0.
+ */
+uint32_t *html_listings_write(struct html_page *page);

@@ -210,6 +210,40 @@ static void add_frame(const struct graph *graph, uint32_t index)
 	buffer_add_text(text, "</g>\n");
 }
 
+/*
+ * A search must also count the frames that are not drawn. A line has a distance from the start of
+ * the line before, a weight, and the labels of the frames there; the labels' names follow apart.
+ */
+static void add_omitted_frames(const struct graph *graph)
+{
+	const struct flame *flame = graph->flame;
+	AUTO_FREE bool *is_used = must_zalloc(flame->labels.all.count, sizeof(bool));
+	const struct flame_node *previous = &flame->nodes.items[FLAME_ROOT];
+	struct buffer *text = graph->text;
+
+	buffer_add_text(text, "<metadata id=\"omitted\">");
+	for (uint32_t i = FLAME_ROOT; (i = flame_next(flame, i, true));) {
+		const struct flame_node *node = &flame->nodes.items[i];
+
+		if (is_drawn(graph, i) || !node->total)
+			continue;
+		if (node->start != previous->start || node->total != previous->total)
+			buffer_format(text, "\n%" PRIu64 " %" PRIu64, node->start - previous->start,
+				      node->total);
+		buffer_add_char(text, ' ');
+		buffer_add_unsigned(text, node->label->id, 0, ' ');
+		is_used[node->label->id] = true;
+		previous = node;
+		sink_drain(graph->job->sink);
+	}
+	buffer_add_text(text, "</metadata>\n<metadata id=\"omitted-names\">");
+	vector_for_each(label, &flame->labels.all) {
+		add_xml_name(text, is_used[(*label)->id] ? (*label)->name : "", SIZE_MAX);
+		buffer_add_char(text, '\n');
+	}
+	buffer_add_text(text, "</metadata>\n");
+}
+
 static void add_legend_entry(struct buffer *text, const char *name, unsigned place)
 {
 	buffer_format(text,
@@ -288,8 +322,9 @@ static void add_document(const struct graph *graph)
 		      WIDTH, height, asset_svg_style);
 	add_heading(graph);
 	add_legend(graph);
-	buffer_format(text, "<g id=\"frames\" data-omits-frames=\"%s\">\n",
-		      graph->omits_frames ? "true" : "false");
+	if (graph->omits_frames)
+		add_omitted_frames(graph);
+	buffer_add_text(text, "<g id=\"frames\">\n");
 	do {
 		if (is_drawn(graph, node))
 			add_frame(graph, node);

@@ -139,7 +139,7 @@ static void count_sample(struct collector *collector, const struct entry *entry,
 	uint32_t index = add_to_tally(&collector->tallies, hash_sample(entry, stack_hash),
 				      &(struct tally_key){ profile, tally, collector->cells });
 
-	if (collector->options->timeline && !entry->is_filtered && !entry->wait.has_no_time)
+	if (collector->options->timeline && !entry->wait.has_no_time)
 		vector_push(&profile->timeline,
 			    (struct timed_sample){ entry->record.time, tally->period, index,
 						   entry->record.cpu });

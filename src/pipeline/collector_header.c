@@ -1,4 +1,5 @@
 /* What a profile takes from a recording's header and from the filters. */
+#include "perfdata/wall_clock.h"
 #include "pipeline/collector.h"
 
 #include "base/clock.h"
@@ -63,6 +64,15 @@ static void add_new_events(struct profile *profile, const struct session *sessio
 		add_event(profile, session, session_event(session, profile->events.count));
 }
 
+static uint64_t clock_start_of(const struct recording_info *info)
+{
+	struct wall_clock clock;
+
+	return wall_clock_read(info, &clock)
+		       ? clock.wall_time - MIN(clock.wall_time, clock.sample_time)
+		       : 0;
+}
+
 struct profile *profile_describe(const struct session *session)
 {
 	const struct recording_info *info = session->info;
@@ -77,6 +87,7 @@ struct profile *profile_describe(const struct session *session)
 		.name = profile_string(profile, info->path),
 		.host = profile_add_row(profile, hosts, host),
 		.os_release = profile_string(profile, info->os_release),
+		.clock_start = clock_start_of(info),
 	};
 
 	profile->name = profile_add_row(profile, recordings, recording)->name;

@@ -38,6 +38,8 @@ struct profile_recording {
 	const struct profile_host *host;
 	const char *os_release; /* NULL if not recorded. */
 	uint64_t lost_samples;
+	/* The time of day at which its clock read 0, in nanoseconds since 1970; 0 if unknown. */
+	uint64_t clock_start;
 };
 
 /* How far an event's number means the same from one recording to the next. */
@@ -186,6 +188,13 @@ struct timed_sample {
 	uint32_t tally, cpu;
 };
 
+/* A sample of a thread's time is a stretch, and any other a moment. */
+static inline uint64_t timed_sample_end(const struct profile_event *event,
+					const struct timed_sample *sample)
+{
+	return sample->time + (event->is_thread_time ? sample->period : 0);
+}
+
 /* The names that the filters asked for, each NULL unless they asked for exactly one. */
 struct sole_names {
 	const char *comm, *binary, *symbol;
@@ -210,7 +219,8 @@ struct profile {
 	VECTOR(struct tally) tallies;
 	VECTOR(struct tally_column) columns;
 	VECTOR(union tally_cell) cells; /* For each tally, one for each column. */
-	/* Without filtered samples. Recording follows recording, each in its own order of time. */
+	/* The samples that have a time. Recording follows recording, each in its own order of time.
+	 */
 	VECTOR(struct timed_sample) timeline;
 
 	struct string_set strings;

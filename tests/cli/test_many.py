@@ -148,7 +148,7 @@ def test_equal_ids_on_two_hosts_stay_apart(fleet, tmp_path):
         ("web1", "fleet/a.data.9"), *[("web1", "fleet/a.data.10")] * 2, *[("db", "fleet/b.data")] * 4]
     page = json.loads(re.search(r'id="data">(.*?)</script>', export("html"), re.DOTALL)[1])
     assert (page["host"], page["machine"], page["diagnosis"]["samples"]) == ("web1, db", "x86_64, s390x", 7)
-    assert page["tasks"] == [["one", 1, 1, "web1"], ["one", 1, 1, "db"]]
+    assert (page["hosts"], page["tasks"]) == (["web1", "db"], [["one", 1, 1, 0], ["one", 1, 1, 1]])
 
 
 def test_a_thread_is_in_time_order_whatever_its_files_are_called(tmp_path):

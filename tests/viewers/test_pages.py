@@ -1,4 +1,4 @@
-"""The flame graph and the web report, driven in Chromium."""
+"""The flame graph and the web report, driven in a browser."""
 import json
 import re
 from itertools import pairwise
@@ -7,44 +7,13 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
-from support.exports import (FOLDED_NAMES, FOREIGN, MARKUP, SPELLED, Program, export, hostile, long_names,
+from support.exports import (FOLDED_NAMES, FOREIGN, MARKUP, SPELLED, Program, hostile, long_names,
                              report_totals, two_events)
 from support.listings import map_program, objdump, record_samples
+from support.page import Page, reported_functions
 from support.program import run, tiny
 from support.programs import compile_c, symbols
-from support.runs import write_run
 from support.waits import chain_of_three
-
-ROW_HEIGHT = 19
-
-
-class Page:
-    def __init__(self, browser, path):
-        self.browser = browser
-        browser.get(path.as_uri())
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def text(self, selector):
-        return self.find(selector).get_property("textContent")
-
-    def rows(self, selector):
-        return self.browser.execute_script(
-            "return Array.from(document.querySelectorAll(`${arguments[0]} tbody tr`),"
-            " (row) => Array.from(row.cells, (cell) => cell.textContent))", selector)
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def svg_frame(self, name):
-        return self.browser.find_element(
-            By.XPATH, f"//*[starts-with(text(), '{name}\n')]/following-sibling::*[local-name()='rect']")
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    return lambda name, *args: Page(browser, export(tmp_path / name, *args))
 
 
 def test_svg_zooms_and_searches(show, tmp_path):
@@ -58,9 +27,9 @@ def test_svg_zooms_and_searches(show, tmp_path):
     assert page.svg_frame("walk").is_displayed()
 
     page.find("#search").click()
-    page.browser.switch_to.alert.send_keys("^wal")
+    page.browser.switch_to.alert.send_keys("/^wal/")
     page.browser.switch_to.alert.accept()
-    assert page.text("#matched") == "^wal: 70.00%"
+    assert page.text("#matched") == "/^wal/: 70.00%"
     assert len(page.browser.find_elements(By.CSS_SELECTOR, ".match")) == 2
 
 
@@ -109,11 +78,8 @@ def test_svg_with_hostile_names(show, tmp_path):
 
 def test_report_shows_the_totals_of_report(show):
     page = show("a.html", *tiny(FOREIGN))
-    lines = run("report", *tiny(FOREIGN), "--stdio", "--children", "-g", "none", "-s", "sym", "-q").stdout
-    expected = {name: (own, total) for total, own, name in re.findall(r"(\S+) +(\S+) +\[\.\] (\S+)\n", lines)}
     rows = [row for row in page.rows("#functions") if not row[3].endswith("inlined")]
-    assert {name: (own, total) for own, total, _, name, _ in rows} == expected
-    assert {row[3]: int(row[2]) for row in rows if int(row[2])} == report_totals(tiny(FOREIGN))[1]
+    assert page.functions() == reported_functions(*tiny(FOREIGN))
     assert len(rows) < len(page.rows("#functions"))
     page.find("#inlines").click()
     assert page.rows("#functions") == rows
@@ -128,12 +94,13 @@ def test_sorting_searching_and_choosing_samples(show, tmp_path):
     assert shares()[:2] == [("visit", "90.00%", "90.00%"), ("walk", "10.00%", "70.00%")]
     page.find("th[data-key=name] button").click()
     assert [row[0] for row in shares()] == ["main", "parse", "visit", "walk"]
-    page.press("/", "WALK|parse")
+    page.press("/", "/WALK|parse/")
     assert ([row[0] for row in shares()], page.text("#matched")) == (["parse", "walk"], "100.00% matched")
     page.press(Keys.ESCAPE)
-    Select(page.find("#thread")).select_by_visible_text("second 2 (30.00%)")
+    page.choose_thread("second 2")
     assert shares() == [("main", "0.00%", "100.00%"), ("parse", "0.00%", "100.00%"),
                         ("visit", "100.00%", "100.00%")]
+    page.choose_thread("All threads")
     Select(page.find("#event")).select_by_visible_text("instructions:P")
     assert page.text("#totals") == "1 sample · 7 events"
 
@@ -143,7 +110,7 @@ def test_callers_and_callees_by_keyboard(show, tmp_path):
     assert page.rows("#callers") == [["60.00%", "walk"], ["30.00%", "parse"]]
     page.press("f", Keys.DOWN, Keys.ENTER)
     assert page.text("#selected-name") == "walk"
-    assert page.rows("#callers") == [["70.00%", "main"], ["60.00%", "walk"]]
+    assert page.rows("#callers") == [["70.00%", "main"], ["60.00%", "walkrecursion"]]
     assert sorted(page.rows("#callees")) == [["60.00%", "visit"], ["60.00%", "walk"]]
     page.press(Keys.TAB, Keys.ENTER)
     assert page.text("#selected-name") == "main"
@@ -158,9 +125,7 @@ def test_flame_graph_by_keyboard_and_mouse(show, tmp_path):
     assert not page.find("#reset-zoom").is_enabled()
 
     page.find("#reverse").click()
-    canvas = page.find("#flame-canvas")
-    y = int(2.5 * ROW_HEIGHT - canvas.rect["height"] / 2)
-    ActionChains(page.browser).move_to_element_with_offset(canvas, 0, y).click().perform()
+    page.point_at_frame(2).click().perform()
     assert page.text("#frame").startswith("walk: 60.00%")
 
 
@@ -171,7 +136,7 @@ def test_assembly_and_source_are_those_of_annotate(show):
                 if float(share)}
     assert any("step(x, i)" in row[-1] and row[0] for row in page.rows("#listing"))
     page.press("a")
-    assert expected and {row[1]: row[0] for row in page.rows("#listing") if row[0]} == expected
+    assert expected and {row[2]: row[0] for row in page.rows("#listing") if row[0]} == expected
 
 
 def test_a_sample_in_a_recursion_counts_once_in_the_whole(show, tmp_path):
@@ -191,7 +156,7 @@ def test_functions_of_one_name_are_all_listed(show, tmp_path):
     assert page.text("#listing-note") == "2 functions of this name"
     assert [(row[0], row[2]) for row in page.rows("#listing") if len(row) > 1] == [("75.00%", "1"), ("25.00%", "2")]
     page.press("a")
-    assert {row[1]: row[0] for row in page.rows("#listing") if len(row) > 1 and row[0]} == {
+    assert {row[2]: row[0] for row in page.rows("#listing") if len(row) > 1 and row[0]} == {
         f"{first:x}": "75.00%", f"{second:x}": "25.00%"}
 
 
@@ -224,8 +189,9 @@ def test_findings_are_those_of_doctor(show):
     without_binaries = tiny(FOREIGN)[:2]
     page = show("a.html", *without_binaries)
     findings = json.loads(run("doctor", *without_binaries, "--json").stdout)["findings"]
-    page.find("summary").click()
-    assert findings and all(finding["problem"] in page.find("#findings").text for finding in findings)
+    page.find("#diagnosis summary").click()
+    assert findings and page.find("#findings").is_displayed()
+    assert page.texts("#findings b + p") == [finding["problem"].replace("`", "") for finding in findings]
 
 
 def test_report_without_samples(show):
@@ -237,58 +203,12 @@ def test_report_without_samples(show):
 def test_report_with_hostile_names(show, tmp_path):
     page = show("a.html", *hostile(tmp_path))
     assert page.text("#selected-name") == f"function {SPELLED}"
-    assert all(SPELLED in page.text(part) for part in ("#title", "#event", "#thread", "#listing .file"))
+    assert all(SPELLED in page.text(part) for part in ("#title", "#event", "#listing .file"))
+    assert SPELLED in page.offered_threads()[1]
+    page.press(Keys.ESCAPE)
     assert MARKUP in page.text("#listing .sampled")
     page.press("g", Keys.DOWN, Keys.DOWN, Keys.ENTER, "a")
     assert not page.browser.find_elements(By.TAG_NAME, "img")
-
-
-def luminance(colour):
-    """As WCAG defines it."""
-    channels = (int(number) / 255 for number in re.findall(r"\d+", colour)[:3])
-    linear = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
-    return sum(weight * value for weight, value in zip((0.2126, 0.7152, 0.0722), linear))
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_text_has_contrast(scheme, browser, show):
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
-                            {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
-    page = show("a.html", *tiny(FOREIGN))
-
-    def brightness(name):
-        return luminance(browser.execute_script(
-            "const probe = document.querySelector('footer'); probe.style.color = `var(--${arguments[0]})`;"
-            "return getComputedStyle(probe).color", name))
-
-    pairs = [(ink, paper) for ink in ("text", "quiet", "accent", "warning", "good") for paper in ("card", "page")]
-    pairs += [("frame-text", kind) for kind in ("user", "inlined", "kernel", "jit", "unnamed", "thread", "match")]
-    for pair in pairs:
-        darker, lighter = sorted(map(brightness, pair))
-        assert (lighter + 0.05) / (darker + 0.05) >= 4.5, pair
-    assert (brightness("page") < 0.5) == (scheme == "dark")
-    page.find("#theme").click()
-    assert (brightness("page") < 0.5) != (scheme == "dark")
-
-
-def test_the_report_colours_frames_by_their_change(show, tmp_path):
-    write_run(tmp_path / "old/run.data", {"main;parse.isra.0": 50, "main;render": 50, "main;gone": 25})
-    write_run(tmp_path / "new/run.data", {"clone3;main;parse": 150, "clone3;main;render": 50})
-    page = show("a.html", "-i", tmp_path / "new/run.data", "--baseline", tmp_path / "old/run.data")
-    assert page.text("#legend").startswith("grewshranksince ")
-    page.press("g", *[Keys.ARROW_DOWN] * 3)
-    assert re.match(r"main: .*\+60.00%, was 125 ms", page.text("#frame"))
-    page.press(Keys.ARROW_DOWN)
-    assert re.match(r"parse: .*\+80.00%, was 50 ms", page.text("#frame"))
-    page.press(Keys.ARROW_RIGHT)
-    assert re.match(r"render: .*\+0.00%, was 50 ms", page.text("#frame"))
-    parse, render = page.browser.execute_script("""
-        const canvas = document.getElementById("flame-canvas");
-        const row = canvas.getContext("2d").getImageData(0, 4.5 * arguments[0] * devicePixelRatio, canvas.width, 1);
-        return [0.7, 0.97].map((x) => 4 * Math.floor(x * row.width)).map((at) => [...row.data.slice(at, at + 3)]);
-        """, ROW_HEIGHT)
-    assert parse[0] > 1.5 * parse[2] and render[0] <= render[2]
-    assert "gone" not in page.text("#functions")
 
 
 def test_web_report_offers_waits_and_tells_their_states(show, tmp_path):

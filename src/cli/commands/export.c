@@ -114,6 +114,8 @@ static bool collect(struct analysis *analysis, const struct export_format *forma
 
 	if (plan.profile.offers_waits || waits_are_asked(analysis->args))
 		profile_options_add(&plan.profile, dimension_state);
+	if ((format->traits & FORMAT_IS_REPORT) && analysis->list.inputs.count > 1)
+		profile_options_add(&plan.profile, dimension_recording);
 	if (!analysis_gather(analysis, &plan, err))
 		return false;
 	*source = (struct export_source){ .profile = gathered->profile,

@@ -1,5 +1,5 @@
 // Draws frames on a canvas that covers only the rows in sight, and follows the mouse and the keys.
-/* global byId, element, fitName */
+/* global byId, canvasPen, clamp, element, fitName, framesOf */
 /* exported FlameView */
 "use strict";
 
@@ -13,11 +13,14 @@ const SHADE_STEP = 0.06;
 const TRUNK_SHARE = 0.75;
 const TRUNK_ROWS_IN_SIGHT = 3;
 const TOOLTIP_GAP = 14;
+const NARROWEST_MATCH = 40;
+const FRAME_NAME_LENGTH = 120;
+const FAINTEST_CHANGE = 0.01; // Of the largest one in sight.
 
 class FlameView {
-  // describe gives a frame's facts as text; choose is told of the label that the user picks.
-  constructor(describe, choose) {
-    Object.assign(this, { describe, choose, matches: new Set(), chosen: null, rows: [] });
+  // describe gives a frame's facts as text. zoom is asked for a frame, and told whether the user picked it.
+  constructor(describe, zoom) {
+    Object.assign(this, { describe, zoom, matches: new Set(), chosen: null, rows: [], tour: null });
     this.viewport = byId("flame");
     this.canvas = byId("flame-canvas");
     this.viewport.addEventListener("scroll", () => this.draw());
@@ -27,16 +30,31 @@ class FlameView {
     this.canvas.addEventListener("mousemove", (event) => this.showTooltip(event));
     this.canvas.addEventListener("mouseleave", () => { byId("tooltip").hidden = true; });
     this.canvas.addEventListener("click", (event) => this.pick(this.frameAt(event)));
-    byId("reset-zoom").addEventListener("click", () => this.zoom(this.root));
-    new ResizeObserver(() => this.layOut()).observe(this.viewport);
+    new ResizeObserver(() => {
+      this.layOut();
+      this.draw();
+    }).observe(this.viewport);
   }
 
-  // changes is a FrameChanges to colour the frames by, or null to colour them by their kind.
-  show(root, changes) {
-    this.root = root;
-    this.changes = changes;
-    this.zoom(root);
-    this.skipTrunk();
+  // The caller then has it drawn.
+  show(root, zoomed) {
+    Object.assign(this, { root, zoomed });
+    this.layOut();
+    this.moveTo(zoomed);
+    if (zoomed === root) {
+      this.skipTrunk();
+    } else {
+      this.scrollTo(zoomed);
+    }
+  }
+
+  scrollTo({ depth }) {
+    const y = (depth - TRUNK_ROWS_IN_SIGHT) * ROW_HEIGHT;
+    const { scrollTop, clientHeight } = this.viewport;
+
+    if (y < scrollTop || y > scrollTop + clientHeight / 2) {
+      this.viewport.scrollTop = y;
+    }
   }
 
   // Deep programs start with many rows that all samples share, which would fill the view.
@@ -48,18 +66,44 @@ class FlameView {
     }
   }
 
-  zoom(frame) {
-    this.zoomed = frame;
-    byId("reset-zoom").disabled = frame === this.root;
-    this.layOut();
-    this.moveTo(frame);
-  }
-
   pick(frame) {
     if (frame) {
-      this.zoom(frame);
-      this.choose(frame.label);
+      this.zoom(frame, true);
     }
+  }
+
+  // Goes to the next or the previous frame of a label, or of a set of them. The heaviest is the first.
+  visit(sought, direction) {
+    if (this.tour?.sought !== sought || this.tour?.root !== this.root) {
+      const rest = framesOf(this.root, sought instanceof Set ? sought : new Set([sought]));
+      this.tour = { sought, root: this.root, rest, seen: [], place: -1 };
+    }
+    const { tour, tour: { seen } } = this;
+    const next = direction > 0 && tour.place + 1 === seen.length && tour.rest.next().value;
+
+    if (next) {
+      seen.push(next);
+    }
+    if (seen.length) {
+      tour.place = (tour.place + direction + seen.length) % seen.length;
+      this.reveal(seen[tour.place]);
+    }
+  }
+
+  // Unless the frame can be read where it is, this zooms to the outermost frame under which it can.
+  reveal(frame) {
+    let around = frame;
+
+    while (around.parent && frame.weight / around.parent.weight * this.viewport.clientWidth >= NARROWEST_MATCH) {
+      around = around.parent;
+    }
+    if (!this.rows[frame.depth]?.some((box) => box.frame === frame && box.width >= NARROWEST_MATCH)) {
+      this.zoom(around, false);
+    }
+    this.scrollTo(frame);
+    this.moveTo(frame);
+    this.viewport.focus();
+    this.draw();
   }
 
   layOut() {
@@ -77,21 +121,17 @@ class FlameView {
       this.rows.push(row);
     }
     byId("flame-extent").style.height = `${this.rows.length * ROW_HEIGHT}px`;
-    this.draw();
+    this.largestChange = this.rows.flat().reduce((most, { frame }) =>
+      Math.max(most, Math.abs(frame.weight - frame.oldWeight)), 0);
   }
 
   draw() {
     const { clientWidth, clientHeight, scrollTop } = this.viewport;
-    const style = getComputedStyle(this.canvas);
-    const colour = (name) => style.getPropertyValue(`--${name}`);
-    const pen = this.canvas.getContext("2d");
+    const { pen, colour } = canvasPen(this.canvas, clientWidth, clientHeight);
     const firstRow = Math.floor(scrollTop / ROW_HEIGHT);
 
-    this.canvas.width = clientWidth * devicePixelRatio;
-    this.canvas.height = clientHeight * devicePixelRatio;
     this.canvas.style.width = `${clientWidth}px`;
     this.canvas.style.height = `${clientHeight}px`;
-    pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(0, -scrollTop);
     pen.font = `11px ${colour("code")}`;
     pen.textBaseline = "middle";
@@ -101,18 +141,33 @@ class FlameView {
     }
   }
 
+  // The colours that a frame is painted with, one over the other, and their opacities.
+  coatsOf(frame) {
+    const change = (frame.weight - frame.oldWeight) / this.largestChange;
+
+    if (this.matches.has(frame.label)) {
+      return [["match", 1]];
+    }
+    if (frame.direction.oldWeights) {
+      return [["thread", 1],
+        [change > 0 ? "grew" : "shrank", Math.abs(change) > FAINTEST_CHANGE ? Math.sqrt(Math.abs(change)) : 0]];
+    }
+    return [[frame.colour, frame.depth < this.zoomed.depth ? ANCESTOR_OPACITY :
+      1 - frame.label.name.length % SHADE_COUNT * SHADE_STEP]];
+  }
+
   drawBox(pen, colour, { frame, x, width }) {
     const { label } = frame;
     const y = frame.depth * ROW_HEIGHT;
     const inner = width > 2 ? width - 1 : width;
     const room = Math.floor((width - 2 * TEXT_INDENT) / this.characterWidth);
     const isCursor = frame === this.cursor && this.viewport.matches(":focus-visible");
-    const paint = this.changes?.paint(frame) ??
-      { colour: frame.colour, opacity: 1 - label.name.length % SHADE_COUNT * SHADE_STEP };
 
-    pen.globalAlpha = paint.opacity * (frame.depth < this.zoomed.depth ? ANCESTOR_OPACITY : 1);
-    pen.fillStyle = colour(this.matches.has(label) ? "match" : paint.colour);
-    pen.fillRect(x, y, inner, ROW_HEIGHT - 1);
+    for (const [name, opacity] of this.coatsOf(frame)) {
+      pen.globalAlpha = opacity;
+      pen.fillStyle = colour(name);
+      pen.fillRect(x, y, inner, ROW_HEIGHT - 1);
+    }
     pen.globalAlpha = 1;
     if (room >= SHORTEST_TEXT) {
       pen.fillStyle = colour("frame-text");
@@ -136,10 +191,12 @@ class FlameView {
 
     tooltip.hidden = !frame;
     if (frame) {
-      tooltip.replaceChildren(element("p", "name", frame.label.name), element("p", "quiet", this.describe(frame)));
-      tooltip.style.left = "0";
-      tooltip.style.left = `${Math.min(event.clientX, innerWidth - tooltip.offsetWidth - 3 * TOOLTIP_GAP) + TOOLTIP_GAP}px`;
-      tooltip.style.top = `${event.clientY + TOOLTIP_GAP}px`;
+      const fit = (pointer, size, room) => `${clamp(pointer + TOOLTIP_GAP, 0, room - size - TOOLTIP_GAP)}px`;
+
+      tooltip.replaceChildren(element("p", "", this.describe(frame)), element("p", "name", frame.label.name));
+      Object.assign(tooltip.style, { left: 0, top: 0 });
+      Object.assign(tooltip.style, { left: fit(event.clientX, tooltip.offsetWidth, document.documentElement.clientWidth),
+        top: fit(event.clientY, tooltip.offsetHeight, innerHeight) });
     }
   }
 
@@ -149,8 +206,8 @@ class FlameView {
 
     this.cursor = frame;
     this.viewport.scrollTop = Math.max(Math.min(scrollTop, y), y + 2 * ROW_HEIGHT - clientHeight);
-    byId("frame").textContent = `${frame.label.name}: ${this.describe(frame)}`;
-    this.draw();
+    byId("frame").replaceChildren(element("span", "", fitName(frame.label.name, FRAME_NAME_LENGTH)),
+      element("span", "", `: ${this.describe(frame)}`));
   }
 
   press(event) {
@@ -169,6 +226,7 @@ class FlameView {
     if (action) {
       event.preventDefault();
       action();
+      this.draw();
     }
   }
 }

@@ -1,6 +1,6 @@
 // The boxes of a flame graph. Each merges some nodes of the call tree, and is split only when it is drawn.
-/* global ROOT, ROOT_LABEL */
-/* exported rootFrame */
+/* global ROOT, ROOT_LABEL, entryOf */
+/* exported rootFrame, findFrame, framesOf */
 "use strict";
 
 class Frame {
@@ -11,6 +11,7 @@ class Frame {
     this.depth = parent ? parent.depth + 1 : 0;
     this.start = 0;
     this.weight = 0;
+    this.oldWeight = 0;
     this.nodes = [];
     this.origins = [];
     this.direction = direction;
@@ -18,22 +19,25 @@ class Frame {
     this.madeStates = null;
   }
 
-  // The frame with the same callers in another graph of the same tree, if there is one.
-  twinUnder(root) {
-    if (this.twin === undefined) {
-      this.twin = this.parent ? this.parent.twinUnder(root)?.childWith(this.label) ?? null : root;
-    }
-    return this.twin;
-  }
-
-  childWith(label) {
-    this.byLabel = this.byLabel ?? new Map(this.children.map((child) => [child.label, child]));
-    return this.byLabel.get(label);
+  add(node, origin) {
+    this.nodes.push(node);
+    this.origins.push(origin);
+    this.weight += this.direction.weights[origin];
+    this.oldWeight += this.direction.oldWeights?.[origin] ?? 0;
   }
 
   get children() {
     this.madeChildren = this.madeChildren ?? this.split();
     return this.madeChildren;
+  }
+
+  // The labels that lead to it from the root.
+  get path() {
+    const labels = [];
+    for (let frame = this; frame.parent; frame = frame.parent) {
+      labels.push(frame.label);
+    }
+    return labels.reverse();
   }
 
   // Pairs of a state and its weight, the heaviest first. Only off-cpu and wall have any.
@@ -52,17 +56,16 @@ class Frame {
   }
 
   split() {
+    const { direction } = this;
     const byLabel = new Map();
-    const add = (label, node, origin) => {
-      const child = byLabel.get(label) ?? byLabel.set(label, new Frame(label, this, this.direction)).get(label);
-      child.nodes.push(node);
-      child.origins.push(origin);
-      child.weight += this.direction.weights[origin];
+    const add = (node, origin) => {
+      const label = direction.selection.tree.label(node);
+      entryOf(byLabel, label, () => new Frame(label, this, direction)).add(node, origin);
     };
     let start = this.start;
 
-    this.nodes.forEach((node, index) => this.direction.spread(node, this.origins[index], add));
-    const children = Array.from(byLabel.values()).sort((a, b) => b.weight - a.weight);
+    this.nodes.forEach((node, index) => direction.spread(node, this.origins[index], add));
+    const children = Array.from(byLabel.values()).filter(({ weight }) => weight).sort((a, b) => b.weight - a.weight);
     for (const child of children) {
       child.start = start;
       start += child.weight;
@@ -71,40 +74,119 @@ class Frame {
   }
 }
 
-function spreadToCallees(selection) {
-  const { tree, total } = selection;
-  return (node, origin, add) => {
+class Direction {
+  constructor(selection, weightsOf) {
+    this.selection = selection;
+    this.weights = weightsOf(selection);
+    this.oldWeights = selection.before && weightsOf(selection.before);
+    this.weightsByState = Array.from(selection.states, ([state, set]) => [state, weightsOf(set), set.total[ROOT]]);
+  }
+
+  counts(origin) {
+    return this.weights[origin] || this.oldWeights?.[origin];
+  }
+
+  // By node: 1 if it has one of the labels.
+  markNodes(labels) {
+    const { tree } = this.selection;
+    return new Uint8Array(tree.count).map((zero, node) => labels.has(tree.label(node)));
+  }
+}
+
+class ToCallees extends Direction {
+  constructor(selection) {
+    super(selection, (set) => set.total);
+  }
+
+  spread(node, origin, add) {
+    const { selection, selection: { tree } } = this;
     for (let child = node + 1; child < tree.end[node];) {
       const isShown = selection.isShown(child);
-      if (isShown && total[child]) {
-        add(tree.label(child), child, child);
+      if (isShown && this.counts(child)) {
+        add(child, child);
       }
       child = isShown ? tree.end[child] : child + 1;
     }
-  };
+  }
+
+  // By node: whether going on from it may reach one of the labels.
+  leadsTo(labels) {
+    return this.selection.tree.sumSubtrees(Int32Array.from(this.markNodes(labels)));
+  }
 }
 
-function spreadToCallers(selection) {
-  const { tree } = selection;
-  return (node, origin, add) => {
-    const addShown = (next, leaf) => add(tree.label(selection.shownAt(next)), selection.shownAt(next), leaf);
+class ToCallers extends Direction {
+  constructor(selection) {
+    super(selection, (set) => set.self);
+  }
+
+  spread(node, origin, add) {
+    const { selection, selection: { tree } } = this;
     if (node === ROOT) {
-      selection.self.forEach((self, leaf) => self && addShown(leaf, leaf));
-    } else if (tree.parent[node] !== ROOT) {
-      addShown(tree.parent[node], origin);
+      this.weights.forEach((weight, leaf) => this.counts(leaf) && add(selection.shownAt(leaf), leaf));
+    } else if (tree.isFunction(node)) {
+      add(selection.shownAt(tree.parent[node]), origin);
     }
-  };
+  }
+
+  leadsTo(labels) {
+    const leads = this.markNodes(labels);
+    this.selection.tree.parent.forEach((parent, node) => { leads[node] |= leads[parent]; });
+    return leads;
+  }
 }
 
 function rootFrame(selection, isReversed) {
-  const weightsOf = (set) => isReversed ? set.self : set.total;
-  const root = new Frame(ROOT_LABEL, null, {
-    spread: (isReversed ? spreadToCallers : spreadToCallees)(selection),
-    weights: weightsOf(selection),
-    weightsByState: Array.from(selection.states, ([state, set]) => [state, weightsOf(set), set.total[ROOT]]),
-  });
-  root.weight = selection.weight;
+  const root = new Frame(ROOT_LABEL, null, isReversed ? new ToCallers(selection) : new ToCallees(selection));
   root.nodes.push(ROOT);
   root.origins.push(ROOT);
+  root.weight = selection.weight;
+  root.oldWeight = selection.before?.weight ?? 0;
   return root;
+}
+
+// The frames with this label just below any of the given ones, or below threads and inlined calls there.
+function framesBelow(frames, label) {
+  const found = [];
+  for (const open = [...frames]; open.length;) {
+    for (const child of open.pop().children) {
+      if (child.label === label) {
+        found.push(child);
+      } else if (child.label.isInlined || child.label.kind === "thread") {
+        open.push(child);
+      }
+    }
+  }
+  return found;
+}
+
+// The frame at the path. As the path may be from a graph of other threads or inlines, it is else the one most like it.
+function findFrame(root, path) {
+  const exact = path.reduce((frame, label) => frame?.children.find((child) => child.label === label), root);
+  let frames = [root];
+
+  for (const label of exact ? [] : path) {
+    const below = framesBelow(frames, label);
+    if (below.length) {
+      frames = below;
+    } else if (!label.isInlined && label.kind !== "thread") {
+      break;
+    }
+  }
+  return exact ?? frames.reduce((best, frame) => frame.weight > best.weight ? frame : best);
+}
+
+// The outermost frames that have one of the labels, the heaviest first. Frames are split only as far as that needs.
+function* framesOf(root, labels) {
+  const leads = root.direction.leadsTo(labels);
+
+  for (const open = [root]; open.length;) {
+    const heaviest = open.reduce((best, { weight }, index) => weight > open[best].weight ? index : best, 0);
+    const [frame] = open.splice(heaviest, 1);
+    if (labels.has(frame.label)) {
+      yield frame;
+    } else {
+      open.push(...frame.children.filter(({ nodes }) => nodes.some((node) => leads[node])));
+    }
+  }
 }

@@ -1,5 +1,5 @@
-// The source and assembly that html_listings.c wrote. In a long one, the cold stretches are folded.
-/* global byId, element, percent, plural */
+// Shows a function's source and assembly. In a long listing, the cold stretches are folded.
+/* global button, byId, element, foldArguments, joinFacts, percent, plural, withCode */
 /* exported ListingView */
 "use strict";
 
@@ -8,127 +8,145 @@ const HEAVY_ROWS = 40;
 const UNFOLDED_LENGTH = 150;
 const FAINTEST_HEAT = 0.07;
 const HEAT_RANGE = 0.4;
+const NEARLY_WHOLE = 0.995;
 
 function sumWeights(rows) {
   return rows.reduce((sum, row) => sum + row.weight, 0);
 }
 
-// Overloads, instances of a generic and static functions share a name, and so a row in the table.
-function joinNamesakes(listings) {
-  const shown = listings.filter((listing) => !listing.failure).map((one) => ({ ...one, totals: [one.totals] }));
-  if (shown.length < 2) {
-    return shown[0] ?? listings[0];
-  }
-  const headed = ({ assembly }, index) => assembly.map(([costs, address, text, origin], row) =>
-    [costs, address, text, origin, row ? null : `Function ${index + 1} of ${shown.length}`]);
-  return {
-    count: shown.length,
-    source: shown.flatMap(({ source }) => source),
-    assembly: shown.flatMap(headed),
-    totals: shown.flatMap(({ totals }) => totals),
-  };
+// Has 1 for the rows that are near a heavy one, or near the start of a file.
+function findKeptRows(rows, hottest) {
+  const isKept = new Uint8Array(rows.length).fill(rows.length <= UNFOLDED_LENGTH);
+  const heavy = new Set(rows.filter((row) => row.weight).sort((a, b) => b.weight - a.weight).slice(0, HEAVY_ROWS));
+
+  rows.forEach((row, index) => {
+    if (row === hottest || heavy.has(row) || row.heading) {
+      isKept.fill(1, Math.max(index - CONTEXT_ROWS, 0), index + CONTEXT_ROWS + 1);
+    }
+  });
+  return isKept;
 }
 
 class ListingView {
-  constructor(listings) {
-    this.byLabel = new Map();
-    this.preferredMode = null;
-    for (const id of new Set(listings.map((listing) => listing.label))) {
-      this.byLabel.set(id, joinNamesakes(listings.filter((listing) => listing.label === id)));
+  constructor(code) {
+    this.code = code;
+  }
+
+  // hosts are the real functions that hold the row's code. Without a mode, source is shown if there is any.
+  show(row, hosts, selection, mode) {
+    const { label } = row;
+    const lines = this.code.linesOfLabel.get(label) ?? [];
+    const hasText = lines.some(({ text }) => text !== null);
+    const showsAssembly = mode === "assembly" || (mode !== "source" && lines.length > 0 && !hasText);
+
+    byId("show-source").setAttribute("aria-pressed", !showsAssembly);
+    byId("show-assembly").setAttribute("aria-pressed", showsAssembly);
+    byId("listing-note").textContent = "";
+    if (!this.code.has(label)) {
+      this.showNotice(this.explainAbsence(row, hosts));
+      return;
     }
-    byId("show-source").addEventListener("click", () => this.prefer("source"));
-    byId("show-assembly").addEventListener("click", () => this.prefer("assembly"));
-  }
+    const measured = this.code.measure(label, selection);
+    const assemblies = this.code.assemblies(measured);
 
-  // hosts are the real functions that hold the label's code, which is itself unless it was inlined.
-  show(label, hosts, eventIndex, isOfAllThreads) {
-    const host = hosts.find((candidate) => this.byLabel.has(candidate.id));
-    this.listing = this.byLabel.get(host?.id);
-    this.eventIndex = eventIndex;
-    byId("listing-note").textContent = [host && host !== label && `Inlined in ${host.name}`,
-      this.listing?.count && `${this.listing.count} functions of this name`,
-      host && !isOfAllThreads && "All threads"].filter(Boolean).join(" · ");
-    this.fill();
-  }
-
-  prefer(mode) {
-    this.preferredMode = mode;
-    this.fill();
-  }
-
-  cost(costs) {
-    return costs ? costs[this.eventIndex] : 0;
-  }
-
-  fill() {
-    const { listing } = this;
-    const hasText = listing?.source?.some(([, , , text]) => text !== null);
-    const mode = this.preferredMode ?? (hasText || !listing?.assembly ? "source" : "assembly");
-    const notice = (text) => element("p", "notice", text);
-
-    byId("show-source").ariaPressed = mode === "source";
-    byId("show-assembly").ariaPressed = mode === "assembly";
-    if (!listing) {
-      byId("listing").replaceChildren(notice("The report holds the code of the named functions with the most " +
-        "samples of their own. `reperf annotate` shows any other."));
-    } else if (listing.failure) {
-      byId("listing").replaceChildren(notice(`No source or assembly: ${listing.failure}`));
-    } else if (mode === "assembly") {
-      const rows = this.assemblyRows();
-      this.showRows(["Self", "Address", "Instruction", "Line"], rows, sumWeights(rows));
-    } else if (!listing.source.length) {
-      byId("listing").replaceChildren(notice("This function has no line numbers. Build it with -g."));
+    this.showNote(row, hosts, assemblies.length, measured.whole);
+    if (showsAssembly) {
+      const rows = this.assemblyRows(label, assemblies);
+      this.showRows(["Self", "Line", "Address", "Instruction"], rows, sumWeights(rows));
+    } else if (!lines.some(({ number }) => number)) {
+      this.showNotice("This function has no line numbers. Build it with `-g`.");
     } else {
-      this.showRows(["Self", "Calls", "Line", hasText ? "" : "The source's text was not included"], this.sourceRows(),
-        listing.totals.reduce((sum, costs) => sum + this.cost(costs), 0));
+      const missing = this.code.includesSource ? "The source file was not found" : "The source's text was not included";
+      this.showRows(["Self", "Calls", "Line", hasText ? "" : missing], this.sourceRows(lines, measured), measured.whole);
     }
+  }
+
+  explainAbsence({ label, self }, hosts) {
+    const failure = [label, ...hosts].map((one) => this.code.failure(one)).find(Boolean);
+
+    if (label.kind === "unnamed") {
+      return `No source or assembly: no symbol of ${label.binary} covers these addresses, so they are no one function.`;
+    }
+    if (failure) {
+      return `No source or assembly: ${failure}`;
+    }
+    const why = label.isInlined ? "none of those that this one is inlined in is among them" :
+      `this one has ${self ? "too few" : "none"}`;
+    return `The report has the code of the functions with the most samples of their own, and ${why}. ` +
+      "`reperf annotate` shows any other.";
+  }
+
+  showNotice(message) {
+    byId("listing").replaceChildren(element("p", "notice", ...withCode(message)));
+  }
+
+  // Overloads, instances of a generic and static functions share a name, and so a row in the table.
+  showNote({ label, total }, hosts, listingCount, whole) {
+    const note = byId("listing-note");
+
+    note.textContent = joinFacts(
+      whole < NEARLY_WHOLE * total && `This code has ${percent(whole, total)} of its total`,
+      label.isInlined && hosts.length &&
+        `Inlined in ${hosts.length > 1 ? `${hosts.length} functions` : foldArguments(hosts[0].name)}`,
+      !label.isInlined && listingCount > 1 && `${listingCount} functions of this name`);
+    note.title = note.textContent;
   }
 
   // Each row has its own cost, its weight with that of its calls, and a function that makes its cells.
-  assemblyRows() {
-    return this.listing.assembly.map(([costs, address, text, origin, heading]) => ({
-      cost: this.cost(costs),
-      weight: this.cost(costs),
-      file: heading,
-      cells: () => [this.costCell(costs), element("td", "place", address.slice(2)), element("td", "", text),
-        element("td", "origin", origin ?? "")],
-    }));
+  assemblyRows(label, assemblies) {
+    const shown = label.isInlined ? assemblies.sort((a, b) => b.cost - a.cost) : assemblies;
+
+    return shown.flatMap(({ label: host, start, instructions }, place) => {
+      const heading = label.isInlined ? `In ${foldArguments(host.name)}` :
+        shown.length > 1 && `Function ${place + 1} of ${shown.length}`;
+      return instructions.map(({ offset, text, line, cost }, index) => ({
+        cost,
+        weight: cost,
+        heading: !index && heading,
+        cells: () => [this.costCell(cost), this.lineCell(line, line === instructions[index - 1]?.line),
+          element("td", "place", (BigInt(start) + BigInt(offset)).toString(16)), element("td", "", text)],
+      }));
+    });
   }
 
-  sourceRows() {
-    return this.listing.source.map(([own, calls, number, text, file]) => ({
-      cost: this.cost(own),
-      weight: this.cost(own) + this.cost(calls),
-      file,
-      cells: () => [this.costCell(own), this.costCell(calls), element("td", "place", number || ""),
+  lineCell({ file, number, text }, isRepeated) {
+    const cell = element("td", isRepeated ? "place repeated" : "place", number || "");
+    cell.title = number ? `${file}:${number}\n${text?.trim() ?? ""}` : "";
+    return cell;
+  }
+
+  sourceRows(lines, { own, calls }) {
+    return lines.map(({ id, number, text, file, startsFile }) => ({
+      cost: own[id],
+      weight: own[id] + calls[id],
+      heading: startsFile && file,
+      cells: () => [this.costCell(own[id]), this.costCell(calls[id]), element("td", "place", number || ""),
         element("td", "", text ?? "")],
     }));
   }
 
-  costCell(costs) {
-    return element("td", "cost", this.cost(costs) ? percent(this.cost(costs), this.whole) : "");
+  costCell(cost) {
+    return element("td", "cost", cost ? percent(cost, this.whole) : "");
   }
 
   showRows(headings, rows, whole) {
     const hottest = rows.reduce((best, row) => row.cost > best.cost ? row : best, { cost: 0 });
-    const heavy = new Set(rows.filter((row) => row.weight).sort((a, b) => b.weight - a.weight).slice(0, HEAVY_ROWS));
-    const head = element("tr", "", ...headings.map((text, index) => element("th", index < 2 ? "cost" : "", text)));
+    const head = element("tr", "", ...headings.map((text, index) => element("th", index < 3 ? "cost" : "", text)));
     const body = element("tbody");
-    const isKept = (index) => rows.length <= UNFOLDED_LENGTH ||
-      rows.slice(Math.max(index - CONTEXT_ROWS, 0), index + CONTEXT_ROWS + 1)
-        .some((row) => row === hottest || heavy.has(row) || row.file);
+    const isKept = findKeptRows(rows, hottest);
+    const scroller = byId("listing");
 
     this.whole = whole;
     this.highestCost = hottest.cost;
     for (let start = 0, end = 1; start < rows.length; start = end++) {
-      while (!isKept(start) && end < rows.length && !isKept(end)) {
+      while (!isKept[start] && end < rows.length && !isKept[end]) {
         end++;
       }
       const stretch = rows.slice(start, end);
       body.append(stretch.length > CONTEXT_ROWS ? this.gapRow(stretch) : this.makeRows(stretch));
     }
-    byId("listing").replaceChildren(element("table", "", element("thead", "", head), body));
-    byId("listing").scrollTop = (hottest.element?.offsetTop ?? 0) - byId("listing").clientHeight / 3;
+    scroller.replaceChildren(element("table", "", element("thead", "", head), body));
+    scroller.scrollTo(0, (hottest.element?.offsetTop ?? 0) - scroller.clientHeight / 3);
   }
 
   wideRow(className, content) {
@@ -139,12 +157,10 @@ class ListingView {
 
   gapRow(rows) {
     const share = sumWeights(rows) ? `with ${percent(sumWeights(rows), this.whole)}` : "without samples";
-    const button = element("button", "wide", `⋯ ${plural(rows.length, "line")} ${share}`);
-    const gap = this.wideRow("gap", button);
-    button.addEventListener("click", () => {
+    const gap = this.wideRow("gap", button("wide", () => {
       gap.replaceWith(this.makeRows(rows));
       byId("listing").focus();
-    });
+    }, `⋯ ${plural(rows.length, "line")} ${share}`));
     return gap;
   }
 
@@ -155,8 +171,8 @@ class ListingView {
       if (row.cost) {
         row.element.style.setProperty("--strength", FAINTEST_HEAT + HEAT_RANGE * row.cost / this.highestCost);
       }
-      if (row.file) {
-        made.append(this.wideRow("file", row.file));
+      if (row.heading) {
+        made.append(this.wideRow("file", row.heading));
       }
       made.append(row.element);
     }

@@ -1,13 +1,16 @@
 /* exported matcher */
 "use strict";
 
-// A name matches as plain text, so that "operator[]" can be found, or as a regular expression.
+// Names are full of a pattern's characters, as "[vdso]" and "operator*" are. So only "/text/" is a pattern.
 function matcher(text) {
-  let pattern = null;
+  const source = text.match(/^\/(.+)\/$/)?.[1];
   try {
-    pattern = new RegExp(text, "i");
+    const pattern = source && new RegExp(source, "i");
+    if (pattern) {
+      return (name) => pattern.test(name);
+    }
   } catch {
     // Plain text, then.
   }
-  return (name) => name.toLowerCase().includes(text.toLowerCase()) || Boolean(pattern?.test(name));
+  return (name) => name.toLowerCase().includes(text.toLowerCase());
 }

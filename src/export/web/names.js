@@ -29,6 +29,7 @@ function fitName(name, room) {
   if (folded.length <= room) {
     return folded;
   }
-  const tail = folded.slice(-room - 1).match(/::(?!<|[^<(]*[>)])(.+)/)?.[1];
-  return tail ? `…${tail}` : `${folded.slice(0, room - 1)}…`;
+  const tails = Array.from(folded.matchAll(/::(?!<|[^<(]*[>)])(?=.)/g), ({ index }) => `…${folded.slice(index + 2)}`);
+  const tail = tails.find(({ length }) => length <= room) ?? tails.at(-1) ?? folded;
+  return tail.length <= room ? tail : `${tail.slice(0, room - 1)}…`;
 }

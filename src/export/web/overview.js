@@ -1,27 +1,25 @@
 // The parts of the page that never change: its heading, the doctor's findings and the theme.
-/* global byId, element, formatDuration, plural, swatch */
-/* exported showHeading, showDiagnosis, showLegend, showChangeLegend, followTheme */
+/* global byId, element, formatDuration, joinFacts, plural, swatch, withCode */
+/* exported showHeading, showDiagnosis, showLegend, followTheme */
 "use strict";
 
 const HEALTHY_SHARE = 0.95;
+const THEME_KEY = "reperf-theme";
 
 function showHeading(data) {
   document.title = `${data.title} – reperf`;
   byId("title").textContent = data.title;
-  byId("about").textContent = [data.recordings > 1 && `${data.recordings} recordings`, data.host, data.machine,
-    data.kernel && `Linux ${data.kernel}`, data.duration && formatDuration(data.duration)].filter(Boolean).join(" · ");
+  byId("about").textContent = joinFacts(data.recordings.length > 1 && plural(data.recordings.length, "recording"),
+    data.host, data.machine, data.kernel && `Linux ${data.kernel}`, data.duration && formatDuration(data.duration));
   byId("version").textContent = `Made by reperf ${data.version}`;
 }
 
-function showChangeLegend({ name, isRelative }) {
-  byId("legend").replaceChildren(...["grew", "shrank"].map((way) => element("span", "", swatch(way), way)),
-    element("span", "", `${isRelative ? "in share " : ""}since ${name}`));
-}
-
-function showLegend(labels, states) {
+function showLegend(labels, { states, before }) {
   const used = new Set(labels.map((label) => label.kind));
-  const kinds = ["user", "inlined", "kernel", "jit", "unnamed"].filter((kind) => used.has(kind));
-  kinds.push(...Array.from(states.keys()).filter((state) => state !== "running").sort());
+  const ofCode = ["user", "inlined", "kernel", "jit", "unnamed"].filter((kind) => used.has(kind));
+  const ofWaits = Array.from(states.keys()).filter((state) => state !== "running").sort();
+  const kinds = before ? ["grew", "shrank"] : [...ofCode, ...ofWaits];
+
   byId("legend").replaceChildren(...kinds.map((kind) => element("span", "", swatch(kind), kind === "jit" ? "JIT" : kind)));
 }
 
@@ -43,17 +41,34 @@ function showDiagnosis({ samples, lostSamples, judgedStacks, wholeStacks, frames
     element("span", "quiet", findings.length ? plural(findings.length, "finding") : "Nothing is wrong"));
   byId("findings").append(...findings.map((finding) => element("li", "",
     element("b", "", finding.samples ? roundedShare(finding.samples, taken) : "note"),
-    element("p", "", finding.problem), element("p", "quiet", `Remedy: ${finding.remedy}`))));
+    element("p", "", ...withCode(finding.problem)), element("p", "quiet", ...withCode(`Remedy: ${finding.remedy}`)))));
 }
 
+// A browser may refuse storage to a file. The theme then lasts until the page is closed.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+// It is the system's theme until the reader chooses the other one, and again once they switch back.
 function followTheme(redraw) {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const setDark = (isDark) => {
-    document.documentElement.dataset.theme = isDark ? "dark" : "light";
-    redraw();
-  };
+  const { dataset } = document.documentElement;
+  const systemTheme = () => system.matches ? "dark" : "light";
+  const savedTheme = () => withStorage((storage) => storage.getItem(THEME_KEY)) ?? systemTheme();
 
-  setDark(system.matches);
-  system.addEventListener("change", () => setDark(system.matches));
-  byId("theme").addEventListener("click", () => setDark(document.documentElement.dataset.theme !== "dark"));
+  dataset.theme = savedTheme();
+  system.addEventListener("change", () => {
+    dataset.theme = savedTheme();
+    redraw();
+  });
+  byId("theme").addEventListener("click", () => {
+    dataset.theme = dataset.theme === "dark" ? "light" : "dark";
+    withStorage((storage) => dataset.theme === systemTheme() ? storage.removeItem(THEME_KEY) :
+      storage.setItem(THEME_KEY, dataset.theme));
+    redraw();
+  });
 }

@@ -1,19 +1,13 @@
-// The profile that html.c wrote, and what is computed from it. Nothing here touches the page.
-/* exported ROOT, ROOT_LABEL, CallTree, SampleSet, talliesOf */
+// The profile that html.c wrote. Nothing here touches the page.
+/* global EventHistory */
+/* exported ROOT, ROOT_LABEL, Profile */
 "use strict";
 
 const ROOT = 0;
 const ROOT_LABEL = { id: -1, name: "all", kind: "thread", binary: "" };
+const NUMBERS_PER_TALLY = 4;
 
-function* talliesOf(event) {
-  const numbers = event.tallies;
-  for (let i = 0; i < numbers.length; i += 4) {
-    const state = event.stateNames?.[event.states[i / 4]];
-    yield { task: numbers[i], node: numbers[i + 1], samples: numbers[i + 2], period: numbers[i + 3], state };
-  }
-}
-
-// Nodes are renumbered depth first, so that a node's subtree is the range up to its end.
+// Nodes are renumbered depth first, so that a node's subtree is the range up to its end. html_tree.h explains marks.
 class CallTree {
   constructor(data) {
     const count = data.tree.length / 2 + 1;
@@ -21,12 +15,14 @@ class CallTree {
     const sizes = new Int32Array(count).fill(1);
     const nextFree = new Int32Array(count).fill(1);
 
-    this.labels = data.labels.map(([name, kind, binary], id) => ({ id, name, kind, binary }));
+    this.labels = data.labels.map(([name, kind, binary], id) => ({ id, name, kind, binary, isInlined: kind === "inlined" }));
     this.count = count;
     this.renumbered = new Int32Array(count);
     this.parent = new Int32Array(count);
     this.end = new Int32Array(count).fill(count);
-    this.labelIds = new Int32Array(count);
+    this.labelIds = new Int32Array(count).fill(ROOT_LABEL.id);
+    this.marks = new Int32Array(count);
+    this.host = new Int32Array(count); // The node of the real function that holds a node's code.
     for (let written = count - 1; written > ROOT; written--) {
       sizes[writtenParent(written)] += sizes[written];
     }
@@ -39,11 +35,17 @@ class CallTree {
       this.parent[node] = parent;
       this.end[node] = node + sizes[written];
       this.labelIds[node] = data.tree[2 * written - 1];
+      this.marks[node] = data.marks[written - 1];
+      this.host[node] = this.label(node).isInlined ? this.host[parent] : node;
     }
   }
 
   label(node) {
     return node === ROOT ? ROOT_LABEL : this.labels[this.labelIds[node]];
+  }
+
+  isFunction(node) {
+    return this.parent[node] !== ROOT;
   }
 
   sumSubtrees(self) {
@@ -53,138 +55,52 @@ class CallTree {
     }
     return total;
   }
+}
 
-  // The node of the real function that holds this one's code.
-  host(node) {
-    let host = node;
-    while (this.label(host).kind === "inlined") {
-      host = this.parent[host];
-    }
-    return host;
+// An event's tallies, as an array for each of their fields.
+class SampledEvent {
+  constructor(written, tree, writtenHistory, step) {
+    const count = written.tallies.length / NUMBERS_PER_TALLY;
+    const field = (Type, index) => new Type(count).map((zero, tally) => written.tallies[NUMBERS_PER_TALLY * tally + index]);
+
+    this.name = written.name;
+    this.countsTime = written.countsTime;
+    this.count = count;
+    this.tasks = field(Int32Array, 0);
+    this.nodes = field(Int32Array, 1).map((node) => tree.renumbered[node]);
+    this.costs = { samples: field(Float64Array, 2), periods: field(Float64Array, 3) };
+    this.recordings = written.recordings ?? new Int32Array(count);
+    this.stateNames = written.stateNames; // Only off-cpu and wall have states.
+    this.states = written.states ?? new Uint8Array(count);
+    this.history = writtenHistory && new EventHistory(writtenHistory, step, count);
   }
 }
 
-// Adds up subtrees by key, depth first. One inside another of its key, as in recursion, is skipped.
-class SubtreeSums {
-  constructor(selection) {
-    this.selection = selection;
-    this.sums = new Map();
+class Profile {
+  constructor(data) {
+    const { timeline } = data;
+
+    this.tree = new CallTree(data);
+    this.hosts = data.hosts;
+    this.recordings = data.recordings.map(([name, host], id) => ({ id, name, host }));
+    this.tasks = data.tasks.map(([comm, pid, tid, host]) => ({ comm, pid, tid, host }));
+    this.events = data.events.map((event, id) =>
+      new SampledEvent(event, this.tree, timeline?.histories[id], timeline?.step));
   }
 
-  add(key, node) {
-    const sum = this.sums.get(key) ?? this.sums.set(key, { weight: 0, countedUpTo: 0 }).get(key);
-    if (node >= sum.countedUpTo) {
-      sum.weight += this.selection.total[node];
-      sum.countedUpTo = this.selection.tree.end[node];
-    }
+  // Has 1 for each of the event's tallies that is of one of the recordings, and of a task that is wanted.
+  chooseTallies(event, recordings, wantsTask) {
+    const hasTask = this.tasks.map(wantsTask);
+    const hasRecording = new Uint8Array(this.recordings.length);
+
+    recordings.forEach(({ id }) => { hasRecording[id] = 1; });
+    return new Uint8Array(event.count).map((zero, i) => hasRecording[event.recordings[i]] && hasTask[event.tasks[i]]);
   }
 
-  weight(key) {
-    return this.sums.get(key)?.weight ?? 0;
-  }
-
-  heaviestFirst() {
-    return Array.from(this.sums, ([label, { weight }]) => ({ label, weight })).sort((a, b) => b.weight - a.weight);
-  }
-}
-
-// The samples of one event in some threads.
-class SampleSet {
-  constructor(tree, event, hasTask, showsInlines) {
-    this.tree = tree;
-    this.event = event;
-    this.showsInlines = showsInlines;
-    this.self = new Float64Array(tree.count);
-    this.selfSamples = new Float64Array(tree.count);
-    this.samples = 0;
-    this.states = new Map(); // Of off-cpu and wall: each state's own and total weights, by node.
-    for (const tally of talliesOf(event)) {
-      if (hasTask(tally.task)) {
-        this.self[tree.renumbered[tally.node]] += tally.period;
-        this.selfSamples[tree.renumbered[tally.node]] += tally.samples;
-        this.samples += tally.samples;
-        this.addToState(tally);
-      }
-    }
-    this.total = tree.sumSubtrees(this.self);
-    this.states.forEach((weights) => { weights.total = tree.sumSubtrees(weights.self); });
-    this.weight = this.total[ROOT];
-    this.functions = this.sumFunctions();
-  }
-
-  addToState({ state, node, period }) {
-    if (state) {
-      const { self } = this.states.get(state) ?? this.states.set(state, { self: new Float64Array(this.tree.count) }).get(state);
-      self[this.tree.renumbered[node]] += period;
-    }
-  }
-
-  isShown(node) {
-    return this.showsInlines || this.tree.label(node).kind !== "inlined";
-  }
-
-  shownAt(node) {
-    return this.showsInlines ? node : this.tree.host(node);
-  }
-
-  forEachFunctionNode(visit) {
-    for (let node = 1; node < this.tree.count; node++) {
-      if (this.total[node] && this.isShown(node) && this.tree.label(node).kind !== "thread") {
-        visit(node, this.tree.label(node));
-      }
-    }
-  }
-
-  // By label. As in `reperf report`, a real function's own cost includes the code inlined into it.
-  sumFunctions() {
-    const totals = new SubtreeSums(this);
-    const rows = new Map();
-    const charge = (owner, node) => {
-      const row = rows.get(this.tree.label(owner));
-      row.self += this.self[node];
-      row.samples += this.selfSamples[node];
-    };
-
-    this.forEachFunctionNode((node, label) => totals.add(label, node));
-    for (const { label, weight } of totals.heaviestFirst()) {
-      rows.set(label, { label, name: label.name, binary: label.binary, total: weight, self: 0, samples: 0 });
-    }
-    for (let node = 1; node < this.tree.count; node++) {
-      if (this.self[node]) {
-        const host = this.tree.host(node);
-        charge(host, node);
-        if (host !== this.shownAt(node)) {
-          charge(node, node);
-        }
-      }
-    }
-    return rows;
-  }
-
-  neighbours(wanted) {
-    const callers = new SubtreeSums(this);
-    const callees = new SubtreeSums(this);
-    const hosts = new SubtreeSums(this);
-
-    this.forEachFunctionNode((node, label) => {
-      const caller = this.tree.label(this.shownAt(this.tree.parent[node]));
-      if (label === wanted) {
-        hosts.add(this.tree.label(this.tree.host(node)), node);
-      }
-      if (label === wanted && caller.kind !== "thread") {
-        callers.add(caller, node);
-      }
-      if (caller === wanted) {
-        callees.add(label, node);
-      }
-    });
-    return { callers: callers.heaviestFirst(), callees: callees.heaviestFirst(), hosts: hosts.heaviestFirst() };
-  }
-
-  // Of the samples with any of these labels on their stacks.
-  weightOf(labels) {
-    const sums = new SubtreeSums(this);
-    this.forEachFunctionNode((node, label) => labels.has(label) && sums.add(labels, node));
-    return sums.weight(labels);
+  // By task: what the chosen tallies weigh.
+  weighTasks(event, isChosen) {
+    const weights = new Float64Array(this.tasks.length);
+    event.tasks.forEach((task, tally) => { weights[task] += isChosen[tally] * event.costs.periods[tally]; });
+    return weights;
   }
 }

@@ -1,188 +1,234 @@
-// Joins the parts of the web report: the controls say which samples and which function they show.
-/* global CallTree, FlameView, FrameChanges, FunctionTable, ListingView, SampleSet, byId, followTheme, formatCount,
-   formatDuration, matcher, percent, plural, rootFrame, showDiagnosis, showHeading, showLegend, showChangeLegend,
-   showNeighbours, talliesOf */
+// Joins the parts of the web report. Every control only changes the address, and the page shows what that says.
+/* global Address, Code, ComparisonView, FlameView, FunctionTable, ListingView, Profile, Scope, ThreadPicker, Timeline,
+   byId, describeThreads, findFrame, fitName, followTheme, formatCount, formatDuration, joinFacts, matcher, percent,
+   plural, rootFrame, showCallees, showCallers, showDiagnosis, showHeading, showLegend */
 "use strict";
+
+// The keys of the address that each part of the page depends on.
+const SCOPE_KEYS = ["event", "host", "recording", "comm", "pid", "tid"];
+const SAMPLE_KEYS = [...SCOPE_KEYS, "time", "against", "inlines"];
+const FUNCTION_KEYS = ["function", "namesake"];
+const LONGEST_BINARY = 40; // A BPF program is a binary with the name of its function.
+
+function fillChoices(id, names, chosen, all) {
+  byId(id).replaceChildren(...all ? [new Option(all, "")] : []);
+  new Set(names).forEach((name) => byId(id).add(new Option(name, name)));
+  byId(id).value = chosen;
+  byId(id).parentNode.hidden = Boolean(all) && new Set(names).size < 2;
+}
 
 class Report {
   constructor(data) {
+    const choose = (label) => this.choose(label);
+
     this.data = data;
-    this.tree = new CallTree(data);
-    this.chosen = null;
-    this.flame = new FlameView((frame) => this.describe(frame), (label) => this.choose(label));
-    this.table = new FunctionTable((label) => this.choose(label));
-    this.listing = new ListingView(data.listings);
+    this.profile = new Profile(data);
+    this.address = new Address((state) => this.show(state));
+    this.timeline = new Timeline(this.profile, this.address);
+    this.threads = new ThreadPicker(this.profile, (changes) => this.address.go(changes));
+    this.flame = new FlameView((frame) => this.describe(frame), (frame, picks) => this.zoom(frame, picks));
+    this.table = new FunctionTable(choose, (sort) => this.address.go({ sort }));
+    this.comparison = new ComparisonView(this.profile, data, choose);
+    this.listing = new ListingView(new Code(data.code, this.profile.tree));
 
     showHeading(data);
     showDiagnosis(data.diagnosis);
-    followTheme(() => this.flame.draw());
+    followTheme(() => this.showAnew());
     this.listen();
-    this.listEvents();
-    this.listThreads();
-    this.select();
+    this.showAnew();
   }
 
   listen() {
-    byId("event").addEventListener("change", () => {
-      this.listThreads();
-      this.select();
-    });
-    byId("thread").addEventListener("change", () => this.select());
-    byId("inlines").addEventListener("change", () => this.select());
-    byId("reverse").addEventListener("change", () => this.showFlame());
-    byId("search").addEventListener("input", () => this.search());
+    const on = (id, type, changes, topic) =>
+      byId(id).addEventListener(type, () => this.address.go(changes(byId(id)), topic));
+
+    on("event", "change", ({ value }) => ({ event: value }));
+    on("host", "change", ({ value }) => ({ host: value, recording: null }));
+    on("recording", "change", ({ value }) => ({ recording: value }));
+    on("inlines", "change", ({ checked }) => ({ inlines: checked ? null : 0 }));
+    on("reverse", "change", ({ checked }) => ({ reverse: checked ? 1 : null, zoom: null }));
+    on("search", "input", ({ value }) => ({ search: value }), "search");
+    on("reset-zoom", "click", () => ({ zoom: null }));
+    on("show-source", "click", () => ({ code: "source" }));
+    on("show-assembly", "click", () => ({ code: "assembly" }));
+    byId("next-match").addEventListener("click", () => this.visitMatch(1));
     document.addEventListener("keydown", (event) => this.press(event));
+    new ResizeObserver(() => this.width !== document.body.clientWidth && this.showAnew()).observe(document.body);
   }
 
-  get eventIndex() {
-    return Number(byId("event").value);
+  showAnew() {
+    this.shown = null;
+    this.width = document.body.clientWidth;
+    this.show(this.address.state);
   }
 
-  listEvents() {
-    const { events } = this.data;
-    const options = events.map((event, index) => new Option(event.name, index));
-    const sampled = options.filter((option, index) => events[index].tallies.length);
-    byId("event").append(...(sampled.length ? sampled : options));
+  show(state) {
+    const { shown } = this;
+    const when = (keys, action) => (!shown || keys.some((key) => state[key] !== shown[key])) && action();
+
+    this.shown = state;
+    when(SCOPE_KEYS, () => this.showScope(state));
+    when([...SCOPE_KEYS, "range", "heat"], () => this.timeline.show(this.scope, state));
+    when(SAMPLE_KEYS, () => this.select(state));
+    when([...SAMPLE_KEYS, "range", "heat"], () =>
+      this.timeline.showChoice(this.stretch, this.others, state.against === "rest"));
+    when([...SAMPLE_KEYS, "reverse"], () => { this.root = rootFrame(this.selection, Boolean(state.reverse)); });
+    when([...SAMPLE_KEYS, "reverse", "zoom"], () => this.showFlame(state));
+    when([...SAMPLE_KEYS, "search", "sort"], () => this.search(state));
+    when([...SAMPLE_KEYS, ...FUNCTION_KEYS, "code"], () => this.showFunction(state));
+    when([...SAMPLE_KEYS, ...FUNCTION_KEYS], () => state.function && this.revealFunction());
+    this.flame.draw();
   }
 
-  // Each name comes with all its threads together, then with each alone; the heaviest first.
-  listThreads() {
-    const groups = new Map();
-    const previous = byId("thread").value;
-    const add = (group, key, period) => group.set(key, (group.get(key) ?? 0) + period);
-    const heaviestFirst = (group) => Array.from(group).sort((a, b) => b[1] - a[1]);
-    const names = new Map();
-    let whole = 0;
+  showScope(state) {
+    const scope = new Scope(this.profile, this.data.timeline, state);
 
-    for (const { task, period } of talliesOf(this.data.events[this.eventIndex])) {
-      const [name] = this.data.tasks[task];
-      add(groups.get(name) ?? groups.set(name, new Map()).get(name), task, period);
-      add(names, name, period);
-      whole += period;
-    }
-    byId("thread").replaceChildren(new Option("All threads", ""));
-    for (const [name, weight] of heaviestFirst(names)) {
-      const tasks = heaviestFirst(groups.get(name));
-      if (tasks.length > 1) {
-        byId("thread").add(new Option(`${name}, all ${tasks.length} (${percent(weight, whole)})`, `name ${name}`));
-      }
-      for (const [task, period] of tasks) {
-        const [, , tid, host] = this.data.tasks[task];
-        const text = `${tasks.length > 1 ? "\u2003" : ""}${name} ${tid}${host ? ` on ${host}` : ""} (${percent(period, whole)})`;
-        byId("thread").add(new Option(text, `task ${task}`));
-      }
-    }
-    byId("thread").value = previous;
-    byId("thread").selectedIndex = Math.max(byId("thread").selectedIndex, 0);
+    this.scope = scope;
+    fillChoices("event", scope.events.map(({ name }) => name), scope.event.name);
+    fillChoices("host", this.profile.hosts, scope.host, "All hosts");
+    fillChoices("recording", scope.offered.map(({ name }) => name), scope.recording, "All recordings");
+    this.threads.show(state, scope.taskWeights);
+    byId("activity-name").textContent = describeThreads(state);
+  }
+
+  select(state) {
+    const { scope, scope: { clock } } = this;
+    const showsInlines = state.inlines !== "0";
+
+    this.stretch = clock?.read(state.time);
+    this.others = !this.stretch ? [] : state.against === "rest" ? clock.around(this.stretch) :
+      [clock.read(state.against)].filter(Boolean);
+    this.selection = this.comparison.select(scope, this.stretch, this.others, showsInlines);
+    this.functions = this.selection.listFunctions();
+    byId("inlines").checked = showsInlines;
+    byId("totals").textContent = joinFacts(plural(this.selection.samples, "sample"),
+      this.formatWeight(this.selection.weight));
+    showLegend(this.profile.tree.labels, this.selection);
   }
 
   formatWeight(weight) {
-    return this.selection.event.countsTime ? formatDuration(weight) : `${formatCount(weight)} events`;
+    return this.scope.event.countsTime ? formatDuration(weight) : `${formatCount(weight)} events`;
   }
 
-  describeChange(frame) {
-    const { changes } = this.flame;
-    const change = changes.change(frame);
-    const old = changes.oldWeight(frame) * this.data.baseline.scale;
-    return `${change < 0 ? "" : "+"}${percent(change, 1)}, was ${this.formatWeight(Math.round(old))}`;
+  describe({ label, weight, oldWeight, states }) {
+    const format = this.selection.formatCompared;
+
+    return joinFacts(percent(weight, this.selection.weight), this.formatWeight(weight),
+      format && `${format(weight - oldWeight, true)}, was ${format(oldWeight)}`,
+      states.map(([state, part]) => `${state} ${percent(part, weight)}`).join(", "),
+      label.binary && `${label.isInlined ? "inlined in " : ""}${fitName(label.binary, LONGEST_BINARY)}`);
   }
 
-  describe(frame) {
-    const { label, weight, states } = frame;
-    const place = label.binary && `${label.kind === "inlined" ? "inlined in " : ""}${label.binary}`;
-    const parts = states.map(([state, part]) => `${state} ${percent(part, weight)}`).join(", ");
-    return [percent(weight, this.selection.weight), this.formatWeight(weight),
-      this.oldSelection && this.describeChange(frame), place, parts].filter(Boolean).join(" · ");
+  // A path of names could be longer than an address may be, so it has the labels' numbers.
+  showFlame(state) {
+    const path = (state.zoom?.split(".") ?? []).map((id) => this.profile.tree.labels[Number(id)]).filter(Boolean);
+
+    byId("reverse").checked = Boolean(state.reverse);
+    byId("reset-zoom").disabled = !path.length;
+    this.flame.show(this.root, findFrame(this.root, path));
   }
 
-  select() {
-    const thread = byId("thread").value;
-    const isWanted = this.data.tasks.map(([name], task) => ["", `task ${task}`, `name ${name}`].includes(thread));
-    const selection = new SampleSet(this.tree, this.data.events[this.eventIndex], (task) => isWanted[task],
-      byId("inlines").checked);
-    const hottest = Array.from(selection.functions.values()).filter(({ label }) => label.kind !== "inlined")
-      .reduce((best, row) => row.self > best.self ? row : best, { self: -1 });
-
-    this.selection = selection;
-    this.oldSelection = this.data.baseline &&
-      new SampleSet(this.tree, this.data.baseline, (task) => isWanted[task], byId("inlines").checked);
-    if (this.oldSelection) {
-      showChangeLegend(this.data.baseline);
-    } else {
-      showLegend(this.tree.labels, selection.states);
-    }
-    byId("totals").textContent = `${plural(selection.samples, "sample")} · ${this.formatWeight(selection.weight)}`;
-    byId("selection").hidden = !hottest.label;
-    this.showFlame();
-    this.search();
-    this.choose(selection.functions.has(this.chosen) ? this.chosen : hottest.label);
+  zoom(frame, picksFunction) {
+    const changes = picksFunction && frame.label.kind !== "thread" ? this.nameInAddress(frame.label) : {};
+    this.address.go({ zoom: frame.path.map(({ id }) => id).join("."), ...changes }, picksFunction ? null : "match");
   }
 
-  showFlame() {
-    const isReversed = byId("reverse").checked;
-    this.flame.show(rootFrame(this.selection, isReversed),
-      this.oldSelection ? new FrameChanges(this.oldSelection, isReversed, this.selection.weight) : null);
-  }
-
-  search() {
+  search(state) {
     const { selection } = this;
-    const text = byId("search").value;
+    const text = state.search ?? "";
     const matches = matcher(text);
-    const found = Array.from(selection.functions.values()).filter(({ name }) => !text || matches(name));
+    const isPattern = /[|^$]|\.\*/.test(text) && !text.startsWith("/");
 
-    this.flame.matches = new Set(text ? found.map(({ label }) => label) : []);
-    byId("matched").textContent = text && `${percent(selection.weightOf(this.flame.matches), selection.weight)} matched`;
-    this.flame.draw();
-    this.table.show(found, selection.weight);
+    this.found = this.functions.filter(({ name }) => !text || matches(name));
+    this.flame.matches = new Set(text ? this.found.map(({ label }) => label) : []);
+    if (byId("search").value !== text) {
+      byId("search").value = text;
+    }
+    byId("matched").textContent = !text ? "" : !this.found.length && isPattern ? "No match; a pattern goes in /slashes/" :
+      `${percent(selection.weightOf(this.flame.matches), selection.weight)} matched`;
+    this.showTable(this.found);
+  }
+
+  showTable(functions) {
+    this.table.show(functions, this.selection.weight, this.shown.sort, this.selection.formatCompared);
+  }
+
+  // A function that was reached through its callers gets a row even if the search does not find it.
+  revealFunction() {
+    if (this.chosen && !this.table.functions.includes(this.chosen)) {
+      this.showTable([...this.found, this.chosen]);
+    }
+    this.table.reveal();
+  }
+
+  namesakes(name) {
+    return this.profile.tree.labels.filter((label) => label.name === name && label.kind !== "thread");
+  }
+
+  nameInAddress(label) {
+    return { function: label.name, namesake: this.namesakes(label.name).indexOf(label) || null };
   }
 
   choose(label) {
-    const { weight, functions } = this.selection;
-    const row = functions.get(label);
+    this.address.go(this.nameInAddress(label));
+  }
+
+  // Unless the address names one that the samples have, it is the hottest.
+  showFunction(state) {
+    const { selection, selection: { weight } } = this;
+    const named = this.namesakes(state.function)[Number(state.namesake ?? 0)];
+    const row = this.functions.find(({ label }) => label === named) ?? this.functions.filter(({ label }) => !label.isInlined)
+      .reduce((best, other) => best?.self >= other.self ? best : other, null);
+
+    this.chosen = row;
+    this.flame.chosen = row?.label;
+    this.table.mark(row?.label);
+    byId("selection").hidden = !row;
     if (!row) {
       return;
     }
-    const { callers, callees, hosts } = this.selection.neighbours(label);
+    const neighbours = selection.neighbours(row.label);
+    Object.assign(byId("selected-name"), { textContent: row.name, title: row.name });
+    byId("selected-facts").textContent = joinFacts(fitName(row.binary, LONGEST_BINARY),
+      `total ${percent(row.total, weight)}`,
+      `self ${percent(row.self, weight)}` + (row.inlinedSelf ?
+        `, of which "Leaves first" shows ${percent(row.inlinedSelf, weight)} as the functions inlined here` : ""));
+    showCallers(neighbours, weight, (label) => this.choose(label));
+    showCallees(neighbours, weight, (label) => this.choose(label));
+    this.listing.show(row, neighbours.hosts.map(({ label }) => label), selection, state.code);
+  }
 
-    this.chosen = label;
-    this.flame.chosen = label;
-    this.flame.draw();
-    this.table.mark(label);
-    byId("selected-name").textContent = label.name;
-    byId("selected-facts").textContent =
-      `${label.binary} · self ${percent(row.self, weight)} · total ${percent(row.total, weight)}`;
-    showNeighbours("callers", callers, weight, (caller) => this.choose(caller));
-    showNeighbours("callees", callees, weight, (callee) => this.choose(callee));
-    this.listing.show(label, hosts.map((host) => host.label), this.eventIndex, !byId("thread").value);
+  // Goes through the frames of what the search finds, or else of the selected function.
+  visitMatch(direction) {
+    this.flame.visit(this.shown.search ? this.flame.matches : this.chosen?.label, direction);
   }
 
   back() {
-    if (byId("search").value) {
-      byId("search").value = "";
-      this.search();
-    } else {
-      this.flame.zoom(this.flame.root);
-    }
+    const key = ["search", "zoom", "against", "time"].find((one) => this.shown[one]);
+    this.address.go(key ? { [key]: null } : {});
     byId("search").blur();
   }
 
   press(event) {
-    const showListing = (mode) => {
-      this.listing.prefer(mode);
+    const showListing = (code) => {
+      this.address.go({ code });
       byId("listing").focus();
     };
     const anywhere = { Escape: () => this.back() };
     const keys = event.target === byId("search") ? { ...anywhere, Enter: () => this.table.focus() } :
-      event.target.tagName === "SELECT" ? anywhere : {
+      event.target.matches("select, [type=search]") ? anywhere : {
         ...anywhere,
         "/": () => byId("search").focus(),
+        n: () => this.visitMatch(1),
+        N: () => this.visitMatch(-1),
+        t: () => byId("plot").focus(),
         g: () => byId("flame").focus(),
         f: () => this.table.focus(),
         s: () => showListing("source"),
         a: () => showListing("assembly"),
       };
 
-    if (keys[event.key] && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    if (keys[event.key] && !event.defaultPrevented && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
       keys[event.key]();
     }

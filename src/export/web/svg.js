@@ -1,8 +1,9 @@
 // Zoom and search for the flame graph that svg.c draws.
-/* global fitName, matcher */
+/* global Address, fitName, matcher */
 "use strict";
 
 const SVG = "http://www.w3.org/2000/svg";
+const XHTML = "http://www.w3.org/1999/xhtml";
 const CHARACTER_WIDTH = 6.7;
 const TEXT_INDENT = 3;
 const TEXT_BASELINE = 12;
@@ -14,10 +15,10 @@ const FOOTER_HEIGHT = 34;
 const picture = document.documentElement;
 const container = document.getElementById("frames");
 const details = document.getElementById("details");
-const frameOf = new Map(Array.from(container.children, (element) => {
+const frameOf = new Map(Array.from(container.children, (element, index) => {
   const [name, facts] = element.firstChild.textContent.split("\n");
   const { depth, start, weight } = element.dataset;
-  return [element, { element, name, facts, depth: Number(depth), start: Number(start), weight: Number(weight) }];
+  return [element, { element, index, name, facts, depth: Number(depth), start: Number(start), weight: Number(weight) }];
 }));
 const root = frameOf.get(container.firstElementChild);
 const margin = Number(root.element.querySelector("rect").getAttribute("x"));
@@ -25,8 +26,8 @@ const height = Number(picture.getAttribute("height"));
 const header = addBand(0, HEADER_HEIGHT, ["heading", "summary", "legend"]);
 const footer = addBand(height - FOOTER_HEIGHT, FOOTER_HEIGHT, ["details"]);
 const controls = [];
+const address = new Address(show);
 let zoomed = root;
-let query = "";
 
 function addElement(parent, tag, attributes) {
   const element = parent.appendChild(document.createElementNS(SVG, tag));
@@ -97,37 +98,65 @@ function zoom(target) {
   resetControl.style.display = target === root ? "none" : "";
 }
 
+// The frames that are too narrow to draw, as add_omitted_frames() wrote them; those that match one of the names.
+function findOmitted(matches) {
+  const lines = (id) => document.getElementById(id)?.textContent.split("\n") ?? [];
+  const isMatch = lines("omitted-names").map(matches);
+  let start = 0;
+
+  return lines("omitted").slice(1).flatMap((line) => {
+    const [distance, weight, ...labels] = line.split(" ").map(Number);
+    start += distance;
+    return labels.some((label) => isMatch[label]) ? [{ start, weight }] : [];
+  });
+}
+
 function search(text) {
   const matches = matcher(text);
+  const found = text ? findOmitted(matches) : [];
   let weight = 0;
   let countedUpTo = 0;
-  query = text;
+
   for (const frame of frameOf.values()) {
-    const isMatch = text !== "" && frame !== root && matches(frame.name);
-    frame.element.classList.toggle("match", isMatch);
-    if (isMatch && frame.start >= countedUpTo) {
+    const isMatch = text !== "" && frame !== root && !frame.element.classList.contains("thread") && matches(frame.name);
+    if (frame.element.classList.toggle("match", isMatch)) {
+      found.push(frame);
+    }
+  }
+  for (const frame of found.sort((a, b) => a.start - b.start || b.weight - a.weight)) {
+    if (frame.start >= countedUpTo) {
       weight += frame.weight;
       countedUpTo = frame.start + frame.weight;
     }
   }
-  const bound = container.dataset.omitsFrames === "true" ? "at least " : "";
-  matchedControl.textContent = text && `${text}: ${bound}${(100 * weight / (root.weight || 1)).toFixed(2)}%`;
+  matchedControl.textContent = text && `${text}: ${(100 * weight / (root.weight || 1)).toFixed(2)}%`;
+}
+
+function show(state) {
+  zoom(frameOf.get(container.children[Number(state.zoom)]) ?? root);
+  search(state.search ?? "");
 }
 
 function askForSearch() {
-  search(window.prompt("Find functions (text or a regular expression)", query) ?? query);
+  const query = address.state.search ?? "";
+  address.go({ search: window.prompt("Find functions: text, or a /pattern/", query) ?? query });
+}
+
+// The name gives up to half of the line to the facts, which start with the figures.
+function showDetails({ name, facts }) {
+  const room = Math.floor((window.innerWidth - 2 * margin) / CHARACTER_WIDTH);
+  const text = `${fitName(name, Math.max(room - facts.length, Math.floor(room / 2)))}: ${facts}`;
+  details.textContent = text.length > room ? `${text.slice(0, room)}…` : text;
 }
 
 addControl(24, "Search (/)", askForSearch).id = "search";
 const matchedControl = addControl(43, "");
-const resetControl = addControl(64, "Reset zoom (Esc)", () => zoom(root));
+const resetControl = addControl(64, "Reset zoom (Esc)", () => address.go({ zoom: null }));
 matchedControl.id = "matched";
 
-container.addEventListener("click", (event) => zoom(frameOf.get(event.target.closest("g")) ?? zoomed));
-container.addEventListener("mouseover", (event) => {
-  const frame = frameOf.get(event.target.closest("g"));
-  details.textContent = frame ? `${frame.name}: ${frame.facts}` : "";
-});
+container.addEventListener("click", (event) =>
+  address.go({ zoom: (frameOf.get(event.target.closest("g")) ?? zoomed).index || null }));
+container.addEventListener("mouseover", (event) => showDetails(frameOf.get(event.target.closest("g")) ?? root));
 window.addEventListener("resize", () => {
   zoom(zoomed);
   keepBandsInSight();
@@ -138,15 +167,16 @@ window.addEventListener("keydown", (event) => {
     event.preventDefault();
     askForSearch();
   } else if (event.key === "Escape") {
-    search("");
-    zoom(root);
+    address.go({ search: null, zoom: null });
   }
 });
 
+// Without this, a phone lays the picture out for a desktop and shrinks it.
+picture.append(Object.assign(document.createElementNS(XHTML, "meta"), { name: "viewport", content: "width=device-width" }));
 picture.setAttribute("width", "100%");
-zoom(root);
+show(address.state);
 keepBandsInSight();
-// A tall graph opens at its root.
+// A tall graph opens at its root, or where it was zoomed.
 if (window.parent === window) {
-  root.element.scrollIntoView({ block: "center" });
+  zoomed.element.scrollIntoView({ block: "center" });
 }

@@ -67,6 +67,12 @@ struct annotator *annotator_new(const struct profile *profile,
 				const struct annotator_options *options);
 void annotator_free(struct annotator *annotator); /* Accepts NULL. */
 
+static inline const struct sampled_function *annotator_symbol(const struct annotator *annotator,
+							      const struct profile_symbol *symbol)
+{
+	return &annotator->functions[symbol->id];
+}
+
 /* NULL if the profile does not have it. */
 const struct sampled_function *annotator_function(const struct annotator *annotator,
 						  const struct binary *binary,

@@ -1,8 +1,5 @@
 #include "model/listing/line_view.h"
 
-/* A longer stretch of lines without code belongs to other functions, and is left out. */
-#define MAX_GAP_LINES 40
-
 static struct costed_line line_of(const struct listed_instruction *instruction)
 {
 	const struct source_frame *frame = instruction->frames;

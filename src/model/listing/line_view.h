@@ -3,6 +3,9 @@
 
 #include "model/listing/listing.h"
 
+/* A longer stretch of lines without code belongs to other functions, and is left out. */
+#define MAX_GAP_LINES 40
+
 struct costed_line {
 	const char *file; /* NULL, with number 0, for the instructions that have no line. */
 	uint32_t number;
