@@ -162,8 +162,7 @@ bool image_open_debug_file(struct image_store *store, const char *path, const st
 	}
 	first = first_copy(&holder, own, image_number(layout));
 	*out = new_image(holder, first, path, elf);
-	/* A spare mapping costs nothing and saves the next comparison, but a spare copy is memory.
-	 */
+	/* A spare mapping saves the next comparison for free, but a spare copy is memory. */
 	if (first != own && elf->file.is_copy) {
 		holder_retire(&own_copy, own);
 		holder_release(&own_copy);

@@ -1,5 +1,4 @@
-/* Inline chains from another program, GNU's or llvm's addr2line: a process for each binary in use.
- */
+/* Inline chains from GNU's or llvm's addr2line, with a process for each binary in use. */
 #pragma once
 
 #include "base/vector.h"

@@ -162,8 +162,7 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	struct binary *binary;
 	uint64_t hash;
 
-	/* Of several ids, the inode may yet tell which is this file's. Without it the first counts.
-	 */
+	/* Of several ids, only the inode can tell which is this file's. Else the first counts. */
 	if (!identity.build_id.size && recorded->listed_ids.count &&
 	    (recorded->listed_ids.count == 1 || !identity.file.inode))
 		identity.build_id = recorded->listed_ids.items[0];

@@ -20,8 +20,7 @@ void search_caches(struct path_list *list, const struct locator *locator, const 
 void search_symfs(struct path_list *list, const struct locator *locator, const char *path);
 /* The same under one of them. */
 void search_root(struct path_list *list, const char *root, const char *path);
-/* A file that a process wrote: under a symfs, in its container, beside the recording or in place.
- */
+/* What a process wrote: under a symfs, in its container, beside the recording or in place. */
 void search_runtime_file(struct path_list *list, const struct sought *sought);
 /* NULL if none is a regular file. */
 const char *path_list_first_file(const struct path_list *list);

@@ -82,8 +82,7 @@ void jit_replay_fork(struct jit_replay *child, struct jit_replay *parent, int32_
 	child->child_pid = child_pid;
 }
 
-/* In a container the dump has other pids than the recording, so the first load shows the owner's.
- */
+/* A container has other pids than the recording, so the first load shows the owner's. */
 static bool is_own_load(const struct jit_replay *replay, const struct jitdump *dump,
 			const struct jit_load *load)
 {
