@@ -57,6 +57,17 @@ char *arena_strdup(struct arena *arena, const char *text)
 	return arena_strndup(arena, text, strlen(text));
 }
 
+void arena_take_over(struct arena *heir, struct arena *other)
+{
+	struct arena_block **end = &other->blocks;
+
+	while (*end)
+		end = &(*end)->older;
+	*end = heir->blocks;
+	heir->blocks = other->blocks;
+	*other = (struct arena){ 0 };
+}
+
 void arena_free(struct arena *arena)
 {
 	while (arena->blocks) {

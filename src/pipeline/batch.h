@@ -29,7 +29,7 @@ struct entry {
 	struct wait_facts wait;
 	uint32_t parallelism; /* If demanded: the threads that were on a CPU, at least 1. */
 	size_t first_branch;  /* Among the batch's branch_steps: from and to, for each branch. */
-	uint64_t hash;	      /* For the consumer. */
+	void *prepared;	      /* For the consumer. */
 };
 
 struct batch {

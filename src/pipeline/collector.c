@@ -1,22 +1,33 @@
 #include "pipeline/collector.h"
 
 #include "base/fatal.h"
+#include "base/parallel.h"
 #include "base/prefetch.h"
 #include "base/sort.h"
 #include "pipeline/pipeline.h"
-#include "profile/intern.h"
+#include "pipeline/stack_set.h"
+
+#define STACKS_PER_JOB 4096
+
+/* The stacks of one batch while a worker looks them up. */
+struct stack_lookups {
+	VECTOR(uint32_t) frame_ids;
+	VECTOR(uint64_t) hashes; /* By entry. */
+	char own_cache_line[CACHE_LINE];
+};
 
 struct collector {
 	struct profile *profile;
 	struct session *session;
 	const struct profile_options *options;
-	struct table tasks, stacks, tallies;
+	struct stack_set *stacks;
+	struct stack_lookups *lookups; /* By worker. */
+	struct table tasks, tallies;
 	VECTOR(uint32_t) location_numbers;   /* By frame id: 1 + a location, or 0. */
 	VECTOR(const struct frame *) frames; /* By location. */
 	void *dimension_states[MAX_DIMENSIONS];
 
 	/* Of the sample at hand. */
-	VECTOR(uint32_t) locations;
 	union tally_cell cells[MAX_DIMENSIONS];
 	struct buffer text;
 };
@@ -72,24 +83,50 @@ static uint32_t intern_frame(struct collector *collector, const struct step *ste
 	return *number - 1;
 }
 
-static uint64_t hash_steps(const struct step *steps, size_t depth)
+static uint64_t hash_frame_ids(const uint32_t *ids, size_t depth)
 {
-	uint64_t hash = depth;
-
-	for (size_t i = 0; i < depth; i++)
-		hash = hash_number(hash + (uintptr_t)steps[i].frame);
-	return hash;
+	return hash_bytes(ids, depth * sizeof(*ids));
 }
 
-static uint32_t intern_steps(struct collector *collector, const struct entry *entry,
-			     const struct step *steps, size_t depth, uint64_t hash)
+static struct stack *find_stack(struct collector *collector, const struct entry *entry,
+				const uint32_t *frame_ids, size_t depth, uint64_t hash)
 {
-	vector_reserve(&collector->locations, depth);
-	for (size_t i = 0; i < depth; i++)
-		collector->locations.items[i] = intern_frame(collector, &steps[i]);
-	return intern_stack(collector->profile, &collector->stacks, hash,
-			    &(struct stack_key){ collector->locations.items, (uint32_t)depth,
-						 entry->end, entry->is_stitched });
+	return stack_set_intern(
+		collector->stacks, hash,
+		&(struct stack_key){ frame_ids, (uint32_t)depth, entry->end, entry->is_stitched });
+}
+
+/* steps are those of the sample at hand, which has this stack. */
+static uint32_t number_stack(struct collector *collector, struct stack *stack,
+			     const struct step *steps)
+{
+	if (stack->id != UNNUMBERED_STACK)
+		return stack->id;
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		uint32_t frame_id = stack->locations[i];
+
+		if (frame_id >= collector->location_numbers.count ||
+		    !collector->location_numbers.items[frame_id])
+			intern_frame(collector, &steps[i]);
+	}
+	stack->id = (uint32_t)collector->profile->stacks.count;
+	vector_push(&collector->profile->stacks, stack);
+	return stack->id;
+}
+
+static void turn_frames_into_locations(void *context, size_t job,
+				       unsigned worker __attribute__((unused)))
+{
+	const struct collector *collector = context;
+	size_t end = MIN((job + 1) * STACKS_PER_JOB, collector->profile->stacks.count);
+
+	for (size_t i = job * STACKS_PER_JOB; i < end; i++) {
+		struct stack *stack = collector->profile->stacks.items[i];
+
+		for (uint32_t j = 0; j < stack->depth; j++)
+			stack->locations[j] =
+				collector->location_numbers.items[stack->locations[j]] - 1;
+	}
 }
 
 static union tally_cell read_cell(struct collector *collector,
@@ -126,17 +163,17 @@ static void read_cells(struct collector *collector, const struct entry *entry,
 							      collector->dimension_states[i] });
 }
 
-/* It needs no ids, so that a tally can be prefetched before its stack is found. */
-static uint64_t hash_sample(const struct entry *entry, uint64_t stack_hash)
+/* It needs no ids, so that a tally can be prefetched before its stack is read. */
+static uint64_t hash_sample(const struct entry *entry, const struct stack *stack)
 {
-	return hash_combine(stack_hash + entry->record.event->index, (uintptr_t)entry->task);
+	return hash_combine((uintptr_t)stack + entry->record.event->index, (uintptr_t)entry->task);
 }
 
 static void count_sample(struct collector *collector, const struct entry *entry,
-			 const struct tally *tally, uint64_t stack_hash)
+			 const struct tally *tally, const struct stack *stack)
 {
 	struct profile *profile = collector->profile;
-	uint32_t index = add_to_tally(&collector->tallies, hash_sample(entry, stack_hash),
+	uint32_t index = add_to_tally(&collector->tallies, hash_sample(entry, stack),
 				      &(struct tally_key){ profile, tally, collector->cells });
 
 	if (collector->options->timeline && !entry->wait.has_no_time)
@@ -153,11 +190,13 @@ static void add_branches(struct collector *collector, const struct batch *batch,
 		const struct step *ends =
 			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
 		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
+		uint32_t ids[] = { ends[0].frame->id, ends[1].frame->id };
+		struct stack *stack = find_stack(collector, entry, ids, 2, hash_frame_ids(ids, 2));
 
 		tally.leaf = intern_frame(collector, &ends[1]);
-		tally.stack = intern_steps(collector, entry, ends, 2, hash_steps(ends, 2));
+		tally.stack = number_stack(collector, stack, ends);
 		read_cells(collector, entry, &branch);
-		count_sample(collector, entry, &tally, hash_steps(ends, 2));
+		count_sample(collector, entry, &tally, stack);
 	}
 }
 
@@ -190,42 +229,78 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		return;
 	}
 	tally.leaf = intern_frame(collector, &entry->leaf);
-	tally.stack = intern_steps(collector, entry, steps_of(batch, entry), MAX(entry->depth, 1),
-				   entry->hash);
+	tally.stack = number_stack(collector, entry->prepared, steps_of(batch, entry));
 	read_cells(collector, entry, NULL);
-	count_sample(collector, entry, &tally, entry->hash);
+	count_sample(collector, entry, &tally, entry->prepared);
 }
 
-static void hash_stacks(void *context __attribute__((unused)), struct batch *batch,
-			unsigned worker __attribute__((unused)))
+static bool is_collected(const struct collector *collector, const struct entry *entry)
 {
-	vector_for_each(entry, &batch->entries)
-		entry->hash = hash_steps(steps_of(batch, entry), MAX(entry->depth, 1));
+	return !entry->is_filtered || collector->options->filtered_samples;
+}
+
+static void hash_stacks(struct collector *collector, const struct batch *batch,
+			struct stack_lookups *lookups)
+{
+	lookups->frame_ids.count = lookups->hashes.count = 0;
+	vector_for_each(entry, &batch->entries) {
+		size_t depth = MAX(entry->depth, 1);
+		const struct step *steps;
+		uint32_t *ids;
+
+		if (!is_collected(collector, entry))
+			continue;
+		steps = steps_of(batch, entry);
+		vector_reserve(&lookups->frame_ids, depth);
+		ids = lookups->frame_ids.items + lookups->frame_ids.count;
+		for (size_t i = 0; i < depth; i++)
+			ids[i] = steps[i].frame->id;
+		lookups->frame_ids.count += depth;
+		vector_push(&lookups->hashes, hash_frame_ids(ids, depth));
+		stack_set_prefetch_slot(collector->stacks, *vector_last(&lookups->hashes));
+	}
+}
+
+/* Gives each entry its stack's row. */
+static void find_stacks(void *context, struct batch *batch, unsigned worker)
+{
+	struct collector *collector = context;
+	struct stack_lookups *lookups = &collector->lookups[worker];
+	size_t next_id = 0, next_hash = 0;
+
+	hash_stacks(collector, batch, lookups);
+	vector_for_each(hash, &lookups->hashes)
+		stack_set_prefetch_stack(collector->stacks, *hash);
+	vector_for_each(entry, &batch->entries) {
+		size_t depth = MAX(entry->depth, 1);
+
+		entry->prepared = NULL;
+		if (!is_collected(collector, entry))
+			continue;
+		entry->prepared = find_stack(collector, entry, lookups->frame_ids.items + next_id,
+					     depth, lookups->hashes.items[next_hash++]);
+		next_id += depth;
+	}
 }
 
 /*
- * A sample's stack and tally cost four cache misses in a row. Across a batch they overlap. With
- * dimensions, a tally's hash is not known this early.
+ * A sample's tally costs two cache misses in a row. Across a batch they overlap. With dimensions,
+ * a tally's hash is not known this early.
  */
-static void prefetch_batch(const struct collector *collector, const struct batch *batch)
+static void prefetch_tallies(const struct collector *collector, const struct batch *batch)
 {
 	const struct profile *profile = collector->profile;
-	const struct table *tallies =
-		profile->columns.count ? &(const struct table){ 0 } : &collector->tallies;
 
+	if (profile->columns.count || profile->holds_branches)
+		return;
 	vector_for_each(entry, &batch->entries) {
-		table_prefetch(&collector->stacks, entry->hash);
-		table_prefetch(tallies, hash_sample(entry, entry->hash));
+		prefetch(entry->prepared);
+		table_prefetch(&collector->tallies, hash_sample(entry, entry->prepared));
 	}
 	vector_for_each(entry, &batch->entries) {
-		const struct stack *stack = table_find(&collector->stacks, entry->hash, NULL, NULL);
-		const void *tally =
-			table_find(tallies, hash_sample(entry, entry->hash), NULL, NULL);
+		const void *tally = table_find(&collector->tallies,
+					       hash_sample(entry, entry->prepared), NULL, NULL);
 
-		if (stack) {
-			prefetch(stack);
-			prefetch(stack->locations + entry->depth);
-		}
 		if (tally) {
 			prefetch(&profile->tallies.items[item_as_index(tally)]);
 			prefetch(&profile->tallies.items[item_as_index(tally)].period);
@@ -237,10 +312,9 @@ static bool add_batch(void *context, struct batch *batch)
 {
 	struct collector *collector = context;
 
-	prefetch_batch(collector, batch);
-
+	prefetch_tallies(collector, batch);
 	vector_for_each(entry, &batch->entries) {
-		if (!entry->is_filtered || collector->options->filtered_samples)
+		if (is_collected(collector, entry))
 			add_sample(collector, batch, entry);
 	}
 	return true;
@@ -263,22 +337,37 @@ static void open_dimensions(struct collector *collector)
 
 static void stop_collecting(struct collector *collector)
 {
+	unsigned threads = collector->session->options.threads;
+
+	parallel_for(threads,
+		     (collector->profile->stacks.count + STACKS_PER_JOB - 1) / STACKS_PER_JOB,
+		     turn_frames_into_locations, collector);
+	stack_set_free(collector->stacks, &collector->profile->arena);
+	for (unsigned i = 0; i < threads; i++) {
+		vector_free(&collector->lookups[i].frame_ids);
+		vector_free(&collector->lookups[i].hashes);
+	}
+	free(collector->lookups);
 	for (size_t i = 0; i < collector->options->dimension_count; i++) {
 		if (collector->options->dimensions[i].close)
 			collector->options->dimensions[i].close(collector->dimension_states[i]);
 	}
 	table_free(&collector->tasks);
-	table_free(&collector->stacks);
 	table_free(&collector->tallies);
 	vector_free(&collector->location_numbers);
-	vector_free(&collector->locations);
 	buffer_free(&collector->text);
 }
 
 struct profile *profile_collect(struct session *session, const struct profile_options *options)
 {
 	struct profile *profile = profile_describe(session);
-	struct collector collector = { .profile = profile, .session = session, .options = options };
+	struct collector collector = {
+		.profile = profile,
+		.session = session,
+		.options = options,
+		.stacks = stack_set_new(),
+		.lookups = must_zalloc(session->options.threads, sizeof(struct stack_lookups)),
+	};
 	struct consumer consumer = {
 		.demand = { .stacks = options->stacks && !options->branches,
 			    .branches = options->branches,
@@ -290,7 +379,7 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 			    .offers_waits = options->offers_waits && !options->branches,
 			    .filtered_samples = options->filtered_samples },
 		.context = &collector,
-		.prepare = hash_stacks,
+		.prepare = options->branches ? NULL : find_stacks,
 		.emit = add_batch,
 	};
 	uint64_t since;

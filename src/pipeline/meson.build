@@ -25,6 +25,7 @@ sources += files(
   'stages/unfolding.c',
   'stages/waiting.c',
   'time_of_day.c',
+  'stack_set.c',
   'timing.c',
   'waits/charges.c',
   'waits/follow.c',

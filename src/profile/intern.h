@@ -34,17 +34,24 @@ static inline bool is_same_stack(const void *item, const void *wanted)
 	       memcmp(stack->locations, key->locations, key->depth * sizeof(uint32_t)) == 0;
 }
 
+static inline struct stack *stack_of_key(struct arena *arena, uint32_t id,
+					 const struct stack_key *key)
+{
+	size_t size = key->depth * sizeof(uint32_t);
+	struct stack *stack = arena_alloc(arena, sizeof(*stack) + size);
+
+	*stack = (struct stack){ id, key->depth, key->end, key->is_stitched };
+	memcpy(stack->locations, key->locations, size);
+	return stack;
+}
+
 static inline uint32_t intern_stack(struct profile *profile, struct table *stacks, uint64_t hash,
 				    const struct stack_key *key)
 {
 	struct stack *stack = table_find(stacks, hash, is_same_stack, key);
-	size_t size = key->depth * sizeof(uint32_t);
 
 	if (!stack) {
-		stack = arena_alloc(&profile->arena, sizeof(*stack) + size);
-		*stack = (struct stack){ (uint32_t)profile->stacks.count, key->depth, key->end,
-					 key->is_stitched };
-		memcpy(stack->locations, key->locations, size);
+		stack = stack_of_key(&profile->arena, (uint32_t)profile->stacks.count, key);
 		table_insert(stacks, hash, stack);
 		vector_push(&profile->stacks, stack);
 	}
@@ -77,8 +84,7 @@ static inline uint64_t hash_cells(uint64_t hash, const struct tally_key *key)
 	return hash;
 }
 
-/* Adds the key's samples and period to its tally, and gives its index. hash is without the cells.
- */
+/* Adds the key's sums to its tally, and gives its index. hash is without the cells. */
 static inline uint32_t add_to_tally(struct table *tallies, uint64_t hash,
 				    const struct tally_key *key)
 {

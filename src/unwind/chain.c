@@ -36,11 +36,51 @@ static void enter_mode(struct chain_reader *reader, enum cpu_mode mode)
 	reader->next_kind = FRAME_EXACT;
 }
 
+/*
+ * The common case, in a loop that keeps its state in registers: user callers that lie in the
+ * same mapping as the entry before them. It stops before any other entry.
+ */
+static void add_callers_in_mapping(struct chain_reader *reader, const struct mapping *last,
+				   struct cursor *entries)
+{
+	struct unwinder *unwinder = reader->unwinder;
+	const struct mapping mapping = *last;
+	struct frame_slots *slots =
+		atomic_load_explicit(&unwinder->frames->current, memory_order_acquire);
+	size_t room = MIN(cursor_left(entries) / sizeof(uint64_t),
+			  unwinder->depth_limit - unwinder->out->all.count);
+	enum frame_kind kind = reader->caller_kind;
+	struct cursor c = *entries;
+	struct step *steps;
+	size_t count = 0;
+
+	if (!mapping.start || mapping.end >= CHAIN_FIRST_MARKER ||
+	    mapping.end - 1 > unwinder->unsigned_bits)
+		return;
+	vector_reserve(&unwinder->out->all, room);
+	steps = unwinder->out->all.items + unwinder->out->all.count;
+	for (; count < room; count++) {
+		uint64_t address = cursor_u64(&c);
+		struct frame *frame =
+			mapping_holds(&mapping, address)
+				? frame_slots_find(slots, mapping.binary,
+						   address - mapping.start + mapping.offset, kind)
+				: NULL;
+
+		if (!frame)
+			break;
+		steps[count] = (struct step){ frame, address, 0 };
+	}
+	unwinder->out->all.count += count;
+	cursor_skip(entries, count * sizeof(uint64_t));
+}
+
 static bool add_entries(struct chain_reader *reader, struct cursor entries)
 {
 	while (cursor_left(&entries)) {
 		uint64_t address = cursor_u64(&entries);
 		size_t count = reader->unwinder->out->all.count;
+		const struct mapping *mapping;
 
 		if (address >= CHAIN_FIRST_MARKER) {
 			enter_mode(reader, mode_of_marker(address));
@@ -62,6 +102,9 @@ static bool add_entries(struct chain_reader *reader, struct cursor entries)
 						       reader->next_kind)))
 			return false;
 		reader->next_kind = reader->caller_kind;
+		if (reader->mode == CPU_MODE_USER &&
+		    (mapping = unwinder_user_mapping(reader->unwinder, address)))
+			add_callers_in_mapping(reader, mapping, &entries);
 	}
 	return true;
 }

@@ -34,3 +34,15 @@ static inline const void *frame_cache_get(struct frame_cache *cache, const struc
 		return NULL;
 	return atomic_load_explicit(&array->by_id[frame->id], memory_order_acquire);
 }
+
+/* Above the highest id that was put, by a factor of up to two. */
+static inline size_t frame_cache_size(struct frame_cache *cache)
+{
+	return atomic_load_explicit(&cache->current, memory_order_acquire)->count;
+}
+
+static inline void frame_cache_prefetch(struct frame_cache *cache, const struct frame *frame)
+{
+	prefetch_at(atomic_load_explicit(&cache->current, memory_order_acquire)->by_id,
+		    frame->id * sizeof(void *));
+}

@@ -8,6 +8,8 @@
 #define ADDRESS_WIDTH 16
 /* Text is copied in blocks of this size, which compile to a few moves and no call. */
 #define COPY_BLOCK 64
+/* The texts of so few stay in a core's cache, and fetching them ahead would only cost. */
+#define FRAMES_THAT_STAY_CACHED 8192
 
 /* A frame has a short list of these, one for each style that it was printed in. */
 struct frame_text {
@@ -164,6 +166,10 @@ static void replace_addresses(char *copy, const struct frame_text *original, uin
 
 void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *steps)
 {
+	if (frame_cache_size(known_texts) <= FRAMES_THAT_STAY_CACHED)
+		return;
+	vector_for_each(step, &steps->all)
+		frame_cache_prefetch(known_texts, step->frame);
 	vector_for_each(step, &steps->all) {
 		const void *text = frame_cache_get(known_texts, step->frame);
 
