@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "inputs/decompressor.h"
+#include "inputs/piped_input.h"
 #include "inputs/unpacked_input.h"
 #include "pack/reader.h"
 
@@ -34,7 +35,7 @@ static bool add_members(struct expander *expander, struct listed_input input, co
 
 	if (!pack_list_members(pack_path, input.path, expander->notes, &members, &failure))
 		return add_failure(expander, input, &failure);
-	input.pack_path = arena_strdup(arena, pack_path);
+	input.source = arena_strdup(arena, pack_path);
 	for (size_t i = 0; ok && i < members.all.count; i++) {
 		const struct pack_member *member = &members.all.items[i];
 		uint64_t end = i + 1 < members.all.count ? member[1].offset : input.size;
@@ -72,7 +73,8 @@ static bool add_compressed_pack(struct expander *expander, struct listed_input i
 	AUTO_FREE char *folder = input_list_folder(expander->list, expander->list->inputs.count);
 	struct unpacked_input copy;
 	struct error failure;
-	bool ok = unpacked_input_open(&copy, input.path, folder, expander->notes, &failure)
+	bool ok = unpacked_input_open(&copy, input.source, input.path, folder, expander->notes,
+				      &failure)
 			  ? add_members(expander, input, copy.recording)
 			  : add_failure(expander, input, &failure);
 
@@ -80,24 +82,63 @@ static bool add_compressed_pack(struct expander *expander, struct listed_input i
 	return ok;
 }
 
-bool expand_file(struct expander *expander, const char *path)
+static bool has_scratch(struct expander *expander)
 {
-	struct input_list *list = expander->list;
-	enum file_kind kind = string_equals(path, "-") ? FILE_OF_OTHER_KIND : file_kind_at(path);
-	struct listed_input input = { .path = arena_strdup(&list->arena, path) };
+	return expander->list->scratch.path ||
+	       scratch_create(&expander->list->scratch, expander->err);
+}
+
+static bool add_file(struct expander *expander, struct listed_input input)
+{
+	enum file_kind kind = file_kind_at(input.source);
 	struct stat status;
 
-	input.name = input.path;
-	if (kind != FILE_OF_OTHER_KIND && stat(path, &status) == 0)
+	if (kind != FILE_OF_OTHER_KIND && stat(input.source, &status) == 0)
 		input.size = (uint64_t)status.st_size;
 	if (kind == FILE_PACK)
-		return add_members(expander, input, path);
+		return add_members(expander, input, input.source);
 	if (!file_kind_is_compressed(kind))
 		return add_input(expander, input);
-	if (!list->scratch.path && !scratch_create(&list->scratch, expander->err))
+	if (!has_scratch(expander))
 		return false;
-	if (holds_pack(path))
+	if (holds_pack(input.source))
 		return add_compressed_pack(expander, input);
 	input.needs_unpacking = true;
 	return add_input(expander, input);
+}
+
+/* A recording is read as it comes. Packs and compressed files are mapped, and so need a file. */
+static bool is_streamed(enum file_kind kind)
+{
+	return kind != FILE_PACK && !file_kind_is_compressed(kind);
+}
+
+static bool add_pipe(struct expander *expander, struct listed_input input, int fd)
+{
+	struct input_list *list = expander->list;
+	AUTO_FREE char *copy = NULL;
+
+	if (is_streamed(pipe_peek_kind(fd)))
+		return add_input(expander, input);
+	if (!has_scratch(expander))
+		return false;
+	copy = must_format("%s/pipe-%zu", list->scratch.path, list->inputs.count);
+	input.source = arena_strdup(&list->arena, copy);
+	return pipe_save(fd, input.path, copy, expander->err) && add_file(expander, input);
+}
+
+bool expand_file(struct expander *expander, const char *path)
+{
+	struct listed_input input = { .path = arena_strdup(&expander->list->arena, path) };
+	int fd = inherited_pipe(path);
+
+	input.name = input.source = input.path;
+	if (fd >= 0)
+		return add_pipe(expander, input, fd);
+	if (string_equals(path, "-")) {
+		if (is_streamed(file_kind_at("/dev/stdin")))
+			return add_input(expander, input);
+		input.source = "/dev/stdin";
+	}
+	return add_file(expander, input);
 }

@@ -10,6 +10,7 @@
 #include "export/format.h"
 #include "inputs/file_kind.h"
 #include "inputs/input_file.h"
+#include "inputs/member_names.h"
 
 #define STRAYS_NAMED 5
 
@@ -263,6 +264,7 @@ bool input_list_expand(struct input_list *list, const char *const *names, size_t
 	list->name = arena_strdup(&list->arena, name ?: names[0]);
 	for (size_t i = 0; ok && i < count; i++)
 		ok = add_name(&expander, names[i]);
+	member_names_separate(list, notes);
 	return ok;
 }
 

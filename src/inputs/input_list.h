@@ -18,9 +18,9 @@ struct listed_input {
 	/* Why it cannot be read, if that is known already; else NULL. */
 	const struct error *failure;
 
-	/* For a member of a pack; else NULL and 0. A compressed pack is read from a plain copy. */
-	const char *pack_path;
-	uint64_t pack_offset;
+	/* Where the bytes are: at path, or in a copy of a pipe or of a compressed pack. */
+	const char *source;
+	uint64_t pack_offset; /* For a member of a pack; else 0. */
 };
 
 /* Zeroed means empty. It owns its strings. */

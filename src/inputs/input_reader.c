@@ -14,25 +14,25 @@ void input_reader_drop(struct input_reader *reader, struct opened_input *input)
 	*input = (struct opened_input){ 0 };
 }
 
-static bool open_session(const struct input_reader *reader, size_t index, struct opened_input *out,
+static bool open_session(const struct input_list *list, size_t index,
+			 struct session_options options, struct opened_input *out,
 			 struct error *err)
 {
-	const struct listed_input *input = &reader->list->inputs.items[index];
-	AUTO_FREE char *folder =
-		input->needs_unpacking ? input_list_folder(reader->list, index) : NULL;
+	const struct listed_input *input = &list->inputs.items[index];
+	AUTO_FREE char *folder = input->needs_unpacking ? input_list_folder(list, index) : NULL;
 	struct recording_place place = { .name = input->path, .pack_offset = input->pack_offset };
-	struct session_options options = reader->options;
 
 	if (input->failure) {
 		*err = *input->failure;
 		return false;
 	}
 	out->notes = NEW(struct notes);
-	if (!unpacked_input_open(&out->files, input->pack_path ?: input->path, folder, out->notes,
-				 err))
+	if (!unpacked_input_open(&out->files, input->source, input->path, folder, out->notes, err))
 		return false;
 	unpacked_input_add_lookups(&out->files, &options.lookup);
 	place.path = out->files.recording;
+	if (list->is_set)
+		place.member_name = input->name;
 	if (!session_open(&place, &options, out->notes, &out->session, err)) {
 		unpacked_input_rename_in(&out->files, input->path, err);
 		return false;
@@ -44,12 +44,14 @@ static bool open_session(const struct input_reader *reader, size_t index, struct
 static bool open_if_selected(struct input_reader *reader, size_t index, struct opened_input *out,
 			     struct error *err)
 {
+	const struct listed_input *input = &reader->list->inputs.items[index];
 	const struct filter *filter = reader->filter;
 
 	*out = (struct opened_input){ 0 };
-	if (!filter_passes_recording(filter, reader->list->inputs.items[index].name))
+	if (!filter_passes_recording(filter, input->name) &&
+	    !filter_passes_recording(filter, input->path))
 		return true;
-	if (!open_session(reader, index, out, err))
+	if (!open_session(reader->list, index, reader->options, out, err))
 		return false;
 	if (filter_passes_host(filter, out->session->info->hostname))
 		return filter_fit(filter, out->session->info, &out->session->filter, err);
@@ -75,10 +77,13 @@ static bool is_fault_of_input(const struct error *err)
 
 static bool skip(struct input_reader *reader, size_t index, const struct error *err)
 {
+	const char *name = reader->list->inputs.items[index].name;
+	AUTO_FREE char *label = must_format("%s: ", name);
+
 	if (!reader->list->is_set || !is_fault_of_input(err))
 		return false;
-	notes_add(reader->notes, "skipped %s: %s", reader->list->inputs.items[index].name,
-		  err->message);
+	notes_add(reader->notes, "skipped %s%s",
+		  string_starts_with(err->message, label) ? "" : label, err->message);
 	reader->skipped_count++;
 	return true;
 }

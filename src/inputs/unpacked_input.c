@@ -148,8 +148,8 @@ static bool peel(struct unpacked_input *input, const char *name, unsigned layer,
 	return ok;
 }
 
-bool unpacked_input_open(struct unpacked_input *input, const char *path, const char *folder,
-			 struct notes *notes, struct error *err)
+bool unpacked_input_open(struct unpacked_input *input, const char *path, const char *name,
+			 const char *folder, struct notes *notes, struct error *err)
 {
 	*input = (struct unpacked_input){ .recording = must_strdup(path) };
 	if (!folder)
@@ -164,8 +164,8 @@ bool unpacked_input_open(struct unpacked_input *input, const char *path, const c
 			return error_set(
 				err, ERROR_LIMIT,
 				"%s is compressed more than %d times over; decompress it first",
-				path, MAX_LAYERS);
-		if (!peel(input, path, layer, notes, err))
+				name, MAX_LAYERS);
+		if (!peel(input, name, layer, notes, err))
 			return false;
 	}
 	return true;

@@ -13,10 +13,10 @@ struct unpacked_input {
 
 /*
  * folder is where to unpack, in a scratch folder; it does not exist yet. With NULL, the file is
- * taken as it is. Close the input whatever the result.
+ * taken as it is. name is for messages. Close the input whatever the result.
  */
-bool unpacked_input_open(struct unpacked_input *input, const char *path, const char *folder,
-			 struct notes *notes, struct error *err);
+bool unpacked_input_open(struct unpacked_input *input, const char *path, const char *name,
+			 const char *folder, struct notes *notes, struct error *err);
 void unpacked_input_close(struct unpacked_input *input);
 /* Closes it, but leaves its files until the scratch folder goes. */
 void unpacked_input_forget(struct unpacked_input *input);

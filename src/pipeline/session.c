@@ -7,12 +7,11 @@ static bool open_recording(const struct recording_place *place, struct notes *no
 			   struct pack_reader **pack, struct recording **out, struct error *err)
 {
 	*pack = NULL;
-	if (place->pack_offset)
-		return pack_reader_open(place->path, place->pack_offset, place->name, notes, pack,
-					out, err);
-	if (!recording_open(place->path, notes, out, err))
+	if (place->pack_offset ? !pack_reader_open(place->path, place->pack_offset, place->name,
+						   notes, pack, out, err)
+			       : !recording_open(place->path, notes, out, err))
 		return false;
-	recording_rename(*out, place->name);
+	recording_rename(*out, place->member_name ?: place->name);
 	return true;
 }
 

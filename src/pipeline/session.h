@@ -40,6 +40,8 @@ struct recording_place {
 	const char *path;
 	const char *name;     /* For messages. */
 	uint64_t pack_offset; /* Of the member, if path is a pack; else 0. */
+	/* What a message calls that member, where the pack's name would mislead; or NULL. */
+	const char *member_name;
 };
 
 /* On success the caller owns *out. It borrows notes and the options' strings. */

@@ -80,7 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	file = input_file_create(input.data, input.size);
 	pack_list_members(file.path, file.path, &notes, &members, &err);
 	vector_for_each(member, &members.all) {
-		struct recording_place place = { file.path, member->name, member->offset };
+		struct recording_place place = { file.path, member->name, member->offset, NULL };
 
 		read_member(&place, print, &notes);
 		read_member(&place, sum, &notes);
