@@ -50,6 +50,7 @@ assets = {
     'web/compare/origin.js',
     'web/compare/one_sided.js',
     'web/compare/description.js',
+    'web/compare/moves.js',
     'web/compare/explanation.js',
     'web/compare/words.js',
     'web/comparison.js',

@@ -1,7 +1,8 @@
 /*
  * How the total changed between two profiles, and the few places that explain it. Figures are means
  * per run, in the alignment's unit. present/change_words.h puts them into words, and
- * docs/compare.md gives the method.
+ * docs/compare.md gives the method. The web report has the same method in export/web/compare, so a
+ * change to this folder is made there too.
  */
 #pragma once
 

@@ -32,9 +32,7 @@ class Alignment {
     this.noise = new Noise([grain[OLD] || grain[NEW] || 1, grain[NEW] || grain[OLD] || 1]);
     this.findOneSidedNames();
     this.paths.forEach((path) => this.listSharedNames(path));
-    if (this.total.lighter > 0) {
-      this.cutEvenly();
-    }
+    this.cutEvenly();
   }
 
   nameOf(label) {
@@ -110,7 +108,7 @@ class Alignment {
 
     share.mean = cut.mean.map((mean, side) => mean / whole.mean[side]);
     share.variance = cut.variance.map((variance, side) => variance / whole.mean[side] ** 2);
-    return Math.abs(share.change) > CUT_TOLERANCE &&
+    return whole.lighter > 0 && Math.abs(share.change) > CUT_TOLERANCE &&
       new Noise(this.noise.grain.map((grain, side) => grain / whole.mean[side])).score(share) > CUT_SCORE;
   }
 
@@ -123,22 +121,28 @@ class Alignment {
     })?.shared.length ?? UNCUT;
   }
 
-  cutEvenly() {
-    const { paths, total, noise: { grain } } = this;
-    const hasCaller = new Uint8Array(this.names.length);
+  // By the name of the leaf: how many frames both sides have. Leaves with too few samples are judged together.
+  findDepthLimits(cuts) {
     const leaves = this.names.map(() => ({ amount: new Amount(), cuts: [] }));
+    const isCommon = ({ mean }) => this.noise.grain.every((grain, side) => mean[side] >= SAMPLES_OF_COMMON_LEAF * grain);
+
+    this.paths.forEach(({ shared, amount }) => leaves[shared[0]].amount.add(amount));
+    cuts.forEach((path) => leaves[path.shared[0]].cuts.push(path));
+    const limits = leaves.map((leaf) => this.findEvenDepth(leaf.cuts, leaf.amount));
+    const isRare = (id) => limits[id] === UNCUT && !isCommon(leaves[id].amount);
+    const rare = leaves.filter((leaf, id) => isRare(id)).reduce((sum, { amount }) => sum.add(amount), new Amount());
+    const limitOfRare = this.findEvenDepth(cuts.filter(({ shared }) => isRare(shared[0])), rare);
+
+    return limits.map((limit, id) => isRare(id) ? limitOfRare : limit);
+  }
+
+  cutEvenly() {
+    const { paths, total } = this;
+    const hasCaller = new Uint8Array(this.names.length);
 
     paths.forEach(({ shared }) => shared.forEach((id, at) => { hasCaller[id] |= at + 1 < shared.length; }));
     const cuts = paths.filter(({ shared }) => hasCaller[shared.at(-1)]).sort((a, b) => a.shared.length - b.shared.length);
-    const overall = this.findEvenDepth(cuts, total);
-    if (overall === UNCUT) {
-      return;
-    }
-    paths.forEach(({ shared, amount }) => leaves[shared[0]].amount.add(amount));
-    cuts.forEach((path) => leaves[path.shared[0]].cuts.push(path));
-    const limits = leaves.map((leaf) =>
-      leaf.amount.mean.every((mean, side) => mean >= SAMPLES_OF_COMMON_LEAF * grain[side]) ?
-      this.findEvenDepth(leaf.cuts, leaf.amount) : overall);
+    const limits = this.findEvenDepth(cuts, total) === UNCUT ? [] : this.findDepthLimits(cuts);
     for (const { shared, amount } of paths.filter((path) => path.shared.length > limits[path.shared[0]])) {
       shared.length = limits[shared[0]];
       this.shortenedShare += (amount.mean[OLD] / total.mean[OLD] + amount.mean[NEW] / total.mean[NEW]) / 2;

@@ -1,5 +1,6 @@
 // How the total changed, and the few places that explain it.
-/* global Amount, ChangeSearch, OLD, OriginTracer, chanceOfScore, describeFinding, findOneSidedCause, isOwnCode */
+/* global Amount, ChangeSearch, OLD, OriginTracer, chanceOfScore, describeFinding, dropMoves,
+   findOneSidedCause, isOwnCode */
 /* exported explain */
 "use strict";
 
@@ -27,15 +28,18 @@ function chooseLead({ unexplained, leastChange, noise }, allowedChances) {
   return best.suspect;
 }
 
-// A function that changed one way in several of its callees is one finding.
-function addFinding(search, lead, findings) {
-  const { set, reached } = new OriginTracer(search, lead).trace();
-  const oneSided = findOneSidedCause(search.names, set);
+// A function that changed one way in several of its callees is one finding. A void change is nobody's.
+function followLead(search, lead, findings) {
+  const { set, reached, isVoid } = new OriginTracer(search, lead).trace();
+  const oneSided = isVoid ? undefined : findOneSidedCause(search.names, set);
   const name = oneSided ?? search.names[set.name];
-  const finding = findings.find((one) => one.name === name && one.amount.change * set.amount.change > 0) ??
-    findings[findings.push({ name, reached, amount: new Amount(), paths: [] }) - 1];
+  const known = !isVoid && findings.find((one) => one.name === name && one.amount.change * set.amount.change > 0);
+  const finding = known || { name, reached, amount: new Amount(), paths: [] };
 
-  finding.reached = finding.reached === reached ? reached : null;
+  if (!known && !isVoid) {
+    findings.push(finding);
+  }
+  finding.reached = finding.reached === reached ? reached : undefined;
   set.members.filter(({ path }) => !oneSided || path.recorded.includes(oneSided.id))
     .forEach(({ path }) => search.explain(path, finding));
 }
@@ -47,13 +51,14 @@ function explain(alignment) {
   const findings = [];
 
   for (let round = 0, lead; round < MOST_ROUNDS && (lead = chooseLead(search, allowedChances)) !== undefined; round++) {
-    addFinding(search, lead, findings);
+    followLead(search, lead, findings);
   }
   return {
     total,
     totalNoise: total.mean[OLD] * SCORE_OF_FALSE_ALARMS * noise.growthNoise(total),
     isBeyondNoise: chanceOfScore(noise.score(total)) < FALSE_ALARMS,
     shortenedShare: alignment.shortenedShare,
-    findings: findings.map((finding) => describeFinding(names, finding)).sort((a, b) => b.amount.change - a.amount.change),
+    findings: dropMoves(findings.map((finding) => describeFinding(names, finding)), noise)
+      .sort((a, b) => b.amount.change - a.amount.change),
   };
 }

@@ -4,6 +4,8 @@
 "use strict";
 
 const CAUSING_SHARE = 0.5;
+const WHOLE_CALLER_SHARE = 0.9;
+const TELLING_SHARE = 0.25;
 
 // In the order in which the members have them, outermost first.
 function countOneSided(names, set) {
@@ -27,13 +29,16 @@ function countOneSided(names, set) {
 }
 
 function isCause(set, { name, amount, calledChange }) {
-  const { change } = set.amount;
+  const { change, lighter } = set.amount;
 
   if (set.name === UNSHARED_NAME) {
     return calledChange / change > 0;
   }
-  return !name.isRuntime && (calledChange / change >= CAUSING_SHARE ||
-    (amount.change / change >= CAUSING_SHARE && set.amount.without(amount).lighter >= CAUSING_SHARE * set.amount.lighter));
+  if (name.isRuntime || calledChange / change >= CAUSING_SHARE) {
+    return !name.isRuntime;
+  }
+  return amount.change / change >= CAUSING_SHARE && set.amount.without(amount).lighter >= CAUSING_SHARE * lighter &&
+    (lighter >= TELLING_SHARE * Math.abs(change) || amount.both >= WHOLE_CALLER_SHARE * name.inclusive.both);
 }
 
 function findOneSidedCause(names, set) {

@@ -155,14 +155,21 @@ class OriginTracer {
     }
   }
 
-  hasWholeCall({ name, members: [example], amount }) {
+  // For a set that has been followed up from the name that it reached.
+  judgeCalls(set, reached) {
     const calleeOf = ({ path, at }) => path.shared[at - 1];
-    const calls = this.search.gather(withCallees(name)).members.filter((member) => calleeOf(member) === calleeOf(example));
+    const members = this.search.gather(withCallees(set.name)).members
+      .filter((member) => calleeOf(member) === calleeOf(set.members[0]));
+    const amount = members.reduce((sum, { path }) => sum.add(path.amount), new Amount());
 
-    return amount.both >= NEARLY_ALL * calls.reduce((sum, { path }) => sum + path.amount.both, 0);
+    if (set.amount.both >= NEARLY_ALL * amount.both) {
+      return { set };
+    }
+    return reached.isRuntime && this.advance(amount) < this.advance(set.amount) / 2 ?
+      { set: { name: set.name, members, amount }, isVoid: true } : { set, reached };
   }
 
-  // The set where the lead's change starts. If that is only a part of some calls, it also gives the name that they reach.
+  // The set where the lead's change starts, with "reached" and "isVoid" as in struct traced_change.
   trace() {
     const { search } = this;
     const { suspect, set: below } = this.descend();
@@ -170,8 +177,7 @@ class OriginTracer {
     const explained = search.usesOf(suspect).filter(({ path }) => path.finding);
     const set = this.ascend({ ...everywhere, members: [...everywhere.members, ...explained] },
       this.advance(everywhere.amount) >= NEARLY_ALL * this.advance(below.amount) ? everywhere : below);
-    const isNarrow = set.name !== nameOfSuspect(suspect) && !this.hasWholeCall(set);
 
-    return { set, reached: isNarrow ? search.names[nameOfSuspect(suspect)] : null };
+    return set.name === nameOfSuspect(suspect) ? { set } : this.judgeCalls(set, search.names[nameOfSuspect(suspect)]);
   }
 }
