@@ -11,6 +11,7 @@ sources += files(
   'compare/origin.c',
   'comparison.c',
   'diagnosis.c',
+  'excerpt.c',
   'flame.c',
   'labels.c',
   'listing/annotator.c',

@@ -253,11 +253,18 @@ void code_view_show_location(struct code_view *view, const struct location *loca
 			location->binary->name);
 }
 
-void code_view_free(struct code_view *view)
+void code_view_set_annotator(struct code_view *view, struct annotator *annotator)
 {
 	table_for_each(slot, &view->pages)
 		code_page_free(slot->item);
 	table_free(&view->pages);
+	view->trail.count = 0;
+	view->annotator = annotator;
+}
+
+void code_view_free(struct code_view *view)
+{
+	code_view_set_annotator(view, NULL);
 	vector_free(&view->trail);
 	vector_free(&view->settings.events);
 	free(view->sought);

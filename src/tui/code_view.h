@@ -27,4 +27,6 @@ void code_view_show_symbol(struct code_view *view, const struct profile_symbol *
 			   uint64_t address);
 /* The real function at a location. */
 void code_view_show_location(struct code_view *view, const struct location *location);
+/* Forgets the pages, which have the costs of the annotator before. */
+void code_view_set_annotator(struct code_view *view, struct annotator *annotator);
 void code_view_free(struct code_view *view);

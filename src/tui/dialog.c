@@ -8,7 +8,7 @@
 
 size_t page_height(const struct screen *screen)
 {
-	return (size_t)MAX(screen->height - FRAME_ROWS, 1);
+	return (size_t)MAX(screen->height - FRAME_ROWS - screen->footer_rows, 1);
 }
 
 ptrdiff_t key_distance(const struct screen *screen, int key)

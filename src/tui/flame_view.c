@@ -23,6 +23,7 @@ static const char *const help[] = {
 	"a                Annotate the selected function",
 	"o                Start from the callers, or from the sampled functions",
 	"I                Show or hide inlined functions",
+	TIME_STRIP_HELP,
 	"Tab  Shift-Tab   The next and previous event",
 	"/                Mark the frames whose name contains a text",
 	"q  f             Back to the report",
@@ -35,14 +36,7 @@ static const struct flame_node *node_at(const struct flame_view *view, uint32_t 
 
 static bool is_zoomed_into(const void *context, const struct tally *tally)
 {
-	const struct report_view *report = context;
-	const struct histogram_settings *settings = &report->options.histogram;
-	const struct profile *profile = report->profile;
-
-	return (!settings->zoom_thread ||
-		is_same_thread(profile->tasks.items[tally->task], settings->zoom_thread)) &&
-	       (!settings->zoom_binary || profile->locations.items[tally->leaf].binary->namesake ==
-						  settings->zoom_binary->namesake);
+	return report_view_has_tally(context, tally);
 }
 
 static void rebuild(struct flame_view *view)
@@ -59,6 +53,26 @@ static void rebuild(struct flame_view *view)
 	flame_free(view->flame);
 	view->flame = flame_build(view->report->profile, &options);
 	view->zoomed = view->selected = FLAME_ROOT;
+}
+
+/* Graphs of one profile's excerpts number their labels alike, so the zoom can be found again. */
+static void rebuild_keeping_zoom(struct flame_view *view)
+{
+	VECTOR(uint32_t) labels = { 0 };
+
+	for (uint32_t i = view->zoomed; i != FLAME_ROOT; i = node_at(view, i)->parent)
+		vector_push(&labels, node_at(view, i)->label->id);
+	rebuild(view);
+	for (size_t left = labels.count; left--;) {
+		uint32_t child = node_at(view, view->zoomed)->first_child;
+
+		while (child != FLAME_ROOT && node_at(view, child)->label->id != labels.items[left])
+			child = node_at(view, child)->next_sibling;
+		if (child == FLAME_ROOT)
+			break;
+		view->zoomed = view->selected = child;
+	}
+	vector_free(&labels);
 }
 
 /* A graph has one event, so the members of a group take turns. */
@@ -163,6 +177,7 @@ static void draw(struct flame_view *view)
 	uint32_t depth, height;
 
 	screen_clear(view->screen);
+	time_strip_draw(view->report);
 	if (view->selected != view->zoomed && !width_of(view, view->selected))
 		view->zoomed = node_at(view, view->selected)->parent;
 	if (!width_of(view, view->selected))
@@ -269,6 +284,8 @@ static void handle_key(struct flame_view *view, int key)
 	} else if (key == '/') {
 		free(view->sought);
 		view->sought = dialog_ask(view->screen, "Mark frames whose name contains");
+	} else if (time_strip_handle_key(view->report, key)) {
+		rebuild_keeping_zoom(view);
 	} else if (key_asks_help(key)) {
 		dialog_help(view->screen, help, ARRAY_SIZE(help));
 	} else {

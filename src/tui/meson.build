@@ -11,6 +11,7 @@ sources += files(
   'report_settings.c',
   'report_view.c',
   'screen.c',
+  'time_strip.c',
 )
 # Its flags would narrow _GNU_SOURCE, so take only the libraries.
 libraries += dependency('ncursesw').partial_dependency(link_args: true, links: true)

@@ -280,6 +280,7 @@ static void draw_lines(struct report_view *view)
 void report_view_draw(struct report_view *view)
 {
 	screen_clear(&view->screen);
+	time_strip_draw(view);
 	draw_title(view);
 	draw_headings(view);
 	if (view->outline.shown.count) {

@@ -30,6 +30,7 @@ void report_view_rebuild(struct report_view *view)
 	settings->event_count = section->event_count;
 	if (settings->ordering_event >= section->event_count)
 		settings->ordering_event = 0;
+	view->strip.activity.count = 0;
 	view->code.settings.events.count = 0;
 	for (size_t i = 0; i < section->event_count; i++)
 		vector_push(&view->code.settings.events, section->first_event + i);
@@ -201,18 +202,31 @@ static void toggle_zoom(struct report_view *view, bool is_thread)
 			outline_site(&view->outline, view->cursor)->level->function->binary;
 }
 
+bool report_view_has_tally(const struct report_view *view, const struct tally *tally)
+{
+	const struct histogram_settings *settings = &view->options.histogram;
+	const struct profile *profile = view->profile;
+
+	return (!settings->zoom_thread ||
+		is_same_thread(profile->tasks.items[tally->task], settings->zoom_thread)) &&
+	       (!settings->zoom_binary || profile->locations.items[tally->leaf].binary->namesake ==
+						  settings->zoom_binary->namesake);
+}
+
 void report_view_zoom_out(struct report_view *view)
 {
 	struct histogram_settings *settings = &view->options.histogram;
 
+	if (!settings->zoom_thread && !settings->zoom_binary && !settings->name_part) {
+		time_strip_clear(view);
+		return;
+	}
 	if (settings->zoom_thread && (view->thread_was_zoomed_last || !settings->zoom_binary))
 		settings->zoom_thread = NULL;
 	else if (settings->zoom_binary)
 		settings->zoom_binary = NULL;
-	else if (settings->name_part)
-		settings->name_part = NULL;
 	else
-		return;
+		settings->name_part = NULL;
 	report_view_rebuild(view);
 }
 

@@ -10,6 +10,7 @@ static const char *const help[] = {
 	"Enter  m         What can be done with the selected line",
 	"/                Show only functions whose name contains a text",
 	"d  t             Zoom into the selected binary or thread, or out again",
+	TIME_STRIP_HELP,
 	"Tab  Shift-Tab   The next and previous event",
 	"s                Sort by other keys",
 	"o                Call graphs from callers to callees, or the other way",
@@ -26,6 +27,7 @@ void browser_require(struct profile_options *options)
 {
 	options->stacks = options->filtered_samples = true;
 	options->detail = NAME_INLINES;
+	options->timeline = !options->branches; /* It would have a row for each branch. */
 	profile_options_add(options, dimension_cpu);
 	profile_options_add(options, dimension_state);
 	options->offers_waits = true;
@@ -113,7 +115,7 @@ static void handle_key(struct report_view *view, int key)
 		dialog_help(&view->screen, help, ARRAY_SIZE(help));
 	else if (key == PRESS_LEFT || key == PRESS_ESCAPE)
 		report_view_zoom_out(view);
-	else
+	else if (!time_strip_handle_key(view, key))
 		report_view_change(view, key);
 }
 
@@ -122,6 +124,7 @@ bool browser_show_report(struct annotator *annotator, const struct browser_optio
 {
 	struct report_view view = {
 		.profile = annotator->profile,
+		.strip = time_strip_make(annotator),
 		.options = *options,
 		.code = { .screen = &view.screen,
 			  .annotator = annotator,
@@ -139,6 +142,7 @@ bool browser_show_report(struct annotator *annotator, const struct browser_optio
 	screen_close(&view.screen);
 	outline_free(&view.outline);
 	code_view_free(&view.code);
+	time_strip_free(&view.strip);
 	sections_free(&view.sections);
 	free(view.filter);
 	return true;

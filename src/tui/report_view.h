@@ -4,10 +4,12 @@
 #include "tui/browser.h"
 #include "tui/code_view.h"
 #include "tui/outline.h"
+#include "tui/time_strip.h"
 
 struct report_view {
 	struct screen screen;
-	const struct profile *profile;
+	const struct profile *profile; /* Of the selected stretch of time. */
+	struct time_strip strip;
 	struct browser_options options;
 	struct sections sections;
 	size_t section;
@@ -27,7 +29,9 @@ void report_view_measure(struct report_view *view);
 void report_view_draw(struct report_view *view);
 /* For the keys that change what is summed up, or how. Others do nothing. */
 void report_view_change(struct report_view *view, int key);
-/* Undoes the latest zoom, or else the filter. */
+/* Whether it is of the thread and the binary that are zoomed into. */
+bool report_view_has_tally(const struct report_view *view, const struct tally *tally);
+/* Undoes the latest zoom, or else the filter, or else the selection of a time. */
 void report_view_zoom_out(struct report_view *view);
 /* What the samples are: the events, and the zooms. */
 void report_view_write_subject(const struct report_view *view, size_t first_member, size_t count,

@@ -135,6 +135,7 @@ void screen_restore_terminal(void)
 void screen_clear(struct screen *screen)
 {
 	erase();
+	screen->footer_rows = 0;
 	getmaxyx(stdscr, screen->height, screen->width);
 }
 

@@ -46,6 +46,7 @@ enum press {
 
 struct screen {
 	int height, width; /* As of the last screen_clear(). */
+	int footer_rows;   /* Above the status line, taken from the page since then. */
 	bool is_utf8;
 	char message[1024]; /* For the last line, until the next key. */
 	struct terminal *terminal;
