@@ -35,6 +35,11 @@ static bool read_session_options(struct analysis *analysis, const struct analysi
 		.max_depth = MIN(depth, MAX_STACK_DEPTH),
 		.stitches = arguments_flag(analysis->args, "stitch", false),
 		.merges_threads = arguments_flag(analysis->args, "merge-threads", false),
+		.keeps_file_order =
+			arguments_flag(analysis->args, "disable-order", false) ||
+			arguments_flag(analysis->args, "dump-unsorted-raw-trace", false) ||
+			arguments_flag(analysis->args, "show-round-events", false),
+		.prints_raw_payloads = arguments_flag(analysis->args, "raw-trace", false),
 		.progress_context = &analysis->progress,
 	};
 	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
@@ -76,10 +81,6 @@ static bool add_filter(struct filter *filter, const struct option *option, const
 		return filter_add_names(&filter->cgroups, value, err);
 	if (option_is(option, "dsos"))
 		return filter_add_names(&filter->binaries, value, err);
-	if (option_is(option, "symbols") &&
-	    (string_starts_with(value, "0x") || strstr(value, ",0x")))
-		return error_usage(err,
-				   "--symbols takes names; perf's addresses are not supported");
 	if (option_is(option, "symbols"))
 		return filter_add_names(&filter->symbols, value, err);
 	if (option_is(option, "pid"))
@@ -98,11 +99,35 @@ static bool add_filter(struct filter *filter, const struct option *option, const
 		return patterns_add(&filter->ignored, option->name, value, err);
 	if (option_is(option, "drop-frames"))
 		return patterns_add(&filter->dropped, option->name, value, err);
+	if (option_is(option, "stop-bt"))
+		return filter_add_names(&filter->outermost, value, err);
+	if (option_is(option, "ignore-callees"))
+		return patterns_add(&filter->innermost, option->name, value, err);
 	if (option_is(option, "cpu") || option_is(option, "CPU"))
 		return filter_add_numbers(&filter->cpus, option->name, value, err);
 	if (option_is(option, "time"))
 		vector_push(&filter->time_texts, value);
 	return true;
+}
+
+/* script's --symbols may list addresses too, each of which stands for --addr-range bytes. */
+static bool read_addresses(const struct arguments *args, struct filter *filter, struct error *err)
+{
+	uint64_t size = 1, address;
+
+	if (!arguments_number(args, "addr-range", 1, UINT64_MAX, &size, err))
+		return false;
+	table_for_each(slot, &filter->symbols.table) {
+		if (string_starts_with(slot->item, "0x") && string_to_number(slot->item, &address))
+			vector_push(&filter->addresses.ranges,
+				    (struct number_range){ address,
+							   address + MIN(size - 1, ~address) });
+	}
+	if (filter->addresses.ranges.count && args->command->bit != FOR_SCRIPT)
+		return error_usage(
+			err, "--symbols takes names; addresses are not supported outside script");
+	return filter->addresses.ranges.count || !arguments_flag(args, "addr-range", false) ||
+	       error_usage(err, "--addr-range needs an address in --symbols, such as 0x4007a0");
 }
 
 static bool read_filter(const struct arguments *args, struct filter *filter, struct error *err)
@@ -117,7 +142,12 @@ static bool read_filter(const struct arguments *args, struct filter *filter, str
 		if (given->value && !add_filter(filter, given->option, given->value, err))
 			return false;
 	}
-	return true;
+	filter->opening_name = arguments_value(args, "switch-on", NULL);
+	filter->closing_name = arguments_value(args, "switch-off", NULL);
+	filter->shows_gate_samples = arguments_flag(args, "show-on-off-events", false);
+	filter->has_socket = arguments_flag(args, "socket-filter", false);
+	return arguments_number(args, "socket-filter", 0, INT32_MAX, &filter->socket, err) &&
+	       read_addresses(args, filter, err);
 }
 
 static void note_repeated_input(const struct arguments *args, struct notes *notes)

@@ -12,19 +12,20 @@ static const struct {
 	{ "list", "perf list" },
 	{ "probe", "perf probe --add FUNCTION" },
 	{ "trace", "perf trace -- PROGRAM" },
-	{ "c2c", "perf c2c record -- PROGRAM" },
+	{ "c2c", "perf c2c record -- PROGRAM, then perf c2c report with perf itself" },
 	{ "inject", "perf inject --help" },
 	{ "lock", "perf lock record -- PROGRAM" },
 	{ "mem", "perf mem record -- PROGRAM" },
 	{ "sched", "perf sched record -- PROGRAM, then reperf sched latency or timehist" },
 };
 
-static const struct {
-	const char *word, *command;
-} sched_views[] = {
-	{ "latency", "sched-latency" },
-	{ "timehist", "sched-timehist" },
-	{ "script", "script" },
+/* perf's commands of two words that we have. The second may be cut short. */
+static const struct two_words {
+	const char *first, *second, *command;
+} two_words[] = {
+	{ "sched", "latency", "sched-latency" },
+	{ "sched", "timehist", "sched-timehist" },
+	{ "sched", "script", "script" },
 };
 
 /* Of our commands and perf's jobs. NULL if none is near. */
@@ -51,32 +52,46 @@ static const char *nearest_name(const char *name)
 	return nearest;
 }
 
+/* Sets *second to the index of the second word. Options may stand before it. */
+static const struct two_words *find_two_words(int count, char **words, int *second)
+{
+	int at = 1;
+
+	while (at < count && words[at][0] == '-')
+		at += string_equals(words[at], "-i") || string_equals(words[at], "--input") ||
+				      string_equals(words[at], "--buildid-dir")
+			      ? 2
+			      : 1;
+	*second = at;
+	for (size_t i = 0; at < count && i < ARRAY_SIZE(two_words); i++) {
+		if (string_equals(words[0], two_words[i].first) &&
+		    strlen(words[at]) >= SHORTEST_ABBREVIATION &&
+		    string_starts_with(two_words[i].second, words[at]))
+			return &two_words[i];
+	}
+	return NULL;
+}
+
+bool command_has_two_words(int count, char **words)
+{
+	int second;
+
+	return find_two_words(count, words, &second);
+}
+
 void command_join_words(int *argc, char ***argv)
 {
-	char **words = *argv;
+	char **words = *argv + 1;
+	int second;
+	const struct two_words *found = find_two_words(*argc - 1, words, &second);
 
-	if (*argc < 3 || !string_equals(words[1], "sched"))
+	if (!found)
 		return;
-	/* Options may stand between the two words, and these have a value. */
-	for (int i = 2; i < *argc; i++) {
-		if (string_equals(words[i], "-i") || string_equals(words[i], "--input") ||
-		    string_equals(words[i], "--buildid-dir"))
-			i++;
-		else if (words[i][0] != '-') {
-			for (size_t j = 0; j < ARRAY_SIZE(sched_views); j++) {
-				if (strlen(words[i]) < SHORTEST_ABBREVIATION ||
-				    !string_starts_with(sched_views[j].word, words[i]))
-					continue;
-				memmove(words + 3, words + 2, (size_t)(i - 2) * sizeof(*words));
-				words[2] = (char *)sched_views[j].command;
-				words[1] = words[0];
-				++*argv;
-				--*argc;
-				break;
-			}
-			return;
-		}
-	}
+	memmove(words + 2, words + 1, (size_t)(second - 1) * sizeof(*words));
+	words[1] = (char *)found->command;
+	words[0] = **argv;
+	++*argv;
+	--*argc;
 }
 
 bool command_find(const char *name, const struct command **out, struct error *err)

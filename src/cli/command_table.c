@@ -2,29 +2,20 @@
 
 const struct command command_table[] = {
 	{ "script", FOR_SCRIPT, NULL, "Print each sample with its stack",
-	  "all-cpus/a debug-mode/d dump-raw-trace/D gen-script/g Latency/L list/l script/s addr "
-	  "addr-range call-ret-trace call-trace demangle-kernel dlarg dlfilter list-dlfilters "
-	  "dump-unsorted-raw-trace graph-function guest-code guestkallsyms guestmodules guestmount "
-	  "guestvmlinux insn-trace itrace max-blocks merge-callchains per-event-dump xed stop-bt "
-	  "show-bpf-events show-cgroup-events show-kernel-path show-namespace-events stitch-lbr "
-	  "show-on-off-events show-round-events show-text-poke-events switch-off switch-on "
-	  "unwind-style",
+	  "gen-script/g list/l script/s call-ret-trace call-trace dlarg dlfilter "
+	  "list-dlfilters graph-function guest-code guestkallsyms guestmodules guestmount "
+	  "guestvmlinux insn-trace itrace max-blocks no-merge-callchains xed stitch-lbr",
 	  run_script },
 	{ "report", FOR_REPORT, "[FILTER]", "Show where the time went, with call graphs",
-	  "dump-raw-trace/D modules/m threads/T addr2line-style "
-	  "branch-history demangle-kernel disable-order gtk ignore-callees ignore-vmlinux "
-	  "itrace mem-mode mmaps pretty "
-	  "raw-trace samples show-on-off-events show-ref-call-graph skip-empty socket-filter "
-	  "stitch-lbr switch-off switch-on total-cycles unwind-style",
+	  "threads/T branch-history gtk itrace mem-mode pretty samples show-ref-call-graph "
+	  "stitch-lbr total-cycles",
 	  run_report },
 	{ "annotate", FOR_ANNOTATE, "[FUNCTION]",
 	  "Show functions' source and instructions, with what each costs",
-	  "dump-raw-trace/D modules/m code-with-type data-type demangle-kernel gtk ignore-vmlinux "
-	  "insn-stat itrace skip-empty skip-missing type-stat",
-	  run_annotate },
+	  "code-with-type data-type gtk insn-stat itrace no-skip-empty type-stat", run_annotate },
 	{ "diff", FOR_DIFF, "[OLD [NEW...]]",
-	  "Compare recordings (default perf.data.old and perf.data)",
-	  "dump-raw-trace/D formula/F modules/m cycles-hist stream", run_diff },
+	  "Compare recordings (default perf.data.old and perf.data)", "cycles-hist stream",
+	  run_diff },
 	{ "compare", FOR_COMPARE, "OLD NEW", "Say whether it got slower, and where that starts",
 	  NULL, run_compare },
 	{ "export", FOR_EXPORT, NULL,
@@ -48,8 +39,8 @@ const struct command command_table[] = {
 	  "List the build ids in a recording, or that of a binary", "kernel-maps/m",
 	  run_buildid_list },
 	{ "buildid-cache", FOR_BUILDID_CACHE, NULL,
-	  "Manage the cache of binaries that perf also uses",
-	  "kcore/k missing/M debuginfod target-ns", run_buildid_cache },
+	  "Manage the cache of binaries that perf also uses", "kcore/k debuginfod target-ns",
+	  run_buildid_cache },
 	{ "generate", FOR_GENERATE, "man [COMMAND] | bash | zsh | fish | commands",
 	  "Print a man page or a shell's completion script", NULL, run_generate },
 	{ 0 },

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "cli/commands.h"
 #include "cli/fatal.h"
+#include "cli/hand_over.h"
 #include "cli/help/help.h"
 #include "cli/options/settings.h"
 
@@ -102,6 +103,7 @@ int main(int argc, char **argv)
 	struct error err = { 0 };
 	bool ok;
 
+	hand_over_to_perf(argc, argv);
 	fatal_catch_signals();
 	ok = run(argc, argv, &notes, &err);
 	/* This comes first, as any other failure may only follow from it. */

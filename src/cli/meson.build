@@ -20,6 +20,7 @@ cli_sources = files(
   'commands/script.c',
   'export_guard.c',
   'fatal.c',
+  'hand_over.c',
   'help/completions.c',
   'help/help.c',
   'help/man_page.c',

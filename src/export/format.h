@@ -33,6 +33,7 @@ enum format_trait {
 	FORMAT_NEEDS_TIMELINE = 1 << 2,
 	FORMAT_COUNTS_SAMPLES = 1 << 3, /* Unless told otherwise. */
 	FORMAT_IS_REPORT = 1 << 4,	/* It shows code, and what `doctor` says. */
+	FORMAT_IS_RECORDING = 1 << 5,	/* It stands for one recording, with the events of that. */
 };
 
 struct export_format {
@@ -62,4 +63,5 @@ void pprof_write(const struct export_job *job);
 void firefox_write(const struct export_job *job);
 void speedscope_write(const struct export_job *job);
 bool jsonl_stream(const struct export_job *job, struct session *session);
+bool perf_stream(const struct export_job *job, struct session *session);
 void html_write(const struct export_job *job);

@@ -13,6 +13,7 @@ sources += files(
   'html_tree.c',
   'json.c',
   'jsonl.c',
+  'perf.c',
   'pprof.c',
   'protobuf.c',
   'sink.c',

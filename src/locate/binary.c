@@ -334,6 +334,8 @@ const char *binary_display_name(struct binary *binary, const char *mangled)
 	enum demangling style = state->sought.locator->options->demangling;
 	struct image *image = binary->packed ? NULL : locate(binary)->image;
 
+	if (state->sought.locator->options->keeps_kernel_mangled && binary_is_kernel(binary))
+		return mangled;
 	return image ? image_display_name(image, mangled, style)
 		     : demangled_names_get(&state->sought.locator->names, mangled, style);
 }

@@ -43,6 +43,20 @@ char *cache_find(const char *cache, const struct build_id *id, const char *membe
 	return path;
 }
 
+bool cache_has(const char *cache, const struct build_id *id)
+{
+	static const char *const members[] = { CACHED_ELF, CACHED_DEBUG, CACHED_VDSO,
+					       CACHED_KALLSYMS };
+
+	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
+		AUTO_FREE char *path = cache_find(cache, id, members[i]);
+
+		if (path)
+			return true;
+	}
+	return false;
+}
+
 static bool make_parents(const char *path, struct error *err)
 {
 	AUTO_FREE char *prefix = must_strdup(path);

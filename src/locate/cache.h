@@ -17,6 +17,9 @@
 /* The path of one of them, for the caller to free. NULL if it is absent, or cache is NULL. */
 char *cache_find(const char *cache, const struct build_id *id, const char *member);
 
+/* Whether it has any file of this build. */
+bool cache_has(const char *cache, const struct build_id *id);
+
 /* Copies a file, with its permissions, into the entry of this id and original path. */
 bool cache_add(const char *cache, const struct build_id *id, const char *path, const char *member,
 	       const struct mapped_file *source, struct error *err);

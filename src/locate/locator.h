@@ -23,6 +23,7 @@ struct lookup_options {
 	const char *cache;	  /* The build-id cache's folder. */
 	const char *kallsyms;
 	const char *vmlinux;
+	bool ignores_vmlinux, keeps_kernel_mangled;
 	bool wants_kernel_lines; /* Look for vmlinux and modules, even if kallsyms has the names. */
 	bool ignores_packed_names; /* Name a pack's frames anew, from the files. */
 	const char *addr2line;	   /* An outside tool for source lines, or "auto". */

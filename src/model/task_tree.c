@@ -2,6 +2,7 @@
 
 struct thread_node {
 	const struct task *task;
+	struct space *space;
 	struct thread_node *parent, *first_child, *last_child, *next;
 };
 
@@ -35,6 +36,16 @@ static struct thread_node *meet_thread(struct reader *reader, int32_t pid, int32
 	return node ? node : start_thread(reader, &reader->root, pid, tid);
 }
 
+static void remember_space(struct reader *reader, int32_t pid)
+{
+	struct thread_node *node = table_get(&reader->by_tid, (uint32_t)pid);
+
+	if (!node)
+		return;
+	space_release(node->space);
+	node->space = space_hold(machine_space(reader->machine, pid));
+}
+
 static void apply_record(struct reader *reader, const struct record *record)
 {
 	if (record->kind != RECORD_SAMPLE)
@@ -50,6 +61,8 @@ static void apply_record(struct reader *reader, const struct record *record)
 			machine_task(reader->machine, record->pid, record->tid);
 	else if (record->kind == RECORD_SAMPLE)
 		meet_thread(reader, record->pid, record->tid);
+	if (record->kind == RECORD_FORK || record->kind == RECORD_MMAP)
+		remember_space(reader, record->pid);
 }
 
 /* Without recursion, as a chain of forks can be of any length. */
@@ -62,7 +75,8 @@ static struct task_tree list_threads(const struct thread_node *root)
 	while (node) {
 		int32_t parent_tid = node->parent == root ? -1 : node->parent->task->tid;
 
-		vector_push(&tree.tasks, (struct listed_task){ node->task, parent_tid, depth });
+		vector_push(&tree.tasks,
+			    (struct listed_task){ node->task, parent_tid, depth, node->space });
 		if (node->first_child) {
 			node = node->first_child;
 			depth++;
@@ -90,4 +104,11 @@ struct task_tree task_tree_read(struct session *session)
 	table_free(&reader.by_tid);
 	arena_free(&reader.arena);
 	return tree;
+}
+
+void task_tree_free(struct task_tree *tree)
+{
+	vector_for_each(listed, &tree->tasks)
+		space_release(listed->space);
+	vector_free(&tree->tasks);
 }

@@ -37,7 +37,7 @@ static void make_shape(struct block_writer *block, const struct record *record,
 	if (record->kind == RECORD_SAMPLE) {
 		add_sample_shape(block, record, stack);
 	} else {
-		side_band_add_timeless(&block->body, record);
+		side_band_add(&block->body, record, 0);
 		put_row(&block->shape, &block->body);
 	}
 }

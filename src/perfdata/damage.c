@@ -39,6 +39,10 @@ void damage_report(const struct damage *damage, const char *path, struct notes *
 	if (damage->bad_records)
 		buffer_format(&text, "skipped %" PRIu64 " malformed record%s; ",
 			      damage->bad_records, plural(damage->bad_records));
+	if (damage->first_bad_type)
+		buffer_format(&text, "one is %s (%" PRIu32 ") at offset %#" PRIx64 ": too short; ",
+			      record_type_name(damage->first_bad_type), damage->first_bad_type,
+			      damage->first_bad_offset);
 	if (text.size)
 		notes_add(
 			notes,

@@ -1,6 +1,5 @@
 #include "perfdata/decode.h"
 
-#define PROTECTION_EXECUTE 4
 #define KSYMBOL_BPF 1
 #define KSYMBOL_UNREGISTER 1
 
@@ -174,13 +173,22 @@ enum decode_result decode_side_band(const struct raw_record *raw, const struct e
 		out->cgroup.id = cursor_u64(&c);
 		out->cgroup.path = cursor_string(&c);
 		break;
+	case TYPE_NAMESPACES:
+		out->kind = RECORD_NAMESPACES;
+		decode_task_ids(&c, out);
+		break;
+	case TYPE_BPF_EVENT:
+	case TYPE_TEXT_POKE:
+		out->kind = raw->type == TYPE_BPF_EVENT ? RECORD_BPF : RECORD_TEXT_POKE;
+		break;
 	default:
+		out->kind = RECORD_OTHER;
 		return DECODE_UNUSED;
 	}
 	return c.overrun ? DECODE_MALFORMED : DECODE_DONE;
 }
 
-void side_band_add_timeless(struct buffer *out, const struct record *record)
+void side_band_add(struct buffer *out, const struct record *record, uint64_t switch_time)
 {
 	const struct event *event = record->event;
 	size_t size = kernel_record_at(record->encoded, event->swap).size;
@@ -193,5 +201,6 @@ void side_band_add_timeless(struct buffer *out, const struct record *record)
 		return;
 	if (event->attr.sample_type & SAMPLE_TID)
 		from_time -= FIELD_SIZE;
-	memset(out->data + out->size - from_time, 0, FIELD_SIZE);
+	switch_time = event->swap ? bswap_64(switch_time) : switch_time;
+	memcpy(out->data + out->size - from_time, &switch_time, FIELD_SIZE);
 }

@@ -81,5 +81,5 @@ enum decode_result {
 /* For all but samples. */
 enum decode_result decode_side_band(const struct raw_record *raw, const struct event *event,
 				    struct record *out);
-/* Adds the bytes that such a record was decoded from, with 0 for a switch's time. */
-void side_band_add_timeless(struct buffer *out, const struct record *record);
+/* Adds the bytes that such a record was decoded from, with this time if it is a switch. */
+void side_band_add(struct buffer *out, const struct record *record, uint64_t switch_time);

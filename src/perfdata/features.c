@@ -153,6 +153,8 @@ void features_decode(struct metadata *metadata)
 	info->machine = string_feature(metadata, FEATURE_ARCH);
 	info->hostname = string_feature(metadata, FEATURE_HOSTNAME);
 	info->os_release = string_feature(metadata, FEATURE_OS_RELEASE);
+	info->has_unwound_chains = string_starts_with(
+		string_feature(metadata, FEATURE_VERSION) ?: "", EXPORT_VERSION_PREFIX);
 	info->first_sample_time = cursor_u64(&times);
 	info->last_sample_time = cursor_u64(&times);
 	info->is_compressed |= info->has_feature[FEATURE_COMPRESSED];

@@ -15,8 +15,11 @@ enum record_type {
 	TYPE_LOST_SAMPLES = 13,
 	TYPE_SWITCH = 14,
 	TYPE_SWITCH_CPU_WIDE = 15,
+	TYPE_NAMESPACES = 16,
 	TYPE_KSYMBOL = 17,
+	TYPE_BPF_EVENT = 18,
 	TYPE_CGROUP = 19,
+	TYPE_TEXT_POKE = 20,
 	TYPE_CALLCHAIN_DEFERRED = 22,
 	TYPE_LAST_KERNEL = TYPE_CALLCHAIN_DEFERRED,
 
@@ -58,6 +61,9 @@ enum record_misc {
 	MISC_BUILD_ID_SIZE = 1 << 15,
 	MISC_LOST_BY_FILTER = 1 << 15,
 };
+
+/* How FEATURE_VERSION starts in a recording that reperf has exported. */
+#define EXPORT_VERSION_PREFIX "reperf "
 
 enum feature {
 	FEATURE_TRACING_DATA = 1,

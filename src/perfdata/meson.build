@@ -6,6 +6,7 @@ sources += files(
   'decode.c',
   'deferred.c',
   'drop_list.c',
+  'encode.c',
   'features.c',
   'file_header.c',
   'format.c',

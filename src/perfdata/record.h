@@ -19,6 +19,13 @@ enum record_kind {
 	RECORD_LOST_SAMPLES, /* Samples that the hardware or the kernel dropped. */
 	RECORD_KSYMBOL,
 	RECORD_CGROUP,
+	/* Of these only the common fields are decoded. */
+	RECORD_NAMESPACES,
+	RECORD_BPF,
+	RECORD_TEXT_POKE,
+	/* These come only after recording_yield_all(). */
+	RECORD_ROUND,
+	RECORD_OTHER,
 };
 
 /* As much of a sample as putting it in order takes; sample_decode() reads the rest. */
@@ -29,6 +36,14 @@ struct sample_record {
 	const struct event *writer; /* Whose fields the body has: in a group, the leader's. */
 	const void
 		*resolution; /* Set by a source that knows its frames, in that source's own form. */
+};
+
+/* The bits of a mapping's protection, and one of its flags. */
+enum {
+	PROTECTION_READ = 1,
+	PROTECTION_WRITE = 2,
+	PROTECTION_EXECUTE = 4,
+	MAPPING_SHARED = 1,
 };
 
 struct mmap_record {
@@ -84,6 +99,7 @@ struct record {
 	uint32_t cpu;
 	const uint8_t
 		*encoded; /* The record as it was recorded, from its header. Not set in samples. */
+	uint64_t offset;  /* In the file. Set only for a dump, and 0 in a pipe or if compressed. */
 	union {
 		struct sample_record sample;
 		struct mmap_record mmap;

@@ -12,6 +12,8 @@ struct recording {
 	struct chunk *counters_chunk; /* A mark may fall between the samples of one record. */
 	struct deferred_samples deferred;
 	uint64_t taken_bytes;
+	size_t taken_tool_records;
+	bool is_dumped;
 	bool is_scanned, is_reported;
 };
 
@@ -140,6 +142,17 @@ const struct record_counts *recording_counts(const struct recording *recording)
 	return &recording->scanner.counts;
 }
 
+void recording_keep_file_order(struct recording *recording)
+{
+	recording->scanner.metadata.is_ordered = false;
+}
+
+void recording_yield_all(struct recording *recording, bool is_dumped)
+{
+	recording->scanner.keeps_tool_records = true;
+	recording->is_dumped = is_dumped;
+}
+
 /* The functions that give a bool here say whether *out is to be handed out. */
 static bool finish_sample(struct recording *recording, struct record *out)
 {
@@ -154,7 +167,7 @@ static bool take_unusual_sample(struct recording *recording, struct chunk *chunk
 {
 	if (out->event->is_off_cpu)
 		sample_apply_off_cpu(out);
-	if (attr_has(&out->event->attr, ATTR_DEFER_CALLCHAIN) &&
+	if (attr_has(&out->event->attr, ATTR_DEFER_CALLCHAIN) && !recording->is_dumped &&
 	    deferred_add(&recording->deferred, out))
 		return false;
 	if (event_reads_counters(out->event) && chunk != recording->counters_chunk) {
@@ -176,6 +189,23 @@ static void take_deferred_chain(struct recording *recording, const struct raw_re
 			  cursor_array(&c, cursor_u64(&c), FIELD_SIZE));
 }
 
+/* Of the oldest record that waits; 0 if it came through a pipe or a decompressor. */
+static uint64_t offset_of_first(const struct recording *recording)
+{
+	const struct run *run = recording->scanner.queue.heap.items;
+
+	return run->chunk->kind == CHUNK_OF_FILE ? (uint64_t)(run->pos - run->chunk->file.data) : 0;
+}
+
+static void count_malformed(struct recording *recording, uint32_t type)
+{
+	struct damage *damage = &recording->scanner.damage;
+
+	damage->bad_records++;
+	if (!damage->first_bad_type && (damage->first_bad_offset = offset_of_first(recording)))
+		damage->first_bad_type = type;
+}
+
 static bool take_side_band(struct recording *recording, struct raw_record raw,
 			   const struct event *event, struct record *out)
 {
@@ -185,9 +215,9 @@ static bool take_side_band(struct recording *recording, struct raw_record raw,
 	if (raw.type == TYPE_CALLCHAIN_DEFERRED)
 		take_deferred_chain(recording, &raw, event);
 	if (result == DECODE_MALFORMED)
-		recording->scanner.damage.bad_records++;
+		count_malformed(recording, raw.type);
 	if (result != DECODE_DONE)
-		return false;
+		return result == DECODE_UNUSED && recording->is_dumped;
 	if (out->kind == RECORD_LOST_SAMPLES)
 		*(out->lost.is_filtered ? &counts->filtered_samples : &counts->lost_samples) +=
 			out->lost.count;
@@ -206,6 +236,8 @@ ALWAYS_INLINE bool take_ordered(struct recording *recording, bool swap, struct r
 		order_drop_changed(&scanner->queue, &scanner->pool);
 		return false;
 	}
+	if (__builtin_expect(recording->is_dumped, 0))
+		out->offset = offset_of_first(recording);
 	if (raw.type == TYPE_SAMPLE) {
 		decode_sample(&raw, event, swap, out);
 		is_taken =
@@ -224,6 +256,20 @@ static bool take_deferred(struct recording *recording, struct record *out)
 {
 	deferred_take(&recording->deferred, &recording->scanner.pool, out);
 	return out->kind != RECORD_SAMPLE || finish_sample(recording, out);
+}
+
+static bool take_tool_record(struct recording *recording, struct record *out)
+{
+	const struct metadata *metadata = &recording->scanner.metadata;
+	struct tool_record kept =
+		recording->scanner.tool_records.items[recording->taken_tool_records++];
+	struct raw_record raw = raw_record_at(kept.bytes.data, metadata->swap);
+
+	decode_common(&raw, metadata->info.events.items[0], out);
+	out->kind = raw.type == TYPE_FINISHED_ROUND ? RECORD_ROUND : RECORD_OTHER;
+	out->encoded = raw.start;
+	out->offset = kept.offset;
+	return true;
 }
 
 /* READ_RECORD here only says to try again. */
@@ -258,6 +304,9 @@ enum read_result recording_next(struct recording *recording, bool may_wait, stru
 			is_taken = counters_next(&recording->counters, &scanner->metadata, out);
 		else if (deferred_has_ready(&recording->deferred))
 			is_taken = take_deferred(recording, out);
+		else if (scanner->keeps_tool_records &&
+			 recording->taken_tool_records < scanner->tool_records.count)
+			is_taken = take_tool_record(recording, out);
 		else if (order_has_ready(&scanner->queue))
 			is_taken = scanner->metadata.swap ? take_ordered(recording, true, out)
 							  : take_ordered(recording, false, out);

@@ -40,6 +40,8 @@ struct recording_info {
 	const char *path;
 	bool big_endian;
 	bool is_pipe, is_simpleperf;
+	bool has_unwound_chains; /* reperf wrote it. Its chains are whole, and point into the calls.
+				  */
 	bool is_packed; /* It comes from a pack: its samples have no registers, stack or chain. */
 	const char *machine;  /* `uname -m`, or what the registers show; NULL if unknown. */
 	const char *hostname; /* NULL if not recorded, as is the next. */
@@ -73,6 +75,14 @@ void recording_rename(struct recording *recording, const char *path);
 
 /* Whether the samples of some event have this field. */
 bool events_record(const struct recording_info *info, enum sample_field field);
+
+/* These two are for before the first record. Neither changes a pack. */
+void recording_keep_file_order(struct recording *recording);
+/*
+ * Also hands out the recorder's own records. For a dump, also the kernel's that nothing else reads;
+ * then each has its offset, and each sample's body follows its header.
+ */
+void recording_yield_all(struct recording *recording, bool is_dumped);
 
 enum read_result {
 	READ_RECORD,

@@ -5,6 +5,7 @@
 #include "perfdata/tracing_data.h"
 
 #define AUXTRACE_RECORD_SIZE 48
+#define MOST_KEPT_OF_PRELUDE 64
 #define SCAN_PREFETCH_DISTANCE 4096
 
 static struct stream *outer_stream(struct scanner *scanner)
@@ -217,12 +218,30 @@ static bool frame_is_possible(const struct raw_record *raw)
 	       raw->size <= MAX_RECORD_SIZE;
 }
 
+static void keep_tool_record(struct scanner *scanner, const struct raw_record *raw)
+{
+	struct raw_record framed = raw_record_at(raw->start, scanner->metadata.swap);
+	struct tool_record kept = { .offset = scanner->is_unpacking
+						      ? 0
+						      : stream_offset(outer_stream(scanner)) };
+
+	if (raw->type < TYPE_FIRST_TOOL || raw->type >= TYPE_LIMIT ||
+	    raw->type == TYPE_COMPRESSED || raw->type == TYPE_COMPRESSED2 ||
+	    (scanner->in_prelude ? scanner->tool_records.count == MOST_KEPT_OF_PRELUDE
+				 : !scanner->keeps_tool_records))
+		return;
+	kept.bytes = metadata_keep(&scanner->metadata, (struct bytes){ raw->start, framed.size });
+	if (kept.bytes.size)
+		vector_push(&scanner->tool_records, kept);
+}
+
 static enum scan_result scan_whole_record(struct scanner *scanner, const struct raw_record *raw)
 {
 	if (raw->type <= TYPE_LAST_KERNEL && scan_run(scanner, current_stream(scanner)))
 		return SCAN_MORE;
 	if (!is_believable(scanner, raw))
 		return start_resync(scanner);
+	keep_tool_record(scanner, raw);
 	stream_skip(current_stream(scanner), raw->size);
 	scanner->last_record = (struct bytes){ 0 };
 	scanner->scanned_bytes += raw->size;
@@ -340,5 +359,6 @@ void scanner_free(struct scanner *scanner)
 	input_close(&scanner->input);
 	simpleperf_reader_free(&scanner->simpleperf);
 	metadata_free(&scanner->metadata);
+	vector_free(&scanner->tool_records);
 	free(scanner->counts.by_event);
 }

@@ -12,6 +12,12 @@
 #define MAX_RECORD_SIZE ((uint32_t)256 << 20)
 #define MAX_PRELUDE_SIZE ((uint64_t)512 << 20)
 
+/* A copy of one of the recorder's own records. */
+struct tool_record {
+	struct bytes bytes;
+	uint64_t offset;
+};
+
 /* Zeroed, with an open input, means at the start. */
 struct scanner {
 	struct metadata metadata;
@@ -31,6 +37,10 @@ struct scanner {
 	struct bytes
 		last_record; /* The kernel record just before the position, if still at hand. */
 	uint64_t scanned_bytes;
+	/* The first few of the prelude, which is read before anyone can ask; later ones on request.
+	 */
+	VECTOR(struct tool_record) tool_records;
+	bool keeps_tool_records;
 };
 
 enum scan_result {

@@ -185,10 +185,52 @@ static bool check_recorded(const struct recording_info *info, const char *option
 			 info->path, option, remedy);
 }
 
+static bool find_event(const struct recording_info *recording, const char *name,
+		       const struct event **out, struct error *err)
+{
+	vector_for_each(event, &recording->events) {
+		if (name && !*out && string_equals((*event)->name, name))
+			*out = *event;
+	}
+	return !name || *out ||
+	       error_set(err, ERROR_NOT_FOUND, "%s has no event '%s'; reperf evlist lists them",
+			 recording->path, name);
+}
+
+static bool find_socket_cpus(const struct recording_info *recording, struct filter *own,
+			     struct error *err)
+{
+	bool swap = needs_swap(recording->big_endian);
+	struct cursor counts = cursor_over(recording->features[FEATURE_CPU_COUNT], swap);
+	struct cursor c = cursor_over(recording->features[FEATURE_CPU_TOPOLOGY], swap);
+	uint32_t cpu_count = cursor_u32(&counts);
+
+	/* Two lists of siblings precede each CPU's core and socket. */
+	for (int list = 0; list < 2; list++) {
+		for (uint32_t left = cursor_u32(&c); left && cursor_left(&c); left--)
+			cursor_sized_string(&c);
+	}
+	for (uint32_t cpu = 0; cpu < cpu_count && cursor_left(&c); cpu++) {
+		cursor_u32(&c);
+		if (cursor_u32(&c) == own->socket && !c.overrun)
+			vector_push(&own->socket_cpus.ranges, (struct number_range){ cpu, cpu });
+	}
+	if (!own->socket_cpus.ranges.count)
+		return error_set(
+			err, ERROR_NO_DATA,
+			"%s lists no CPU in socket %u; report --header-only -I shows its sockets",
+			recording->path, (unsigned)own->socket);
+	return check_recorded(recording, "socket-filter", SAMPLE_CPU, "--sample-cpu", err);
+}
+
 bool filter_fit(const struct filter *wanted, const struct recording_info *recording,
 		struct filter *own, struct error *err)
 {
 	*own = *wanted;
+	if (!find_event(recording, own->opening_name, &own->opening_event, err) ||
+	    !find_event(recording, own->closing_name, &own->closing_event, err) ||
+	    (own->has_socket && !find_socket_cpus(recording, own, err)))
+		return false;
 	vector_for_each(text, &wanted->time_texts) {
 		if (!add_times(own, *text, recording, err) ||
 		    !check_recorded(recording, "time", SAMPLE_TIME, "-T", err))
@@ -204,6 +246,7 @@ bool filter_fit(const struct filter *wanted, const struct recording_info *record
 void filter_free_fitted(struct filter *own)
 {
 	vector_free(&own->times.ranges);
+	vector_free(&own->socket_cpus.ranges);
 }
 
 void filter_free(struct filter *filter)
@@ -221,6 +264,9 @@ void filter_free(struct filter *filter)
 	string_set_free(&filter->excluded_comms);
 	vector_free(&filter->excluded_pids.ranges);
 	vector_free(&filter->excluded_tids.ranges);
+	vector_free(&filter->addresses.ranges);
+	string_set_free(&filter->outermost);
+	patterns_free(&filter->innermost);
 	patterns_free(&filter->focus);
 	patterns_free(&filter->ignored);
 	patterns_free(&filter->dropped);
@@ -279,7 +325,8 @@ bool filter_passes_host(const struct filter *filter, const char *name)
 
 bool filter_passes_cpu(const struct filter *filter, uint32_t cpu)
 {
-	return number_ranges_have(&filter->cpus, cpu);
+	return number_ranges_have(&filter->cpus, cpu) &&
+	       number_ranges_have(&filter->socket_cpus, cpu);
 }
 
 bool filter_passes_record(const struct filter *filter, const struct record *record)

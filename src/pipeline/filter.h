@@ -13,10 +13,19 @@ struct filter {
 	struct string_set excluded_comms;
 	struct number_ranges excluded_pids, excluded_tids;
 	struct patterns focus, ignored, dropped; /* For pipeline/stages/selecting.c. */
-	bool hides_inlined; /* So a frame is dropped if its real function is. */
+	bool hides_inlined;		/* So a frame is dropped if its real function is. */
+	struct number_ranges addresses; /* Samples at these pass --symbols too. */
+	struct string_set outermost;	/* This and the next are for pipeline/stages/cutting.c. */
+	struct patterns innermost;
+	const char *opening_name, *closing_name; /* Of events, for pipeline/stages/gating.c. */
+	bool shows_gate_samples;
+	bool has_socket;
+	uint64_t socket;
 	/* Each --time, borrowed. What it means depends on the recording; see filter_fit(). */
 	VECTOR(const char *) time_texts;
 	struct number_ranges times;
+	struct number_ranges socket_cpus; /* These three are fitted too. */
+	const struct event *opening_event, *closing_event;
 };
 
 /* Each takes an option's text; option is its name, for the error. */

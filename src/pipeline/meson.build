@@ -18,6 +18,8 @@ sources += files(
   'session.c',
   'source_files.c',
   'stages/counting.c',
+  'stages/cutting.c',
+  'stages/gating.c',
   'stages/list.c',
   'stages/parallelism.c',
   'stages/selecting.c',

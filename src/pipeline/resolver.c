@@ -138,14 +138,23 @@ static void look_up_in_pack(struct resolver *resolver, struct batch *batch, stru
 	entry->depth = batch->steps.all.count - entry->first_step;
 }
 
+static bool leaf_passes(struct resolver *resolver, const struct step *leaf)
+{
+	const struct filter *filter = &resolver->session->filter;
+
+	return leaf_filter_passes(&resolver->leaves, filter, leaf->frame) ||
+	       (filter->addresses.ranges.count &&
+		number_ranges_have(&filter->addresses, leaf->address) &&
+		filter_passes_binary(filter, leaf->frame->binary));
+}
+
 static void resolve_sample(struct resolver *resolver, struct batch *batch, struct entry *entry)
 {
 	struct unwinder *unwinder = &resolver->lanes[resolver->waiting].unwinder;
 	const struct demand *demand = resolver->demand;
 
 	unwinder_set_view(unwinder, &entry->view);
-	entry->is_filtered |= !leaf_filter_passes(&resolver->leaves, &resolver->session->filter,
-						  entry->leaf.frame);
+	entry->is_filtered |= !leaf_passes(resolver, &entry->leaf);
 	entry->first_step = batch->steps.all.count;
 	entry->depth = 0;
 	entry->end = STACK_AS_RECORDED;

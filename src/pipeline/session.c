@@ -31,6 +31,8 @@ bool session_open(const struct recording_place *place, const struct session_opti
 	session->recording = recording;
 	session->pack = pack;
 	session->info = recording_info(recording);
+	if (options->keeps_file_order)
+		recording_keep_file_order(session->recording);
 	session->binaries = binary_set_new(&options->lookup, session->info, notes);
 	session->machine = machine_new(session->binaries, options->merges_threads);
 	frame_table_init(&session->frames);

@@ -12,6 +12,9 @@ struct session_options {
 	unsigned threads;
 	size_t max_depth;
 	bool stitches, merges_threads;
+	bool keeps_file_order;	  /* Records are not sorted by time. */
+	bool prints_raw_payloads; /* A tracepoint's fields, and not what its format makes of them.
+				   */
 	struct wait_options waits;
 	/* Called often, one call at a time. share is negative if unknown; activity is NULL after
 	 * it. */

@@ -251,10 +251,16 @@ const struct task *machine_task(struct machine *machine, int32_t pid, int32_t ti
 	return find_thread(machine, pid, tid)->task;
 }
 
+struct space *machine_space(struct machine *machine, int32_t pid)
+{
+	return find_thread(machine, pid, pid)->process->memory.space;
+}
+
 const struct task *machine_writer(struct machine *machine, const struct record *record)
 {
 	bool has_subject = record->kind == RECORD_MMAP || record->kind == RECORD_COMM ||
-			   record->kind == RECORD_FORK || record->kind == RECORD_EXIT;
+			   record->kind == RECORD_FORK || record->kind == RECORD_EXIT ||
+			   record->kind == RECORD_NAMESPACES;
 	struct task writer;
 
 	if (!has_subject)

@@ -33,6 +33,8 @@ void machine_free(struct machine *machine); /* Accepts NULL. */
 void machine_apply(struct machine *machine, const struct record *record);
 /* A thread that no record has announced is created, with the name ":TID". */
 const struct task *machine_task(struct machine *machine, int32_t pid, int32_t tid);
+/* A process's present address space, which is not held. */
+struct space *machine_space(struct machine *machine, int32_t pid);
 /* Who wrote a record other than a sample. As in perf, it has the name of the record's subject. */
 const struct task *machine_writer(struct machine *machine, const struct record *record);
 const struct task *machine_locate_sample(struct machine *machine, const struct record *sample,

@@ -49,6 +49,9 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 
 	mapping.offset = mmap->file_offset;
 	mapping.is_executable = mmap->is_executable;
+	mapping.is_readable = !mmap->is_version_2 || (mmap->protection & PROTECTION_READ);
+	mapping.is_writable = mmap->protection & PROTECTION_WRITE;
+	mapping.is_shared = mmap->flags & MAPPING_SHARED;
 	if (string_equals(mmap->path, "[vdso]")) {
 		identity.kind = BINARY_VDSO;
 		identity.is_compat =

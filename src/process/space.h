@@ -12,7 +12,9 @@ struct mapping {
 	uint64_t offset; /* In the binary, of start. */
 	struct binary *binary;
 	bool is_executable;
-	bool is_moved; /* Anonymous memory that is taken for a copy of the code. */
+	bool is_readable, is_writable,
+		is_shared; /* Only of what a record has mapped for a process. */
+	bool is_moved;	   /* Anonymous memory that is taken for a copy of the code. */
 };
 
 /* NULL is the empty space. */

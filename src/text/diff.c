@@ -6,10 +6,12 @@
 
 #define NUMBER_WIDTH 14
 #define DELTA_WIDTH 7
+#define FORMULA_WIDTH 70
 
 enum cell_kind {
 	CELL_BASELINE,
 	CELL_CHANGE,
+	CELL_FORMULA,
 	CELL_PERIOD,
 	CELL_LABEL
 };
@@ -62,6 +64,9 @@ static void add_number_columns(struct diff_printer *printer)
 		else
 			add_number_column(printer, (struct cell){ CELL_BASELINE, 0 }, "Baseline",
 					  0);
+		if (i && printer->options->shows_formulas)
+			add_number_column(printer, (struct cell){ CELL_FORMULA, i }, "Formula",
+					  FORMULA_WIDTH);
 		if (printer->options->shows_periods)
 			add_number_column(printer, (struct cell){ CELL_PERIOD, i },
 					  i ? "Period" : "Base period", NUMBER_WIDTH);
@@ -108,6 +113,27 @@ static double format_change(struct diff_printer *printer, const struct compared_
 	return 0;
 }
 
+static void format_formula(struct diff_printer *printer, const struct compared_row *row,
+			   size_t side)
+{
+	const struct comparison_settings *settings = &printer->options->comparison;
+	struct histogram *const *histograms = printer->comparison.histograms.items;
+	uint64_t old = row->sides[0].period, new = row->sides[side].period;
+
+	if (settings->method == COMPARE_RATIO)
+		buffer_format(&printer->number, "%" PRIu64 " / %" PRIu64, new, old);
+	else if (settings->method == COMPARE_WEIGHTED)
+		buffer_format(&printer->number,
+			      "(%" PRIu64 " * %" PRIu64 ") - (%" PRIu64 " * %" PRIu64 ")", new,
+			      settings->other_weight, old, settings->baseline_weight);
+	else
+		buffer_format(&printer->number,
+			      "(%" PRIu64 " * 100 / %" PRIu64 ") - (%" PRIu64 " * 100 / %" PRIu64
+			      ")",
+			      new, histograms[side]->paths.totals[0].period, old,
+			      histograms[0]->paths.totals[0].period);
+}
+
 static double format_number(struct diff_printer *printer, const struct compared_row *row,
 			    struct cell cell)
 {
@@ -116,7 +142,9 @@ static double format_number(struct diff_printer *printer, const struct compared_
 	printer->number.size = 0;
 	if (cell.kind == CELL_PERIOD && (side->is_present || cell.index == 0))
 		buffer_add_unsigned(&printer->number, side->period, 0, ' ');
-	if (cell.kind == CELL_PERIOD || !side->is_present)
+	if (cell.kind == CELL_FORMULA && side->is_present)
+		format_formula(printer, row, cell.index);
+	if (cell.kind == CELL_PERIOD || cell.kind == CELL_FORMULA || !side->is_present)
 		return 0;
 	if (cell.kind == CELL_CHANGE)
 		return format_change(printer, row, cell.index);

@@ -8,7 +8,7 @@
 struct diff_options {
 	struct comparison_settings comparison;
 	struct table_style table;
-	bool shows_periods;
+	bool shows_periods, shows_formulas;
 };
 
 /* One table for each event of the first profile. */

@@ -133,7 +133,7 @@ bool browser_show_report(struct annotator *annotator, const struct browser_optio
 
 	if (!screen_open(&view.screen, err))
 		return false;
-	view.sections = sections_find(view.profile, options->grouping);
+	view.sections = sections_find(view.profile, options->grouping, false);
 	report_view_rebuild(&view);
 	for (int key = PRESS_NOTHING; !key_leaves(key); key = screen_read_key(&view.screen)) {
 		handle_key(&view, key);

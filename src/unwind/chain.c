@@ -165,9 +165,11 @@ bool chain_add_frames(struct unwind_job *job, bool with_user_frames)
 	struct chain_reader reader = {
 		.unwinder = unwinder,
 		.mode = record->mode,
-		/* simpleperf has stepped back already. */
-		.caller_kind = unwinder->binaries->recording->is_simpleperf ? FRAME_CALLER
-									    : FRAME_CHAIN_CALLER,
+		/* simpleperf and our own export have stepped back already. */
+		.caller_kind = unwinder->binaries->recording->is_simpleperf ||
+					       unwinder->binaries->recording->has_unwound_chains
+				       ? FRAME_CALLER
+				       : FRAME_CHAIN_CALLER,
 		.with_user_frames = with_user_frames && !uses_lbr,
 		.user.leaf = SIZE_MAX,
 	};

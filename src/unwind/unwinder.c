@@ -1,5 +1,6 @@
 #include "unwind/unwinder.h"
 
+#include "locate/kernel/kernel.h"
 #include "unwind/chain.h"
 #include "unwind/chain_judgement.h"
 #include "unwind/walk.h"
@@ -36,13 +37,17 @@ void unwinder_set_view(struct unwinder *unwinder, const struct address_view *vie
 	unwinder->recent[1].end = unwinder->recent[1].start;
 }
 
-static struct frame *kernel_frame(struct unwinder *unwinder, uint64_t address, enum frame_kind kind)
+/* Outside its recorded text, only a symbol shows that an address is the kernel's. */
+static bool may_be_core_kernel(const struct unwinder *unwinder, uint64_t address)
 {
-	const struct mapping *mapping = space_find(unwinder->view.kernel, address);
+	const struct kernel *kernel = unwinder->binaries->kernel;
+	struct binary *core = unwinder->view.core_kernel;
 
-	if (mapping)
-		return unwinder_frame_in(unwinder, mapping, address, kind);
-	return frame_table_get(unwinder->frames, unwinder->view.core_kernel, address, kind);
+	if (!kernel->anchor_address || kernel->text_end <= kernel->anchor_address ||
+	    (address >= kernel->anchor_address && address < kernel->text_end))
+		return true;
+	return binary_address(core, address, &address) &&
+	       symtab_find(binary_symbols(core), address);
 }
 
 struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
@@ -56,10 +61,14 @@ struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint
 		if (!mapping)
 			mapping = space_find(unwinder->view.before_exec, address);
 	}
+	if (mode == CPU_MODE_KERNEL && address)
+		mapping = space_find(unwinder->view.kernel, address);
 	if (mapping)
 		step.frame = unwinder_frame_in(unwinder, mapping, address, kind);
-	else if (mode == CPU_MODE_KERNEL && address)
-		step.frame = kernel_frame(unwinder, address, kind);
+	else if (mode == CPU_MODE_KERNEL && address &&
+		 (kind == FRAME_DATA || may_be_core_kernel(unwinder, address)))
+		step.frame = frame_table_get(unwinder->frames, unwinder->view.core_kernel, address,
+					     kind);
 	else
 		step.frame =
 			frame_table_get(unwinder->frames, unwinder->binaries->unknown,

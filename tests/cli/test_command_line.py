@@ -19,7 +19,8 @@ def shell(*command):
 
 @pytest.mark.parametrize("name", ["record", "stat", "top", "mem", "sched"])
 def test_perfs_jobs(name):
-    assert re.search(f"perf's job.*try: perf {name}", run(name, "-g", status=2).stderr)
+    without_perf = run(name, "-g", status=2, env={"PATH": "/nonexistent"})
+    assert re.search(f"perf's job.*try: perf {name}", without_perf.stderr)
 
 
 @pytest.mark.parametrize("name, advice", [
@@ -111,8 +112,8 @@ def test_zsh_completion(prefix, terminal, home):
 
 
 @pytest.mark.parametrize("command, flag, name", [
-    ("script", "-L", "-L"), ("script", "--dump-r", "--dump-raw-trace"), ("report", "--thr", "--threads"),
-    ("report", "--no-skip", "--skip-empty"),
+    ("script", "-g", "-g"), ("script", "--dlf", "--dlfilter"), ("report", "--thr", "--threads"),
+    ("report", "--no-gt", "--gtk"),
 ])
 def test_a_short_form_of_an_unsupported_flag_is_refused_as_such(command, flag, name):
     assert f"{name} is an option of perf" in run(command, flag, status=2).stderr

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.manual import refused_flags
 from support.program import BUILD, FIXTURES, ROOT, run
 from support.schedules import parallel_program, random_schedule
 
@@ -134,6 +135,11 @@ def flags_of_recorders():
     return set(FLAG.findall("".join(helps)))
 
 
+def listed_as_refused():
+    """test_standing_in.py checks these."""
+    return {flag for _, flag in refused_flags()}
+
+
 def is_compiler_flag(flag):
     return re.match(r"-[fg].", flag) and subprocess.run(["gcc", flag, "-E", "-"], input=b"",
                                                         capture_output=True).returncode == 0
@@ -156,7 +162,7 @@ def missing_flags(span, sentence, subject):
         return [flag for flag in flags if flag not in known[subject] and not
                 ("not supported" in sentence and is_refused(subject, flag))]
     anywhere = flags_of_recorders().union(*known.values())
-    return [flag for flag in flags if flag not in anywhere and not is_compiler_flag(flag)]
+    return [flag for flag in flags if flag not in anywhere | listed_as_refused() and not is_compiler_flag(flag)]
 
 
 @each_page

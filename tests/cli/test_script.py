@@ -105,14 +105,14 @@ def test_header():
 
 @pytest.mark.parametrize("args, status, message", [
     ("script --itrace=i", 2, "--itrace is an option of perf that reperf script does not support"),
-    ("script -D", 2, "-D is an option of perf"),
+    ("script -g", 2, "-g is an option of perf"),
     ("script --simfs x", 2, "did you mean --symfs?"),
     ("script --no-inlin=1", 2, "--no-inline takes no value"),
     ("script --show", 2, "could be --show-"),
     ("script --max-stack", 2, "--max-stack needs a value"),
     ("script -j 0", 2, "--jobs takes a number from 1"),
     ("script -F sim", 2, "did you mean sym?"),
-    ("script -F insn", 2, "does not support"),
+    ("script -F ipc", 2, "does not support"),
     ("script -F tid,+time", 2, "not both"),
     ("script --time 2,1", 2, "--time takes"),
     ("script --pid x", 2, "--pid takes numbers"),

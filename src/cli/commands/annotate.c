@@ -98,6 +98,8 @@ bool run_annotate(const struct arguments *args, struct notes *notes, struct erro
 	struct analysis analysis;
 	bool ok;
 
+	if (arguments_flag(args, "dump-raw-trace", false))
+		return run_dump(args, NULL, notes, err);
 	if (!read_request(args, &request, err))
 		return false;
 	ok = analysis_open(&analysis, args, NULL, notes, err) && annotate(&analysis, &request, err);

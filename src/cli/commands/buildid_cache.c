@@ -91,6 +91,20 @@ static bool list_entries(const char *cache, struct error *err)
 	return output_finish(&out, err);
 }
 
+static bool list_missing(const struct arguments *args, const char *cache, struct notes *notes,
+			 struct error *err)
+{
+	const char *input = arguments_value(args, "missing", NULL);
+	struct output out;
+
+	if (!input || !output_open(&out, "-", err))
+		return !input;
+	if (list_build_ids(args, input, cache, notes, &out.text, err))
+		return output_finish(&out, err);
+	output_abandon(&out);
+	return false;
+}
+
 static bool for_each_file(const struct arguments *args, const char *option, const char *cache,
 			  bool (*act)(const char *cache, const char *path, struct error *err),
 			  struct error *err)
@@ -114,8 +128,8 @@ static bool for_each_file(const struct arguments *args, const char *option, cons
 
 static bool has_action(const struct arguments *args)
 {
-	static const char *const actions[] = { "add",	"update",    "remove",
-					       "purge", "purge-all", "list" };
+	static const char *const actions[] = { "add",	    "update", "remove", "purge",
+					       "purge-all", "list",   "missing" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(actions); i++) {
 		if (arguments_flag(args, actions[i], false))
@@ -124,8 +138,7 @@ static bool has_action(const struct arguments *args)
 	return false;
 }
 
-bool run_buildid_cache(const struct arguments *args, struct notes *notes __attribute__((unused)),
-		       struct error *err)
+bool run_buildid_cache(const struct arguments *args, struct notes *notes, struct error *err)
 {
 	AUTO_FREE char *cache = cache_directory(args);
 
@@ -138,5 +151,6 @@ bool run_buildid_cache(const struct arguments *args, struct notes *notes __attri
 	       for_each_file(args, "remove", cache, remove_file, err) &&
 	       for_each_file(args, "purge", cache, purge_path, err) &&
 	       (!arguments_flag(args, "purge-all", false) || purge_path(cache, NULL, err)) &&
+	       list_missing(args, cache, notes, err) &&
 	       (!arguments_flag(args, "list", false) || list_entries(cache, err));
 }

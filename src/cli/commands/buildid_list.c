@@ -1,6 +1,7 @@
 #include "base/output.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "locate/cache.h"
 #include "locate/host.h"
 #include "pipeline/pipeline.h"
 
@@ -9,12 +10,15 @@ struct id_list {
 	bool wants_hits;
 	bool drops_repeats; /* Among several recordings, most binaries would come many times. */
 	struct string_set lines;
+	const char *cache; /* If not NULL, what it has is left out. */
 };
 
 static void add_id(struct id_list *list, const struct build_id *id, const char *path)
 {
 	AUTO_BUFFER struct buffer line = { 0 };
 
+	if (list->cache && (!id->size || cache_has(list->cache, id)))
+		return;
 	buffer_format(&line, "%-40s ", build_id_format(id).hex);
 	buffer_add_name(&line, path);
 	if (!list->drops_repeats || !string_set_has(&list->lines, buffer_string(&line)))
@@ -28,21 +32,37 @@ static bool discard_batch(void *context __attribute__((unused)),
 	return true;
 }
 
+static int compare_paths(const void *first, const void *second)
+{
+	return strcmp((*(struct binary *const *)first)->identity.path,
+		      (*(struct binary *const *)second)->identity.path);
+}
+
 static void add_mapped(struct id_list *list, struct session *session, bool only_hit)
 {
 	const struct census *census = &session->census;
+	VECTOR(struct binary *) hit = { 0 };
+	bool has_ids = false;
 
 	pipeline_run(session,
 		     &(struct consumer){ .demand.stacks = only_hit, .emit = discard_batch });
 	vector_for_each(binary, &session->binaries->binaries) {
 		const struct binary_identity *identity = &(*binary)->identity;
 		size_t index = (*binary)->index;
-		bool is_hit =
-			index < census->binaries.count && census->binaries.items[index].samples;
 
-		if (only_hit ? is_hit && identity->kind != BINARY_NO_FILE : identity->build_id.size)
+		if (index < census->binaries.count && census->binaries.items[index].samples &&
+		    identity->kind != BINARY_NO_FILE)
+			vector_push(&hit, *binary);
+		if (!only_hit && identity->build_id.size)
 			add_id(list, &identity->build_id, identity->path);
+		has_ids |= identity->build_id.size != 0;
 	}
+	/* Of a recording without any ids, perf lists the paths that samples hit. */
+	if (!only_hit)
+		vector_sort(&hit, compare_paths);
+	for (size_t i = 0; (only_hit || !has_ids) && i < hit.count; i++)
+		add_id(list, &hit.items[i]->identity.build_id, hit.items[i]->identity.path);
+	vector_free(&hit);
 }
 
 static bool add_recording(void *context, const struct opened_input *input,
@@ -60,12 +80,14 @@ static bool add_recording(void *context, const struct opened_input *input,
 	return true;
 }
 
-static bool print_recordings(const struct arguments *args, struct notes *notes, struct buffer *text,
-			     struct error *err)
+bool list_build_ids(const struct arguments *args, const char *input, const char *cache,
+		    struct notes *notes, struct buffer *text, struct error *err)
 {
-	struct id_list list = { text, .wants_hits = arguments_flag(args, "with-hits", false) };
+	struct id_list list = { text, .wants_hits = arguments_flag(args, "with-hits", false),
+				.cache = cache };
 	struct analysis analysis;
-	bool ok = analysis_open(&analysis, args, NULL, notes, err);
+	bool ok = analysis_open(&analysis, args, &(struct analysis_input){ .name = input }, notes,
+				err);
 
 	list.drops_repeats = analysis.list.is_set;
 	ok = ok && input_reader_visit(&analysis.reader, add_recording, &list, err);
@@ -86,7 +108,7 @@ static bool print_ids(const struct arguments *args, struct notes *notes, struct 
 		id = elf->build_id;
 		elf_free(elf);
 	} else {
-		return print_recordings(args, notes, text, err);
+		return list_build_ids(args, NULL, NULL, notes, text, err);
 	}
 	if (!id.size)
 		return error_set(err, ERROR_NO_DATA, "%s has no build id",

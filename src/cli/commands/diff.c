@@ -128,6 +128,7 @@ static bool read_options(struct diff *diff, struct error *err)
 	settings->histogram.spell = key_add_label;
 	settings->ordering_side = (size_t)order;
 	settings->needs_pair = arguments_flag(args, "baseline-only", false);
+	diff->options.shows_formulas = arguments_flag(args, "formula", false);
 	diff->options.shows_periods = arguments_flag(args, "period", false);
 	return report_read_table_style(args, &diff->options.table, err);
 }
@@ -173,11 +174,21 @@ static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 	return output_finish(&out, err);
 }
 
+static bool dump(struct diff *diff, struct notes *notes, struct error *err)
+{
+	vector_for_each(operand, &diff->operands.all) {
+		if (!run_dump(diff->args, operand->name, notes, err))
+			return false;
+	}
+	return true;
+}
+
 bool run_diff(const struct arguments *args, struct notes *notes, struct error *err)
 {
 	struct diff diff = { .args = args, .operands.args = args };
-	bool ok = read_options(&diff, err) && operands_check(&diff.operands, err) &&
-		  compare(&diff, notes, err);
+	bool ok =
+		read_options(&diff, err) && operands_check(&diff.operands, err) &&
+		(arguments_flag(args, "dump-raw-trace", false) ? dump : compare)(&diff, notes, err);
 
 	ok = operands_close(&diff.operands, ok, err);
 	free(diff.times);

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "cli/export_guard.h"
@@ -223,6 +225,22 @@ static bool stream_recordings(struct analysis *analysis, const struct export_for
 	return true;
 }
 
+static bool check_recording_export(const struct analysis *analysis, const char *path,
+				   struct error *err)
+{
+	if (analysis->list.inputs.count > 1)
+		return error_usage(
+			err,
+			"a perf.data holds one recording, and %s has %zu; export each by itself",
+			analysis->list.name, analysis->list.inputs.count);
+	if (waits_are_asked(analysis->args))
+		return error_usage(
+			err,
+			"a perf.data holds the recorded events, and not waits; use another format");
+	return !string_equals(path, "-") || !isatty(STDOUT_FILENO) ||
+	       error_usage(err, "a perf.data is not written to a terminal; give -o FILE");
+}
+
 static bool write_export(struct analysis *analysis, struct analysis *baseline,
 			 const struct export_format *format, struct export_job job,
 			 struct error *err)
@@ -232,6 +250,8 @@ static bool write_export(struct analysis *analysis, struct analysis *baseline,
 		(format->traits & FORMAT_IS_COMPRESSED) || export_path_is_compressed(path);
 	struct sink sink;
 
+	if ((format->traits & FORMAT_IS_RECORDING) && !check_recording_export(analysis, path, err))
+		return false;
 	if (!export_guard_list(&analysis->list, path, err) ||
 	    !export_guard_list(&baseline->list, path, err) ||
 	    !sink_open(&sink, path, compresses, analysis->threads, err))

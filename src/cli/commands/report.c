@@ -93,9 +93,11 @@ static bool print_facts(const struct analysis *analysis, struct session *session
 	if (arguments_flag(analysis->args, "header-only", false))
 		return true;
 	if (arguments_flag(analysis->args, "stats", false))
-		report_print_stats(&out->text, session);
+		report_print_stats(&out->text, session,
+				   !arguments_flag(analysis->args, "skip-empty", true));
 	else
-		report_print_tasks(&out->text, session);
+		report_print_tasks(&out->text, session,
+				   arguments_flag(analysis->args, "mmaps", false));
 	return true;
 }
 
@@ -105,7 +107,8 @@ static bool show(struct report_run *run, struct error *err)
 	const struct recording_info *first = analysis_first_info(&run->analysis);
 	bool wants_facts = arguments_flag(args, "header-only", false) ||
 			   arguments_flag(args, "stats", false) ||
-			   arguments_flag(args, "tasks", false);
+			   arguments_flag(args, "tasks", false) ||
+			   arguments_flag(args, "mmaps", false);
 
 	if (!report_request_read(args, first, false, &run->flat, err) ||
 	    !report_request_read(args, first, true, &run->stacked, err))
@@ -122,6 +125,8 @@ bool run_report(const struct arguments *args, struct notes *notes, struct error 
 	struct report_run run = { 0 };
 	bool ok;
 
+	if (arguments_flag(args, "dump-raw-trace", false))
+		return run_dump(args, NULL, notes, err);
 	if (!report_check_arguments(args, err))
 		return false;
 	ok = analysis_open(&run.analysis, args, NULL, notes, err) && show(&run, err);

@@ -2,21 +2,30 @@
 
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "text/report/records.h"
 
 #define NO_TIMES "no times were recorded; use `perf record -T`"
 
 static unsigned shown_record_kinds(const struct arguments *args)
 {
+	static const struct {
+		const char *option;
+		unsigned kinds;
+	} shown[] = {
+		{ "show-task-events", 1U << RECORD_COMM | 1U << RECORD_FORK | 1U << RECORD_EXIT },
+		{ "show-mmap-events", 1U << RECORD_MMAP },
+		{ "show-switch-events", 1U << RECORD_SWITCH },
+		{ "show-lost-events", 1U << RECORD_LOST },
+		{ "show-namespace-events", 1U << RECORD_NAMESPACES },
+		{ "show-cgroup-events", 1U << RECORD_CGROUP },
+		{ "show-bpf-events", 1U << RECORD_BPF | 1U << RECORD_KSYMBOL },
+		{ "show-text-poke-events", 1U << RECORD_TEXT_POKE | 1U << RECORD_KSYMBOL },
+		{ "show-round-events", 1U << RECORD_ROUND },
+	};
 	unsigned kinds = 0;
 
-	if (arguments_flag(args, "show-task-events", false))
-		kinds |= 1U << RECORD_COMM | 1U << RECORD_FORK | 1U << RECORD_EXIT;
-	if (arguments_flag(args, "show-mmap-events", false))
-		kinds |= 1U << RECORD_MMAP;
-	if (arguments_flag(args, "show-switch-events", false))
-		kinds |= 1U << RECORD_SWITCH;
-	if (arguments_flag(args, "show-lost-events", false))
-		kinds |= 1U << RECORD_LOST;
+	for (size_t i = 0; i < ARRAY_SIZE(shown); i++)
+		kinds |= arguments_flag(args, shown[i].option, false) ? shown[i].kinds : 0;
 	return kinds;
 }
 
@@ -36,6 +45,13 @@ static bool read_options(const struct arguments *args, struct script_options *op
 		.hides_stacks = arguments_flag(args, "hide-call-graph", false),
 		.inlines = arguments_flag(args, "inline", true),
 		.full_source_path = arguments_flag(args, "full-source-path", false),
+		.kernel_path = arguments_flag(args, "show-kernel-path", false),
+		.narrow_columns = arguments_flag(args, "Latency", false),
+		.dumps = arguments_flag(args, "dump-raw-trace", false) ||
+			 arguments_flag(args, "dump-unsorted-raw-trace", false),
+		.hides_samples = arguments_flag(args, "debug-mode", false),
+		.checks_order = arguments_flag(args, "debug-mode", false),
+		.file_for_each_event = arguments_flag(args, "per-event-dump", false),
 	};
 	if (from_first && from_previous)
 		return error_usage(err, "choose one of --reltime and --deltatime");
@@ -69,18 +85,31 @@ static void note_idle_flags(const struct analysis *analysis, const struct sessio
 	}
 }
 
+static bool check_unpacked(const struct session *session, const struct script_options *options,
+			   struct error *err)
+{
+	return !session->info->is_packed ||
+	       !(options->dumps || options->record_kinds >> RECORD_ROUND & 1) ||
+	       error_set(
+		       err, ERROR_NO_DATA,
+		       "%s is a pack, which does not keep the records as they were; read the recording that it was made from",
+		       session->info->path);
+}
+
 static bool print(const struct analysis *analysis, struct session *session, const void *context,
 		  struct output *out, struct error *err)
 {
 	const struct script_options *options = context;
 
-	if (!script_fields_check(&options->fields, session->info, err))
+	if (!script_fields_check(&options->fields, session->info, err) ||
+	    !check_unpacked(session, options, err))
 		return false;
 	analysis_print_header(analysis, session, &out->text);
-	if (!arguments_flag(analysis->args, "header-only", false)) {
-		script_print(session, options, out);
-		note_idle_flags(analysis, session, options);
-	}
+	if (arguments_flag(analysis->args, "header-only", false))
+		return true;
+	if (!script_print(session, options, out, err))
+		return false;
+	note_idle_flags(analysis, session, options);
 	return true;
 }
 
@@ -94,5 +123,31 @@ bool run_script(const struct arguments *args, struct notes *notes, struct error 
 		return false;
 	ok = analysis_open(&analysis, args, NULL, notes, err) &&
 	     analysis_print_each(&analysis, print, &options, err);
+	return analysis_close(&analysis, ok, err);
+}
+
+static bool dump(const struct analysis *analysis, struct session *session, const void *context,
+		 struct output *out, struct error *err)
+{
+	if (!check_unpacked(session, context, err))
+		return false;
+	if (!analysis_print_header(analysis, session, &out->text))
+		analysis_print_name(analysis, session, &out->text);
+	if (!script_print(session, context, out, err))
+		return false;
+	report_print_stats(&out->text, session, false);
+	return true;
+}
+
+bool run_dump(const struct arguments *args, const char *input, struct notes *notes,
+	      struct error *err)
+{
+	struct script_options options = { .dumps = true, .hides_samples = true };
+	struct analysis analysis;
+	bool ok = analysis_open(&analysis, args, &(struct analysis_input){ .name = input }, notes,
+				err) &&
+		  analysis_print_each(&analysis, dump, &options, err);
+
+	analysis.omits_summary = true;
 	return analysis_close(&analysis, ok, err);
 }

@@ -79,6 +79,8 @@ bool lookup_read_options(struct lookup *lookup, const struct arguments *args, co
 		.cache = lookup->cache,
 		.kallsyms = arguments_value(args, "kallsyms", NULL),
 		.vmlinux = arguments_value(args, "vmlinux", NULL),
+		.ignores_vmlinux = arguments_flag(args, "ignore-vmlinux", false),
+		.keeps_kernel_mangled = !arguments_flag(args, "demangle-kernel", true),
 		.wants_kernel_lines = wants_kernel_lines(args),
 		.ignores_packed_names = args->command->bit == FOR_ANNOTATE,
 		.addr2line = arguments_value(args, "addr2line", NULL),

@@ -31,8 +31,15 @@ const struct option option_table[] = {
 	{ "vmlinux", 'k', FOR_ANALYSES, VALUE("FILE"),
 	  "the target's kernel, for its lines and code" },
 	{ "vdso", 0, FOR_ANALYSES, VALUE("FILE"), "the target's vdso; may be repeated" },
+	{ "ignore-vmlinux", 0, FOR_REPORT | FOR_ANNOTATE, FLAG,
+	  "use no vmlinux, even if one is found" },
 
 	/* Stacks and names */
+	{ "demangle-kernel", 0, FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE, FLAG,
+	  "demangle the kernel's names too (default)" },
+	{ "stop-bt", 0, FOR_SCRIPT, VALUE("NAME,..."), "end stacks at these functions" },
+	{ "ignore-callees", 0, FOR_REPORT, VALUE("REGEX"),
+	  "charge such functions with all that they call" },
 	{ "max-stack", 0, FOR_VIEWS, VALUE("N"), "keep this many frames of each stack" },
 	{ "stitch", 0, FOR_VIEWS, FLAG,
 	  "complete stacks that outgrew their copy from earlier samples" },
@@ -85,6 +92,15 @@ const struct option option_table[] = {
 	  "under each wait, show what the thread that ended it did meanwhile" },
 	{ "state", 0, FOR_WAITS, VALUE("NAME,..."),
 	  "only time spent running, runnable, sleeping or uninterruptible" },
+	{ "addr-range", 0, FOR_SCRIPT, VALUE("N"),
+	  "let each address in --symbols stand for this many bytes" },
+	{ "socket-filter", 0, FOR_REPORT, VALUE("N"), "only the CPUs of this socket" },
+	{ "switch-on", 0, FOR_SCRIPT | FOR_REPORT, VALUE("EVENT"),
+	  "only samples that follow one of this event" },
+	{ "switch-off", 0, FOR_SCRIPT | FOR_REPORT, VALUE("EVENT"),
+	  "no samples that follow one of this event" },
+	{ "show-on-off-events", 0, FOR_SCRIPT | FOR_REPORT, FLAG,
+	  "keep the samples that switch on and off" },
 
 	/* script */
 	{ "fields", 'F', FOR_SCRIPT, VALUE("FIELD,..."),
@@ -101,6 +117,21 @@ const struct option option_table[] = {
 	{ "show-mmap-events", 0, FOR_SCRIPT, FLAG, "print mappings" },
 	{ "show-switch-events", 0, FOR_SCRIPT, FLAG, "print context switches" },
 	{ "show-lost-events", 0, FOR_SCRIPT, FLAG, "print where records were lost" },
+	{ "show-namespace-events", 0, FOR_SCRIPT, FLAG, "print threads' namespaces" },
+	{ "show-cgroup-events", 0, FOR_SCRIPT, FLAG, "print new cgroups" },
+	{ "show-bpf-events", 0, FOR_SCRIPT, FLAG, "print BPF programs as they come and go" },
+	{ "show-text-poke-events", 0, FOR_SCRIPT, FLAG, "print changes to the kernel's code" },
+	{ "show-round-events", 0, FOR_SCRIPT, FLAG,
+	  "print where the recorder's rounds end; nothing is sorted by time" },
+	{ "show-kernel-path", 0, FOR_SCRIPT, FLAG,
+	  "name the kernel by its vmlinux, if one is used" },
+	{ "Latency", 'L', FOR_SCRIPT, FLAG, "print narrower names and CPUs, as ftrace does" },
+	{ "per-event-dump", 0, FOR_SCRIPT, FLAG,
+	  "write each event's lines to RECORDING.EVENT.dump" },
+	{ "debug-mode", 'd', FOR_SCRIPT, FLAG, "only count the samples that are out of order" },
+	{ "dump-raw-trace", 'D', FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE | FOR_DIFF, FLAG,
+	  "print each record's bytes and fields" },
+	{ "dump-unsorted-raw-trace", 0, FOR_SCRIPT, FLAG, "the same, in the order of the file" },
 
 	/* report */
 	{ "stdio", 0, FOR_REPORT | FOR_ANNOTATE, FLAG, "print text" },
@@ -140,6 +171,14 @@ const struct option option_table[] = {
 	{ "quiet", 'q', FOR_REPORT | FOR_DIFF, FLAG, "print only the rows" },
 	{ "stats", 0, FOR_REPORT, FLAG, "count the records of each type" },
 	{ "tasks", 0, FOR_REPORT, FLAG, "list the threads as a tree" },
+	{ "mmaps", 0, FOR_REPORT, FLAG, "the same, with each process's mappings" },
+	{ "showcpuutilization", 0, FOR_REPORT, FLAG,
+	  "perf's older spelling of --show-cpu-utilization" },
+	{ "skip-empty", 0, FOR_REPORT | FOR_ANNOTATE, FLAG,
+	  "leave out events that have no samples" },
+	{ "raw-trace", 0, FOR_REPORT, FLAG, "show a tracepoint's fields, not its formatted text" },
+	{ "disable-order", 0, FOR_REPORT, FLAG,
+	  "take records in the order of the file, not of time" },
 
 	/* annotate */
 	{ "symbol", 's', FOR_ANNOTATE, VALUE("NAME"),
@@ -172,6 +211,7 @@ const struct option option_table[] = {
 	{ "baseline-only", 'b', FOR_DIFF, FLAG,
 	  "only rows that the baseline and another recording have" },
 	{ "period", 'p', FOR_DIFF, FLAG, "add columns of period sums" },
+	{ "formula", 'F', FOR_DIFF, FLAG, "add a column that shows how each change is computed" },
 	{ "order", 'o', FOR_DIFF, VALUE("N"),
 	  "order rows by the Nth change (default 1), or by the baseline if 0" },
 
@@ -191,7 +231,7 @@ const struct option option_table[] = {
 
 	/* export */
 	{ "format", 0, FOR_EXPORT, VALUE("FORMAT"),
-	  "folded, svg, pprof, firefox, speedscope, jsonl or html (default: by -o)" },
+	  "folded, svg, pprof, firefox, speedscope, jsonl, perf or html (default: by -o)" },
 	{ "output", 'o', FOR_EXPORT, VALUE("FILE"),
 	  "where to write (default -, standard output); .gz compresses" },
 	{ "event", 'e', FOR_EXPORT, VALUE("NAME"), "the event to export" },
@@ -274,6 +314,8 @@ const struct option option_table[] = {
 	  "remove every build cached from these paths" },
 	{ "purge-all", 'P', FOR_BUILDID_CACHE, FLAG, "remove everything" },
 	{ "list", 'l', FOR_BUILDID_CACHE, FLAG, "list the cache" },
+	{ "missing", 'M', FOR_BUILDID_CACHE, VALUE("FILE"),
+	  "list the build ids of this recording that the cache lacks" },
 	{ "with-hits", 'H', FOR_BUILDID_LIST, FLAG,
 	  "only binaries that samples and their stacks hit" },
 	{ "kernel", 'k', FOR_BUILDID_LIST, FLAG, "print the running kernel's build id" },
@@ -283,6 +325,22 @@ const struct option option_table[] = {
 	{ "freq", 'F', FOR_EVLIST, FLAG, "show each event's frequency or period" },
 	{ "group", 'g', FOR_EVLIST, FLAG, "show which events form groups" },
 	{ "trace-fields", 0, FOR_EVLIST, FLAG, "show the fields of tracepoints" },
+
+	/* perf's ways to ask for what reperf does anyway */
+	{ "unwind-style", 0, FOR_SCRIPT | FOR_REPORT, VALUE("STYLE"),
+	  "ignored: reperf has one unwinder" },
+	{ "addr2line-style", 0, FOR_REPORT, VALUE("STYLE"),
+	  "ignored: reperf reads lines itself, unless --addr2line is given" },
+	{ "modules", 'm', FOR_REPORT | FOR_ANNOTATE | FOR_DIFF, FLAG,
+	  "read the symbols of kernel modules, as reperf always does" },
+	{ "all-cpus", 'a', FOR_SCRIPT, FLAG,
+	  "read the samples of all CPUs, as reperf always does" },
+	{ "merge-callchains", 0, FOR_SCRIPT, FLAG,
+	  "join deferred call chains to their samples, as reperf always does" },
+	{ "skip-missing", 0, FOR_ANNOTATE, FLAG,
+	  "go on past a function that cannot be listed, as reperf always does" },
+	{ "no-itrace", 0, FOR_SCRIPT | FOR_REPORT | FOR_ANNOTATE, FLAG,
+	  "decode no hardware trace, as reperf never does" },
 
 	/* Running */
 	{ "jobs", 'j', FOR_ANALYSES, VALUE("N"), "threads to use (default: one for each CPU)" },

@@ -136,7 +136,8 @@ static void add_usual_sums(const struct report_options *options, bool latency,
 
 static void add_asked_sums(const struct arguments *args, struct key_list *columns)
 {
-	if (arguments_flag(args, "show-cpu-utilization", false)) {
+	if (arguments_flag(args, "show-cpu-utilization", false) ||
+	    arguments_flag(args, "showcpuutilization", false)) {
 		key_list_add(columns, key_of_sum(SUM_KERNEL));
 		key_list_add(columns, key_of_sum(SUM_USER));
 	}
@@ -219,6 +220,7 @@ static void read_flags(const struct arguments *args, bool stacks, struct report_
 	struct histogram_settings *settings = &options->histogram;
 
 	options->time_slices = arguments_value(args, "time", NULL);
+	options->shows_empty = !arguments_flag(args, "skip-empty", true);
 	options->is_nested = arguments_flag(args, "hierarchy", false);
 	options->grouping = !arguments_find(args, "group")	  ? GROUP_AS_RECORDED
 			    : arguments_flag(args, "group", true) ? GROUP_ALL

@@ -22,6 +22,8 @@ static void find_vmlinux(const struct sought *sought, struct located *found)
 	const char *release = locator->recording->os_release;
 	AUTO_PATHS struct path_list list = { 0 };
 
+	if (locator->options->ignores_vmlinux)
+		return;
 	if (locator->options->vmlinux) {
 		path_list_add(&list, "%s", locator->options->vmlinux);
 		locate_among(sought, &list, found);

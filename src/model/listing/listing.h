@@ -49,6 +49,9 @@ struct listing {
 	struct arena arena;
 };
 
+/* What objdump must know of the machine that a binary is for. */
+bool listing_find_target(struct binary *binary, struct code_target *target, struct error *err);
+
 /* Lists any symbol, sampled or not. On success the caller owns *out, which borrows annotator. */
 bool listing_build(struct annotator *annotator, struct binary *binary, const struct symbol *symbol,
 		   struct listing **out, struct error *err);

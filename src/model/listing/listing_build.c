@@ -37,7 +37,7 @@ static void find_attributes(const struct elf_file *elf, struct code_target *targ
 	}
 }
 
-static bool find_target(struct binary *binary, struct code_target *target, struct error *err)
+bool listing_find_target(struct binary *binary, struct code_target *target, struct error *err)
 {
 	const struct elf_file *elf = binary_image(binary);
 	const struct arch *arch = binary->set->arch;
@@ -155,7 +155,7 @@ static void build_batch(void *context, size_t index, unsigned worker __attribute
 	struct disassembly code = { 0 };
 	struct code_target target;
 	struct error err;
-	bool ok = find_target(batch->requests[0]->binary, &target, &err) &&
+	bool ok = listing_find_target(batch->requests[0]->binary, &target, &err) &&
 		  objdump_run(builder->annotator->objdump, &target, batch->pieces, batch->count,
 			      &code, &err);
 

@@ -30,7 +30,8 @@ static struct section section_from(const struct profile *profile, uint32_t first
 				 .is_recorded_group = end > first + 1 };
 }
 
-struct sections sections_find(const struct profile *profile, enum grouping grouping)
+struct sections sections_find(const struct profile *profile, enum grouping grouping,
+			      bool with_empty)
 {
 	AUTO_FREE uint32_t *section_of_event = must_zalloc(profile->events.count, sizeof(uint32_t));
 	struct sections sections = { 0 };
@@ -52,7 +53,7 @@ struct sections sections_find(const struct profile *profile, enum grouping group
 		vector_push(&section->tallies, i);
 	}
 	vector_for_each(section, &sections.all) {
-		if (section->tallies.count)
+		if (with_empty || section->tallies.count)
 			sections.all.items[kept++] = *section;
 	}
 	sections.all.count = kept;

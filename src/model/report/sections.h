@@ -20,5 +20,6 @@ struct sections {
 };
 
 /* Those that have samples. */
-struct sections sections_find(const struct profile *profile, enum grouping grouping);
+struct sections sections_find(const struct profile *profile, enum grouping grouping,
+			      bool with_empty);
 void sections_free(struct sections *sections);

@@ -9,8 +9,10 @@ static stage_start_fn *const starts[] = {
 	counting_start,
 	unfolding_start,
 	parallelism_start,
+	gating_start,
 	waiting_start,
 	selecting_start,
+	cutting_start,
 };
 /* clang-format on */
 

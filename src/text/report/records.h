@@ -4,5 +4,5 @@
 #include "base/buffer.h"
 #include "pipeline/session.h"
 
-void report_print_stats(struct buffer *text, struct session *session);
-void report_print_tasks(struct buffer *text, struct session *session);
+void report_print_stats(struct buffer *text, struct session *session, bool with_empty);
+void report_print_tasks(struct buffer *text, struct session *session, bool with_mappings);

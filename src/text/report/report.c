@@ -205,7 +205,7 @@ static void add_preamble(struct buffer *text, const struct profile *profile,
 void report_print(const struct profile *profile, const struct report_options *options,
 		  struct output *out)
 {
-	struct sections sections = sections_find(profile, options->grouping);
+	struct sections sections = sections_find(profile, options->grouping, options->shows_empty);
 
 	if (!options->table.is_quiet)
 		add_preamble(&out->text, profile, options);

@@ -12,6 +12,7 @@ struct report_options {
 	struct key_list columns;
 	enum grouping grouping;
 	bool is_nested;
+	bool shows_empty; /* Events that have no samples get a table too. */
 	double percent_limit;
 	struct table_style table;
 	struct graph_format graph;

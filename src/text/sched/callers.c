@@ -13,21 +13,21 @@ static bool is_scheduler(const struct frame *frame, const char *function)
 }
 
 /* Each of the frame's functions, after an arrow. */
-static const char *make_text(struct caller_printer *printer, const struct frame *frame)
+static struct bytes make_text(struct caller_printer *printer, const struct frame *frame)
 {
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct frame_name name;
 
 	frame_name_find(frame, printer->inlines ? NAME_INLINES : NAME_SYMBOL, &name);
 	if (is_scheduler(frame, name.chain.frames[name.chain.count - 1].function))
-		return "";
+		return (struct bytes){ (const uint8_t *)"", 0 };
 	for (size_t level = 0; level < name.chain.count; level++) {
 		buffer_add_text(&text, ARROW);
 		buffer_add_name(&text, name.chain.frames[level].function ?: "[unknown]");
 		if (level + 1 < name.chain.count)
 			buffer_add_text(&text, " (inlined)");
 	}
-	return arena_strdup(&printer->arena, buffer_string(&text));
+	return (struct bytes){ arena_copy(&printer->arena, text.data, text.size), text.size };
 }
 
 void callers_print(struct caller_printer *printer, const struct batch *batch,
@@ -37,12 +37,13 @@ void callers_print(struct caller_printer *printer, const struct batch *batch,
 
 	for (size_t i = 0; i < entry->depth; i++) {
 		const struct frame *frame = batch_stack(batch, entry)[i].frame;
-		const char **known = vector_reach(&printer->texts, frame->id);
+		struct bytes *known = vector_reach(&printer->texts, frame->id);
+		size_t skipped = text->size == start ? strlen(ARROW) : 0;
 
-		if (!*known)
+		if (!known->data)
 			*known = make_text(printer, frame);
-		if (**known)
-			buffer_add_text(text, *known + (text->size == start ? strlen(ARROW) : 0));
+		if (known->size)
+			buffer_add(text, known->data + skipped, known->size - skipped);
 	}
 }
 

@@ -9,7 +9,7 @@
 /* Zero all but inlines to start. */
 struct caller_printer {
 	bool inlines;
-	VECTOR(const char *) texts; /* By frame id. */
+	VECTOR(struct bytes) texts; /* By frame id. */
 	struct arena arena;
 };
 

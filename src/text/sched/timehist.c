@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/prefetch.h"
 #include "pipeline/pipeline.h"
 #include "text/sched/callers.h"
 #include "text/sched/cells.h"
@@ -205,6 +206,21 @@ static void format_entry(void *context, struct batch *batch, const struct entry 
 		add_wakeup_or_migration(timehist, &event, &batch->output);
 }
 
+/* A batch is often resolved on another core, so its payloads and stacks miss this one's cache. */
+static void prefetch_batch(void *context __attribute__((unused)), struct batch *batch,
+			   unsigned worker __attribute__((unused)))
+{
+	vector_for_each(entry, &batch->entries) {
+		if (entry->record.kind != RECORD_SAMPLE)
+			continue;
+		prefetch(entry->sample.raw.data);
+		prefetch_at(entry->sample.raw.data, CACHE_LINE - 1);
+	}
+	for (size_t offset = 0; offset < batch->steps.all.count * sizeof(struct step);
+	     offset += CACHE_LINE)
+		prefetch_at(batch->steps.all.items, offset);
+}
+
 static bool write_text(void *context, const struct buffer *text)
 {
 	struct timehist *timehist = context;
@@ -229,7 +245,17 @@ static void run(struct timehist *timehist, struct session *session)
 	bool follows_idle = options->history.follows_idle;
 	bool stacks = options->stacks && (options->lines || follows_idle) &&
 		      switches_have_stacks(session->info);
+	AUTO_FREE enum event_use *uses = must_zalloc(session->info->events.count, sizeof(*uses));
 
+	/* Only the summary learns from run times: that a CPU without switches was not idle. */
+	vector_for_each(event, &session->info->events) {
+		enum scheduler_kind kind = scheduler_kind_of(*event);
+
+		if (!kind || (kind == SCHEDULER_RUNTIME && !options->summary))
+			uses[(*event)->index] = USE_NOTHING;
+		else if (kind != SCHEDULER_SWITCH)
+			uses[(*event)->index] = USE_WITHOUT_STACKS;
+	}
 	timehist->stacks = stacks;
 	if (options->cpu_marks)
 		timehist->mark_count = timehist->history.reader.cpu_count + 1;
@@ -238,12 +264,14 @@ static void run(struct timehist *timehist, struct session *session)
 	pipeline_run(session,
 		     &(struct consumer){
 			     .demand = { .record_kinds = SCHED_RECORD_KINDS | 1U << RECORD_LOST,
+					 .event_uses = uses,
 					 .stacks = stacks,
 					 .symbols = stacks,
 					 .lines = stacks && options->inlines,
 					 .merges_unknown_frames = true },
 			     .prepares_in_order = true,
 			     .context = timehist,
+			     .prepare = prefetch_batch,
 			     .format = format_entry,
 			     .write = write_text,
 		     });

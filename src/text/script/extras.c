@@ -1,11 +1,18 @@
 #include "text/script/extras.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "text/script/fields.h"
 #include "text/script/frames.h"
 
 #define BRANCH_TYPE_EXTENDED 15
+
+const char *sampled_register_name(const struct arch *arch, size_t bit)
+{
+	return arch && bit < arch->sampled_register_count ? arch->sampled_registers[bit].name
+							  : "unknown";
+}
 
 void script_print_registers(const struct register_block *block, const struct arch *arch, bool swap,
 			    struct buffer *text)
@@ -15,18 +22,13 @@ void script_print_registers(const struct register_block *block, const struct arc
 	if (!block->values.size)
 		return;
 	buffer_format(text, " ABI:%" PRIu64 " ", block->abi);
-	for (uint64_t mask = block->mask; mask; mask &= mask - 1) {
-		size_t bit = (size_t)__builtin_ctzll(mask);
-		bool is_named = arch && bit < arch->sampled_register_count &&
-				arch->sampled_registers[bit].name;
-
+	for (uint64_t mask = block->mask; mask; mask &= mask - 1)
 		buffer_format(text, "%5s:0x%" PRIx64 " ",
-			      is_named ? arch->sampled_registers[bit].name : "unknown",
+			      sampled_register_name(arch, (size_t)__builtin_ctzll(mask)),
 			      cursor_u64(&c));
-	}
 }
 
-static const char *branch_type_name(const struct branch *branch)
+const char *branch_type_name(const struct branch *branch)
 {
 	static const char *const types[] = { "",	 "COND", "UNCOND",  "IND",    "CALL",
 					     "IND_CALL", "RET",	 "SYSCALL", "SYSRET", "COND_CALL",
@@ -55,7 +57,7 @@ static void print_branch_flags(const struct branch *branch, struct buffer *text)
 		      speculation[branch->speculation & 3]);
 }
 
-static void print_branch_end(const struct step *step, unsigned fields, struct buffer *text)
+static void print_branch_end(const struct step *step, uint64_t fields, struct buffer *text)
 {
 	const struct binary *binary = step->frame->binary;
 	bool as_offset = !(fields & FIELD_BRSTACK) && binary != binary->set->unknown;
@@ -70,7 +72,7 @@ static void print_branch_end(const struct step *step, unsigned fields, struct bu
 		frame_print_binary(binary, NULL, text);
 }
 
-void script_print_branches(const struct batch *batch, const struct entry *entry, unsigned fields,
+void script_print_branches(const struct batch *batch, const struct entry *entry, uint64_t fields,
 			   struct buffer *text)
 {
 	for (size_t i = 0; i < entry->sample.branch_count; i++) {
@@ -78,7 +80,9 @@ void script_print_branches(const struct batch *batch, const struct entry *entry,
 			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
 		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
 
-		if (!i || (fields & FIELD_BRSTACK) || !(fields & FIELD_BRSTACKSYM))
+		/* perf runs names into the field before them, which nothing could take apart. */
+		if ((fields & FIELD_BRSTACK) || !(fields & FIELD_BRSTACKSYM) ||
+		    (text->size && isgraph((unsigned char)text->data[text->size - 1])))
 			buffer_add_char(text, ' ');
 		print_branch_end(&ends[0], fields, text);
 		buffer_add_char(text, '/');

@@ -6,5 +6,9 @@
 /* arch names the registers, and may be NULL. */
 void script_print_registers(const struct register_block *block, const struct arch *arch, bool swap,
 			    struct buffer *text);
-void script_print_branches(const struct batch *batch, const struct entry *entry, unsigned fields,
+void script_print_branches(const struct batch *batch, const struct entry *entry, uint64_t fields,
 			   struct buffer *text);
+
+/* arch may be NULL. */
+const char *sampled_register_name(const struct arch *arch, size_t bit);
+const char *branch_type_name(const struct branch *branch);

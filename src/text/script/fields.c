@@ -46,11 +46,14 @@ static const struct field_name {
 	{ "phys_addr", FIELD_PHYS_ADDR, SAMPLE_PHYS_ADDR, "--phys-data" },
 	{ "data_page_size", FIELD_DATA_PAGE_SIZE, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
 	{ "code_page_size", FIELD_CODE_PAGE_SIZE, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
+	{ "insn", FIELD_INSN, 0, NULL },
+	{ "insnlen", FIELD_INSNLEN, 0, NULL },
+	{ "disasm", FIELD_DISASM, 0, NULL },
 	{ "unwind", FIELD_UNWIND, 0, NULL },
 };
 
 static const char perf_only_fields[] =
-	",flags,bpf-output,callindent,insn,disasm,insnlen,brstackinsn,brstackinsnlen,brstackdisasm,"
+	",flags,bpf-output,callindent,brstackinsn,brstackinsnlen,brstackdisasm,"
 	"synth,metric,ipc,machine_pid,vcpu,brcntr,";
 
 static const char *const type_names[FIELD_EVENT_TYPES] = {
@@ -58,7 +61,7 @@ static const char *const type_names[FIELD_EVENT_TYPES] = {
 	[EVENT_RAW] = "raw",	 [EVENT_BREAKPOINT] = "break",
 };
 
-static bool find_field(const char *name, unsigned *field, struct error *err)
+static bool find_field(const char *name, uint64_t *field, struct error *err)
 {
 	AUTO_FREE char *enclosed = must_format(",%s,", name);
 	const struct field_name *nearest = field_names;
@@ -85,7 +88,7 @@ static bool parse_choice(char *list, struct field_choice *choice, struct error *
 		*choice = (struct field_choice){ .is_list = true };
 	for (char *item; (item = strsep(&list, ","));) {
 		bool has_sign = item[0] == '+' || item[0] == '-';
-		unsigned field;
+		uint64_t field;
 
 		if (!*item)
 			continue;
@@ -123,13 +126,14 @@ bool script_fields_parse(struct script_fields *fields, const char *text, struct 
 	       error_usage(err, "-F has no event type '%s'; use hw, sw, trace, raw or break", type);
 }
 
-static unsigned recorded_fields(const struct event *event)
+static uint64_t recorded_fields(const struct event *event)
 {
-	unsigned recorded = event->attr.type == EVENT_TRACEPOINT ? ~0U : ~(unsigned)FIELD_TRACE;
+	uint64_t recorded =
+		event->attr.type == EVENT_TRACEPOINT ? UINT64_MAX : ~(uint64_t)FIELD_TRACE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
 		if (field_names[i].needs && !(event->attr.sample_type & field_names[i].needs))
-			recorded &= ~(unsigned)field_names[i].field;
+			recorded &= ~(uint64_t)field_names[i].field;
 	}
 	return recorded;
 }
@@ -140,11 +144,11 @@ static const struct field_choice *choice_for(const struct script_fields *fields,
 	return &fields->by_type[MIN(event->attr.type, FIELD_EVENT_TYPES - 1)];
 }
 
-unsigned script_fields_of(const struct script_fields *fields, const struct event *event,
+uint64_t script_fields_of(const struct script_fields *fields, const struct event *event,
 			  bool shows_stack)
 {
 	const struct field_choice *choice = choice_for(fields, event);
-	unsigned chosen = HEADER_FIELDS | FIELD_PERIOD | FRAME_FIELDS;
+	uint64_t chosen = HEADER_FIELDS | FIELD_PERIOD | FRAME_FIELDS;
 
 	if (choice->is_list)
 		chosen = 0;
@@ -158,8 +162,8 @@ unsigned script_fields_of(const struct script_fields *fields, const struct event
 
 bool script_fields_lack_address(const struct script_fields *fields, const struct event *event)
 {
-	unsigned describing = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE;
-	unsigned addresses =
+	uint64_t describing = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE;
+	uint64_t addresses =
 		FIELD_IP | FIELD_ADDR | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF;
 	bool has_stack = event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER);
 
@@ -170,7 +174,7 @@ bool script_fields_lack_address(const struct script_fields *fields, const struct
 bool script_fields_check(const struct script_fields *fields, const struct recording_info *info,
 			 struct error *err)
 {
-	unsigned asked = 0, recorded = 0;
+	uint64_t asked = 0, recorded = 0;
 	struct wall_clock clock;
 
 	vector_for_each(event, &info->events) {
@@ -178,13 +182,19 @@ bool script_fields_check(const struct script_fields *fields, const struct record
 		recorded |= recorded_fields(*event);
 	}
 	if (!wall_clock_read(info, &clock))
-		recorded &= ~(unsigned)FIELD_TOD;
+		recorded &= ~(uint64_t)FIELD_TOD;
 	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
 		if (info->is_packed && (asked & (FIELD_IREGS | FIELD_UREGS) & field_names[i].field))
 			return error_set(
 				err, ERROR_NO_DATA,
 				"%s is a pack, which keeps no registers; for -F %s, read the recording that it was made from",
 				info->path, field_names[i].name);
+		/* BOLT looks for perf's very words, and then goes on without the addresses. */
+		if (asked & ~recorded & field_names[i].field & FIELD_ADDR)
+			return error_set(
+				err, ERROR_NO_DATA,
+				"%s: its samples have no addr field; record with `perf record -d` (Samples for '%s' event do not have ADDR attribute set. Cannot print 'addr' field.)",
+				info->path, info->events.items[0]->name);
 		if (field_names[i].needs && (asked & ~recorded & field_names[i].field))
 			return error_set(
 				err, ERROR_NO_DATA,

@@ -36,14 +36,17 @@ enum script_field {
 	FIELD_DATA_PAGE_SIZE = 1 << 28,
 	FIELD_CODE_PAGE_SIZE = 1 << 29,
 	FIELD_TOD = 1 << 30,
-	FIELD_CGROUP = 1U << 31,
+	FIELD_CGROUP = 1ULL << 31,
+	FIELD_INSN = 1ULL << 32,
+	FIELD_INSNLEN = 1ULL << 33,
+	FIELD_DISASM = 1ULL << 34,
 };
 
 #define FIELD_EVENT_TYPES (EVENT_BREAKPOINT + 2) /* The last is for all other types. */
 
 struct field_choice {
 	bool is_list;
-	unsigned added, removed;
+	uint64_t added, removed;
 };
 
 /* Zeroed means the defaults. */
@@ -53,7 +56,7 @@ struct script_fields {
 
 /* Applies one -F: "[TYPE:]a,b" or "[TYPE:]+a,-b". */
 bool script_fields_parse(struct script_fields *fields, const char *text, struct error *err);
-unsigned script_fields_of(const struct script_fields *fields, const struct event *event,
+uint64_t script_fields_of(const struct script_fields *fields, const struct event *event,
 			  bool shows_stack);
 /* Whether a field that describes an address was asked for, but no address. */
 bool script_fields_lack_address(const struct script_fields *fields, const struct event *event);

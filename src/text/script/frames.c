@@ -19,9 +19,10 @@ struct frame_text {
 	char bytes[]; /* The text, then the uint32_t position of each address in it. */
 };
 
-unsigned frame_style_fields(unsigned script_fields)
+unsigned frame_style_fields(uint64_t script_fields)
 {
-	return script_fields & (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE);
+	return (unsigned)script_fields &
+	       (FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE);
 }
 
 static void add_function(struct buffer *text, const struct frame_name *name, size_t level,
@@ -65,6 +66,23 @@ void frame_print_binary(const struct binary *binary, const uint64_t *offset, str
 	buffer_add_char(text, ')');
 }
 
+static void add_binary(struct buffer *text, const struct frame_style *style,
+		       const struct frame *frame)
+{
+	const struct elf_file *image = style->kernel_path && binary_is_kernel(frame->binary)
+					       ? binary_image(frame->binary)
+					       : NULL;
+
+	if (!image) {
+		frame_print_binary(frame->binary,
+				   style->fields & FIELD_DSOFF ? &frame->offset : NULL, text);
+		return;
+	}
+	buffer_add_text(text, " (");
+	buffer_add_name(text, image->path);
+	buffer_add_char(text, ')');
+}
+
 static void add_source_line(struct buffer *text, const struct source_frame *source, bool full_path)
 {
 	buffer_add_text(text, "\n  ");
@@ -85,8 +103,7 @@ static void add_level(struct buffer *text, const struct frame_style *style,
 		add_function(text, name, level, style->fields & FIELD_SYMOFF);
 	}
 	if ((style->fields & FIELD_DSO) && !is_inlined)
-		frame_print_binary(frame->binary,
-				   style->fields & FIELD_DSOFF ? &frame->offset : NULL, text);
+		add_binary(text, style, frame);
 	if (style->fields & FIELD_SRCLINE)
 		add_source_line(text, &name->chain.frames[level], style->full_source_path);
 	if (is_inlined)

@@ -8,6 +8,7 @@
 struct frame_style {
 	unsigned fields; /* Only those that concern a frame. */
 	bool is_in_stack, inlines, full_source_path;
+	bool kernel_path; /* Name the kernel and its modules by the files that were read. */
 };
 
 /* Each thread has its own. Texts are shared, so free all printers together. */
@@ -18,7 +19,7 @@ struct frame_printer {
 	uint64_t texts_made;
 };
 
-unsigned frame_style_fields(unsigned script_fields);
+unsigned frame_style_fields(uint64_t script_fields);
 void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *steps);
 /* In a stack, each frame is a line, and more for inlined ones. Otherwise it adds to the line. */
 void frame_print(struct frame_printer *printer, const struct frame_style *style,

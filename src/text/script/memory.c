@@ -50,7 +50,7 @@ static void print_symbol(struct binary *binary, uint64_t offset, bool with_offse
 		buffer_add_text(text, "[unknown]");
 }
 
-void script_print_address(const struct entry *entry, unsigned fields, struct buffer *text)
+void script_print_address(const struct entry *entry, uint64_t fields, struct buffer *text)
 {
 	uint64_t address = entry->sample.address, offset;
 	const struct mapping *mapping;

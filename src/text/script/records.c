@@ -2,14 +2,11 @@
 
 #include <inttypes.h>
 
-#define MISC_WIDTH 6
+#include "perfdata/format.h"
 
-enum {
-	PROTECTION_READ = 1,
-	PROTECTION_WRITE = 2,
-	PROTECTION_EXECUTE = 4,
-	MAPPING_SHARED = 1
-};
+#define MISC_WIDTH 6
+#define NAMESPACES_PER_LINE 4
+#define POKED_BYTES_PER_LINE 16
 
 static void print_file_identity(const struct mmap_record *mmap, struct buffer *text)
 {
@@ -47,6 +44,78 @@ static void print_switch(const struct switch_record *change, struct buffer *text
 	if (change->is_cpu_wide)
 		buffer_format(text, "  %s pid/tid: %5d/%-5d", change->is_out ? "next" : "prev",
 			      change->other_pid, change->other_tid);
+}
+
+static void print_namespaces(struct cursor c, struct buffer *text)
+{
+	static const char *const names[] = { "net", "uts", "ipc", "pid", "user", "mnt", "cgroup" };
+	int32_t pid = (int32_t)cursor_u32(&c), tid = (int32_t)cursor_u32(&c);
+	uint64_t count = cursor_u64(&c);
+
+	buffer_format(text, " %d/%d - nr_namespaces: %" PRIu64 "\n\t\t[", pid, tid, count);
+	for (size_t i = 0; i < count && cursor_left(&c); i++) {
+		uint64_t device = cursor_u64(&c), inode = cursor_u64(&c);
+
+		if (i)
+			buffer_add_text(text, i % NAMESPACES_PER_LINE ? ", " : ", \n\t\t ");
+		buffer_format(text, "%zu/%s: %" PRIu64 "/%#" PRIx64, i,
+			      i < ARRAY_SIZE(names) ? names[i] : "UNKNOWN", device, inode);
+	}
+	buffer_add_char(text, ']');
+}
+
+static void print_ksymbol(struct cursor c, struct buffer *text)
+{
+	uint64_t start = cursor_u64(&c);
+	uint32_t size = cursor_u32(&c);
+	unsigned type = cursor_u16(&c), flags = cursor_u16(&c);
+
+	buffer_format(text, " addr %" PRIx64 " len %u type %u flags 0x%x name ", start, size, type,
+		      flags);
+	buffer_add_name(text, cursor_string(&c));
+}
+
+static void print_bpf_event(struct cursor c, struct buffer *text)
+{
+	unsigned type = cursor_u16(&c), flags = cursor_u16(&c);
+
+	buffer_format(text, " type %u, flags %u, id %u", type, flags, cursor_u32(&c));
+}
+
+static void print_poked_bytes(const char *age, struct bytes bytes, struct buffer *text)
+{
+	for (size_t i = 0; i < bytes.size; i++) {
+		if (i % POKED_BYTES_PER_LINE == 0)
+			buffer_format(text, "\n            %s bytes:", age);
+		buffer_format(text, " %02x", bytes.data[i]);
+	}
+}
+
+static void print_text_poke(struct cursor c, struct buffer *text)
+{
+	uint64_t address = cursor_u64(&c);
+	unsigned old_size = cursor_u16(&c), new_size = cursor_u16(&c);
+
+	buffer_format(text, " %" PRIx64 " old len %u new len %u", address, old_size, new_size);
+	print_poked_bytes("Old", cursor_bytes(&c, old_size), text);
+	print_poked_bytes("New", cursor_bytes(&c, new_size), text);
+}
+
+/* What has no decoded form, or not a whole one, is printed from its bytes. */
+static void print_encoded(const struct record *record, struct buffer *text)
+{
+	struct raw_record raw = raw_record_at(record->encoded, record->event->swap);
+	struct cursor body = raw_record_body(&raw, record->event->swap);
+
+	buffer_add_text(text, record_type_name(raw.type) ?: "UNKNOWN");
+	if (raw.type == TYPE_NAMESPACES)
+		print_namespaces(body, text);
+	else if (raw.type == TYPE_KSYMBOL)
+		print_ksymbol(body, text);
+	else if (raw.type == TYPE_BPF_EVENT)
+		print_bpf_event(body, text);
+	else if (raw.type == TYPE_TEXT_POKE)
+		print_text_poke(body, text);
 }
 
 static const char *kind_letters(const struct record *record)
@@ -98,7 +167,15 @@ void script_print_record(const struct record *record, struct buffer *text)
 	case RECORD_LOST:
 		buffer_format(text, "LOST lost %" PRIu64, record->lost.count);
 		break;
+	case RECORD_LOST_SAMPLES:
+		buffer_format(text, "LOST_SAMPLES: lost samples :%" PRIu64, record->lost.count);
+		break;
+	case RECORD_CGROUP:
+		buffer_format(text, "CGROUP cgroup: %" PRIu64 " ", record->cgroup.id);
+		buffer_add_name(text, record->cgroup.path);
+		break;
 	default:
+		print_encoded(record, text);
 		break;
 	}
 	buffer_add_char(text, '\n');

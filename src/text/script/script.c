@@ -1,9 +1,14 @@
 #include "text/script/script.h"
 
+#include <inttypes.h>
+
 #include "pipeline/pipeline.h"
 #include "pipeline/source_files.h"
+#include "text/script/dump.h"
+#include "text/script/event_files.h"
 #include "text/script/extras.h"
 #include "text/script/frames.h"
+#include "text/script/instructions.h"
 #include "text/script/memory.h"
 #include "text/script/records.h"
 #include "text/tracepoint/session.h"
@@ -11,11 +16,13 @@
 #include "unwind/frame_name.h"
 
 #define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
+#define INSTRUCTION_FIELDS (FIELD_INSN | FIELD_INSNLEN | FIELD_DISASM)
 
 /* How one event's samples are printed. */
 struct layout {
-	unsigned fields;
+	uint64_t fields;
 	struct frame_style style;
+	bool is_narrow;
 	struct buffer label; /* Its name, aligned with the others. */
 };
 
@@ -41,19 +48,24 @@ struct script {
 	struct frame_cache frame_texts;
 	struct source_files *sources;
 	struct tracepoint_printer *tracepoints;
+	struct instruction_printer *instructions;
+	struct event_files *files; /* NULL unless each event has its own. */
+	uint64_t last_time, misordered;
 };
 
 static void format_task(const struct layout *layout, const struct task *task, bool has_exited,
 			struct buffer *text)
 {
-	unsigned ids = layout->fields & (FIELD_PID | FIELD_TID);
+	uint64_t ids = layout->fields & (FIELD_PID | FIELD_TID);
 
 	if (layout->fields & FIELD_COMM) {
 		bool is_stacked = layout->style.is_in_stack && (layout->fields & FIELD_IP);
 		/* As in perf's text. The views that add up keep the name. */
 		AUTO_FREE char *nameless = has_exited ? must_format(":%d", task->tid) : NULL;
+		AUTO_FREE char *cut =
+			layout->is_narrow ? must_strndup(nameless ?: task->comm, 8) : NULL;
 
-		buffer_add_padded_name(text, nameless ? nameless : task->comm, is_stacked ? 0 : 16);
+		buffer_add_padded_name(text, cut ?: nameless ?: task->comm, cut ? 8 : is_stacked ? 0 : 16);
 		buffer_add_char(text, ' ');
 	}
 	if (ids == (FIELD_PID | FIELD_TID)) {
@@ -96,7 +108,9 @@ static void print_line_start(struct script *script, struct script_worker *worker
 		format_task(layout, entry->task, has_exited, &worker->task_text);
 	}
 	buffer_add(text, worker->task_text.data, worker->task_text.size);
-	if (layout->fields & FIELD_CPU) {
+	if ((layout->fields & FIELD_CPU) && layout->is_narrow) {
+		buffer_format(text, "%3d ", (int)entry->record.cpu);
+	} else if (layout->fields & FIELD_CPU) {
 		buffer_add_char(text, '[');
 		if (entry->record.cpu == NO_CPU)
 			buffer_add_text(text, "-01");
@@ -159,6 +173,9 @@ static void print_extras(const struct script *script, const struct layout *layou
 		script_print_registers(&entry->sample.user_registers, arch, swap, &batch->output);
 	if (layout->fields & BRANCH_FIELDS)
 		script_print_branches(batch, entry, layout->fields, &batch->output);
+	if (layout->fields & INSTRUCTION_FIELDS)
+		instruction_print(script->instructions, entry->leaf.frame, layout->fields,
+				  &batch->output);
 	if (layout->fields & FIELD_PHYS_ADDR)
 		buffer_add_hex(&batch->output, entry->sample.physical_address, 16);
 	if (layout->fields & FIELD_DATA_PAGE_SIZE)
@@ -227,10 +244,38 @@ static void format_entry(void *context, struct batch *batch, const struct entry 
 	}
 }
 
+/* In place of format_entry(), where the options ask for more than lines on one output. */
+static void format_unusually(void *context, struct batch *batch, const struct entry *entry,
+			     unsigned worker)
+{
+	struct script *script = context;
+	const struct script_options *options = script->options;
+	const struct record *record = &entry->record;
+	bool is_sample = record->kind == RECORD_SAMPLE;
+	size_t begin = script->files ? event_part_begin(&batch->output) : 0;
+
+	if (is_sample && options->checks_order) {
+		script->misordered += record->time < script->last_time;
+		script->last_time = record->time;
+	}
+	if (options->dumps)
+		dump_print(script->session, entry, &batch->output);
+	if (record->kind == RECORD_ROUND && !options->dumps)
+		script_print_record(record, &batch->output);
+	else if (is_sample ? !options->hides_samples
+			   : record->kind != RECORD_ROUND &&
+				     options->record_kinds >> record->kind & 1)
+		format_entry(context, batch, entry, worker);
+	if (script->files)
+		event_part_end(&batch->output, begin, record->event);
+}
+
 static bool write_text(void *context, const struct buffer *text)
 {
 	struct script *script = context;
 
+	if (script->files)
+		return event_files_write(script->files, text);
 	output_write(script->out, text->data, text->size);
 	return !script->out->write_errno;
 }
@@ -245,7 +290,9 @@ static void add_layout(struct script *script, const struct event *event, size_t 
 
 	layout->fields = script_fields_of(&options->fields, event, has_stack);
 	layout->style = (struct frame_style){ frame_style_fields(layout->fields), has_stack,
-					      options->inlines, options->full_source_path };
+					      options->inlines, options->full_source_path,
+					      options->kernel_path };
+	layout->is_narrow = options->narrow_columns;
 	buffer_add_padded_name(&layout->label, event->name, (int)name_width);
 	buffer_add_text(&layout->label, ": ");
 	demand->stacks |=
@@ -258,7 +305,38 @@ static void add_layout(struct script *script, const struct event *event, size_t 
 	demand->branches |= (layout->fields & BRANCH_FIELDS) != 0;
 }
 
-void script_print(struct session *session, const struct script_options *options, struct output *out)
+static void run(struct script *script)
+{
+	const struct script_options *options = script->options;
+	struct session *session = script->session;
+	bool yields_all = options->dumps || options->record_kinds >> RECORD_ROUND & 1;
+	struct consumer consumer = {
+		.demand = { .record_kinds = options->dumps ? ~0U : options->record_kinds,
+			    .merges_unknown_frames = true },
+		.prepares_in_order = options->time_origin != TIME_ABSOLUTE || options->checks_order,
+		.context = script,
+		.prepare = prefetch_texts,
+		.format = yields_all || options->checks_order || script->files ? format_unusually
+									       : format_entry,
+		.write = write_text,
+	};
+	size_t name_width = 0;
+
+	vector_for_each(event, &session->info->events)
+		name_width = MAX(name_width, strlen((*event)->name));
+	vector_for_each(event, &session->info->events)
+		add_layout(script, *event, name_width, &consumer.demand);
+	if (options->hides_samples)
+		consumer.demand = (struct demand){ .record_kinds = consumer.demand.record_kinds };
+	if (yields_all)
+		recording_yield_all(session->recording, options->dumps);
+	pipeline_run(session, &consumer);
+	if (options->checks_order)
+		notes_add(session->notes, "Misordered timestamps: %" PRIu64, script->misordered);
+}
+
+bool script_print(struct session *session, const struct script_options *options, struct output *out,
+		  struct error *err)
 {
 	struct script script = {
 		.session = session,
@@ -269,26 +347,17 @@ void script_print(struct session *session, const struct script_options *options,
 		.sources = source_files_new(
 			&(struct source_search){ .symfs = session->options.lookup.symfs },
 			session->notes),
+		.instructions = instruction_printer_new(session->notes),
 	};
-	struct consumer consumer = {
-		.demand = { .record_kinds = options->record_kinds, .merges_unknown_frames = true },
-		.prepares_in_order = options->time_origin != TIME_ABSOLUTE,
-		.context = &script,
-		.prepare = prefetch_texts,
-		.format = format_entry,
-		.write = write_text,
-	};
-	size_t name_width = 0;
+	bool ok = !options->file_for_each_event ||
+		  event_files_open(session->info, &script.files, err);
 
 	frame_cache_init(&script.frame_texts);
 	for (unsigned i = 0; i < session->options.threads; i++)
 		script.workers[i].frames.known_texts = &script.frame_texts;
 	wall_clock_read(session->info, &script.wall_clock);
-	vector_for_each(event, &session->info->events)
-		name_width = MAX(name_width, strlen((*event)->name));
-	vector_for_each(event, &session->info->events)
-		add_layout(&script, *event, name_width, &consumer.demand);
-	pipeline_run(session, &consumer);
+	if (ok)
+		run(&script);
 
 	for (unsigned i = 0; i < session->options.threads; i++) {
 		session->timing.texts_made += script.workers[i].frames.texts_made;
@@ -301,5 +370,7 @@ void script_print(struct session *session, const struct script_options *options,
 	tracepoint_printer_free(script.tracepoints);
 	source_files_free(script.sources);
 	frame_cache_free(&script.frame_texts);
+	instruction_printer_free(script.instructions);
 	free(script.workers);
+	return ok && (!script.files || event_files_finish(script.files, session->notes, err));
 }

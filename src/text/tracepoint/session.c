@@ -19,6 +19,7 @@ struct tracepoint_printer *tracepoint_printer_of(struct session *session)
 	struct tracepoint_printer *printer = tracepoint_printer_new(session->info, session->notes);
 
 	tracepoint_printer_set_resolver(printer, find_kernel_function, session->binaries);
+	tracepoint_printer_set_raw(printer, session->options.prints_raw_payloads);
 	return printer;
 }
 

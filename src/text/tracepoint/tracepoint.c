@@ -9,6 +9,7 @@ struct tracepoint_printer {
 	struct tep_event **events; /* By the event's index; NULL where it has no usable format. */
 	kernel_symbol_fn *find_symbol;
 	void *symbol_context;
+	bool is_raw;
 
 	pthread_mutex_t lock;
 	uint8_t *payload; /* Zero between calls. */
@@ -103,6 +104,11 @@ void tracepoint_printer_set_resolver(struct tracepoint_printer *printer, kernel_
 		tep_set_function_resolver(printer->parser, resolve_function, printer);
 }
 
+void tracepoint_printer_set_raw(struct tracepoint_printer *printer, bool is_raw)
+{
+	printer->is_raw = is_raw;
+}
+
 static bool print_payload(struct tracepoint_printer *printer, struct tep_event *event,
 			  struct bytes raw, struct buffer *text)
 {
@@ -114,7 +120,10 @@ static bool print_payload(struct tracepoint_printer *printer, struct tep_event *
 	fits = tracepoint_payload_fits(event, &record);
 	if (fits) {
 		trace_seq_reset(line);
-		tep_print_event(printer->parser, line, &record, "%s", TEP_PRINT_INFO);
+		if (printer->is_raw)
+			tep_record_print_fields(line, &record, event);
+		else
+			tep_print_event(printer->parser, line, &record, "%s", TEP_PRINT_INFO);
 		while (line->len && line->buffer[line->len - 1] == '\n')
 			line->len--;
 		trace_seq_terminate(line);

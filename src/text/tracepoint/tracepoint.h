@@ -22,6 +22,9 @@ typedef const char *kernel_symbol_fn(void *context, uint64_t address, uint64_t *
 void tracepoint_printer_set_resolver(struct tracepoint_printer *printer, kernel_symbol_fn *find,
 				     void *context);
 
+/* Print each field as NAME=VALUE, and not by the print format. */
+void tracepoint_printer_set_raw(struct tracepoint_printer *printer, bool is_raw);
+
 /* Adds script's trace field; nothing for other kinds of event. Any thread may call this. */
 void tracepoint_print(struct tracepoint_printer *printer, const struct record *record,
 		      const struct sample *sample, struct buffer *text);

@@ -1,0 +1,15 @@
+/* The sampled instruction: script's fields insnlen, insn and disasm. Any thread may print. */
+#pragma once
+
+#include "base/buffer.h"
+#include "unwind/frame.h"
+
+struct instruction_printer;
+
+/* The caller owns the result, which borrows notes. */
+struct instruction_printer *instruction_printer_new(struct notes *notes);
+void instruction_printer_free(struct instruction_printer *printer); /* Accepts NULL. */
+
+/* Without the code, the length is 0 and the rest is left out. */
+void instruction_print(struct instruction_printer *printer, const struct frame *leaf,
+		       uint64_t fields, struct buffer *text);
