@@ -148,7 +148,7 @@ static const struct profile_binary *binary_row(const struct export_source *sourc
 
 static uint32_t *write_listings(struct html_page *page, const struct listing_choice *choice)
 {
-	struct html_function functions[MAX_FUNCTIONS];
+	struct html_function functions[MAX_FUNCTIONS] = { 0 };
 	struct html_sources sources;
 	size_t count = 0;
 
