@@ -7,7 +7,7 @@
 #include "model/compare/search.h"
 
 #define MOST_OF_IT 0.5
-#define NEARLY_ALL 0.9
+#define NEARLY_ALL 0.8
 #define NOTABLE_SHARE 0.25
 
 /* What the members of a set have of one one-sided function. */
@@ -53,7 +53,7 @@ static bool is_cause(const struct path_set *set, const struct matched_name *name
 		return use->called_change / change > 0;
 	if (use->called_change / change >= MOST_OF_IT)
 		return true;
-	if (amount_change(&use->amount) / change < MOST_OF_IT ||
+	if (amount_change(&use->amount) / change < NEARLY_ALL ||
 	    MIN(rest.mean[SIDE_OLD], rest.mean[SIDE_NEW]) < MOST_OF_IT * lighter)
 		return false;
 	/* Where the set was next to nothing before, that proves little, so it must hold all of the
