@@ -14,6 +14,7 @@ sources += files(
   'machine_guess.c',
   'metadata.c',
   'order.c',
+  'payload.c',
   'recording.c',
   'resync.c',
   'sample.c',

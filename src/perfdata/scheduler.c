@@ -1,6 +1,7 @@
 #include "perfdata/scheduler.h"
 
-#include "perfdata/tracing_data.h"
+#include "base/strings.h"
+#include "perfdata/payload.h"
 
 /* The bits of common_flags for a hard interrupt, a soft one and an NMI. */
 #define INTERRUPT_FLAGS (0x08 | 0x10 | 0x40)
@@ -9,18 +10,19 @@
 #define USUAL_STATE_LETTERS "SDTtXZPI"
 
 struct task_fields {
-	struct payload_field tid, priority, comm;
+	const struct payload_field *tid, *priority, *comm;
 };
 
 struct scheduler_layout {
 	enum scheduler_kind kind;
-	struct payload_field flags, running_tid, state, from_cpu, to_cpu, runtime;
+	bool swap;
+	const struct payload_field *flags, *running_tid, *state, *from_cpu, *to_cpu, *runtime;
 	struct task_fields task, next;
 	char state_letters[STATE_BITS]; /* By bit; 0 for one that has none. */
 };
 
 struct scheduler_decoder {
-	bool swap;
+	struct payload_layouts *payloads;
 	VECTOR(struct scheduler_layout) layouts; /* By event. */
 };
 
@@ -46,24 +48,21 @@ enum scheduler_kind scheduler_kind_of(const struct event *event)
 	return SCHEDULER_NONE;
 }
 
-static struct task_fields find_task_fields(const struct tracepoint_format *format,
-					   const char *prefix)
+static struct task_fields find_task_fields(const struct payload_layout *format, const char *prefix)
 {
 	AUTO_FREE char *tid = must_format("%spid", prefix);
 	AUTO_FREE char *priority = must_format("%sprio", prefix);
 	AUTO_FREE char *comm = must_format("%scomm", prefix);
 
-	return (struct task_fields){ tracepoint_format_field(format, tid),
-				     tracepoint_format_field(format, priority),
-				     tracepoint_format_field(format, comm) };
+	return (struct task_fields){ payload_find_field(format, tid),
+				     payload_find_field(format, priority),
+				     payload_find_field(format, comm) };
 }
 
 /* The bits have moved between kernels. The print format lists them, as in { 0x02, "D" }. */
-static void read_state_letters(const struct tracepoint_format *format, char letters[STATE_BITS])
+static void read_state_letters(const struct payload_layout *format, char letters[STATE_BITS])
 {
-	AUTO_FREE char *text = must_strndup((const char *)format->text.data, format->text.size);
-
-	for (char *at = text; (at = strchr(at, '{'));) {
+	for (char *at = strchr(format->print_format, '{'); at; at = strchr(at, '{')) {
 		uint64_t mask = strtoull(at + 1, &at, 0);
 
 		at += strspn(at, ", ");
@@ -74,50 +73,48 @@ static void read_state_letters(const struct tracepoint_format *format, char lett
 		strncpy(letters, USUAL_STATE_LETTERS, STATE_BITS);
 }
 
-static void read_layout(const struct tracepoint_format *format, enum scheduler_kind kind,
+static void read_layout(const struct payload_layout *format, enum scheduler_kind kind,
 			struct scheduler_layout *out)
 {
 	*out = (struct scheduler_layout){
-		.flags = tracepoint_format_field(format, "common_flags"),
-		.running_tid = tracepoint_format_field(format, "common_pid"),
-		.state = tracepoint_format_field(format, "prev_state"),
-		.from_cpu = tracepoint_format_field(format, "orig_cpu"),
-		.to_cpu = tracepoint_format_field(format, kind == SCHEDULER_MIGRATE ? "dest_cpu"
-										    : "target_cpu"),
-		.runtime = tracepoint_format_field(format, "runtime"),
+		.swap = format->swap,
+		.flags = payload_find_field(format, "common_flags"),
+		.running_tid = payload_find_field(format, "common_pid"),
+		.state = payload_find_field(format, "prev_state"),
+		.from_cpu = payload_find_field(format, "orig_cpu"),
+		.to_cpu = payload_find_field(format,
+					     kind == SCHEDULER_MIGRATE ? "dest_cpu" : "target_cpu"),
+		.runtime = payload_find_field(format, "runtime"),
 		.task = find_task_fields(format, kind == SCHEDULER_SWITCH ? "prev_" : ""),
 		.next = find_task_fields(format, "next_"),
 	};
 	read_state_letters(format, out->state_letters);
-	if (out->task.tid.size &&
-	    (kind != SCHEDULER_SWITCH || (out->next.tid.size && out->state.size)))
+	if (out->task.tid && (kind != SCHEDULER_SWITCH || (out->next.tid && out->state)))
 		out->kind = kind;
 }
 
 struct scheduler_decoder *scheduler_decoder_new(const struct recording_info *info)
 {
 	struct scheduler_decoder *decoder = NEW(struct scheduler_decoder);
-	struct tracing_data data;
 
-	tracing_data_parse(info->tracing_data, &data);
-	decoder->swap = needs_swap(data.big_endian);
+	decoder->payloads = payload_layouts_new(info);
 	vector_for_each(event, &info->events) {
 		struct scheduler_layout *layout = vector_add(&decoder->layouts);
-		const struct tracepoint_format *format =
-			tracing_data_find(&data, (*event)->attr.config);
+		const struct payload_layout *format = payload_layout_of(decoder->payloads, *event);
 		enum scheduler_kind kind = scheduler_kind_of(*event);
 
 		if (kind && format && ((*event)->attr.sample_type & SAMPLE_RAW))
 			read_layout(format, kind, layout);
 	}
-	tracing_data_free(&data);
 	return decoder;
 }
 
 void scheduler_decoder_free(struct scheduler_decoder *decoder)
 {
-	if (decoder)
-		vector_free(&decoder->layouts);
+	if (!decoder)
+		return;
+	payload_layouts_free(decoder->payloads);
+	vector_free(&decoder->layouts);
 	free(decoder);
 }
 
@@ -153,12 +150,13 @@ static void read_state(uint64_t bits, const char letters[STATE_BITS], struct sch
 bool scheduler_decode(const struct scheduler_decoder *decoder, const struct event *event,
 		      struct bytes payload, struct scheduler_event *out)
 {
-	struct cursor c = cursor_over(payload, decoder->swap);
 	const struct scheduler_layout *layout;
+	struct cursor c;
 
 	if (!scheduler_can_decode(decoder, event))
 		return false;
 	layout = &decoder->layouts.items[event->index];
+	c = cursor_over(payload, layout->swap);
 	*out = (struct scheduler_event){
 		.kind = layout->kind,
 		.running_tid = (int32_t)payload_number(&c, layout->running_tid),

@@ -1,7 +1,5 @@
 #include "perfdata/tracing_data.h"
 
-#include "base/strings.h"
-
 #define MAGIC "\027\010\104tracing"
 #define MAX_BARE_RECORD_SIZE 16
 
@@ -81,58 +79,6 @@ void tracepoint_format_add_name(struct buffer *name, const struct tracepoint_for
 
 	buffer_format(name, "%s:", format->system);
 	buffer_add(name, own.data, own.size);
-}
-
-/*
- * A field's line starts with "field:char comm[16];" or "field:__data_loc char[] name;". This cuts
- * that off the line and gives the name, or NULL for another kind of line.
- */
-static const char *take_field_name(char **line)
-{
-	char *declaration = strsep(line, ";"), *bracket = strrchr(declaration, '['), *blank;
-
-	if (bracket && string_ends_with(declaration, "]"))
-		*bracket = 0;
-	blank = strrchr(declaration, ' ');
-	return blank && string_starts_with(declaration, "\tfield:") ? blank + 1 : NULL;
-}
-
-void tracepoint_format_add_fields(struct buffer *names, const struct tracepoint_format *format)
-{
-	AUTO_FREE char *copy = must_strndup((const char *)format->text.data, format->text.size);
-	const char *separator = "";
-
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-		const char *name = take_field_name(&line);
-
-		if (!name || string_starts_with(name, "common_"))
-			continue;
-		buffer_format(names, "%s%s", separator, name);
-		separator = ",";
-	}
-}
-
-static uint16_t number_after(const char *text, const char *label)
-{
-	const char *found = strstr(text, label);
-
-	return found ? (uint16_t)strtoul(found + strlen(label), NULL, 10) : 0;
-}
-
-struct payload_field tracepoint_format_field(const struct tracepoint_format *format,
-					     const char *name)
-{
-	AUTO_FREE char *copy = must_strndup((const char *)format->text.data, format->text.size);
-
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
-		bool is_indirect = string_starts_with(line, "\tfield:__data_loc");
-		const char *found = take_field_name(&line);
-
-		if (found && line && string_equals(found, name))
-			return (struct payload_field){ number_after(line, "offset:"),
-						       number_after(line, "size:"), is_indirect };
-	}
-	return (struct payload_field){ 0 };
 }
 
 uint32_t tracing_data_after_record(const struct raw_record *raw, bool swap)

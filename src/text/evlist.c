@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "perfdata/tracing_data.h"
+#include "perfdata/payload.h"
 #include "text/attr_fields.h"
 
 void evlist_print_group(struct buffer *text, const struct recording_info *info,
@@ -16,20 +16,19 @@ void evlist_print_group(struct buffer *text, const struct recording_info *info,
 	buffer_add_char(text, '}');
 }
 
-static void print_trace_fields(struct buffer *text, const struct tracing_data *tracing,
+static void print_trace_fields(struct buffer *text, const struct payload_layout *layout,
 			       const struct event *event)
 {
-	const struct tracepoint_format *format = tracing_data_find(tracing, event->attr.config);
-	AUTO_BUFFER struct buffer fields = { 0 };
-
 	if (event->attr.type != EVENT_TRACEPOINT) {
 		buffer_add_text(text, "(not a tracepoint)");
-		return;
+	} else if (!layout || layout->common_count == layout->field_count) {
+		buffer_add_text(text, "(no trace field)");
+	} else {
+		for (size_t i = layout->common_count; i < layout->field_count; i++) {
+			buffer_add_text(text, i == layout->common_count ? "trace_fields: " : ",");
+			buffer_add_name(text, layout->fields[i].name);
+		}
 	}
-	if (format)
-		tracepoint_format_add_fields(&fields, format);
-	buffer_add_text(text, fields.size ? "trace_fields: " : "(no trace field)");
-	buffer_add_name(text, buffer_string(&fields));
 }
 
 static void print_event(struct buffer *text, const struct recording_info *info,
@@ -53,9 +52,8 @@ void evlist_print(struct buffer *text, const struct recording_info *info, enum e
 		  bool with_trace_fields)
 {
 	bool has_tracepoint = false, has_group = false;
-	struct tracing_data tracing;
+	struct payload_layouts *layouts = payload_layouts_new(info);
 
-	tracing_data_parse(info->tracing_data, &tracing);
 	vector_for_each(entry, &info->events) {
 		const struct event *event = *entry;
 
@@ -66,7 +64,7 @@ void evlist_print(struct buffer *text, const struct recording_info *info, enum e
 		print_event(text, info, event, detail);
 		if (with_trace_fields && detail != EVLIST_GROUPS) {
 			buffer_add_text(text, detail == EVLIST_NAMES ? ": " : ", ");
-			print_trace_fields(text, &tracing, event);
+			print_trace_fields(text, payload_layout_of(layouts, event), event);
 		}
 		buffer_add_char(text, '\n');
 	}
@@ -76,5 +74,5 @@ void evlist_print(struct buffer *text, const struct recording_info *info, enum e
 			"# Tip: use 'perf evlist --trace-fields' to show fields for tracepoint events\n");
 	if (has_group && detail != EVLIST_GROUPS)
 		buffer_add_text(text, "# Tip: use 'perf evlist -g' to show group information\n");
-	tracing_data_free(&tracing);
+	payload_layouts_free(layouts);
 }
