@@ -4,6 +4,7 @@
 
 #include "archive/layout.h"
 #include "archive/survey.h"
+#include "image/zip.h"
 #include "locate/cache.h"
 #include "locate/kernel/kernel_snapshot.h"
 #include "locate/locate.h"
@@ -142,12 +143,23 @@ static void add_pinned(struct archive_collector *collector, struct binary *binar
 	add_bytes(collector, MEMBER_SYMFS, file_path, content);
 }
 
+/* Only the APK itself says which library lies at a recorded offset. */
+static void add_apk(struct archive_collector *collector, const struct binary_identity *identity)
+{
+	AUTO_FREE char *path = must_strdup(identity->path);
+
+	*strstr(path, ZIP_SEPARATOR) = '\0';
+	add_file(collector, MEMBER_SYMFS, path, identity->apk);
+}
+
 static void add_binary(struct archive_collector *collector, struct binary *binary)
 {
 	struct bytes content =
 		binary_image(binary) ? binary_image(binary)->bytes : binary_jit_file(binary);
 
-	if (binary_needs_pin(binary))
+	if (binary->identity.apk)
+		add_apk(collector, &binary->identity);
+	else if (binary_needs_pin(binary))
 		add_pinned(collector, binary, content);
 	else if (content.size)
 		add_image(collector, binary, content);

@@ -22,11 +22,12 @@ static void *allocate_output(size_t size)
 	return data;
 }
 
-static bool inflate_zlib(struct bytes packed, void *data, size_t size)
+static bool inflate_zlib(bool has_header, struct bytes packed, void *data, size_t size)
 {
 	struct libdeflate_decompressor *decompressor = must_have(libdeflate_alloc_decompressor());
-	enum libdeflate_result result = libdeflate_zlib_decompress(decompressor, packed.data,
-								   packed.size, data, size, NULL);
+	enum libdeflate_result result =
+		(has_header ? libdeflate_zlib_decompress : libdeflate_deflate_decompress)(
+			decompressor, packed.data, packed.size, data, size, NULL);
 
 	libdeflate_free_decompressor(decompressor);
 	return result == LIBDEFLATE_SUCCESS;
@@ -44,15 +45,16 @@ static bool inflate_zstd(struct bytes packed, void *data, size_t size)
 bool decompress_sized(const char *name, enum compression format, struct bytes packed, uint64_t size,
 		      struct bytes *out, struct error *err)
 {
-	bool is_zlib = format == COMPRESSION_ZLIB;
+	bool is_zstd = format == COMPRESSION_ZSTD;
 	void *data;
 
 	if (size && size <= MAX_DECOMPRESSED_SIZE &&
-	    size / (is_zlib ? DEFLATE_MAX_RATIO : ZSTD_MAX_RATIO) <= packed.size) {
+	    size / (is_zstd ? ZSTD_MAX_RATIO : DEFLATE_MAX_RATIO) <= packed.size) {
 		data = size == (size_t)size ? allocate_output(size) : NULL;
 		if (!data)
 			return error_no_memory(err, "unpacking %s", name);
-		if ((is_zlib ? inflate_zlib : inflate_zstd)(packed, data, size)) {
+		if (is_zstd ? inflate_zstd(packed, data, size)
+			    : inflate_zlib(format == COMPRESSION_ZLIB, packed, data, size)) {
 			*out = (struct bytes){ data, size };
 			return true;
 		}

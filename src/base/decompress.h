@@ -9,6 +9,7 @@
 
 enum compression {
 	COMPRESSION_ZLIB,
+	COMPRESSION_DEFLATE, /* The same without its header, as in a zip file. */
 	COMPRESSION_ZSTD,
 };
 

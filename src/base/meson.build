@@ -25,5 +25,6 @@ sources += files(
 )
 libraries += dependency('libdeflate')
 libraries += dependency('libzstd')
+libraries += dependency('zlib')
 # Few runs need it, and every shared library slows each start.
 libraries += cc.find_library('lzma', static: true)

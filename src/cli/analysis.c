@@ -40,6 +40,10 @@ static bool read_session_options(struct analysis *analysis, const struct analysi
 			arguments_flag(analysis->args, "dump-unsorted-raw-trace", false) ||
 			arguments_flag(analysis->args, "show-round-events", false),
 		.prints_raw_payloads = arguments_flag(analysis->args, "raw-trace", false),
+		.hides_art_frames =
+			!arguments_flag(analysis->args, "art-frames", !input->is_for_people),
+		.merges_methods =
+			arguments_flag(analysis->args, "merge-methods", input->is_for_people),
 		.progress_context = &analysis->progress,
 	};
 	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
@@ -173,6 +177,8 @@ bool analysis_open(struct analysis *analysis, const struct arguments *args,
 
 	*analysis = (struct analysis){ .args = args, .notes = notes };
 	note_repeated_input(args, notes);
+	if (!wanted.symfs)
+		lookup_note_repeated_symfs(args, notes);
 	if (!read_filter(args, &analysis->filter, err) ||
 	    !read_session_options(analysis, &wanted, &options, err) ||
 	    !input_list_expand(&analysis->list, wanted.is_operands ? args->operands.items : &name,
@@ -273,6 +279,8 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 	if (ok && !analysis->omits_summary)
 		summary_add_notes(&reader->summary, analysis->list.name,
 				  arguments_flag(args, "verbose", false), analysis->notes);
+	if (ok)
+		lookup_note_unused(&analysis->lookup, analysis->notes);
 	if (ok && analysis->list.is_set &&
 	    (reader->skipped_count || !arguments_flag(args, "quiet", false)))
 		input_reader_note_count(reader);

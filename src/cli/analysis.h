@@ -11,6 +11,7 @@ struct analysis_input {
 	const char *name;
 	bool is_operands; /* Every operand is a name, in place of that one. */
 	const char *symfs;
+	bool is_for_people;	   /* The view turns on what helps a reader. */
 	struct image_store *store; /* Shared with other analyses, which it outlives. */
 };
 

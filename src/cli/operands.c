@@ -83,7 +83,10 @@ bool operands_gather(struct operands *operands, size_t index, const struct gathe
 		operands->store = image_store_new(IMAGE_STORE_ALLOWANCE);
 	operand->args = arguments_for(operands->args, index, operand->time);
 	return analysis_open(&operand->analysis, &operand->args,
-			     &(struct analysis_input){ operand->name, .store = operands->store },
+			     &(struct analysis_input){
+				     operand->name,
+				     .is_for_people = operands->args->command->bit != FOR_DIFF,
+				     .store = operands->store },
 			     notes, err) &&
 	       analysis_gather(&operand->analysis, plan, err);
 }

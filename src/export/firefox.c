@@ -14,9 +14,14 @@
 #define INTERVAL_SPANS 1001	 /* How many it is estimated from. */
 
 static const char *const categories[][2] = {
-	[LABEL_USER] = { "User", "yellow" },	     [LABEL_INLINED] = { "Inlined", "lightblue" },
-	[LABEL_KERNEL] = { "Kernel", "orange" },     [LABEL_JIT] = { "JIT", "green" },
-	[LABEL_UNNAMED] = { "Unnamed", "brown" },    [LABEL_THREAD] = { "Other", "grey" },
+	[LABEL_USER] = { "User", "yellow" },
+	[LABEL_INLINED] = { "Inlined", "lightblue" },
+	[LABEL_KERNEL] = { "Kernel", "orange" },
+	[LABEL_JIT] = { "JIT", "green" },
+	[LABEL_UNNAMED] = { "Unnamed", "brown" },
+	[LABEL_THREAD] = { "Other", "grey" },
+	[LABEL_INTERPRETED] = { "Interpreted", "magenta" },
+	[LABEL_AOT] = { "Compiled ahead", "blue" },
 	[IDLE_CATEGORY] = { "Idle", "transparent" },
 };
 
@@ -77,10 +82,11 @@ static void write_start(struct json *json, const struct profile_host *host)
 {
 	json_milliseconds(json_key(json, "startTime"), host->started_at);
 	if (host->is_start_estimated)
-		json_raw(json,
-			 "\"extra\":[{\"label\":\"reperf\",\"entries\":[{\"label\":\"Start time\","
-			 "\"format\":\"string\",\"value\":\"estimated from the file's time; "
-			 "perf record -k mono notes the exact one\"}]}]");
+		json_raw(
+			json,
+			"\"extra\":[{\"label\":\"reperf\",\"entries\":[{\"label\":\"Start time\","
+			"\"format\":\"string\",\"value\":\"estimated from when the file was written; "
+			"perf record -k mono notes the exact one\"}]}]");
 }
 
 static void write_categories(struct json *json, bool has_waits)
@@ -102,6 +108,7 @@ static void write_meta(struct firefox *firefox)
 	AUTO_FREE char *machines = origin_list(firefox->profile, ORIGIN_MACHINE);
 	AUTO_FREE char *kernels = origin_list(firefox->profile, ORIGIN_OS_RELEASE);
 	AUTO_FREE char *product = must_format("%s (%s)", job->title, job->source.event->name);
+	AUTO_FREE char *device = origin_device_line(firefox->profile);
 	AUTO_FREE char *system = must_format("Linux %s", kernels ?: "");
 	struct json *json = &firefox->json;
 
@@ -110,6 +117,8 @@ static void write_meta(struct firefox *firefox)
 	json_unsigned(json_key(json, "preprocessedProfileVersion"), PROCESSED_VERSION);
 	json_string(json_key(json, "product"), product);
 	json_string(json_key(json, "oscpu"), system);
+	if (device)
+		json_string(json_key(json, "device"), device);
 	json_string(json_key(json, "abi"), machines ?: "");
 	json_milliseconds(json_key(json, "interval"),
 			  find_interval(&firefox->threads, job->source.event));

@@ -205,8 +205,11 @@ static void add_frames(struct table_writer *writer, const struct location *locat
 		column_add(&columns->addresses, frame_address(location));
 		column_add(&columns->depths, depth);
 		/* The profiler has a badge of its own for inlined frames. */
-		column_add(&columns->categories,
-			   labels->all.items[labels->of_function[real->function->id]]->kind);
+		column_add(
+			&columns->categories,
+			location->binary->holds_methods
+				? label_kind_of_execution(location->binary->execution)
+				: labels->all.items[labels->of_function[real->function->id]]->kind);
 		column_add(&columns->functions, label);
 		column_add(&columns->symbols,
 			   location->symbol ? writer->native_symbols[location->symbol->id] : NONE);

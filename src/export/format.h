@@ -34,6 +34,7 @@ enum format_trait {
 	FORMAT_COUNTS_SAMPLES = 1 << 3, /* Unless told otherwise. */
 	FORMAT_IS_REPORT = 1 << 4,	/* It shows code, and what `doctor` says. */
 	FORMAT_IS_RECORDING = 1 << 5,	/* It stands for one recording, with the events of that. */
+	FORMAT_IS_FOR_PEOPLE = 1 << 6,	/* It turns on what helps a reader. */
 };
 
 struct export_format {

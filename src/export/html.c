@@ -5,6 +5,7 @@
 #include "export/html_timeline.h"
 #include "export/html_tree.h"
 #include "pipeline/dimension.h"
+#include "present/label_place.h"
 #include "present/origin.h"
 
 /* The policy keeps the page from loading or sending anything. */
@@ -18,6 +19,7 @@ static void write_about(struct html_page *page)
 {
 	AUTO_FREE char *machines = origin_list(page->profile, ORIGIN_MACHINE);
 	AUTO_FREE char *hosts = origin_list(page->profile, ORIGIN_HOST);
+	AUTO_FREE char *device = origin_device_line(page->profile);
 	AUTO_FREE char *kernels = origin_list(page->profile, ORIGIN_OS_RELEASE);
 	struct json *json = &page->json;
 
@@ -25,11 +27,12 @@ static void write_about(struct html_page *page)
 	json_string(json_key(json, "version"), REPERF_VERSION);
 	json_string(json_key(json, "machine"), machines);
 	json_string(json_key(json, "host"), hosts);
+	json_string(json_key(json, "device"), device);
 	json_string(json_key(json, "kernel"), kernels);
 	json_unsigned(json_key(json, "duration"), profile_duration(page->profile));
 }
 
-/* Each is [name, kind, binary]. */
+/* Each is [name, kind, binary], and for a method also its place, which says how it ran. */
 static void write_labels(struct html_page *page)
 {
 	struct json *json = &page->json;
@@ -42,6 +45,11 @@ static void write_labels(struct html_page *page)
 		json_string(json, label->name);
 		json_string(json, label_kind_name(label->kind));
 		json_string(json, label->function ? label->function->binary->name : "");
+		if (label->function && label->function->binary->holds_methods) {
+			AUTO_FREE char *place = label_place(label);
+
+			json_string(json, place);
+		}
 		json_close(json, ']');
 	}
 	json_close(json, ']');

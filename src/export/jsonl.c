@@ -39,6 +39,8 @@ static void add_level(struct json *json, const struct frame *frame, const struct
 		json_unsigned(json_key(json, "line"), source->line);
 	if (level + 1 < name->chain.count)
 		json_bool(json_key(json, "inlined"), true);
+	if (binary_execution(binary) != EXECUTION_NATIVE)
+		json_string(json_key(json, "execution"), execution_name(binary_execution(binary)));
 	if (binary_is_kernel(binary))
 		json_bool(json_key(json, "kernel"), true);
 }
@@ -93,6 +95,11 @@ static void add_sample(struct jsonl *jsonl, struct batch *batch, const struct en
 	if (jsonl->job->is_of_set) {
 		json_string(json_key(&json, "host"), jsonl->info->hostname);
 		json_string(json_key(&json, "recording"), jsonl->info->path);
+	}
+	for (enum device_fact fact = 0; fact < FACT_COUNT; fact++) {
+		if (jsonl->info->facts.of[fact])
+			json_string(json_key(&json, device_fact_name(fact)),
+				    jsonl->info->facts.of[fact]);
 	}
 	json_string(json_key(&json, "comm"), entry->task->comm);
 	json_signed(json_key(&json, "pid"), entry->task->pid);

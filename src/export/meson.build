@@ -22,7 +22,6 @@ sources += files(
   'svg.c',
   'threads.c',
 )
-libraries += dependency('zlib')
 
 assets = {
   'asset_report_body': files('web/report.html'),

@@ -2,6 +2,7 @@
 #include "export/format.h"
 #include "export/protobuf.h"
 #include "export/string_table.h"
+#include "present/origin.h"
 
 #define PAGE_SIZE_MASK 0xfffULL
 #define VALUES_PER_EVENT 2
@@ -9,7 +10,7 @@
 
 /* clang-format off */
 enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
-       PROFILE_STRING, PROFILE_DURATION = 10, PROFILE_DEFAULT_SAMPLE_TYPE = 14 };
+       PROFILE_STRING, PROFILE_DURATION = 10, PROFILE_COMMENT = 13, PROFILE_DEFAULT_SAMPLE_TYPE = 14 };
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_STRING };
@@ -244,6 +245,7 @@ static void pprof_free(struct pprof *pprof)
 void pprof_write(const struct export_job *job)
 {
 	const struct profile *profile = job->source.profile;
+	AUTO_FREE char *device = origin_device_line(profile);
 	struct pprof pprof = {
 		.profile = profile,
 		.sink = job->sink,
@@ -259,6 +261,7 @@ void pprof_write(const struct export_job *job)
 	for (size_t i = 0; i < profile->locations.count; i++)
 		write_location(&pprof, i);
 	write_mappings(&pprof);
+	add_string(&pprof, &job->sink->text, PROFILE_COMMENT, device);
 	protobuf_number(&job->sink->text, PROFILE_DURATION, profile_duration(profile));
 	vector_for_each(string, &pprof.strings.strings) {
 		buffer_add_name(&pprof.message, *string);

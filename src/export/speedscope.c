@@ -106,6 +106,8 @@ void speedscope_write(const struct export_job *job)
 				    .profile = profile,
 				    .json = json_to_sink(job->sink) };
 	struct thread_timelines threads = thread_timelines_split(profile, job->source.event);
+	AUTO_FREE char *device = origin_device_line(profile);
+	AUTO_FREE char *name = device ? must_format("%s (%s)", job->title, device) : NULL;
 	struct json *json = &scope.json;
 
 	labels_init(&scope.labels, profile, MATCH_NAME_AND_PLACE);
@@ -113,7 +115,7 @@ void speedscope_write(const struct export_job *job)
 	json_string(json_key(json, "$schema"),
 		    "https://www.speedscope.app/file-format-schema.json");
 	json_string(json_key(json, "exporter"), "reperf@" REPERF_VERSION);
-	json_string(json_key(json, "name"), job->title);
+	json_string(json_key(json, "name"), name ?: job->title);
 	json_unsigned(json_key(json, "activeProfileIndex"), busiest_thread(&threads));
 	write_frames(&scope);
 	json_open(json_key(json, "profiles"), '[');

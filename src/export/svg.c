@@ -5,6 +5,8 @@
 #include "export/assets.h"
 #include "export/format.h"
 #include "model/flame.h"
+#include "present/label_place.h"
+#include "present/origin.h"
 
 /* In pixels. web/svg.js repeats some. */
 #define WIDTH 1200
@@ -175,8 +177,10 @@ static void add_tooltip(const struct graph *graph, uint32_t index)
 		buffer_format(text, " (%+.2f%%); was ", 100 * change_of(graph, index));
 		add_weight(graph, (uint64_t)(node->old_total * graph->job->baseline->scale + 0.5));
 	} else if (function) {
+		AUTO_FREE char *place = label_place(node->label);
+
 		buffer_add_text(text, function->is_inlined ? ", inlined in " : ", in ");
-		add_xml_name(text, function->binary->name, SIZE_MAX);
+		add_xml_name(text, place, SIZE_MAX);
 	}
 	add_states(graph, index);
 	buffer_add_text(text, "</title>");
@@ -286,11 +290,16 @@ static void add_legend(const struct graph *graph)
 static void add_heading(const struct graph *graph)
 {
 	const struct export_job *job = graph->job;
+	AUTO_FREE char *device = origin_device_line(job->source.profile);
 	struct buffer *text = graph->text;
 
 	buffer_format(text, "<text id=\"heading\" x=\"%u\" y=\"24\">", MARGIN);
 	add_xml_name(text, job->title, SIZE_MAX);
 	buffer_format(text, "</text>\n<text id=\"summary\" x=\"%u\" y=\"43\">", MARGIN);
+	if (device) {
+		add_xml_name(text, device, SIZE_MAX);
+		buffer_add_text(text, "; ");
+	}
 	add_xml_name(text, job->source.event->name, SIZE_MAX);
 	buffer_add_text(text, ": ");
 	add_weight(graph, graph->total);

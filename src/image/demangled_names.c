@@ -16,23 +16,20 @@ static bool is_same_question(const void *item, const void *key)
 	return a->style == b->style && string_equals(a->mangled, b->mangled);
 }
 
-const char *demangled_names_get(struct demangled_names *names, const char *mangled,
-				enum demangling style)
+const char *demangled_names_spell(struct demangled_names *names, const char *mangled,
+				  enum demangling style, name_speller *spell, const void *context)
 {
 	struct demangled_name wanted = { mangled, .style = style }, *known;
 	AUTO_FREE char *plain = NULL;
-	uint64_t hash;
+	uint64_t hash = hash_string(mangled);
 
-	if (!may_be_mangled(mangled))
-		return mangled;
-	hash = hash_string(mangled);
 	pthread_mutex_lock(&names->lock);
 	known = table_find(&names->by_mangled, hash, is_same_question, &wanted);
 	pthread_mutex_unlock(&names->lock);
 	if (known)
 		return known->plain;
 
-	plain = demangle(mangled, style);
+	plain = spell(context, mangled, style);
 	if (!plain)
 		return mangled;
 	pthread_mutex_lock(&names->lock);
@@ -45,6 +42,20 @@ const char *demangled_names_get(struct demangled_names *names, const char *mangl
 	}
 	pthread_mutex_unlock(&names->lock);
 	return known->plain;
+}
+
+static char *just_demangle(const void *context __attribute__((unused)), const char *name,
+			   enum demangling style)
+{
+	return demangle(name, style);
+}
+
+const char *demangled_names_get(struct demangled_names *names, const char *mangled,
+				enum demangling style)
+{
+	return may_be_mangled(mangled)
+		       ? demangled_names_spell(names, mangled, style, just_demangle, NULL)
+		       : mangled;
 }
 
 void demangled_names_free(struct demangled_names *names)

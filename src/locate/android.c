@@ -3,6 +3,10 @@
 #include "base/file.h"
 #include "base/strings.h"
 #include "base/text_file.h"
+#include "locate/java/method_name.h"
+
+/* The dynamic linker has its own copy of the C library, and this before every name. */
+#define LINKER_PREFIX "__dl_"
 
 char *android_cache_find(const char *folder, const struct build_id *id, struct notes *notes)
 {
@@ -27,4 +31,29 @@ char *android_cache_find(const char *folder, const struct build_id *id, struct n
 	}
 	text_file_free(&text);
 	return found;
+}
+
+static bool is_linker(const char *name)
+{
+	return string_equals(name, "linker") || string_equals(name, "linker64") ||
+	       string_starts_with(name, "linker_asan") || string_starts_with(name, "linker_hwasan");
+}
+
+bool android_has_own_spelling(const struct sought *sought)
+{
+	return sought->identity->java_code != EXECUTION_NATIVE || is_linker(sought->name);
+}
+
+char *android_spell(const void *sought, const char *stored, enum demangling style)
+{
+	const struct sought *binary = sought;
+	AUTO_FREE char *plain = NULL;
+
+	if (binary->identity->java_code != EXECUTION_NATIVE)
+		return method_name_spell(stored, style, binary->locator->options->proguard);
+	if (style == DEMANGLE_NEVER || !string_starts_with(stored, LINKER_PREFIX))
+		return demangle(stored, style);
+	stored += strlen(LINKER_PREFIX);
+	plain = demangle(stored, style);
+	return must_format("[linker]%s", plain ?: stored);
 }

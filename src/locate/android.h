@@ -1,8 +1,12 @@
-/* simpleperf's binary_cache folder. */
+/* What is particular to Android's binaries. */
 #pragma once
 
-#include "base/build_id.h"
-#include "base/notes.h"
+#include "locate/locator.h"
 
-/* The path that the folder's build_id_list gives for an id, for the caller to free, or NULL. */
+/* The path that a binary_cache folder's build_id_list gives for an id, to be freed; or NULL. */
 char *android_cache_find(const char *folder, const struct build_id *id, struct notes *notes);
+
+/* Whether a binary's names are spelled by the function below, and not just demangled. */
+bool android_has_own_spelling(const struct sought *sought);
+/* A name_speller, whose context is the struct sought. */
+char *android_spell(const void *sought, const char *stored, enum demangling style);

@@ -3,8 +3,10 @@
 #include "image/elf/layout.h"
 #include "image/folding.h"
 #include "image/image_symbols.h"
+#include "locate/android.h"
 #include "locate/binary_state.h"
 #include "locate/embedded.h"
+#include "locate/vdso.h"
 #include "locate/which_file.h"
 
 /* The state takes what was found. */
@@ -15,8 +17,14 @@ static void settle_without_image(struct binary_state *state, struct located *fou
 				    ? found->debug_file
 				    : locate_debug_file(&state->sought, NULL);
 	state->problem = found->problem;
-	if (state->sought.embedded)
+	/* The recording has names for it, so only a file that was meant for it is worth a word. */
+	if (state->sought.embedded) {
+		if (found->refusal == BINARY_MISSING) {
+			free(state->problem);
+			state->problem = NULL;
+		}
 		return;
+	}
 	state->status = found->problem ? found->refusal : BINARY_MISSING;
 	if (state->debug_file && !state->problem)
 		state->problem = must_format("%s has its names, but not its code or unwind tables",
@@ -50,7 +58,8 @@ static struct binary_state *locate(struct binary *binary)
 	switch (binary->identity.kind) {
 	case BINARY_FILE:
 	case BINARY_VDSO:
-		locate_elf(state);
+		if (binary->identity.java_code != EXECUTION_INTERPRETED)
+			locate_elf(state);
 		break;
 	case BINARY_KERNEL:
 	case BINARY_MODULE:
@@ -59,7 +68,10 @@ static struct binary_state *locate(struct binary *binary)
 		break;
 	case BINARY_JIT:
 		if (!state->sought.embedded)
-			state->status = jit_locate(&state->sought, &state->jit, &state->problem);
+			state->status =
+				binary->identity.java_code == EXECUTION_JIT
+					? BINARY_MISSING
+					: jit_locate(&state->sought, &state->jit, &state->problem);
 		break;
 	case BINARY_BPF:
 	case BINARY_NO_FILE:
@@ -243,6 +255,9 @@ static uint64_t edition_on_disk(struct binary *binary)
 
 uint64_t binary_edition(struct binary *binary)
 {
+	/* Its pieces are one binary to the user. */
+	if (binary->identity.java_code == EXECUTION_JIT)
+		return 0;
 	return binary->packed ? binary->packed->edition : edition_on_disk(binary);
 }
 
@@ -336,6 +351,9 @@ const char *binary_display_name(struct binary *binary, const char *mangled)
 
 	if (state->sought.locator->options->keeps_kernel_mangled && binary_is_kernel(binary))
 		return mangled;
+	if (state->own_spellings)
+		return demangled_names_spell(state->own_spellings, mangled, style, android_spell,
+					     &state->sought);
 	return image ? image_display_name(image, mangled, style)
 		     : demangled_names_get(&state->sought.locator->names, mangled, style);
 }
@@ -347,6 +365,9 @@ void binary_free(struct binary *binary)
 	elf_note_lack_of_memory(image_elf(state->image), state->sought.locator->notes);
 	elf_note_lack_of_memory(image_elf(state->debug_file), state->sought.locator->notes);
 	outside_lines_free(state->outside_lines);
+	if (state->own_spellings)
+		demangled_names_free(state->own_spellings);
+	free(state->own_spellings);
 	if (state->recorded_symbols)
 		symtab_free(state->recorded_symbols);
 	free(state->recorded_symbols);

@@ -36,10 +36,15 @@ static inline bool binary_is_kernel(const struct binary *binary)
 	return binary_kind_is_kernel(binary->identity.kind);
 }
 
+static inline enum execution binary_execution(const struct binary *binary)
+{
+	return binary->is_generated ? EXECUTION_JIT : binary->identity.java_code;
+}
+
 enum binary_status binary_status(struct binary *binary);
 /* Whether any question has made us look for it. */
 bool binary_was_sought(struct binary *binary);
-/* Why a file was refused, naming it; NULL if none was. */
+/* Why a file was refused, naming it; NULL if none was. Stored names may still make it FOUND. */
 const char *binary_problem(struct binary *binary);
 /* Whether the file at its path, and so any build id that was read from that, is another's. */
 bool binary_is_ruled_out(struct binary *binary);

@@ -1,6 +1,8 @@
 #include "locate/binary_set.h"
 
+#include "locate/android.h"
 #include "locate/binary_state.h"
+#include "locate/embedded.h"
 
 #define MOST_IDS_OF_A_PATH 256
 
@@ -45,24 +47,6 @@ static void index_recorded_ids(struct binary_set *set)
 	}
 }
 
-static bool is_file_at_path(const void *item, const void *path)
-{
-	return string_equals(((const struct embedded_file *)item)->path, path);
-}
-
-static struct embedded_file *find_embedded_file(const struct binary_set *set, const char *path)
-{
-	return table_find(&set->embedded_files, hash_string(path), is_file_at_path, path);
-}
-
-static void index_embedded_files(struct binary_set *set)
-{
-	vector_for_each(file, &set->recording->embedded_files) {
-		if (!find_embedded_file(set, file->path))
-			table_insert(&set->embedded_files, hash_string(file->path), file);
-	}
-}
-
 struct binary_set *binary_set_new(const struct lookup_options *options,
 				  const struct recording_info *recording, struct notes *notes)
 {
@@ -74,7 +58,7 @@ struct binary_set *binary_set_new(const struct lookup_options *options,
 	if (recording) {
 		set->arch = recording->machine ? arch_from_uname(recording->machine) : NULL;
 		index_recorded_ids(set);
-		index_embedded_files(set);
+		embedded_index(recording, &set->embedded_files);
 	}
 	set->locator = (struct locator){ &set->options, recording, set->arch, notes,
 					 .outside_tool = &set->outside_tool };
@@ -108,7 +92,7 @@ static bool has_identity(const void *item, const void *key)
 {
 	const struct binary_identity *a = &((const struct binary *)item)->identity, *b = key;
 
-	return a->kind == b->kind && a->load_address == b->load_address &&
+	return a->kind == b->kind && a->load_address == b->load_address && a->piece == b->piece &&
 	       mapped_inode_equals(&a->file, &b->file) &&
 	       build_id_equals(&a->build_id, &b->build_id) && string_equals(a->path, b->path);
 }
@@ -130,7 +114,7 @@ static char *short_name(const struct binary_identity *identity)
 {
 	if (identity->kind == BINARY_MODULE)
 		return module_name(identity->path);
-	if (identity->kind == BINARY_JIT)
+	if (identity->kind == BINARY_JIT && identity->java_code != EXECUTION_JIT)
 		return must_format("[JIT] tid %d", identity->pid);
 	return must_strdup(path_base_name(identity->path));
 }
@@ -157,6 +141,7 @@ static void count_file(struct binary_set *set, const struct binary_identity *ide
 
 struct binary *binary_set_get(struct binary_set *set, struct binary_identity identity)
 {
+	const struct embedded_file *embedded = embedded_find(&set->embedded_files, &identity);
 	struct recorded_path *recorded = recorded_path(set, identity.path);
 	AUTO_FREE char *name = NULL;
 	struct binary *binary;
@@ -167,7 +152,7 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	    (recorded->listed_ids.count == 1 || !identity.file.inode))
 		identity.build_id = recorded->listed_ids.items[0];
 	hash = hash_string(identity.path) ^
-	       hash_combine(identity.load_address, identity.file.inode) ^
+	       hash_combine(identity.load_address + identity.piece, identity.file.inode) ^
 	       hash_bytes(identity.build_id.bytes, sizeof(identity.build_id.bytes));
 	binary = table_find(&set->by_identity, hash, has_identity, &identity);
 	if (binary)
@@ -182,9 +167,10 @@ struct binary *binary_set_get(struct binary_set *set, struct binary_identity ide
 	binary->set = set;
 	binary->is_generated = identity.kind == BINARY_JIT || identity_is_injected(&identity);
 	binary->state = NEW(struct binary_state);
-	binary->state->sought =
-		(struct sought){ &set->locator, &binary->identity, binary->name,
-				 find_embedded_file(set, identity.path), .path = recorded };
+	binary->state->sought = (struct sought){ &set->locator, &binary->identity, binary->name,
+						 embedded, .path = recorded };
+	if (android_has_own_spelling(&binary->state->sought))
+		binary->state->own_spellings = NEW(struct demangled_names);
 	count_file(set, &binary->identity);
 	if (binary_is_kernel(binary))
 		binary->state->kernel_part = kernel_part_new(set->kernel, &binary->state->sought);

@@ -36,4 +36,5 @@ struct binary_state {
 	struct outside_lines *outside_lines;
 
 	struct once warming_symbols, warming_lines;
+	struct demangled_names *own_spellings; /* NULL unless it has such; see android.h. */
 };

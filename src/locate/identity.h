@@ -3,9 +3,12 @@
 
 #include "base/binary_kind.h"
 #include "base/build_id.h"
+#include "base/execution.h"
 
 /* Where a runtime lists its generated code, by its pid. */
 #define JIT_MAP_PATH "/tmp/perf-%d.map"
+/* What simpleperf calls all the code that ART has generated. */
+#define ART_JIT_PATH "[JIT app cache]"
 
 enum binary_status {
 	BINARY_FOUND,
@@ -39,10 +42,13 @@ struct binary_identity {
 	struct mapped_inode file; /* Of a program, a library or a jitdump. */
 	uint64_t load_address;	  /* Of a module or a BPF program. */
 	uint64_t size;		  /* Of the same. */
+	uint64_t piece; /* Parts those mappings of a path whose stored names count differently. */
+	enum execution java_code; /* How ART runs it; EXECUTION_NATIVE if it holds no methods. */
 
 	/* The rest is of the first mapping, and tells no binaries apart. */
 	int32_t pid;
 	const char *root; /* Of its container, if that still runs; or NULL. */
+	const char *apk;  /* The copy in which it was found by its offset, or NULL. */
 	uint64_t first_address;
 	struct mapped_range first_range;
 };

@@ -20,8 +20,11 @@ void locate_among(const struct sought *sought, const struct path_list *list, str
 void locate_at(const struct sought *sought, const char *path, struct located *found);
 /* The same for a file that is known to be the one, whatever its build id. */
 void locate_proven(const struct sought *sought, const char *path, struct located *found);
-void locate_vdso(const struct sought *sought, struct located *found);
 void locate_by_download(const struct sought *sought, struct located *found);
+/* Keeps the image if it is the binary's, and otherwise closes it and says why. */
+void locate_consider(const struct sought *sought, struct image *image, struct located *found);
+void locate_refuse_unreadable(const struct sought *sought, const struct error *err,
+			      struct located *found);
 /* The first refusal is the one that the user hears of. It takes problem. */
 void located_refuse(struct located *found, enum binary_status status, char *problem);
 void located_free(struct located *found);

@@ -2,9 +2,11 @@
 #include <dirent.h>
 #include <libdeflate.h>
 
+#include "image/elf/container.h"
 #include "locate/cache.h"
 #include "locate/debuginfod.h"
 #include "locate/locate.h"
+#include "locate/symdir/symdirs.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 
@@ -46,7 +48,9 @@ static bool is_the_image(const struct debug_hunt *hunt, const struct elf_file *e
 {
 	const struct elf_file *code = image_elf(hunt->code);
 
-	return code && code->file.status.st_ino == elf->file.status.st_ino &&
+	/* The members of a zip file have its inode, or none. */
+	return code && code->bytes.size == elf->bytes.size &&
+	       code->file.status.st_ino == elf->file.status.st_ino &&
 	       code->file.status.st_dev == elf->file.status.st_dev;
 }
 
@@ -68,7 +72,7 @@ static void try_path(struct debug_hunt *hunt, const char *path)
 	struct image *image;
 	struct error err;
 
-	if (is_over(hunt) || !file_is_regular(path))
+	if (is_over(hunt) || !elf_container_exists(path))
 		return;
 	if (!image_open_debug_file(hunt->locator->store, path, hunt->code, &image, &err)) {
 		notes_keep_exhaustion(hunt->locator->notes, &err);
@@ -93,6 +97,32 @@ static void try_paths(struct debug_hunt *hunt, struct path_list *list)
 	vector_for_each(path, &list->paths)
 		try_path(hunt, *path);
 	path_list_free(list);
+}
+
+/* It frees the list. */
+static void try_symdir_files(struct debug_hunt *hunt, struct symdir_files files)
+{
+	vector_for_each(file, &files.all) {
+		/* One of another build is not worth unpacking. */
+		if (!hunt->id.size || !(*file)->build_id.size ||
+		    build_id_equals(&hunt->id, &(*file)->build_id))
+			try_path(hunt, (*file)->path);
+		else if (!hunt->stale_path &&
+			 string_equals(path_base_name((*file)->path), hunt->link_name))
+			hunt->stale_path = must_strdup((*file)->path);
+	}
+	symdir_files_free(&files);
+}
+
+static void try_symdirs(struct debug_hunt *hunt)
+{
+	struct symdirs *symdirs = hunt->locator->options->symdirs;
+	struct notes *notes = hunt->locator->notes;
+
+	if (!is_over(hunt) && richness_of(image_elf(hunt->code)) != HAS_DWARF)
+		try_symdir_files(hunt, symdirs_with_id(symdirs, &hunt->id, notes));
+	if (!is_over(hunt) && richness_of(image_elf(hunt->code)) != HAS_DWARF && *hunt->link_name)
+		try_symdir_files(hunt, symdirs_named(symdirs, hunt->link_name, notes));
 }
 
 /* Of a longer id only the start is known, so any file whose name begins with that may be it. */
@@ -240,6 +270,7 @@ struct image *locate_debug_file(const struct sought *sought, const struct image 
 
 	try_id(&hunt);
 	try_names(&hunt, sought);
+	try_symdirs(&hunt);
 	try_download(&hunt, sought->name);
 	if (!hunt.best && hunt.stale_path)
 		notes_add(sought->locator->notes,
@@ -255,6 +286,7 @@ struct image *locate_debug_file_by_id(struct locator *locator, const struct buil
 	struct debug_hunt hunt = { .locator = locator, .id = *id, .link_name = "" };
 
 	try_id(&hunt);
+	try_symdirs(&hunt);
 	try_download(&hunt, build_id_format(id).hex);
 	free(hunt.stale_path);
 	return hunt.best;

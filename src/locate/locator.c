@@ -42,3 +42,18 @@ void locator_free(struct locator *locator)
 	passing_lines_free(&locator->injected_lines);
 	history_free(&locator->history);
 }
+
+bool locator_can_run(const struct locator *locator, const struct elf_file *elf)
+{
+	const struct arch *arch = arch_from_elf(elf->machine, elf->is_64);
+
+	if (!locator->recording || !locator->recording->machine)
+		return true;
+	if (elf->big_endian != locator->recording->big_endian)
+		return false;
+	/* With no table for the recording, all we know is that it is none of those with one. */
+	if (!locator->arch)
+		return !arch;
+	return elf->machine == locator->arch->elf_machine ||
+	       (arch && arch == locator->arch->compat);
+}

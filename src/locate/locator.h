@@ -20,7 +20,9 @@ struct lookup_options {
 	struct image_store *store; /* Shared with other sessions. Without one, nothing is. */
 	const char *symfs;
 	const char *second_symfs; /* For binaries that an archive lacks. */
-	const char *cache;	  /* The build-id cache's folder. */
+	struct symdirs *symdirs;
+	struct proguard *proguard;
+	const char *cache; /* The build-id cache's folder. */
 	const char *kallsyms;
 	const char *vmlinux;
 	bool ignores_vmlinux, keeps_kernel_mangled;
@@ -53,6 +55,8 @@ struct locator {
 /* Fills in the store and all that follows it. */
 void locator_start(struct locator *locator);
 void locator_free(struct locator *locator);
+/* Whether a file is for the machine that made the recording. */
+bool locator_can_run(const struct locator *locator, const struct elf_file *elf);
 
 /* What a recording says about one path, which may have led to several files. */
 struct recorded_path {

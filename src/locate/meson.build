@@ -13,6 +13,8 @@ sources += files(
   'host.c',
   'identity.c',
   'inode.c',
+  'java/method_name.c',
+  'java/proguard.c',
   'jit/jit.c',
   'jit/jit_map.c',
   'jit/jitdump.c',
@@ -31,7 +33,12 @@ sources += files(
   'pinned.c',
   'running.c',
   'search.c',
+  'symdir/apk.c',
+  'symdir/choice.c',
+  'symdir/symdirs.c',
+  'symdir/walk.c',
   'warm_up.c',
+  'vdso.c',
   'which_file.c',
 )
 libraries += dependency('libdebuginfod').partial_dependency(compile_args: true)

@@ -1,5 +1,6 @@
 #include "locate/which_file.h"
 
+#include "image/zip.h"
 #include "locate/android.h"
 #include "locate/cache.h"
 #include "locate/host.h"
@@ -7,6 +8,7 @@
 #include "locate/mapped_range.h"
 #include "locate/pinned.h"
 #include "locate/running.h"
+#include "locate/symdir/choice.h"
 
 struct inquiry {
 	const struct sought *sought;
@@ -140,6 +142,7 @@ static void try_stores(const struct inquiry *inquiry, const struct sought *sough
 		if (path)
 			locate_at(sought, path, found);
 	}
+	locate_in_symdirs(sought, path_base_name(inquiry->path), found);
 	locate_by_download(sought, found);
 }
 
@@ -248,6 +251,8 @@ static void locate_without_id(const struct inquiry *inquiry)
 	if (!found->image && inquiry->match != INODE_SAME &&
 	    inquiry->sought->path->listed_ids.count)
 		choose_among_listed(inquiry);
+	if (inquiry->match != INODE_SAME && !found->is_ruled_out)
+		locate_in_symdirs(inquiry->sought, path_base_name(inquiry->path), found);
 	try_own_path(inquiry);
 	if (found->image && !found->is_proven && inquiry->sought->path->listed_ids.count &&
 	    !is_listed(inquiry->sought, &image_elf(found->image)->build_id))
@@ -369,12 +374,24 @@ static bool follow_pin(const struct inquiry *inquiry)
 	return true;
 }
 
+/* The library's offset in this APK is what it was chosen by. */
+static void try_apk(const struct inquiry *inquiry)
+{
+	const char *apk = inquiry->identity->apk;
+	AUTO_FREE char *path =
+		apk ? must_format("%s%s", apk, strstr(inquiry->path, ZIP_SEPARATOR)) : NULL;
+
+	if (path)
+		locate_at(inquiry->sought, path, inquiry->found);
+}
+
 void locate_file(const struct sought *sought, struct located *found)
 {
 	AUTO_FREE char *path = identity_file_path(sought->identity);
 	struct inquiry inquiry = { sought, sought->locator, sought->identity, found, .path = path };
 
-	if (follow_pin(&inquiry))
+	try_apk(&inquiry);
+	if (found->image || follow_pin(&inquiry))
 		return;
 	/* `perf inject --jit` makes up the generation of its files, and some versions the rest. */
 	if (inquiry.locator->is_local && file_status(path, &inquiry.status) &&

@@ -76,6 +76,8 @@ static void examine_binary(struct diagnosis *diagnosis, struct binary *binary,
 			     status == BINARY_MISMATCHED ? DEFECT_WRONG_BUILD
 							 : DEFECT_MISSING_BINARY,
 			     binary, counts->samples);
+	else if (binary_problem(binary))
+		count_defect(diagnosis, DEFECT_WRONG_BUILD, binary, counts->samples);
 	else
 		count_defect(diagnosis, DEFECT_NO_SYMBOLS, binary, faults->unnamed);
 	if (binary->set->arch)

@@ -5,11 +5,25 @@
 const char *label_kind_name(enum label_kind kind)
 {
 	static const char *const names[LABEL_KIND_COUNT] = {
-		[LABEL_USER] = "user", [LABEL_INLINED] = "inlined", [LABEL_KERNEL] = "kernel",
-		[LABEL_JIT] = "jit",   [LABEL_UNNAMED] = "unnamed", [LABEL_THREAD] = "thread",
+		[LABEL_USER] = "user",
+		[LABEL_INLINED] = "inlined",
+		[LABEL_KERNEL] = "kernel",
+		[LABEL_JIT] = "jit",
+		[LABEL_UNNAMED] = "unnamed",
+		[LABEL_THREAD] = "thread",
+		[LABEL_INTERPRETED] = "interpreted",
+		[LABEL_AOT] = "aot",
 	};
 
 	return names[kind];
+}
+
+enum label_kind label_kind_of_execution(enum execution execution)
+{
+	static const enum label_kind kinds[EXECUTION_COUNT] = { LABEL_USER, LABEL_INTERPRETED,
+								LABEL_JIT, LABEL_AOT };
+
+	return kinds[execution];
 }
 
 static enum label_kind kind_of(const struct function *function)
@@ -91,6 +105,47 @@ static void list_levels(struct labels *labels)
 	}
 }
 
+static bool has_methods(const struct profile *profile)
+{
+	vector_for_each(binary, &profile->binaries) {
+		if ((*binary)->holds_methods)
+			return true;
+	}
+	return false;
+}
+
+static void count_executions(struct labels *labels, const struct tally *tally)
+{
+	const struct stack *stack = labels->profile->stacks.items[tally->stack];
+
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		const struct location *location =
+			&labels->profile->locations.items[stack->locations[i]];
+		const struct function *function = location_real_level(location)->function;
+
+		if (location->binary->holds_methods && function->name)
+			labels->all.items[labels->of_function[function->id]]
+				->executions[location->binary->execution] += tally->samples;
+	}
+}
+
+/* A method has the kind of the way in which it ran most. */
+static void settle_methods(struct labels *labels)
+{
+	vector_for_each(tally, &labels->profile->tallies) {
+		if (!tally->is_filtered)
+			count_executions(labels, tally);
+	}
+	vector_for_each(label, &labels->all) {
+		enum execution most = EXECUTION_NATIVE;
+
+		for (enum execution way = 0; way < EXECUTION_COUNT; way++)
+			most = (*label)->executions[way] > (*label)->executions[most] ? way : most;
+		if (most != EXECUTION_NATIVE)
+			(*label)->kind = label_kind_of_execution(most);
+	}
+}
+
 void labels_init(struct labels *labels, const struct profile *profile, enum label_matching matching)
 {
 	*labels = (struct labels){
@@ -101,6 +156,8 @@ void labels_init(struct labels *labels, const struct profile *profile, enum labe
 	vector_for_each(function, &profile->functions)
 		labels->of_function[(*function)->id] = label_function(labels, *function);
 	list_levels(labels);
+	if (has_methods(profile))
+		settle_methods(labels);
 }
 
 void labels_free(struct labels *labels)

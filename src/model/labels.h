@@ -11,6 +11,8 @@ enum label_kind {
 	LABEL_INLINED,
 	LABEL_KERNEL,
 	LABEL_JIT,
+	LABEL_INTERPRETED,
+	LABEL_AOT,
 	LABEL_UNNAMED, /* User code without a symbol. */
 	LABEL_THREAD,  /* A thread's name, or the root. */
 	LABEL_KIND_COUNT,
@@ -22,6 +24,8 @@ struct label {
 	const char *name; /* Never NULL, and not yet safe to print. */
 	/* The first function with this label; NULL for a thread or an absent one. */
 	const struct function *function;
+	/* Of a method: the samples that have it on their stack, by how it ran there. */
+	uint64_t executions[EXECUTION_COUNT];
 };
 
 /* What two functions must share to be one label. */
@@ -57,5 +61,7 @@ uint32_t labels_add_absent(struct labels *labels, const char *name);
 /* Replaces path with a stack's labels, outermost first. */
 void labels_of_stack(const struct labels *labels, uint32_t stack, struct label_path *path);
 
+/* The kind of code that is run so. */
+enum label_kind label_kind_of_execution(enum execution execution);
 /* One lower-case word. */
 const char *label_kind_name(enum label_kind kind);

@@ -17,6 +17,8 @@ static void write_identity(const struct binary_identity *identity, struct buffer
 	put_number(row, identity->file.inode);
 	put_number(row, identity->file.generation);
 	put_number(row, identity->first_range.end);
+	put_number(row, identity->piece);
+	put_number(row, identity->java_code);
 }
 
 static bool read_identity(struct cursor row, struct binary_identity *identity)
@@ -36,6 +38,8 @@ static bool read_identity(struct cursor row, struct binary_identity *identity)
 	identity->file.inode = take_number(&row);
 	identity->file.generation = (uint32_t)take_number(&row);
 	identity->first_range.end = take_number(&row);
+	identity->piece = take_number(&row);
+	identity->java_code = take_number(&row) % EXECUTION_COUNT;
 	return kind <= BINARY_NO_FILE;
 }
 

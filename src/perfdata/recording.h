@@ -1,6 +1,7 @@
 /* A recording as a stream of records in time order. For one thread at a time. */
 #pragma once
 
+#include "base/device_facts.h"
 #include "base/error.h"
 #include "base/notes.h"
 #include "perfdata/drop_list.h"
@@ -21,9 +22,17 @@ struct embedded_symbol {
 	const char *name;
 };
 
+enum embedded_type {
+	EMBEDDED_KERNEL,
+	EMBEDDED_MODULE,
+	EMBEDDED_ELF,
+	EMBEDDED_DEX,
+	EMBEDDED_SYMBOL_MAP, /* A runtime's perf-PID.map. */
+};
+
 struct embedded_file {
 	const char *path;
-	uint32_t type; /* 0 kernel, 1 module, 2 ELF, 3 dex, 4 symbol map, 5 unknown */
+	uint32_t type; /* An enum embedded_type, or one that we do not know. */
 	uint64_t min_address;
 	uint64_t min_address_offset; /* UINT64_MAX if unknown. */
 	VECTOR(struct embedded_symbol) symbols;
@@ -51,12 +60,14 @@ struct recording_info {
 	VECTOR(struct event *) events;
 	VECTOR(struct recorded_build_id) build_ids;
 	VECTOR(struct embedded_file) embedded_files;
+	struct device_facts facts;
 	struct bytes embedded_kallsyms;
 	struct bytes tracing_data;
 	VECTOR(struct pmu) pmus;
 	bool is_directory, is_compressed;
 	uint64_t data_offset, data_size; /* As the header states them. */
-	int64_t modified_at;		 /* In seconds since 1970. */
+	/* In seconds since 1970: when simpleperf says that it ended, or else the file's time. */
+	int64_t modified_at;
 	bool has_feature[FEATURE_LIMIT];
 	struct bytes features[FEATURE_LIMIT]; /* Undecoded, in the recording's byte order. */
 };

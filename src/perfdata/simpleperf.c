@@ -1,9 +1,7 @@
 #include "perfdata/simpleperf.h"
 
-enum file_type {
-	FILE_MODULE = 1,
-	FILE_ELF = 2
-};
+#include <time.h>
+
 enum simpleperf_wire_type {
 	WIRE_NUMBER = 0,
 	WIRE_64_BITS = 1,
@@ -122,7 +120,8 @@ static void decode_file(struct metadata *metadata, struct cursor *c)
 			return;
 		vector_push(&file->symbols, symbol);
 	}
-	if ((file->type == FILE_ELF || file->type == FILE_MODULE) && cursor_left(c) >= FIELD_SIZE)
+	if ((file->type == EMBEDDED_ELF || file->type == EMBEDDED_MODULE) &&
+	    cursor_left(c) >= FIELD_SIZE)
 		file->min_address_offset = cursor_u64(c);
 }
 
@@ -136,6 +135,20 @@ static void decode_files(struct metadata *metadata, enum feature feature,
 			return;
 		decode(metadata, &entry);
 	}
+}
+
+/* The list of names has none of their modifiers. simpleperf's own reports restore these two. */
+static const char *name_with_modifier(struct metadata *metadata, const char *name,
+				      const struct event_attr *attr)
+{
+	bool user = !attr_has(attr, ATTR_EXCLUDE_USER),
+	     kernel = !attr_has(attr, ATTR_EXCLUDE_KERNEL);
+	AUTO_FREE char *whole = must_format("%s%s", name,
+					    user == kernel || strchr(name, ':') ? ""
+					    : user				? ":u"
+										: ":k");
+
+	return arena_strdup(&metadata->arena, whole);
 }
 
 /* A line for each event: its name, type and config, with commas between. */
@@ -157,7 +170,7 @@ static void decode_event_names(struct metadata *metadata, const char *lines)
 			table_get(&names, hash_combine((*event)->attr.type, (*event)->attr.config));
 
 		if (name && !(*event)->name)
-			(*event)->name = arena_strdup(&metadata->arena, name);
+			(*event)->name = name_with_modifier(metadata, name, &(*event)->attr);
 	}
 	table_free(&names);
 }
@@ -170,22 +183,81 @@ static bool was_run_as_simpleperf(const struct metadata *metadata)
 	       string_starts_with(path_base_name(cursor_sized_string(&c)), "simpleperf");
 }
 
-void simpleperf_decode_features(struct metadata *metadata)
+/* "Google:Pixel 5:redfin" is the maker, the model and the product's code name. */
+static const char *spell_device(struct metadata *metadata, const char *properties)
 {
-	struct recording_info *info = &metadata->info;
-	struct cursor c = metadata_feature(metadata, FEATURE_SIMPLEPERF_META_INFO);
+	AUTO_FREE char *copy = must_strdup(properties);
+	char *product = copy, *maker = strsep(&product, ":"), *model = strsep(&product, ":");
+	AUTO_FREE char *text = product ? must_format("%s %s (%s)", maker, model, product) : NULL;
 
-	info->is_simpleperf |= info->has_feature[FEATURE_SIMPLEPERF_META_INFO] ||
-			       info->has_feature[FEATURE_SIMPLEPERF_FILE] ||
-			       was_run_as_simpleperf(metadata);
+	return text ? arena_strdup(&metadata->arena, text) : properties;
+}
+
+static void decode_timestamp(struct metadata *metadata, const char *text)
+{
+	char date[sizeof("-2147483648-12-31 23:59:59 UTC")];
+	uint64_t seconds;
+	struct tm fields;
+
+	if (!string_to_number(text, &seconds) || seconds > UINT32_MAX ||
+	    !gmtime_r(&(time_t){ (time_t)seconds }, &fields))
+		return;
+	strftime(date, sizeof(date), "%F %T UTC", &fields);
+	metadata->info.modified_at = (int64_t)seconds;
+	metadata->info.facts.of[FACT_RECORDED] = arena_strdup(&metadata->arena, date);
+}
+
+static void decode_meta_info(struct metadata *metadata)
+{
+	struct cursor c = metadata_feature(metadata, FEATURE_SIMPLEPERF_META_INFO);
+	const char **facts = metadata->info.facts.of, *event_names = NULL;
+
 	while (cursor_left(&c)) {
 		const char *key = cursor_string(&c), *value = cursor_string(&c);
 
-		if (string_equals(key, "event_type_info")) {
-			decode_event_names(metadata, value);
-			break;
-		}
+		if (!*value)
+			continue;
+		if (string_equals(key, "event_type_info"))
+			event_names = value;
+		else if (string_equals(key, "product_props"))
+			facts[FACT_DEVICE] = spell_device(metadata, value);
+		else if (string_equals(key, "android_version"))
+			facts[FACT_ANDROID] = value;
+		else if (string_equals(key, "app_package_name"))
+			facts[FACT_APP] = value;
+		else if (string_equals(key, "app_type"))
+			facts[FACT_APP_TYPE] = value;
+		else if (string_equals(key, "timestamp"))
+			decode_timestamp(metadata, value);
 	}
+	if (event_names)
+		decode_event_names(metadata, event_names);
+}
+
+/* It records no sizes, and fills up the ids that linkers make with 16 or 8 bytes. */
+static void remove_padding(struct build_id *id)
+{
+	static const uint8_t zeros[BUILD_ID_MAX_SIZE];
+
+	for (size_t size = 16; size; size -= 8) {
+		if (size < id->size && memcmp(id->bytes + size, zeros, id->size - size) == 0)
+			id->size = (uint8_t)size;
+	}
+}
+
+void simpleperf_decode_features(struct metadata *metadata)
+{
+	struct recording_info *info = &metadata->info;
+
+	info->is_simpleperf |= info->has_feature[FEATURE_SIMPLEPERF_META_INFO] ||
+			       info->has_feature[FEATURE_SIMPLEPERF_FILE] ||
+			       info->has_feature[FEATURE_SIMPLEPERF_FILE2] ||
+			       was_run_as_simpleperf(metadata);
+	if (!info->is_simpleperf)
+		return;
+	decode_meta_info(metadata);
+	vector_for_each(entry, &info->build_ids)
+		remove_padding(&entry->id);
 	decode_files(metadata, FEATURE_SIMPLEPERF_FILE, decode_file);
 	decode_files(metadata, FEATURE_SIMPLEPERF_FILE2, decode_file_message);
 }

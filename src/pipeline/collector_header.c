@@ -88,6 +88,7 @@ struct profile *profile_describe(const struct session *session)
 		.host = profile_add_row(profile, hosts, host),
 		.os_release = profile_string(profile, info->os_release),
 		.clock_start = clock_start_of(info),
+		.facts = profile_facts(profile, info->facts),
 	};
 
 	profile->name = profile_add_row(profile, recordings, recording)->name;

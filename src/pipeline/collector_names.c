@@ -20,6 +20,7 @@ struct namer {
 	struct arena *arenas;				/* By worker. */
 	VECTOR(struct binary *) binaries;		/* Those with locations, by first use. */
 	struct profile_binary **binary_rows;		/* By the binary's index. */
+	struct table methods;				/* The first function of each name. */
 	struct table builds, symbols, functions, files; /* The last is keyed by a pointer. */
 };
 
@@ -92,15 +93,20 @@ static bool is_same_build(const void *item, const void *key)
 {
 	const struct profile_binary *a = item, *b = key;
 
-	return a->kind == BINARY_FILE && b->kind == BINARY_FILE && a->path == b->path &&
-	       a->edition == b->edition && build_id_equals(&a->build_id, &b->build_id);
+	return a->kind == b->kind && (a->kind == BINARY_FILE || a->holds_methods) &&
+	       a->path == b->path && a->edition == b->edition &&
+	       build_id_equals(&a->build_id, &b->build_id);
 }
 
-/* Each container has its own copy of a library, but those of one build and path are one row. */
+/* Each container has its own copy of a library, but those of one build and path are one row. So are
+ * the pieces of ART's generated code. */
 static void add_binary(struct namer *namer, struct binary *binary)
 {
 	struct profile *profile = namer->profile;
 	struct profile_binary wanted = { .kind = binary->identity.kind,
+					 .execution = binary_execution(binary),
+					 .holds_methods =
+						 binary->identity.java_code != EXECUTION_NATIVE,
 					 .name = profile_string(profile, binary->name),
 					 .path = profile_string(profile, binary->identity.path),
 					 .build_id = binary->identity.build_id,
@@ -119,6 +125,45 @@ static void add_binary(struct namer *namer, struct binary *binary)
 	namer->binary_rows[binary->index] = row;
 }
 
+static bool is_same_method(const void *item, const void *key)
+{
+	const struct function *a = item, *b = key;
+
+	return a->is_filtered == b->is_filtered && string_equals(a->name, b->name);
+}
+
+static struct function *keep_function(struct profile *profile, struct function function)
+{
+	if (function.name)
+		function.name = arena_strdup(&profile->arena, function.name);
+	return profile_add_row(profile, functions, function);
+}
+
+/* A method may have code in a dex file, in an OAT file and in the JIT's cache. */
+static struct function *add_method(struct namer *namer, struct function wanted)
+{
+	uint64_t hash = hash_string(wanted.name);
+	struct function *first = table_find(&namer->methods, hash, is_same_method, &wanted);
+
+	wanted.is_merged_method = namer->session->options.merges_methods;
+	if (!first) {
+		first = keep_function(namer->profile, wanted);
+		table_insert(&namer->methods, hash, first);
+		return first;
+	}
+	if (!wanted.is_merged_method) {
+		wanted.namesake = first->id;
+		return keep_function(namer->profile, wanted);
+	}
+	/* A file says more about a method than the cache does. */
+	if (first->binary->execution == EXECUTION_JIT &&
+	    wanted.binary->execution != EXECUTION_JIT) {
+		first->binary = wanted.binary;
+		first->symbol = NULL;
+	}
+	return first;
+}
+
 /* name and symbol are the binary's own, and either may be NULL. */
 static struct function *add_function(struct namer *namer, struct function function,
 				     const struct binary *binary, const struct symbol *symbol)
@@ -129,9 +174,8 @@ static struct function *add_function(struct namer *namer, struct function functi
 	function.is_filtered = !filter_passes_binary(filter, binary) ||
 			       !filter_passes_function(filter, function.name, symbol);
 	function.namesake = (uint32_t)profile->functions.count;
-	if (function.name)
-		function.name = arena_strdup(&profile->arena, function.name);
-	return profile_add_row(profile, functions, function);
+	return symbol && function.binary->holds_methods ? add_method(namer, function)
+							: keep_function(profile, function);
 }
 
 static bool is_same_symbol(const void *item, const void *key)
@@ -141,9 +185,9 @@ static bool is_same_symbol(const void *item, const void *key)
 	return a->binary == b->binary && a->start == b->start && string_equals(a->name, b->name);
 }
 
-static const struct function *intern_symbol(struct namer *namer, struct function wanted,
-					    const struct binary *binary,
-					    const struct symbol *symbol)
+static const struct profile_symbol *intern_symbol(struct namer *namer, struct function wanted,
+						  const struct binary *binary,
+						  const struct symbol *symbol)
 {
 	struct profile_symbol key = { .binary = wanted.binary,
 				      .start = symbol->start,
@@ -154,7 +198,7 @@ static const struct function *intern_symbol(struct namer *namer, struct function
 	struct function *function;
 
 	if (row)
-		return row->function;
+		return row;
 	function = add_function(namer, wanted, binary, symbol);
 	row = profile_add_row(profile, symbols,
 			      (struct profile_symbol){
@@ -167,9 +211,10 @@ static const struct function *intern_symbol(struct namer *namer, struct function
 						      : arena_strdup(&profile->arena, symbol->name),
 				      .is_thumb = symbol->is_thumb,
 			      });
-	function->symbol = row;
+	if (!function->symbol && function->binary == row->binary)
+		function->symbol = row;
 	table_insert(&namer->symbols, hash, row);
-	return function;
+	return row;
 }
 
 static bool is_same_function(const void *item, const void *key)
@@ -222,14 +267,16 @@ static void add_levels(struct namer *namer, struct location *location, const str
 			.is_inlined = i + 1 < location->level_count,
 		};
 
+		location->symbol =
+			found->symbol && !function.is_inlined
+				? intern_symbol(namer, function, frame->binary, found->symbol)
+				: NULL;
 		location->levels[i] =
-			(struct level){ found->symbol && !function.is_inlined
-						? intern_symbol(namer, function, frame->binary,
-								found->symbol)
+			(struct level){ location->symbol
+						? location->symbol->function
 						: intern_function(namer, function, frame->binary),
 					intern_file(namer, source->file), source->line };
 	}
-	location->symbol = location_real_level(location)->function->symbol;
 }
 
 static void free_namer(struct namer *namer)
@@ -240,6 +287,7 @@ static void free_namer(struct namer *namer)
 	free(namer->found);
 	free(namer->binary_rows);
 	vector_free(&namer->binaries);
+	table_free(&namer->methods);
 	table_free(&namer->builds);
 	table_free(&namer->symbols);
 	table_free(&namer->functions);

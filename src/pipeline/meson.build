@@ -17,6 +17,7 @@ sources += files(
   'resolver.c',
   'session.c',
   'source_files.c',
+  'stages/art_frames.c',
   'stages/counting.c',
   'stages/cutting.c',
   'stages/gating.c',

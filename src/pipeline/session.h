@@ -15,6 +15,7 @@ struct session_options {
 	bool keeps_file_order;	  /* Records are not sorted by time. */
 	bool prints_raw_payloads; /* A tracepoint's fields, and not what its format makes of them.
 				   */
+	bool hides_art_frames, merges_methods;
 	struct wait_options waits;
 	/* Called often, one call at a time. share is negative if unknown; activity is NULL after
 	 * it. */

@@ -2,6 +2,7 @@ sources += files(
   'advice.c',
   'change_words.c',
   'key_label.c',
+  'label_place.c',
   'listing_style.c',
   'remedy.c',
   'origin.c',

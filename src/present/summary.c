@@ -28,6 +28,9 @@ char *summary_binary_problem(struct binary *binary)
 
 	if (binary_status(binary) == BINARY_DAMAGED)
 		return must_format("%s cannot be used: %s", name, problem);
+	if (binary_status(binary) == BINARY_FOUND)
+		return must_format("%s has only the names that the recording stores: %s", name,
+				   problem);
 	return problem ? must_format("%s is missing: %s", name, problem)
 		       : must_format("%s is missing", name);
 }
@@ -89,7 +92,7 @@ static void add_binaries(struct summary *summary, const struct session *session)
 
 		if (!samples || !binary_was_sought(binary))
 			continue;
-		if (binary_status(binary) != BINARY_FOUND)
+		if (binary_status(binary) != BINARY_FOUND || binary_problem(binary))
 			add_shortfall(summary, binary, &session->census.binaries.items[i]);
 		doubt = binary_doubt(binary, &remedy);
 		if (doubt)

@@ -1,6 +1,7 @@
 #include "process/mappings.h"
 
 #include "locate/kernel/kernel.h"
+#include "locate/symdir/apk.h"
 
 /* simpleperf gives each piece of ART's generated code a mapping with this right. */
 #define PROTECTION_GENERATED_CODE 0x4000
@@ -32,10 +33,30 @@ struct binary *jit_map_binary(struct binary_set *binaries, int32_t pid, const ch
 		binaries, (struct binary_identity){ BINARY_JIT, path, .pid = pid, .root = root });
 }
 
+/* If the mapping is of a library inside an APK, it becomes one of that library. */
+static void enter_apk(struct binary_set *binaries, struct binary_identity *identity,
+		      struct mmap_record *mmap)
+{
+	struct apk_library library;
+
+	if (!mmap->is_executable || !string_ends_with(mmap->path, ".apk") ||
+	    binaries->recording->is_packed ||
+	    !apk_find_library(&binaries->locator, mmap->path, identity->first_range, &library))
+		return;
+	mmap->file_offset -= library.offset;
+	identity->path = string_set_add(&binaries->strings, library.path);
+	identity->apk = string_set_add(&binaries->strings, library.apk);
+	identity->build_id = library.build_id;
+	identity->file = (struct mapped_inode){ 0 };
+	identity->first_range =
+		(struct mapped_range){ mmap->file_offset, mmap->file_offset + mmap->size };
+	apk_library_free(&library);
+}
+
 struct mapping user_mapping(struct binary_set *binaries, const struct record *record,
 			    const char *root)
 {
-	const struct mmap_record *mmap = &record->mmap;
+	struct mmap_record own = record->mmap, *mmap = &own;
 	struct mapping mapping = span(mmap->start, mmap->size);
 	struct binary_identity identity = {
 		.kind = BINARY_FILE,
@@ -62,6 +83,7 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 	} else if (binaries->recording->is_simpleperf &&
 		   (mmap->protection & PROTECTION_GENERATED_CODE)) {
 		identity.kind = BINARY_JIT;
+		identity.java_code = EXECUTION_JIT;
 		mapping.offset = mapping.start;
 	} else if (is_anonymous_mapping(mmap)) {
 		identity.kind = BINARY_NO_FILE;
@@ -72,6 +94,8 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 		identity.kind = BINARY_NO_FILE;
 	} else {
 		identity.file = mapped_inode_of(mmap);
+		enter_apk(binaries, &identity, mmap);
+		mapping.offset = mmap->file_offset;
 	}
 	if (!mapping.binary)
 		mapping.binary = binary_set_get(binaries, identity);

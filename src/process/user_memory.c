@@ -1,5 +1,6 @@
 #include "process/user_memory.h"
 
+#include "locate/embedded.h"
 #include "locate/running.h"
 #include "process/mappings.h"
 #include "process/moved_text.h"
@@ -116,6 +117,25 @@ static bool map_moved_text(struct user_memory *memory, struct binary_set *binari
 	return true;
 }
 
+/* simpleperf records no mappings for the code of a perf-PID.map that it has stored. */
+static void map_stored_symbols(struct user_memory *memory, struct binary_set *binaries, int32_t pid)
+{
+	const struct embedded_file *stored = embedded_symbol_map(&binaries->embedded_files, pid);
+
+	memory->has_mapped_stored_symbols = true;
+	if (!stored)
+		return;
+	vector_for_each(symbol, &stored->symbols)
+		memory->space =
+			space_map(memory->space,
+				  (struct mapping){ .start = symbol->address,
+						    .end = symbol->address +
+							   MIN(symbol->size, ~symbol->address),
+						    .offset = symbol->address,
+						    .binary = jit_map_of(memory, binaries, pid),
+						    .is_executable = true });
+}
+
 void user_memory_map(struct user_memory *memory, struct binary_set *binaries,
 		     const struct record *record)
 {
@@ -123,6 +143,8 @@ void user_memory_map(struct user_memory *memory, struct binary_set *binaries,
 
 	if (!memory->has_sought_root && binaries->locator.is_local)
 		seek_root(memory, binaries, record);
+	if (!memory->has_mapped_stored_symbols)
+		map_stored_symbols(memory, binaries, record->pid);
 	if (is_jitdump_mapping(&record->mmap)) {
 		memory->space = jit_replay_start(&memory->jit, memory->space, binaries, record,
 						 memory->root);

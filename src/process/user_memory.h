@@ -11,7 +11,7 @@ struct user_memory {
 	unsigned bits; /* 32 or 64; 0 until a mapping has shown which. */
 	/* Of a running container: its own, or else its parent's, which is likely the same. */
 	const char *root;
-	bool has_sought_root, has_reused_pid;
+	bool has_mapped_stored_symbols, has_sought_root, has_reused_pid;
 };
 
 void user_memory_free(struct user_memory *memory);

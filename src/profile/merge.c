@@ -129,6 +129,7 @@ static struct profile_recording *add_recording(struct merger *merger,
 {
 	recording.name = profile_string(merger->into, recording.name);
 	recording.os_release = profile_string(merger->into, recording.os_release);
+	recording.facts = profile_facts(merger->into, recording.facts);
 	recording.host = merger->hosts[recording.host->id];
 	return profile_add_row(merger->into, recordings, recording);
 }

@@ -102,7 +102,8 @@ static struct function *find_function(const struct function_matcher *matcher,
 		struct function *known = namesakes->functions.items[i];
 
 		if (!matcher->is_taken[known->id] &&
-		    known->binary->namesake == wanted->binary->namesake &&
+		    (known->binary->namesake == wanted->binary->namesake ||
+		     (known->is_merged_method && wanted->is_merged_method)) &&
 		    known->is_filtered == wanted->is_filtered && may_be_alike(known, wanted) &&
 		    (!by_whole_name || string_equals(known->name, wanted->name)))
 			return known;

@@ -77,3 +77,10 @@ uint64_t profile_lost_samples(const struct profile *profile)
 		lost += (*recording)->lost_samples;
 	return lost;
 }
+
+struct device_facts profile_facts(struct profile *profile, struct device_facts facts)
+{
+	for (size_t i = 0; i < FACT_COUNT; i++)
+		facts.of[i] = profile_string(profile, facts.of[i]);
+	return facts;
+}

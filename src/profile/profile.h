@@ -10,6 +10,8 @@
 #include "base/binary_kind.h"
 #include "base/build_id.h"
 #include "base/cpu.h"
+#include "base/device_facts.h"
+#include "base/execution.h"
 #include "base/stack_end.h"
 #include "base/strings.h"
 #include "base/thread_state.h"
@@ -37,6 +39,7 @@ struct profile_recording {
 	const char *name;
 	const struct profile_host *host;
 	const char *os_release; /* NULL if not recorded. */
+	struct device_facts facts;
 	uint64_t lost_samples;
 	/* The time of day at which its clock read 0, in nanoseconds since 1970; 0 if unknown. */
 	uint64_t clock_start;
@@ -87,7 +90,9 @@ struct profile_task {
 struct profile_binary {
 	uint32_t id;
 	enum binary_kind kind;
-	const char *name; /* The short one that reports show. */
+	enum execution execution;
+	bool holds_methods; /* Of Java or Kotlin, as ART runs them. */
+	const char *name;   /* The short one that reports show. */
 	const char *path;
 	struct build_id build_id;
 	uint64_t base_address; /* Where it is linked to start; 0 for most libraries. */
@@ -123,7 +128,8 @@ struct function {
 	const struct profile_symbol *symbol; /* In that build; NULL if inlined or unnamed. */
 	uint64_t offset;		     /* Of an unnamed place, in the binary. */
 	bool is_inlined;
-	bool is_filtered; /* The filters on binaries and symbols refuse it. */
+	bool is_merged_method; /* It has the code of its name in all binaries that hold methods. */
+	bool is_filtered;      /* The filters on binaries and symbols refuse it. */
 };
 
 /* One function at a location. The line is the instruction's, or that of the inlined call. */
@@ -242,6 +248,8 @@ void profile_end_merging(struct profile *profile);
 
 /* The profile's one copy of a text. NULL stays NULL. */
 const char *profile_string(struct profile *profile, const char *text);
+struct device_facts profile_facts(struct profile *profile,
+				  struct device_facts facts); /* The same. */
 /* Adds a copy of a row to one of the tables of pointers, gives it its id, and points to it. */
 #define profile_add_row(profile, table, ...) \
 	({ \

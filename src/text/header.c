@@ -269,6 +269,18 @@ static void print_missing_features(struct buffer *text, const struct recording_i
 	buffer_add_char(text, '\n');
 }
 
+/* The date is in the header's first line. */
+static void print_device_facts(struct buffer *text, const struct device_facts *facts)
+{
+	for (enum device_fact fact = 0; fact < FACT_RECORDED; fact++) {
+		if (!facts->of[fact])
+			continue;
+		buffer_format(text, "# %s : ", device_fact_name(fact));
+		buffer_add_name(text, facts->of[fact]);
+		buffer_add_char(text, '\n');
+	}
+}
+
 void header_print(struct buffer *text, const struct recording *recording, bool with_topology)
 {
 	const struct recording_info *info = recording_info(recording);
@@ -285,6 +297,7 @@ void header_print(struct buffer *text, const struct recording *recording, bool w
 	print_features(text, info, with_topology);
 	if (info->is_pipe)
 		return;
+	print_device_facts(text, &info->facts);
 	print_missing_features(text, info);
 	buffer_add_text(text, RULE "#\n");
 }

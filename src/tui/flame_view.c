@@ -1,6 +1,7 @@
 /* The report's samples as a flame graph, with its root at the top. */
 #include "model/flame.h"
 #include "present/key_label.h"
+#include "present/label_place.h"
 #include "tui/report_view.h"
 
 struct flame_view {
@@ -156,6 +157,7 @@ static void draw_headings(const struct flame_view *view)
 {
 	const struct flame_node *node = node_at(view, view->selected);
 	double whole = (double)MAX(node_at(view, FLAME_ROOT)->total, 1);
+	AUTO_FREE char *place = label_place(node->label);
 	struct pen pen = pen_at(view->screen, 0, STYLE_BAR);
 
 	pen_write(&pen, view->is_reversed ? "Reversed flame graph of " : "Flame graph of ");
@@ -165,8 +167,8 @@ static void draw_headings(const struct flame_view *view)
 	pen_format(&pen, "%6.2f%% (%.2f%% ends here)  %s%s", 100 * (double)node->total / whole,
 		   100 * (double)node->self / whole, node->label->name,
 		   node->label->kind == LABEL_INLINED ? INLINED_MARK : "");
-	if (node->label->function)
-		pen_format(&pen, "  %s", node->label->function->binary->name);
+	if (*place)
+		pen_format(&pen, "  %s", place);
 	if (flame_main_wait(view->flame, view->selected))
 		pen_format(&pen, "  mostly %s",
 			   thread_state_name(flame_main_wait(view->flame, view->selected)));

@@ -33,6 +33,9 @@ NAMES = {
     "x86-root": "x86_64/symfs",
     "arm-root": "aarch64/symfs",
     "binary_cache": "x86_64/symfs",
+    "rootfs": "x86_64/symfs",
+    "rootfs-dbg": "x86_64/symfs",
+    "app": "x86_64/symfs",
     "program": "x86_64/symfs/opt/demo/tiny",
     "tests": "..",
 }
@@ -78,6 +81,7 @@ def folder(tmp_path):
     for name in "web1.data", "web2.data", "db1.data":
         shutil.copy(tmp_path / "perf.data", tmp_path / "fleet" / name)
     (tmp_path / "list.txt").write_text("fleet/web1.data\nfleet/db1.data\n")
+    (tmp_path / "mapping.txt").write_text("com.example.Game -> a.a:\n")
     (tmp_path / "build").mkdir()
     (tmp_path / "build/reperf").symlink_to(BUILD / "reperf")
     (tmp_path / "kallsyms").write_text("ffffffff81000000 T _text\nffffffff81000000 T _stext\n")

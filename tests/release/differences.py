@@ -3,13 +3,14 @@ import hashlib
 import re
 from dataclasses import dataclass
 
+ART_DEFAULTS_OFF = ["--art-frames", "--no-merge-methods"]
 # For each view for people, the flags that turn off what it has come to do by default. This build
 # must draw the release's stacks with them, and the release's totals without them.
 NEW_DEFAULTS_OFF = {
-    "svg": ["--no-merge-rare-threads"],
-    "firefox": [],
-    "speedscope": [],
-    "html": [],
+    "svg": [*ART_DEFAULTS_OFF, "--no-merge-rare-threads"],
+    "firefox": [*ART_DEFAULTS_OFF],
+    "speedscope": [*ART_DEFAULTS_OFF],
+    "html": [*ART_DEFAULTS_OFF],
 }
 
 
@@ -71,12 +72,12 @@ DIFFERENCES = [
         "public/quipper/perf.data.callgraph-3.8: doctor": "9eb4f71a3fa6",
         "public/quipper/perf.data.lost_samples-4.4: doctor --json": "8946c01464f2",
         "public/quipper/perf.data.raw_callgraph_branch-3.4: doctor --json": "e609b3183d40",
-        "public/simpleperf/perf_merge1.data: doctor --json": "c9785f695254",
+        "public/simpleperf/perf_merge1.data: doctor --json": "278adb4a7ba3",
         "public/simpleperf/perf_with_add_counter.data: doctor --json": "70b27d302ec0",
-        "public/simpleperf/perf_with_callchain_record.data: doctor --json": "ab56eae4bd47",
+        "public/simpleperf/perf_with_callchain_record.data: doctor --json": "5d3db5e1f00d",
         "public/simpleperf/perf_with_jit_symbol.data: doctor --json": "f8376e4e975a",
         "public/simpleperf/perf_with_jit_symbol.data: doctor": "522fb8814160",
-        "public/simpleperf/perf_with_trace_offcpu_v2.data: doctor --json": "1a0195d6fe8c",
+        "public/simpleperf/perf_with_trace_offcpu_v2.data: doctor --json": "efbac74ac592",
         "riscv64/mix-fp: doctor --json": "5524d2ed513d",
         "s390x/compressed: doctor --json": "9b15a0ba4b74",
         "s390x/mix-dwarf: doctor --json": "01ff90e51a5a",
@@ -92,4 +93,25 @@ DIFFERENCES = [
         "x86_64/mix-fp: doctor --json --verbose --dsos mix": "a396c81c46d8",
         "x86_64/mix-fp: doctor --json": "758078a803d8",
     }),
+    Resummed("For simpleperf, the date was the file's, the device was not shown, events lost their modifiers, "
+             "build ids were padded, the linker's names stayed mangled, and ART's JIT code was in pieces", {
+                 "public/simpleperf/perf_merge1.data: export --format folded": "9f26f9e0ca81",
+                 "public/simpleperf/perf_merge1.data: report --stdio": "c9b5966f2e13",
+                 "public/simpleperf/perf_merge1.data: script --header": "9b3e2c80dfad",
+                 "public/simpleperf/perf_test_max_stack_and_percent_limit.data: doctor --json": "a4e1f83ba1fc",
+                 "public/simpleperf/perf_with_add_counter.data: script --header": "591b3af77877",
+                 "public/simpleperf/perf_with_arm_regs.data: script --header": "4c714568c6da",
+                 "public/simpleperf/perf_with_callchain_record.data: export --format folded": "3402cdf59a95",
+                 "public/simpleperf/perf_with_callchain_record.data: report --stdio": "cafd24f8f344",
+                 "public/simpleperf/perf_with_callchain_record.data: script --header": "ae756a14007b",
+                 "public/simpleperf/perf_with_jit_symbol.data: buildid-list --with-hits": "a583f22fe347",
+                 "public/simpleperf/perf_with_jit_symbol.data: export --format jsonl": "db82cbced4c2",
+                 "public/simpleperf/perf_with_jit_symbol.data: export --format pprof": "2bb67c4702b0",
+                 "public/simpleperf/perf_with_jit_symbol.data: report --stdio": "0573239c9c69",
+                 "public/simpleperf/perf_with_jit_symbol.data: script --header": "bc28cb07ac60",
+                 "public/simpleperf/perf_with_trace_offcpu_v2.data: evlist -v": "170b547fb836",
+                 "public/simpleperf/perf_with_trace_offcpu_v2.data: report --stdio": "14fbf3498d6e",
+                 "public/simpleperf/perf_with_trace_offcpu_v2.data: script --header": "06f75efe7d77",
+                 "public/simpleperf/perf_with_tracepoint_event.data: script --header": "78a95f9304a1",
+             }),
 ]

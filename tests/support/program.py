@@ -10,6 +10,7 @@ REPERF = BUILD / "reperf"
 FIXTURES = ROOT / "tests/fixtures"
 # The unpacked corpus, which only tests/corpus and tests/release use.
 CORPUS = Path(os.environ.get("REPERF_CORPUS", ROOT / "build/corpus")).resolve()
+CASES = Path(os.environ.get("REPERF_CASES", CORPUS / "cases")).resolve()
 ARCHITECTURES = ["i686", "x86_64", "aarch64", "armhf", "s390x", "riscv64", "ppc64le", "mips64el"]
 
 

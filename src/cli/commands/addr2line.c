@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/parallel.h"
 #include "cli/commands.h"
+#include "cli/options/lookup.h"
 #include "text/address_lines.h"
 
 #define READ_SIZE ((size_t)1 << 20)
@@ -124,14 +125,16 @@ static bool open_binary(struct binary_set *set, const char *path, struct binary 
 
 bool run_addr2line(const struct arguments *args, struct notes *notes, struct error *err)
 {
+	struct lookup places = { 0 };
+	bool ok = lookup_read_symdirs(&places, args, err);
 	struct lookup_options lookup = {
+		.symdirs = places.symdirs,
 		.symfs = arguments_value(args, "symfs", NULL),
 		.demangling =
 			arguments_flag(args, "demangle", false) ? DEMANGLE_FULL : DEMANGLE_NEVER,
 	};
 	struct binary_set *set = binary_set_new(&lookup, NULL, notes);
 	struct address_batch batch = { .threads = parallel_default_threads() };
-	bool ok;
 
 	batch.printer = (struct address_lines){
 		.shows_address = arguments_flag(args, "addresses", false),
@@ -140,9 +143,11 @@ bool run_addr2line(const struct arguments *args, struct notes *notes, struct err
 		.is_pretty = arguments_flag(args, "pretty-print", false),
 		.strips_directories = arguments_flag(args, "basenames", false),
 	};
-	ok = open_binary(set, arguments_value(args, "exe", "a.out"), &batch.printer.binary, err) &&
+	ok = ok &&
+	     open_binary(set, arguments_value(args, "exe", "a.out"), &batch.printer.binary, err) &&
 	     choose_section(&batch.printer, arguments_value(args, "section", NULL), err) &&
 	     answer(&batch, args, err);
 	binary_set_free(set);
+	lookup_free(&places);
 	return ok;
 }

@@ -1,7 +1,10 @@
 #include "base/output.h"
+#include "base/parallel.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "image/elf/container.h"
 #include "locate/cache.h"
+#include "locate/symdir/symdirs.h"
 
 /* A separate debug file keeps the headers of the code, but not the code. */
 static bool is_debug_file(const struct elf_file *elf)
@@ -41,6 +44,67 @@ static bool add_file(const char *cache, const char *path, struct error *err)
 		       is_debug_file(elf) ? CACHED_DEBUG : CACHED_ELF, &elf->file, err);
 	elf_free(elf);
 	return ok;
+}
+
+/* The files come largest first, so of each build the cache gets the copies that hold most. */
+static bool add_found_file(const char *cache, const char *path, struct string_set *added,
+			   struct error *err)
+{
+	AUTO_FREE char *key = NULL;
+	struct elf_file *elf;
+	const char *member;
+	bool ok = true;
+
+	if (!elf_container_open(path, &elf, err))
+		return !error_is_exhaustion(err);
+	member = is_debug_file(elf) ? CACHED_DEBUG : CACHED_ELF;
+	key = must_format("%s %s", build_id_format(&elf->build_id).hex, member);
+	if (elf->build_id.size && !string_set_has(added, key)) {
+		struct mapped_file source = { .bytes = elf->bytes, .status = elf->file.status };
+
+		source.status.st_mode = source.status.st_mode ?: S_IRUSR | S_IWUSR;
+		string_set_add(added, key);
+		ok = cache_add(cache, &elf->build_id, path, member, &source, err);
+	}
+	elf_free(elf);
+	return ok;
+}
+
+static bool add_tree(const char *cache, const char *path, struct error *err)
+{
+	AUTO_FREE char *real_path = realpath(path, NULL);
+	const char *root = real_path ? real_path : path;
+	struct symdirs *tree = symdirs_new(&root, 1, parallel_default_threads());
+	struct notes notes = { 0 };
+	AUTO_SYMDIR_FILES struct symdir_files files = symdirs_all(tree, &notes);
+	struct string_set added = { 0 };
+	bool ok = notes_check(&notes, err);
+
+	for (size_t i = 0; ok && i < files.all.count; i++)
+		ok = add_found_file(cache, files.all.items[i]->path, &added, err);
+	if (ok && !added.table.count)
+		ok = error_set(
+			err, ERROR_NO_DATA,
+			"%s holds no ELF file with a build id; link with -Wl,--build-id, or use --symdir",
+			path);
+	string_set_free(&added);
+	notes_free(&notes);
+	symdirs_free(tree);
+	return ok;
+}
+
+static bool is_tree(const char *path)
+{
+	struct stat status;
+
+	return file_status(path, &status) &&
+	       (S_ISDIR(status.st_mode) || string_ends_with(path, ".apk") ||
+		string_ends_with(path, ".aab") || string_ends_with(path, ".zip"));
+}
+
+static bool add_path(const char *cache, const char *path, struct error *err)
+{
+	return (is_tree(path) ? add_tree : add_file)(cache, path, err);
 }
 
 static bool remove_file(const char *cache, const char *path, struct error *err)
@@ -113,12 +177,12 @@ static bool for_each_file(const struct arguments *args, const char *option, cons
 
 	for (const char *list; (list = arguments_next_value(args, option, &position));) {
 		AUTO_FREE char *copy = must_strdup(list);
-
 		/* A file's own name may hold a comma. */
-		if (file_is_regular(copy) && !act(cache, copy, err))
+		bool is_one = file_is_regular(copy) || is_tree(copy);
+
+		if (is_one && !act(cache, copy, err))
 			return false;
-		for (char *rest = file_is_regular(copy) ? NULL : copy, *path;
-		     (path = strsep(&rest, ","));) {
+		for (char *rest = is_one ? NULL : copy, *path; (path = strsep(&rest, ","));) {
 			if (!act(cache, path, err))
 				return false;
 		}
@@ -146,8 +210,8 @@ bool run_buildid_cache(const struct arguments *args, struct notes *notes, struct
 		return error_usage(err, "say what to do: -a FILE, -r FILE or -l");
 	if (!cache)
 		return error_usage(err, "HOME is not set; name the cache with --buildid-dir");
-	return for_each_file(args, "add", cache, add_file, err) &&
-	       for_each_file(args, "update", cache, add_file, err) &&
+	return for_each_file(args, "add", cache, add_path, err) &&
+	       for_each_file(args, "update", cache, add_path, err) &&
 	       for_each_file(args, "remove", cache, remove_file, err) &&
 	       for_each_file(args, "purge", cache, purge_path, err) &&
 	       (!arguments_flag(args, "purge-all", false) || purge_path(cache, NULL, err)) &&

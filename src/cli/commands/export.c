@@ -280,8 +280,11 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 	    !export_guard_inputs(args, input_path(args), arguments_value(args, "output", "-"), err))
 		return false;
 	old.store = old.name ? image_store_new(IMAGE_STORE_ALLOWANCE) : NULL;
-	ok = analysis_open(&analysis, args, &(struct analysis_input){ .store = old.store }, notes,
-			   err) &&
+	old.is_for_people = format->traits & FORMAT_IS_FOR_PEOPLE;
+	ok = analysis_open(&analysis, args,
+			   &(struct analysis_input){ .is_for_people = old.is_for_people,
+						     .store = old.store },
+			   notes, err) &&
 	     annotate_read_tools(&analysis, &job.annotation, err) &&
 	     (!old.name || analysis_open(&baseline, args, &old, notes, err));
 	job.annotation.hides_inlined = job.detail != NAME_INLINES;

@@ -129,7 +129,10 @@ bool run_report(const struct arguments *args, struct notes *notes, struct error 
 		return run_dump(args, NULL, notes, err);
 	if (!report_check_arguments(args, err))
 		return false;
-	ok = analysis_open(&run.analysis, args, NULL, notes, err) && show(&run, err);
+	ok = analysis_open(&run.analysis, args,
+			   &(struct analysis_input){ .is_for_people = browse_is_wanted(args) },
+			   notes, err) &&
+	     show(&run, err);
 	run.analysis.omits_summary = arguments_flag(args, "quiet", false);
 	report_request_free(&run.flat);
 	report_request_free(&run.stacked);

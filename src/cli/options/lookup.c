@@ -5,7 +5,10 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/parallel.h"
 #include "cli/progress.h"
+#include "locate/java/proguard.h"
+#include "locate/symdir/symdirs.h"
 
 char *cache_directory(const struct arguments *args)
 {
@@ -62,6 +65,59 @@ static bool wants_kernel_lines(const struct arguments *args)
 	return args->command->bit & (FOR_ANNOTATE | FOR_ARCHIVE | FOR_PACK);
 }
 
+bool lookup_read_symdirs(struct lookup *lookup, const struct arguments *args, struct error *err)
+{
+	uint64_t threads = parallel_default_threads();
+	size_t position = 0;
+
+	for (const char *root; (root = arguments_next_value(args, "symdir", &position));) {
+		if (!check_readable("symdir", root, err))
+			return false;
+		vector_push(&lookup->symdir_roots, root);
+	}
+	if (!arguments_number(args, "jobs", 1, PARALLEL_MAX_THREADS, &threads, err))
+		return false;
+	if (lookup->symdir_roots.count)
+		lookup->symdirs = symdirs_new(lookup->symdir_roots.items,
+					      lookup->symdir_roots.count, (unsigned)threads);
+	return true;
+}
+
+static bool read_mappings(struct lookup *lookup, const struct arguments *args, struct error *err)
+{
+	size_t position = 0;
+
+	for (const char *path;
+	     (path = arguments_next_value(args, "proguard-mapping-file", &position));) {
+		if (!lookup->proguard)
+			lookup->proguard = proguard_new();
+		if (!proguard_add_file(lookup->proguard, path, err))
+			return false;
+	}
+	return true;
+}
+
+void lookup_note_repeated_symfs(const struct arguments *args, struct notes *notes)
+{
+	size_t position = 0, count = 0;
+
+	while (arguments_next_value(args, "symfs", &position))
+		count++;
+	if (count > 1)
+		notes_add(
+			notes,
+			"only the last --symfs, %s, is used; to search several folders, give each "
+			"with --symdir",
+			arguments_value(args, "symfs", NULL));
+}
+
+void lookup_note_unused(const struct lookup *lookup, struct notes *notes)
+{
+	if (lookup->proguard && !proguard_was_used(lookup->proguard))
+		notes_add(notes, "--proguard-mapping-file has no effect: no method that was named "
+				 "is of one of its classes");
+}
+
 bool lookup_read_options(struct lookup *lookup, const struct arguments *args, const char *symfs,
 			 struct lookup_options *out, struct error *err)
 {
@@ -73,9 +129,13 @@ bool lookup_read_options(struct lookup *lookup, const struct arguments *args, co
 			return false;
 		vector_push(&lookup->vdsos, vdso);
 	}
+	if (!lookup_read_symdirs(lookup, args, err) || !read_mappings(lookup, args, err))
+		return false;
 	lookup->cache = cache_directory(args);
 	*out = (struct lookup_options){
 		.symfs = symfs ? symfs : arguments_value(args, "symfs", NULL),
+		.symdirs = lookup->symdirs,
+		.proguard = lookup->proguard,
 		.cache = lookup->cache,
 		.kallsyms = arguments_value(args, "kallsyms", NULL),
 		.vmlinux = arguments_value(args, "vmlinux", NULL),
@@ -99,6 +159,9 @@ bool lookup_read_options(struct lookup *lookup, const struct arguments *args, co
 
 void lookup_free(struct lookup *lookup)
 {
+	symdirs_free(lookup->symdirs);
+	proguard_free(lookup->proguard);
+	vector_free(&lookup->symdir_roots);
 	vector_free(&lookup->vdsos);
 	free(lookup->cache);
 }

@@ -25,6 +25,8 @@ const struct option option_table[] = {
 	/* Finding binaries */
 	{ "symfs", 0, FOR_ANALYSES | FOR_ADDR2LINE, VALUE("DIR"),
 	  "the target's files, mirrored or all in one folder" },
+	{ "symdir", 0, FOR_READERS | FOR_ADDR2LINE, VALUE("DIR"),
+	  "a tree to search by build id, also inside APKs; may be repeated" },
 	{ "buildid-dir", 0, FOR_READERS | FOR_BUILDID_CACHE, VALUE("DIR"),
 	  "the build-id cache (default ~/.debug)" },
 	{ "kallsyms", 0, FOR_ANALYSES, VALUE("FILE"), "a copy of the target's /proc/kallsyms" },
@@ -49,6 +51,12 @@ const struct option option_table[] = {
 	  "get source lines from this program; auto finds the target's" },
 	{ "demangle", 0, FOR_VIEWS | FOR_SCHED_TIMEHIST, FLAG,
 	  "demangle C++, Rust and D names (default)" },
+	{ "art-frames", 0, FOR_VIEWS, FLAG,
+	  "show ART's interpreter and JNI trampolines (default in text for programs)" },
+	{ "merge-methods", 0, FOR_VIEWS & ~FOR_SCRIPT, FLAG,
+	  "make a Java method one function however it ran (default in views for people)" },
+	{ "proguard-mapping-file", 0, FOR_VIEWS | FOR_SCHED_TIMEHIST, VALUE("FILE"),
+	  "restore the names that ProGuard or R8 changed; may be repeated" },
 	{ "full-source-path", 0, FOR_SCRIPT | FOR_REPORT, FLAG,
 	  "show source files with their folders" },
 	{ "verbose", 'v', FOR_ANALYSES | FOR_BUILDID_CACHE | FOR_BUILDID_LIST, FLAG,
@@ -306,7 +314,7 @@ const struct option option_table[] = {
 
 	/* buildid-cache and buildid-list */
 	{ "add", 'a', FOR_BUILDID_CACHE, VALUE("FILE,..."),
-	  "copy binaries or debug files into the cache" },
+	  "copy binaries, debug files or whole trees of them into the cache" },
 	{ "update", 'u', FOR_BUILDID_CACHE, VALUE("FILE,..."),
 	  "replace the cached copies of these files" },
 	{ "remove", 'r', FOR_BUILDID_CACHE, VALUE("FILE,..."), "remove these builds" },

@@ -10,13 +10,14 @@ function showHeading(data) {
   document.title = `${data.title} – reperf`;
   byId("title").textContent = data.title;
   byId("about").textContent = joinFacts(data.recordings.length > 1 && plural(data.recordings.length, "recording"),
-    data.host, data.machine, data.kernel && `Linux ${data.kernel}`, data.duration && formatDuration(data.duration));
+    data.device, data.host, data.machine, data.kernel && `Linux ${data.kernel}`,
+    data.duration && formatDuration(data.duration));
   byId("version").textContent = `Made by reperf ${data.version}`;
 }
 
 function showLegend(labels, { states, before }) {
   const used = new Set(labels.map((label) => label.kind));
-  const ofCode = ["user", "inlined", "kernel", "jit", "unnamed"].filter((kind) => used.has(kind));
+  const ofCode = ["user", "inlined", "kernel", "jit", "interpreted", "aot", "unnamed"].filter((kind) => used.has(kind));
   const ofWaits = Array.from(states.keys()).filter((state) => state !== "running").sort();
   const kinds = before ? ["grew", "shrank"] : [...ofCode, ...ofWaits];
 

@@ -15,7 +15,8 @@ class CallTree {
     const sizes = new Int32Array(count).fill(1);
     const nextFree = new Int32Array(count).fill(1);
 
-    this.labels = data.labels.map(([name, kind, binary], id) => ({ id, name, kind, binary, isInlined: kind === "inlined" }));
+    this.labels = data.labels.map(([name, kind, binary, place = binary], id) =>
+      ({ id, name, kind, binary, ways: place.slice(binary.length), isInlined: kind === "inlined" }));
     this.count = count;
     this.renumbered = new Int32Array(count);
     this.parent = new Int32Array(count);

@@ -116,7 +116,7 @@ class Report {
     return joinFacts(percent(weight, this.selection.weight), this.formatWeight(weight),
       format && `${format(weight - oldWeight, true)}, was ${format(oldWeight)}`,
       states.map(([state, part]) => `${state} ${percent(part, weight)}`).join(", "),
-      label.binary && `${label.isInlined ? "inlined in " : ""}${fitName(label.binary, LONGEST_BINARY)}`);
+      label.binary && `${label.isInlined ? "inlined in " : ""}${fitName(label.binary, LONGEST_BINARY)}${label.ways}`);
   }
 
   // A path of names could be longer than an address may be, so it has the labels' numbers.

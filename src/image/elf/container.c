@@ -3,12 +3,10 @@
 #include "base/decompress.h"
 #include "image/zip.h"
 
-#define MEMBER_SEPARATOR "!/"
-
 /* The zip file that path leads into, for the caller to free; NULL if it leads into none. */
 static char *outer_path(const char *path)
 {
-	const char *separator = strstr(path, MEMBER_SEPARATOR);
+	const char *separator = strstr(path, ZIP_SEPARATOR);
 	char *outer = separator ? must_strndup(path, (size_t)(separator - path)) : NULL;
 
 	if (!outer || file_is_regular(outer))
@@ -32,13 +30,10 @@ char *elf_container_version(const char *path)
 	return must_format("%s%s", version, outer ? path + strlen(outer) : "");
 }
 
-static bool open_compressed(const char *name, struct bytes packed, struct elf_file **out,
-			    struct error *err)
+/* It takes content. */
+static bool open_unpacked(const char *name, struct bytes content, struct elf_file **out,
+			  struct error *err)
 {
-	struct bytes content;
-
-	if (!decompress_file(name, packed, &content, err))
-		return false;
 	if (!elf_open_memory(name, content, out, err)) {
 		free((void *)content.data);
 		return false;
@@ -47,25 +42,48 @@ static bool open_compressed(const char *name, struct bytes packed, struct elf_fi
 	return true;
 }
 
+static bool open_compressed(const char *name, struct bytes packed, struct elf_file **out,
+			    struct error *err)
+{
+	struct bytes content;
+
+	return decompress_file(name, packed, &content, err) &&
+	       open_unpacked(name, content, out, err);
+}
+
+static bool open_member(const char *path, struct bytes zip, const char *name, struct elf_file **out,
+			struct error *err)
+{
+	struct zip_member member;
+	struct bytes content;
+
+	if (!zip_find(zip, name, &member))
+		return error_set(err, ERROR_NOT_FOUND, "%s is not there", path);
+	if (member.is_stored)
+		return elf_open_memory(path, zip_stored_bytes(zip, &member), out, err);
+	if (!member.is_deflated)
+		return error_set(err, ERROR_FORMAT, "%s is encrypted, or not packed by deflate",
+				 path);
+	return decompress_sized(path, COMPRESSION_DEFLATE, zip_stored_bytes(zip, &member),
+				member.size, &content, err) &&
+	       open_unpacked(path, content, out, err);
+}
+
 bool elf_container_open(const char *path, struct elf_file **out, struct error *err)
 {
 	AUTO_FREE char *outer = outer_path(path);
 	struct mapped_file file;
-	struct bytes content;
 	bool ok;
 
-	if (!file_map_or_read(outer ? outer : path, &file, err))
+	if (!file_map(outer ? outer : path, &file, err))
 		return false;
-	content = file.bytes;
 	if (outer)
-		content =
-			zip_stored_member(content, path + strlen(outer) + strlen(MEMBER_SEPARATOR));
-	if (outer && !content.size)
-		ok = error_set(err, ERROR_NOT_FOUND, "%s is not there, or is compressed", path);
-	else if (is_compressed_file(content))
-		ok = open_compressed(path, content, out, err);
+		ok = open_member(path, file.bytes, path + strlen(outer) + strlen(ZIP_SEPARATOR),
+				 out, err);
+	else if (is_compressed_file(file.bytes))
+		ok = open_compressed(path, file.bytes, out, err);
 	else
-		ok = elf_open_memory(path, content, out, err);
+		ok = elf_open_memory(path, file.bytes, out, err);
 	if (ok && !(*out)->owned_memory)
 		(*out)->file = file;
 	else

@@ -4,7 +4,7 @@
 #include "locate/cache.h"
 #include "locate/host.h"
 #include "locate/kernel/kernel_listing.h"
-#include "locate/locate.h"
+#include "locate/symdir/choice.h"
 
 static void add_usual_places(struct path_list *list, const char *root, const char *release)
 {
@@ -45,6 +45,7 @@ static void find_vmlinux(const struct sought *sought, struct located *found)
 	if (id->size)
 		path_list_add(&list, "vmlinux");
 	locate_among(sought, &list, found);
+	locate_in_symdirs(sought, "vmlinux", found);
 	if (!found->image && !found->debug_file)
 		found->debug_file = locate_debug_file_by_id(locator, id);
 }
@@ -68,6 +69,7 @@ static void find_module(const struct sought *sought, struct located *found)
 	/* A module that perf did not find in /lib/modules is "[name]". */
 	AUTO_FREE char *stem = must_strdup(identity->path + (identity->path[0] == '['));
 	char *suffix = strstr(path_base_name(stem), identity->path[0] == '[' ? "]" : ".ko");
+	AUTO_FREE char *name = NULL;
 	AUTO_PATHS struct path_list list = { 0 };
 
 	if (suffix)
@@ -78,6 +80,8 @@ static void find_module(const struct sought *sought, struct located *found)
 	if (identity->build_id.size || host_made_recording(locator->recording))
 		path_list_add(&list, "%s", identity->path);
 	locate_among(sought, &list, found);
+	name = must_format("%s.ko", path_base_name(stem));
+	locate_in_symdirs(sought, name, found);
 	locate_by_download(sought, found);
 	if (!found->image && !found->debug_file)
 		found->debug_file = locate_debug_file(sought, NULL);

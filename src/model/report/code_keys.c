@@ -65,6 +65,14 @@ static struct key_value read_address(const struct key_input *input)
 	return value_of_number(VALUE_ADDRESS, input->site.location->run_time_address);
 }
 
+static struct key_value read_execution(const struct key_input *input)
+{
+	const struct profile_binary *binary = input->site.location->binary;
+
+	return value_of_text(binary->kind == BINARY_NO_FILE ? NULL
+							    : execution_name(binary->execution));
+}
+
 static const struct sort_key keys[] = {
 	{ "dso", "Shared Object", SCOPE_FUNCTION, VALUE_TEXT, key_read_binary, .release = 1 },
 	{ "symbol", "Symbol", SCOPE_FUNCTION, VALUE_FUNCTION, key_read_symbol, .release = 1 },
@@ -79,6 +87,7 @@ static const struct sort_key keys[] = {
 	{ "srcfile", "Source File", SCOPE_CODE, VALUE_SOURCE_FILE, read_source_file,
 	  .needs = NEEDS_LINES, .release = 1 },
 	{ "addr", "Address", SCOPE_CODE, VALUE_ADDRESS, read_address, .release = 1 },
+	{ "execution", "Execution", SCOPE_CODE, VALUE_TEXT, read_execution, .absent = "unknown" },
 };
 
 const struct key_group code_keys = { keys, ARRAY_SIZE(keys) };

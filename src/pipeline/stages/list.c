@@ -8,6 +8,7 @@ static stage_start_fn *const starts[] = {
 	preselecting_start,
 	counting_start,
 	unfolding_start,
+	art_frames_start,
 	parallelism_start,
 	gating_start,
 	waiting_start,
