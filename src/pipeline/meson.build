@@ -31,6 +31,7 @@ sources += files(
   'stack_set.c',
   'timing.c',
   'waits/charges.c',
+  'waits/exits.c',
   'waits/follow.c',
   'waits/ledger.c',
   'waits/life.c',

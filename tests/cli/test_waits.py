@@ -111,6 +111,23 @@ def test_an_interrupt_is_not_charged_to_the_running_thread(tmp_path, stack, name
         f"sleeper;nap;[woken by {name}]": 400}
 
 
+@pytest.mark.parametrize("waits_in, is_child, delay, is_followed", [
+    ("pthread_join", False, 9000, True), ("kernel_wait4", True, 9000, True), ("futex_wait", False, 50, True),
+    ("futex_wait", False, 9000, False), ("do_nanosleep", False, 50, False), ("pthread_join", True, 50, False)])
+def test_an_exit_ends_a_wait_without_a_recorded_wakeup(tmp_path, waits_in, is_child, delay, is_followed):
+    story = Story({1: "parent", 2: "helper"}, "records+tracepoint")
+    story.switch(0, 0, 1)
+    story.switch(0, 1, 2)
+    story.switch(100, 0, 0, stack=waits_in)
+    story.sample(400, 1, "work")
+    story.recording.comm(2 if is_child else 1, "helper", tid=2, **story.at(400, 1))
+    story.recording.exit(2 if is_child else 1, tid=2, **story.at(400, 1))
+    story.switch(400 + delay, 0, 1)
+    wait, waker = f"parent;{waits_in}", "[woken by helper (guessed)]"
+    assert folded(*story.open(tmp_path), "--off-cpu", "--follow-waits", "-c", "parent") == (
+        {f"{wait};{waker};work": 300, f"{wait};{waker}": delay} if is_followed else {wait: 300 + delay})
+
+
 @pytest.mark.parametrize("times, front", [
     ("100.000050,100.000400", {"front;main;prepare": 50, "front;main;lock": 300}),
     ("100.000300,100.000500 100.000400,100.000600", {"front;main;lock": 300}),

@@ -3,6 +3,11 @@
 /* A wake-up can overtake a thread that is on its way to sleep by about this many nanoseconds. */
 #define WAKEUP_RACE 50000
 
+bool life_is_woken(const struct life *life)
+{
+	return life->woken_at && life->woken_at + WAKEUP_RACE >= life->now.start;
+}
+
 static void start_stretch(struct life *life, const struct life_context *context, uint64_t time,
 			  enum thread_state state)
 {
@@ -45,8 +50,7 @@ static void close_stretch(struct life *life, const struct life_context *context,
 	uint64_t known_end = MIN(gap_start, time);
 
 	if (context->splits_waits && !life_is_running(life) && life->now.state != THREAD_RUNNABLE &&
-	    life->woken_at && life->woken_at <= known_end &&
-	    life->woken_at + WAKEUP_RACE >= life->now.start)
+	    life_is_woken(life) && life->woken_at <= known_end)
 		charge_sleep(life, context);
 	charge_until(life, context, known_end);
 	life->now.waker = NULL;

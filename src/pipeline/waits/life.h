@@ -46,6 +46,8 @@ void life_leave_cpu(struct life *life, const struct life_context *context, enum 
 void life_set_stack(struct life *life, const struct stack_view *stack);
 /* waker may be NULL. */
 void life_wake(struct life *life, uint64_t time, const struct waker *waker);
+/* Whether the present wait has had its wake-up. */
+bool life_is_woken(const struct life *life);
 /* The switch that would have ended the present stretch is missing. Call life_run() next. */
 void life_lose_track(struct life *life, struct life_context *context, uint64_t time);
 /* The present stretch ends at this time, and no other follows. */

@@ -28,6 +28,7 @@ void tracker_free(struct tracker *tracker)
 	losses_free(&tracker->presence.context.losses);
 	roster_free(&tracker->presence.roster);
 	waker_table_free(&tracker->wakers);
+	exit_table_free(&tracker->exits);
 	vector_free(&tracker->presence.arrivals);
 }
 
@@ -160,6 +161,18 @@ static void read_runtime(struct tracker *tracker, const struct entry *entry)
 				   record->time - MIN(payload.runtime, record->time), record->cpu);
 }
 
+/* When the exit's wake-up came is not known, so all of the wait stays a sleep. */
+static void guess_waker(struct tracker *tracker, struct life *life, uint64_t time)
+{
+	const struct waker *waker;
+
+	if (life->now.state != THREAD_SLEEPING || life_is_woken(life))
+		return;
+	waker = exit_table_find_waker(&tracker->exits, &tracker->wakers, life, time);
+	if (waker)
+		life_wake(life, time, waker);
+}
+
 static void read_switch_record(struct tracker *tracker, const struct entry *entry)
 {
 	const struct record *record = &entry->record;
@@ -168,6 +181,7 @@ static void read_switch_record(struct tracker *tracker, const struct entry *entr
 	if (!thread)
 		return;
 	if (!record->context_switch.is_out) {
+		guess_waker(tracker, &thread->life, record->time);
 		presence_switch_in(&tracker->presence, thread, record->time, record->cpu);
 		thread->life.account.task = entry->task;
 		return;
@@ -245,6 +259,9 @@ static void read_task_record(struct tracker *tracker, const struct entry *entry)
 	if (entry->task->tid == record->tid &&
 	    (thread = presence_writer(&tracker->presence, entry)))
 		presence_see_on_cpu(&tracker->presence, thread, entry, false);
+	if (thread && record->kind == RECORD_EXIT && thread->life.account.task &&
+	    tracker->names_wakers && tracker->presence.source->has_wakers)
+		exit_table_add(&tracker->exits, record, &thread->life.account);
 	if (thread && record->kind == RECORD_EXIT)
 		life_end(&thread->life, &tracker->presence.context, record->time);
 	else if (thread && is_exec)

@@ -1,8 +1,8 @@
 /* Reads records, in time order, as steps in the lives of threads. */
 #pragma once
 
+#include "pipeline/waits/exits.h"
 #include "pipeline/waits/presence.h"
-#include "pipeline/waits/wakers.h"
 
 /* The kinds of record that it needs besides samples. */
 #define TRACKED_RECORD_KINDS \
@@ -13,6 +13,7 @@ struct tracker {
 	struct presence presence;
 	bool names_wakers;
 	struct waker_table wakers;
+	struct exit_table exits;
 	uint64_t last_time;
 	size_t ended_count;	     /* Of the roster's threads, by tracker_end_some(). */
 	uint64_t unsampled_switches; /* That only a switch record told of. */

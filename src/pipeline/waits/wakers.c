@@ -14,6 +14,7 @@ enum frame_clue {
 struct thread_waker {
 	struct waker waker;
 	const struct task *task;
+	bool is_guessed;
 };
 
 static const struct stack_view *label_of(struct waker_table *table, const char *who)
@@ -43,25 +44,40 @@ static bool is_same_waker(const void *item, const void *key)
 {
 	const struct thread_waker *a = item, *b = key;
 
-	return a->task == b->task && a->waker.account == b->waker.account;
+	return a->task == b->task && a->waker.account == b->waker.account &&
+	       a->is_guessed == b->is_guessed;
+}
+
+static const struct waker *intern_waker(struct waker_table *table, struct thread_waker wanted)
+{
+	const struct task *task = wanted.task;
+	uint64_t hash = hash_combine((uintptr_t)task, (uintptr_t)wanted.waker.account);
+	struct thread_waker *found = table_find(&table->threads, hash, is_same_waker, &wanted);
+
+	if (!found) {
+		AUTO_FREE char *who =
+			must_format("%s%s", task->comm, wanted.is_guessed ? " (guessed)" : "");
+		AUTO_FREE char *name = must_format("%d:%s", task->tid, who);
+
+		wanted.waker.name = arena_strdup(&table->keeper->arena, name);
+		wanted.waker.label = label_of(table, who);
+		found = arena_copy(&table->keeper->arena, &wanted, sizeof(wanted));
+		table_insert(&table->threads, hash, found);
+	}
+	return &found->waker;
 }
 
 const struct waker *waker_of_thread(struct waker_table *table, const struct task *task,
 				    struct account *account)
 {
-	struct thread_waker wanted = { .waker.account = account, .task = task };
-	uint64_t hash = hash_combine((uintptr_t)task, (uintptr_t)account);
-	struct thread_waker *found = table_find(&table->threads, hash, is_same_waker, &wanted);
+	return intern_waker(table, (struct thread_waker){ .waker.account = account, .task = task });
+}
 
-	if (!found) {
-		AUTO_FREE char *name = must_format("%d:%s", task->tid, task->comm);
-
-		wanted.waker.name = arena_strdup(&table->keeper->arena, name);
-		wanted.waker.label = label_of(table, task->comm);
-		found = arena_copy(&table->keeper->arena, &wanted, sizeof(wanted));
-		table_insert(&table->threads, hash, found);
-	}
-	return &found->waker;
+const struct waker *waker_of_exit(struct waker_table *table, struct account *account)
+{
+	return intern_waker(table, (struct thread_waker){ .waker.account = account,
+							  .task = account->task,
+							  .is_guessed = true });
 }
 
 static enum frame_clue read_clue(const struct frame *frame)

@@ -16,5 +16,7 @@ void waker_table_free(struct waker_table *table);
 
 const struct waker *waker_of_thread(struct waker_table *table, const struct task *task,
 				    struct account *account);
+/* A guess, and marked as one: the thread's exit ended the wait. */
+const struct waker *waker_of_exit(struct waker_table *table, struct account *account);
 /* For a wake-up in an interrupt. Only the names on its kernel stack can tell a timer's. */
 const struct waker *waker_of_interrupt(struct waker_table *table, const struct stack_view *stack);
