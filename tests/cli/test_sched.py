@@ -54,6 +54,15 @@ def test_figures(tmp_path, options):
         ["<idle>", "5.000", "5.000", "3.000"]]
 
 
+def test_a_delay_counts_from_a_threads_running_before_switches_are_recorded(tmp_path):
+    schedule = Schedule({5: "early", 6: "late"})
+    schedule.running[0] = 5
+    schedule.account(100, 0, 50)
+    schedule.running[0] = 6
+    schedule.switch(400, 0, 5)
+    assert latency_rows(sched(tmp_path, schedule, "latency"))["early:5"][1:3] == ["1", "300.000 us"]
+
+
 @pytest.mark.parametrize("arch", ["x86_64", "s390x"])
 @pytest.mark.parametrize("line", (EXPECTED / "commands").read_text().splitlines())
 def test_text_is_perfs(tmp_path, arch, line):

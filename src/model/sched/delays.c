@@ -91,8 +91,9 @@ static void read_event(struct delay_meter *meter, const struct sched_event *even
 		read_switch(meter, event, counts);
 	} else if (event->payload.kind == SCHEDULER_RUNTIME) {
 		thread->row.runtime += counts ? event->payload.runtime : 0;
+		/* As in perf, it counts as preempted here if its next switch is not recorded. */
 		if (thread->state == DELAY_UNSEEN)
-			thread->state = DELAY_RUNNING;
+			queue(thread, event->time);
 	} else if (event->payload.kind == SCHEDULER_WAKING && thread->state <= DELAY_ASLEEP) {
 		meter->delays->wakeups++;
 		queue(thread, event->time);
