@@ -9,6 +9,7 @@ sources += files(
   'compare/noise.c',
   'compare/one_sided.c',
   'compare/origin.c',
+  'compare/skipped_callers.c',
   'comparison.c',
   'diagnosis.c',
   'excerpt.c',

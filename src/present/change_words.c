@@ -11,6 +11,7 @@
 #define LEAST_UNITS 10
 #define POOR_MATCH 0.5
 #define NOTABLE_SHARE 0.05
+#define NOTABLE_LOSS 0.01
 
 struct weight_unit weight_unit_of(const struct alignment *alignment)
 {
@@ -73,12 +74,10 @@ const char *change_kind_name(enum change_kind kind)
 
 void finding_add_cause(struct buffer *out, const struct finding *finding, name_writer *add_name)
 {
-	const struct function *callee = finding->callee ? matched_function(finding->callee) : NULL;
-
 	/* A name in brackets stands for a binary or a state, which has no code of its own. */
 	if (finding->kind != CHANGE_IN_OWN_CODE || finding->function->text[0] != '[')
-		buffer_add_text(out, callee && callee->is_inlined ? ", in the inlined "
-								  : kinds[finding->kind].cause);
+		buffer_add_text(out, finding->is_callee_inlined ? ", in the inlined "
+								: kinds[finding->kind].cause);
 	if (finding->callee)
 		add_name(out, finding->callee->text);
 	if (finding->reached) {
@@ -91,12 +90,13 @@ void finding_add_cause(struct buffer *out, const struct finding *finding, name_w
 	}
 }
 
-void finding_add_path(struct buffer *out, const struct finding *finding, size_t width)
+/* Where the longest end of the path starts that fits. It has the function and its caller at least.
+ */
+static size_t first_that_fits(const struct finding *finding, size_t width)
 {
 	AUTO_BUFFER struct buffer name = { 0 };
 	size_t first = finding->path.count, length = 0;
 
-	/* The function and its caller are shown whatever their length. */
 	for (; first; first--) {
 		name.size = 0;
 		name_fold_arguments(&name, finding->path.items[first - 1]->text, ELLIPSIS);
@@ -104,10 +104,23 @@ void finding_add_path(struct buffer *out, const struct finding *finding, size_t 
 		if (length > width && first + 1 < finding->path.count)
 			break;
 	}
-	buffer_add_text(out, first ? ELLIPSIS : "");
-	for (size_t i = first; i < finding->path.count; i++) {
-		buffer_add_text(out, i ? PATH_SEPARATOR : "");
-		name_fold_arguments(out, finding->path.items[i]->text, ELLIPSIS);
+	return first;
+}
+
+void finding_add_path(struct buffer *out, const struct finding *finding, size_t width)
+{
+	size_t first = first_that_fits(finding, width), own = finding->path.count - 1;
+
+	/* However deep in a library the change is, the program's nearest caller is shown. */
+	while (own && finding->path.items[own - 1]->is_runtime)
+		own--;
+	for (size_t i = 0; i < finding->path.count; i++) {
+		if (i >= first || i + 1 == own) {
+			buffer_add_text(out, i ? PATH_SEPARATOR : "");
+			name_fold_arguments(out, finding->path.items[i]->text, ELLIPSIS);
+		} else if (!i || i == own) {
+			buffer_add_text(out, i ? PATH_SEPARATOR ELLIPSIS : ELLIPSIS);
+		}
 	}
 }
 
@@ -166,6 +179,34 @@ const char *explanation_silence(const struct explanation *explanation)
 		       : "No function changed beyond the noise.";
 }
 
+/* The share of a side's samples that the recorder lost. */
+static double lost_share(const struct aligned_side *side)
+{
+	double lost = (double)profile_lost_samples(side->input.profile), kept = 0;
+
+	vector_for_each(event, &side->input.profile->events)
+		kept += (double)(*event)->recorded_samples;
+	return lost / MAX(lost + kept, 1);
+}
+
+static void add_side_caveats(const struct alignment *alignment, enum side side,
+			     struct notes *caveats)
+{
+	const struct aligned_side *own = &alignment->sides[side];
+	const char *name = side == SIDE_OLD ? "old" : "new";
+
+	if (!own->samples)
+		notes_add(caveats, "The %s side has no samples.", name);
+	else if (own->empty_runs)
+		notes_add(caveats, "No sample is in %zu of the %s runs, which count as 0.",
+			  own->empty_runs, name);
+	if (lost_share(own) >= NOTABLE_LOSS)
+		notes_add(
+			caveats,
+			"The %s side lost %.0f%% of its samples while recording, and its figures lack them.",
+			name, 100 * lost_share(own));
+}
+
 void explanation_add_caveats(const struct explanation *explanation, struct notes *caveats)
 {
 	const struct alignment *alignment = explanation->alignment;
@@ -180,15 +221,12 @@ void explanation_add_caveats(const struct explanation *explanation, struct notes
 			caveats,
 			"The old figures are multiplied by %.3g, to match the length of the new stretch.",
 			scale);
-	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		if (!alignment->sides[side].samples)
-			notes_add(caveats, "The %s side has no samples.",
-				  side == SIDE_OLD ? "old" : "new");
-		else if (alignment->sides[side].empty_runs)
-			notes_add(caveats, "No sample is in %zu of the %s runs, which count as 0.",
-				  alignment->sides[side].empty_runs,
-				  side == SIDE_OLD ? "old" : "new");
-	}
+	for (enum side side = 0; side < SIDE_COUNT; side++)
+		add_side_caveats(alignment, side, caveats);
+	if (alignment->has_skipped_callers)
+		notes_add(
+			caveats,
+			"Only one side was recorded with frame pointers; the callers that those skip were not compared.");
 	if (alignment->shortened_share >= NOTABLE_SHARE)
 		notes_add(
 			caveats,

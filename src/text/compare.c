@@ -60,8 +60,9 @@ static void add_remarks(struct buffer *text, const struct explanation *explanati
 	if (!explanation->findings.count)
 		notes_add(&remarks, "%s", explanation_silence(explanation));
 	if (!all_findings && explanation->findings.count > FINDINGS_ON_A_SCREEN)
-		notes_add(&remarks, "-v lists %zu smaller findings too.",
-			  explanation->findings.count - FINDINGS_ON_A_SCREEN);
+		notes_add(&remarks, "-v lists %zu smaller finding%s too.",
+			  explanation->findings.count - FINDINGS_ON_A_SCREEN,
+			  explanation->findings.count > FINDINGS_ON_A_SCREEN + 1 ? "s" : "");
 	explanation_add_caveats(explanation, &remarks);
 	vector_for_each(line, &remarks.lines)
 		buffer_format(text, "%s%s\n", line == remarks.lines.items ? "\n" : gap, *line);

@@ -78,6 +78,10 @@ THREE_CALLERS = {f"main;{name};hash": 200 for name in "abc"}
                  [("leaf", 100, 300)], id="recursion"),
     pytest.param({"main;copy;std::move;__GI_memmove": 100, "main;rest": 200},
                  {"main;copy;std::move;__GI_memmove": 300}, [("copy", 100, 300)], id="the runtime's only caller"),
+    *(pytest.param({f"main;count;{name}": 100, "main;rest": 200}, {f"main;count;{name}": 300},
+                   [(blamed or name, 100, 300)], id=name)
+      for name, blamed in [("<A as core::cmp::Ord>::cmp", "count"), ("<&mut alloc::string::String>::push", "count"),
+                           ("hashbrown::raw::find", "count"), ("<app::Key as core::hash::Hash>::hash", None)]),
 ])
 def test_where_a_change_starts(tmp_path, old, changes, expected):
     assert findings(*pair(tmp_path, old, {**old, **changes})) == expected
@@ -163,6 +167,22 @@ def test_a_change_is_found_among_cut_stacks(tmp_path):
     result = compare(*pair(tmp_path, DEEP, cut(slower, 2, 0.5)))
     assert [(found["function"], found["change"]) for found in result["findings"]] == [("lex", 400 * MILLISECOND)]
     assert any("cut differently" in note for note in result["notes"])
+
+
+def test_a_long_path_keeps_the_programs_nearest_caller(tmp_path):
+    library = ";".join(f"std::layer_of_the_library_{n}" for n in range(4))
+    old = {f"main;serve;{caller};{library}": count for caller, count in [("load", 300), ("save", 200)]}
+    text = run("compare", *pair(tmp_path, old, {stack: 2 * count for stack, count in old.items()})).stdout
+    assert "... > load > ... > std::layer_of_the_library_2 > std::layer_of_the_library_3\n" in text
+
+
+def test_lost_samples_are_said_with_their_side(tmp_path):
+    old, new = pair(tmp_path, BASE, BASE)
+    recording = write_run(new, BASE, pid=7)
+    recording.lost_samples(60)
+    recording.write(new)
+    assert [note for note in compare(old, new)["notes"] if "lost" in note] == [
+        "The new side lost 10% of its samples while recording, and its figures lack them."]
 
 
 def test_little_in_common_is_said(tmp_path):

@@ -34,6 +34,19 @@ def test_the_first_finding_names_the_planted_function(recording_of, name):
     assert first["file"].endswith("regress.c") and first["line"] > 0
 
 
+def test_callers_that_frame_pointers_skip_are_no_change(tmp_path):
+    require_perf_record()
+    program = build(tmp_path / "program", "-fno-omit-frame-pointer -momit-leaf-frame-pointer")
+    unwound, walked = record(program, tmp_path / "dwarf.data"), tmp_path / "fp.data"
+    subprocess.run(["perf", "record", "-q", "-B", "-e", "cpu-clock:u", "-F", "4000", "-g", "-o", walked, program],
+                   check=True, timeout=100)
+    for sides in (unwound, walked), (walked, unwound):
+        result = compare("--relative", *sides)
+        assert any("frame pointers" in note for note in result["notes"])
+        assert not {"parse", "render", "load_config", "load_data"} & {found["function"] for found in result["findings"]
+                                                                      if abs(found["change"]) > 10}
+
+
 def test_the_manuals_gate(tmp_path):
     """The blocks of docs/ci.md: its script, then the baseline, then the comparison."""
     require_perf_record()

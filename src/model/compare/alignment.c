@@ -63,6 +63,33 @@ static void name_functions(struct aligner *aligner, enum side side)
 	}
 }
 
+/*
+ * Debug data often names an inlined template without its namespace, so only its file shows that it
+ * is a library's. A function's lines can be those of code inlined into it, so all must agree.
+ */
+static void find_runtime_by_source(struct alignment *alignment, enum side side)
+{
+	enum {
+		HAS_RUNTIME_LINES = 1,
+		HAS_OWN_LINES = 2
+	};
+	const struct aligned_side *own = &alignment->sides[side];
+	AUTO_FREE uint8_t *lines = must_zalloc(alignment->names.count, sizeof(*lines));
+
+	vector_for_each(location, &own->input.profile->locations) {
+		for (uint32_t i = 0; i < location->level_count; i++) {
+			const struct level *level = &location->levels[i];
+			uint8_t *seen = &lines[own->name_of_function[level->function->id]];
+
+			if (level->file && !(*seen & HAS_OWN_LINES))
+				*seen |= source_is_runtime(level->file) ? HAS_RUNTIME_LINES
+									: HAS_OWN_LINES;
+		}
+	}
+	vector_for_each(name, &alignment->names)
+		(*name)->is_runtime |= lines[(*name)->id] == HAS_RUNTIME_LINES;
+}
+
 /* The key is the aligner. */
 static bool is_same_path(const void *item, const void *key)
 {
@@ -268,6 +295,7 @@ struct alignment *alignment_make(const struct compared_input inputs[SIDE_COUNT],
 			inputs[side].scale > 0 ? inputs[side].scale : 1;
 		number_runs(&aligner, side);
 		name_functions(&aligner, side);
+		find_runtime_by_source(alignment, side);
 	}
 	alignment->run_totals =
 		arena_alloc(&alignment->arena, alignment_run_count(alignment) * sizeof(double));

@@ -45,7 +45,8 @@ struct aligned_path {
 	const uint32_t *recorded; /* Every frame, with the inlined ones. */
 	/*
 	 * Only what can be compared; at least one. Left out are one-sided functions, the frames
-	 * that start a thread, a function's calls to itself, and all above where a side is cut.
+	 * that start a thread, a function's calls to itself, callers that one side skips, and all
+	 * above where a side is cut.
 	 */
 	uint32_t *shared;
 	uint32_t recorded_depth, depth;
@@ -75,7 +76,8 @@ struct alignment {
 	/* Of the side that matches better: the share whose innermost own function both sides have.
 	 */
 	double matched_share;
-	double shortened_share; /* Of the samples, those whose callers were left out as cut. */
+	double shortened_share;	  /* Of the samples, those whose callers were left out as cut. */
+	bool has_skipped_callers; /* Some were left out since one side's walk misses them. */
 	struct arena arena;
 };
 
@@ -86,6 +88,8 @@ void alignment_free(struct alignment *alignment); /* Accepts NULL. */
 
 /* For alignment_make(): fills in what the paths share, once their recorded names are known. */
 void alignment_find_shared(struct alignment *alignment);
+/* For that: takes out of the shared names the callers that only one side's walk finds. */
+void alignment_skip_callers(struct alignment *alignment);
 
 /* As the new side has it, or else the old. NULL for UNSHARED_NAME. */
 static inline const struct function *matched_function(const struct matched_name *name)

@@ -237,5 +237,6 @@ void alignment_find_shared(struct alignment *alignment)
 	measure_matching(alignment);
 	vector_for_each(path, &alignment->paths)
 		list_shared_names(alignment, path);
+	alignment_skip_callers(alignment);
 	cut_evenly(alignment);
 }

@@ -21,6 +21,8 @@ struct ballot_choice {
 /* The ballots of one finding. */
 struct describer {
 	struct ballot callees, callers, lines, threads;
+	double inlined_lead; /* The weight in code that is inlined into it, less that in its calls.
+			      */
 };
 
 static struct amount *ballot_amount(struct ballot *ballot, uint64_t key, const void *thing)
@@ -84,8 +86,10 @@ static void count_path(const struct alignment *alignment, const struct aligned_p
 		   &shown, 1);
 }
 
+/* The name's innermost level, or NULL. *has_inlined says whether the next one is inlined into it.
+ */
 static const struct level *find_level(const struct aligned_side *side, const struct tally *tally,
-				      uint32_t name)
+				      uint32_t name, bool *has_inlined)
 {
 	const struct stack *stack = side->input.profile->stacks.items[tally->stack];
 
@@ -94,6 +98,7 @@ static const struct level *find_level(const struct aligned_side *side, const str
 			&side->input.profile->locations.items[stack->locations[i]];
 
 		for (uint32_t j = 0; j < location->level_count; j++) {
+			*has_inlined = j > 0;
 			if (side->name_of_function[location->levels[j].function->id] == name)
 				return &location->levels[j];
 		}
@@ -114,6 +119,7 @@ static void count_tallies(const struct explanation *explanation, const uint32_t 
 		const char *thread = profile->tasks.items[tally->task]->comm;
 		const struct finding *finding;
 		const struct level *level;
+		bool has_inlined = false;
 
 		if (!owner--)
 			continue;
@@ -121,8 +127,11 @@ static void count_tallies(const struct explanation *explanation, const uint32_t 
 		ballot_amount(&describers[owner].threads, hash_string(thread), thread)
 			->mean[side] += own->weight_of_tally[i];
 		level = side == heavier_side(finding)
-				? find_level(own, tally, finding->function->id)
+				? find_level(own, tally, finding->function->id, &has_inlined)
 				: NULL;
+		if (level)
+			describers[owner].inlined_lead +=
+				has_inlined ? own->weight_of_tally[i] : -own->weight_of_tally[i];
 		if (level && level->file && level->line)
 			ballot_amount(&describers[owner].lines,
 				      hash_combine((uintptr_t)level->file, level->line), level)
@@ -193,6 +202,7 @@ void explanation_describe(struct explanation *explanation, const uint32_t *owner
 		finding->file = level ? level->file : NULL;
 		finding->line = level ? level->line : 0;
 		choose_kind(finding, ballot_close(&describers[i].callees, finding));
+		finding->is_callee_inlined = finding->callee && describers[i].inlined_lead > 0;
 		choose_path(alignment, finding,
 			    ballot_close(&describers[i].callers, finding).first);
 		choose_thread(finding, ballot_close(&describers[i].threads, finding));

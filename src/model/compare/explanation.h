@@ -21,6 +21,7 @@ struct finding {
 	const struct matched_name *function;
 	enum change_kind kind;
 	const struct matched_name *callee; /* For CHANGE_IN_CALLEE. */
+	bool is_callee_inlined;
 	/* If not NULL, the finding is only that part of those calls which reaches this function. */
 	const struct matched_name *reached;
 	struct amount amount; /* Of the part of the function that changed. */
@@ -29,8 +30,7 @@ struct finding {
 	/* Its heaviest line, on the side where it is heavier. file is NULL if that is unknown. */
 	const char *file;
 	uint32_t line;
-	const char
-		*thread; /* The name of the one thread, of several, that has the change; or NULL. */
+	const char *thread; /* The one thread, of several, that has the change; or NULL. */
 };
 
 struct total_change {

@@ -162,6 +162,22 @@ void match_name_add(struct buffer *out, const struct function *function)
 	}
 }
 
+/*
+ * Rust spells a method "<Type as Trait>::name". It is its type's crate's, or the trait's if the
+ * type is a built-in one or a parameter. Other names are given back as they are.
+ */
+static const char *find_owner(const char *name)
+{
+	const char *trait = strstr(name, " as "), *scope = strstr(name, "::");
+
+	if (*name != '<')
+		return name;
+	if (trait && scope > trait)
+		return trait + strlen(" as ");
+	name += strspn(name, "<&*[");
+	return string_starts_with(name, "mut ") ? name + strlen("mut ") : name;
+}
+
 bool function_is_runtime(const struct function *function)
 {
 	static const char *const libraries[] = {
@@ -169,10 +185,10 @@ bool function_is_runtime(const struct function *function)
 		"librt.so", "ld-linux",	 "ld-musl",   "ld-2.",	    "ld.so",   "ld64.so",
 		"libgcc_s", "libstdc++", "libc++",    NULL,
 	};
-	/* These are linked into the program: its entry, and the libraries of C, C++, Rust and Go.
-	 */
+	/* These are linked into the program: parts of C, C++, Rust, Go and V8. */
 	static const char *const prefixes[] = {
-		"__libc_", "__GI_", "std::", "__gnu_cxx::", "core::", "alloc::", "runtime.", NULL,
+		"__libc_", "__GI_",	  "std::",    "__gnu_cxx::", "core::",
+		"alloc::", "hashbrown::", "runtime.", "Builtins_",   NULL,
 	};
 	static const char *const entries[] = {
 		"_start", "__start", "start_thread", "thread_start",
@@ -187,6 +203,17 @@ bool function_is_runtime(const struct function *function)
 		if (string_equals(function->name, entries[i]))
 			return true;
 	}
-	return function->name && (starts_with_any(function->name, prefixes) ||
+	return function->name && (starts_with_any(find_owner(function->name), prefixes) ||
 				  string_ends_with(function->name, "@plt"));
+}
+
+bool source_is_runtime(const char *file)
+{
+	static const char *const folders[] = {
+		"/rustc/",	"/rust/deps/",	      "/usr/src/rustc-",
+		"/usr/lib/go-", "/usr/local/go/src/", NULL,
+	};
+
+	return starts_with_any(file, folders) || strstr(file, "/include/c++/") ||
+	       strstr(file, "/lib/rustlib/src/");
 }

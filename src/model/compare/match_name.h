@@ -12,3 +12,5 @@ void match_name_add(struct buffer *out, const struct function *function);
 
 /* Whether it is the kernel's, or a language's own library, rather than the program's. */
 bool function_is_runtime(const struct function *function);
+/* Whether it is a source file of a language's own library. */
+bool source_is_runtime(const char *file);
