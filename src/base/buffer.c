@@ -90,6 +90,17 @@ void buffer_add_hex(struct buffer *buffer, uint64_t number, unsigned width)
 	while (number >>= 4);
 }
 
+void buffer_align_right(struct buffer *buffer, size_t start, size_t width)
+{
+	size_t length = buffer->size - start;
+
+	if (length >= width)
+		return;
+	buffer_add_repeated(buffer, ' ', width - length);
+	memmove(buffer->data + start + width - length, buffer->data + start, length);
+	memset(buffer->data + start, ' ', width - length);
+}
+
 void buffer_add_uleb(struct buffer *buffer, uint64_t number)
 {
 	for (; number >= 0x80; number >>= 7)

@@ -15,7 +15,7 @@ const struct export_format export_formats[] = {
 	{ "firefox", { ".json" },
 	  FORMAT_HOLDS_ONE_EVENT | FORMAT_NEEDS_TIMELINE | FORMAT_COUNTS_SAMPLES | FORMAT_IS_FOR_PEOPLE,
 	  { "weight", "title" }, .write = firefox_write },
-	{ "jsonl", { ".jsonl", ".ndjson" }, 0, { 0 }, .stream = jsonl_stream },
+	{ "jsonl", { ".jsonl", ".ndjson" }, 0, { "show-switch-events" }, .stream = jsonl_stream },
 	{ "perf", { ".data" }, FORMAT_IS_RECORDING, { 0 }, .stream = perf_stream },
 	{ "html", { ".html", ".htm" }, FORMAT_IS_REPORT | FORMAT_NEEDS_TIMELINE | FORMAT_IS_FOR_PEOPLE,
 	  { "title", "baseline", "source", "objdump", "disassembler-style", "prefix", "prefix-strip" },

@@ -22,7 +22,7 @@ struct export_job {
 	bool counts_samples; /* Rather than adding their periods. */
 	bool is_reversed, marks_kinds, merges_rare_threads;
 	struct annotator_options annotation;
-	bool includes_source;
+	bool includes_source, shows_switches;
 	struct sink *sink;
 	struct notes *notes;
 };

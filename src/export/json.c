@@ -63,6 +63,13 @@ struct json *json_key(struct json *json, const char *key)
 	return json;
 }
 
+void json_foreign_key(struct json *json, const char *key)
+{
+	json_string(json, key);
+	buffer_add_char(json->text, ':');
+	json->needs_comma = false;
+}
+
 void json_open(struct json *json, char bracket)
 {
 	buffer_add_char(json_value(json), bracket);

@@ -47,6 +47,8 @@ void json_milliseconds(struct json *json, uint64_t nanoseconds);
 
 /* The key needs no escaping. Gives json, for writing the member's value. */
 struct json *json_key(struct json *json, const char *key);
+/* For a key that comes from a recording. */
+void json_foreign_key(struct json *json, const char *key);
 /* The bracket is one of "[{", or one of "]}". */
 void json_open(struct json *json, char bracket);
 void json_close(struct json *json, char bracket);

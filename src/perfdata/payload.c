@@ -211,6 +211,13 @@ const struct payload_field *payload_find_field(const struct payload_layout *layo
 	return NULL;
 }
 
+char *payload_copy_text(struct cursor *payload, const struct payload_field *field)
+{
+	struct bytes text = payload_text(payload, field);
+
+	return must_strndup(text.size ? (const char *)text.data : "", text.size);
+}
+
 bool payload_is_whole(const struct payload_layout *layout, struct cursor payload)
 {
 	for (size_t i = 0; i < layout->field_count; i++)

@@ -132,6 +132,9 @@ static inline struct bytes payload_text(struct cursor *payload, const struct pay
 	return text;
 }
 
+/* The same as a string, for the caller to free. */
+char *payload_copy_text(struct cursor *payload, const struct payload_field *field);
+
 /* A cursor over an array's whole elements: call payload_next_element() while it has some left. */
 static inline struct cursor payload_elements(struct cursor *payload,
 					     const struct payload_field *field)

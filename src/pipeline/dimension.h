@@ -33,7 +33,8 @@ struct dimension {
 	/* Optional: what it keeps while one recording is read. */
 	void *(*open)(struct session *session);
 	void (*close)(void *state);
-	uint64_t parameter; /* For its own use. */
+	uint64_t parameter; /* These two are for its own use. */
+	const void *context;
 };
 
 extern const struct dimension dimension_cpu; /* NO_CPU if it was not recorded. */

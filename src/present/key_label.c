@@ -109,17 +109,6 @@ static const struct {
 	[VALUE_UNKNOWN_LINE] = { add_source_line, .is_open_ended = true },
 };
 
-static void align_right(struct buffer *label, size_t start, size_t width)
-{
-	size_t length = label->size - start;
-
-	if (length >= width)
-		return;
-	buffer_add_repeated(label, ' ', width - length);
-	memmove(label->data + start + width - length, label->data + start, length);
-	memset(label->data + start, ' ', width - length);
-}
-
 void key_add_label(struct buffer *label, const struct key_value *value,
 		   const struct histogram_settings *settings)
 {
@@ -128,7 +117,7 @@ void key_add_label(struct buffer *label, const struct key_value *value,
 	value_forms[value->type].add(label, value);
 	if (value->type == VALUE_TIME && !settings->nanoseconds)
 		label->size -= strlen("999"); /* What is left ends in microseconds. */
-	align_right(label, start, value_forms[value->key->type].right_aligned_in);
+	buffer_align_right(label, start, value_forms[value->key->type].right_aligned_in);
 }
 
 struct column_title key_title(const struct sort_key *key)

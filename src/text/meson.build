@@ -30,6 +30,7 @@ sources += files(
   'script/script.c',
   'timing.c',
   'topology.c',
+  'tracepoint/field_keys.c',
   'tracepoint/guard.c',
   'tracepoint/session.c',
   'tracepoint/tracepoint.c',

@@ -42,12 +42,15 @@ TEST(abbreviations_are_those_of_perf)
 		assert_string_equal(key_find(meanings[i][0])->name, meanings[i][1]);
 }
 
-static const struct sort_key *make_numbered_key(void *context, const char *word)
+static bool make_numbered_key(void *context, const char *word, struct key_list *list)
 {
 	struct sort_key *keys = context;
 	uint64_t number;
 
-	return string_to_number(word, &number) && number < KEY_LIST_CAPACITY ? &keys[number] : NULL;
+	if (!string_to_number(word, &number) || number >= KEY_LIST_CAPACITY)
+		return false;
+	key_list_add(list, &keys[number]);
+	return true;
 }
 
 TEST(a_maker_gets_the_words_that_fit_no_row)

@@ -52,7 +52,7 @@ static bool read_keys(struct diff *diff, struct error *err)
 {
 	struct key_list *keys = &diff->options.comparison.histogram.keys;
 
-	if (!report_read_sort_keys(diff->args, DEFAULT_KEYS, keys, err))
+	if (!report_read_sort_keys(diff->args, DEFAULT_KEYS, NULL, keys, err))
 		return false;
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct sort_key *key = keys->items[i];

@@ -83,6 +83,7 @@ static bool read_options(const struct arguments *args, const struct export_forma
 		.is_reversed = arguments_flag(args, "reverse", false),
 		.merges_rare_threads = arguments_flag(args, "merge-rare-threads", true),
 		.marks_kinds = arguments_flag(args, "mark-kinds", false),
+		.shows_switches = arguments_flag(args, "show-switch-events", false),
 		.includes_source = arguments_flag(args, "source", true),
 	};
 	if (!job->counts_samples && !string_equals(weight, "period"))

@@ -249,6 +249,7 @@ const struct option option_table[] = {
 	  "draw thread names too rare to see as one (svg; default)" },
 	{ "mark-kinds", 0, FOR_EXPORT, FLAG,
 	  "end kernel, inlined and JIT frames with _[k], _[i] and _[j] (folded)" },
+	{ "show-switch-events", 0, FOR_EXPORT, FLAG, "add the context switches (jsonl)" },
 	{ "title", 0, FOR_EXPORT, VALUE("TEXT"), "the heading (default: the recording's name)" },
 	{ "source", 0, FOR_EXPORT, FLAG,
 	  "put the hot functions' source in the page (html; default)" },

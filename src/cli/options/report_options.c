@@ -5,6 +5,7 @@
 #include "cli/options/report_call_graph.h"
 #include "cli/options/report_checks.h"
 #include "cli/options/wait_options.h"
+#include "text/tracepoint/field_keys.h"
 #include "text/tracepoint/session.h"
 
 #define DEFAULT_KEYS "comm,dso,symbol"
@@ -71,14 +72,14 @@ bool report_read_percentage(const struct arguments *args, bool *is_relative, str
 }
 
 bool report_read_sort_keys(const struct arguments *args, const char *by_default,
-			   struct key_list *keys, struct error *err)
+			   const struct key_maker *maker, struct key_list *keys, struct error *err)
 {
 	const char *given = arguments_value(args, "sort", NULL);
 
 	if (by_default && (!given || *given == '+') &&
 	    !key_list_parse(keys, "sort", by_default, NULL, err))
 		return false;
-	return !given || key_list_parse(keys, "sort", given + (*given == '+'), NULL, err);
+	return !given || key_list_parse(keys, "sort", given + (*given == '+'), maker, err);
 }
 
 static bool read_time_quantum(const struct arguments *args, const struct key_list *keys,
@@ -169,9 +170,11 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 		waits_are_asked(args) ? DEFAULT_KEYS : usual_keys(info, request->profile.branches);
 	bool has_own_fields = fields && *fields != '+';
 	const struct sort_key *branch_key;
+	struct key_maker field_maker = field_keys_maker(request->field_keys);
+	const struct key_maker *maker = waits_are_asked(args) ? NULL : &field_maker;
 	struct key_list sort = { 0 };
 
-	if (!report_read_sort_keys(args, has_own_fields ? NULL : usual, &sort, err))
+	if (!report_read_sort_keys(args, has_own_fields ? NULL : usual, maker, &sort, err))
 		return false;
 	if (arguments_flag(args, "parent", false))
 		key_list_add(&sort, key_named("parent"));
@@ -187,7 +190,7 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 		if (latency || !(is_by_latency || key_list_has(&sort, key_of_sum(SUM_OVERHEAD))))
 			add_usual_sums(options, latency, keys);
 	}
-	if (fields && !key_list_parse(columns, "fields", fields + !has_own_fields, NULL, err))
+	if (fields && !key_list_parse(columns, "fields", fields + !has_own_fields, maker, err))
 		return false;
 	key_list_add_all(keys, &sort);
 	key_list_add_all(keys, columns);
@@ -280,7 +283,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	uint64_t ordering_event = 0;
 	bool stacks;
 
-	*out = (struct report_request){ 0 };
+	*out = (struct report_request){ .field_keys = field_keys_new(info) };
 	if (!read_branch_mode(args, info, &out->profile.branches, err))
 		return false;
 	stacks = has_stacks && !out->profile.branches;
@@ -305,6 +308,7 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 
 void report_request_free(struct report_request *request)
 {
+	field_keys_free(request->field_keys);
 	vector_free(&request->report.histogram.parallelism.ranges);
 	if (request->report.histogram.parent)
 		regfree(&request->parent);

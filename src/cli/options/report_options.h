@@ -9,6 +9,7 @@ struct report_request {
 	struct profile_options profile; /* The least that the report needs. */
 	bool counts_threads;		/* It needs to know how many ran at once. */
 	regex_t parent;
+	struct field_keys *field_keys;
 };
 
 /*
@@ -22,6 +23,6 @@ void report_request_free(struct report_request *request);
 bool report_read_table_style(const struct arguments *args, struct table_style *style,
 			     struct error *err);
 bool report_read_percentage(const struct arguments *args, bool *is_relative, struct error *err);
-/* --sort; a list that starts with + adds to the default. */
+/* --sort; a list that starts with + adds to the default. maker may be NULL. */
 bool report_read_sort_keys(const struct arguments *args, const char *by_default,
-			   struct key_list *keys, struct error *err);
+			   const struct key_maker *maker, struct key_list *keys, struct error *err);

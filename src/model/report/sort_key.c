@@ -103,12 +103,13 @@ bool key_list_parse(struct key_list *list, const char *option, const char *text,
 		return refuse_key(option, text, err);
 	for (; word; word = strtok_r(NULL, ", ", &rest)) {
 		const struct sort_key *key = key_find(word);
+		bool is_made = maker && (!key || key->release != 1) &&
+			       maker->add(maker->context, word, list);
 
-		if (!key && maker)
-			key = maker->make(maker->context, word);
-		if (!key)
+		if (!is_made && !key)
 			return refuse_key(option, word, err);
-		key_list_add(list, key);
+		if (!is_made)
+			key_list_add(list, key);
 		if (list->count > MAX_PARSED_KEYS)
 			return error_usage(err, "--%s takes at most %d keys", option,
 					   MAX_PARSED_KEYS);

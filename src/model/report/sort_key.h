@@ -77,18 +77,14 @@ struct sort_key {
 	uint64_t sample_field;
 	const char *record_flag;
 	const void *context; /* For read(), when several keys share one function. */
+	bool is_right_aligned;
+	/* If set, only the tables of the events that it accepts have the key. */
+	bool (*is_for_event)(const struct sort_key *key, const char *event_name);
 	/*
 	 * Which release first had the key, from 1; leave it 0 in a new row. An abbreviation goes
 	 * to the oldest key that it fits, so a new key cannot take one that users have typed.
 	 */
 	unsigned release;
-};
-
-/* Makes the keys that depend on the recording, such as a tracepoint's fields. */
-struct key_maker {
-	/* NULL if the word names none. The maker owns the key, and gives one word the same key. */
-	const struct sort_key *(*make)(void *context, const char *word);
-	void *context;
 };
 
 #define KEY_LIST_CAPACITY 128
@@ -97,6 +93,13 @@ struct key_maker {
 struct key_list {
 	size_t count;
 	const struct sort_key *items[KEY_LIST_CAPACITY];
+};
+
+/* Makes the keys that depend on the recording, such as a tracepoint's fields. It owns them. */
+struct key_maker {
+	/* Adds those that a word names, while the list has room. False if it names none. */
+	bool (*add)(void *context, const char *word, struct key_list *list);
+	void *context;
 };
 
 static inline bool key_is_sum(const struct sort_key *key)
@@ -128,8 +131,8 @@ bool key_list_has(const struct key_list *list, const struct sort_key *key);
 void key_list_add(struct key_list *list, const struct sort_key *key);
 void key_list_add_all(struct key_list *list, const struct key_list *more);
 /*
- * Adds the keys of a text with commas between. A word that fits no row goes to maker, which may
- * be NULL. option is for the error.
+ * Adds the keys of a text with commas between. maker, which may be NULL, is asked about each
+ * word that the first release did not take. option is for the error.
  */
 bool key_list_parse(struct key_list *list, const char *option, const char *text,
 		    const struct key_maker *maker, struct error *err);

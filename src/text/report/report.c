@@ -202,6 +202,25 @@ static void add_preamble(struct buffer *text, const struct profile *profile,
 		      profile_lost_samples(profile));
 }
 
+/* Leaves out the keys that have no values for the section's events, such as another's fields. */
+static void fit_keys(struct key_list *keys, const struct profile *profile,
+		     const struct section *section)
+{
+	struct profile_event *const *events = profile->events.items + section->first_event;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < keys->count; i++) {
+		const struct sort_key *key = keys->items[i];
+		bool fits = !key->is_for_event;
+
+		for (size_t event = 0; !fits && event < section->event_count; event++)
+			fits = key->is_for_event(key, events[event]->name);
+		if (fits)
+			keys->items[kept++] = key;
+	}
+	keys->count = kept;
+}
+
 void report_print(const struct profile *profile, const struct report_options *options,
 		  struct output *out)
 {
@@ -209,7 +228,12 @@ void report_print(const struct profile *profile, const struct report_options *op
 
 	if (!options->table.is_quiet)
 		add_preamble(&out->text, profile, options);
-	vector_for_each(section, &sections.all)
-		print_section(profile, options, section, out);
+	vector_for_each(section, &sections.all) {
+		struct report_options fitted = *options;
+
+		fit_keys(&fitted.columns, profile, section);
+		fit_keys(&fitted.histogram.keys, profile, section);
+		print_section(profile, &fitted, section, out);
+	}
 	sections_free(&sections);
 }

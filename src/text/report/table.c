@@ -102,6 +102,11 @@ void table_add_separator(struct buffer *text, const struct table_style *style, b
 		buffer_add_text(text, style->separator);
 }
 
+static bool is_right_aligned(const struct column *column)
+{
+	return column->is_number || (column->key && column->key->is_right_aligned);
+}
+
 void table_add_titles(struct buffer *text, const struct table_style *style,
 		      const struct column *columns, size_t count)
 {
@@ -111,8 +116,8 @@ void table_add_titles(struct buffer *text, const struct table_style *style,
 
 		if (i)
 			table_add_separator(text, style, false);
-		buffer_format(text, columns[i].is_number ? "%*.*s" : "%-*.*s", width, width,
-			      columns[i].title.text);
+		buffer_format(text, is_right_aligned(&columns[i]) ? "%*.*s" : "%-*.*s", width,
+			      width, columns[i].title.text);
 	}
 	buffer_add_char(text, '\n');
 	if (style->separator)
@@ -163,6 +168,8 @@ void table_add_label(struct buffer *text, const struct table_style *style,
 		replace_separators(text, start, style->separator);
 	cut_between_characters(text, start,
 			       column->width + (keeps_mark ? strlen(INLINED_MARK) : 0));
-	if (!is_last || !key_is_open_ended(column->key))
+	if (column->key->is_right_aligned)
+		buffer_align_right(text, start, column->width);
+	else if (!is_last || !key_is_open_ended(column->key))
 		pad(text, start, column->width);
 }

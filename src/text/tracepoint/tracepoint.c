@@ -109,8 +109,9 @@ void tracepoint_printer_set_raw(struct tracepoint_printer *printer, bool is_raw)
 	printer->is_raw = is_raw;
 }
 
+/* With a field, only that. */
 static bool print_payload(struct tracepoint_printer *printer, struct tep_event *event,
-			  struct bytes raw, struct buffer *text)
+			  struct tep_format_field *field, struct bytes raw, struct buffer *text)
 {
 	struct tep_record record = { .data = printer->payload, .size = (int)raw.size };
 	struct trace_seq *line = &printer->line;
@@ -120,7 +121,9 @@ static bool print_payload(struct tracepoint_printer *printer, struct tep_event *
 	fits = tracepoint_payload_fits(event, &record);
 	if (fits) {
 		trace_seq_reset(line);
-		if (printer->is_raw)
+		if (field)
+			tep_print_field_content(line, record.data, record.size, field);
+		else if (printer->is_raw)
 			tep_record_print_fields(line, &record, event);
 		else
 			tep_print_event(printer->parser, line, &record, "%s", TEP_PRINT_INFO);
@@ -151,8 +154,21 @@ void tracepoint_print(struct tracepoint_printer *printer, const struct record *r
 		return;
 	}
 	pthread_mutex_lock(&printer->lock);
-	is_printed = print_payload(printer, event, sample->raw, text);
+	is_printed = print_payload(printer, event, NULL, sample->raw, text);
 	pthread_mutex_unlock(&printer->lock);
 	if (!is_printed)
 		buffer_add_text(text, "[payload does not match its format]");
+}
+
+void tracepoint_print_field(struct tracepoint_printer *printer, const struct record *record,
+			    const struct sample *sample, const char *name, struct buffer *text)
+{
+	struct tep_event *event = printer->events[record->event->index];
+	struct tep_format_field *field = event ? tep_find_any_field(event, name) : NULL;
+
+	if (!field || !sample->raw.size || record->sample.writer != record->event)
+		return;
+	pthread_mutex_lock(&printer->lock);
+	print_payload(printer, event, field, sample->raw, text);
+	pthread_mutex_unlock(&printer->lock);
 }

@@ -28,3 +28,6 @@ void tracepoint_printer_set_raw(struct tracepoint_printer *printer, bool is_raw)
 /* Adds script's trace field; nothing for other kinds of event. Any thread may call this. */
 void tracepoint_print(struct tracepoint_printer *printer, const struct record *record,
 		      const struct sample *sample, struct buffer *text);
+/* Adds one field, with the conversion that the print format has for it. */
+void tracepoint_print_field(struct tracepoint_printer *printer, const struct record *record,
+			    const struct sample *sample, const char *name, struct buffer *text);
