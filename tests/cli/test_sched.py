@@ -86,6 +86,21 @@ def test_filters_leave_the_figures_of_what_they_select(tmp_path):
     assert latency_rows(sched(tmp_path, two_threads(), "latency", "--CPU", "1")) == {}
 
 
+@pytest.mark.parametrize("flags", ["--exclude-comms writer", "--exclude-tid 6", "--exclude-pid 6", "--comms reader"])
+def test_threads_are_left_out_of_both_views(tmp_path, flags):
+    assert latency_rows(sched(tmp_path, two_threads(), "latency", *flags.split())) == {
+        "reader:5": ["1.000 ms", "2", "250.000 us", "500.000 us"]}
+    names = {turn[0] for turn in turns(sched(tmp_path, two_threads(), "timehist", *flags.split()))}
+    assert names - {"<idle>"} == {"reader[5]"}
+
+
+def test_numbered_threads_share_a_row(tmp_path):
+    schedule = Schedule({5: "worker-1", 6: "worker-2"})
+    for step, tid in enumerate([5, 6, 5, 6]):
+        schedule.switch(100 * step, 0, tid, "R")
+    assert list(latency_rows(sched(tmp_path, schedule, "latency", "--merge-threads"))) == ["worker-*:(2)"]
+
+
 def test_a_thread_keeps_its_sums_past_its_exit_and_a_new_one_does_not_inherit_them(tmp_path):
     schedule = two_threads()
     schedule.recording.exit(5, time=START + 8500_000)

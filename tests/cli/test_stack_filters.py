@@ -43,6 +43,7 @@ def from_script(*args):
     {"focus": "^middle$"}, {"focus": "scramble|rare"}, {"ignore": "step"}, {"focus": "leaf", "ignore": "recurse"},
     {"drop": "middle|recurse"}, {"drop": "^step$"}, {"drop": "scramble"}, {"drop": "^leaf$"},
     {"drop": "leaf|step|scramble"}, {"drop": "."}, {"focus": "rare", "drop": "rare"},
+    {"focus": r"(?i)^(?:RARE|Middle)$"}, {"ignore": r"^mi\d?[]\w]+le$"}, {"focus": r"^mi\d|^r\D[\da]*re$"},
 ], ids=str)
 def test_every_view_has_the_same_stacks(patterns):
     flags = [f"--{name.replace('drop', 'drop-frames')}={pattern}" for name, pattern in patterns.items()]

@@ -53,6 +53,11 @@ static void queue(struct delayed_thread *thread, uint64_t time)
 	thread->queued_at = time;
 }
 
+static bool is_selected(const struct delay_meter *meter, const struct sched_thread *thread)
+{
+	return filter_passes_task(meter->options->filter, &thread->task);
+}
+
 static void read_switch(struct delay_meter *meter, const struct sched_event *event, bool counts)
 {
 	const struct sched_thread **expected = vector_reach(&meter->expected, event->cpu);
@@ -72,7 +77,8 @@ static void read_switch(struct delay_meter *meter, const struct sched_event *eve
 	if (thread->state != DELAY_QUEUED)
 		return;
 	thread->state = DELAY_RUNNING;
-	if (counts && !event->next->is_idle && event->time >= thread->queued_at) {
+	if (counts && !event->next->is_idle && is_selected(meter, event->next) &&
+	    event->time >= thread->queued_at) {
 		uint64_t delay = event->time - thread->queued_at;
 
 		add_row(&thread->row, &(struct delay_row){ .count = 1,
@@ -90,7 +96,8 @@ static void read_event(struct delay_meter *meter, const struct sched_event *even
 	if (event->payload.kind == SCHEDULER_SWITCH) {
 		read_switch(meter, event, counts);
 	} else if (event->payload.kind == SCHEDULER_RUNTIME) {
-		thread->row.runtime += counts ? event->payload.runtime : 0;
+		if (counts && is_selected(meter, event->subject))
+			thread->row.runtime += event->payload.runtime;
 		/* As in perf, it counts as preempted here if its next switch is not recorded. */
 		if (thread->state == DELAY_UNSEEN)
 			queue(thread, event->time);

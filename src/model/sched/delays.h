@@ -15,7 +15,7 @@ enum delay_key {
 };
 
 struct delay_options {
-	/* A delay counts if it ends at these times and on these CPUs. The rest is not looked at. */
+	/* A delay counts if it is of these threads, and ends at these times and on these CPUs. */
 	const struct filter *filter;
 	bool merges_namesakes;
 	bool has_linear_buckets;
