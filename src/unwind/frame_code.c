@@ -81,6 +81,7 @@ bool frame_is_entry(const struct frame *caller)
 		return false;
 	frame_locate_function(caller, &code, &site);
 	return entry_code_ends_thread(&code, &site) ||
+	       entry_code_runs_main(&code, &site, binary_symbols(caller->binary)) ||
 	       entry_code_ends_fiber(&code, &site, binary_symbols(caller->binary));
 }
 

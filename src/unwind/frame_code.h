@@ -23,7 +23,7 @@ void frame_locate_function(const struct frame *frame, const struct code *code,
 const struct symbol *frame_function(const struct frame *frame);
 /* Whether the caller's call instruction names the start of the callee's function. */
 bool frame_calls(const struct frame *caller, const struct frame *callee);
-/* Whether a caller is the code that starts a thread or a fiber, whatever the tables say of it. */
+/* Whether a caller is the code that starts main, a thread or a fiber, whatever the tables say. */
 bool frame_is_entry(const struct frame *caller);
 
 /* False if the code shows that no system call instruction comes just before a leaf. */

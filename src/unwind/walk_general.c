@@ -221,7 +221,10 @@ enum stack_end walk_general(struct walk *walk)
 			    fallback_recover_sp(arch, row, &registers))) {
 			if (step_by_any_row(walk, row, has_gap, &registers, &end))
 				continue;
-			/* Tools that add CFI to assembly take a new thread for its parent. */
+			/*
+			 * Tools that add CFI to assembly take a new thread for its parent, and musl
+			 * jumps to the caller of main, which so has no return address.
+			 */
 			if (end == STACK_BAD_FRAME && frame_is_entry(frame))
 				return STACK_WHOLE;
 			if (row->has_switched_stacks && end != STACK_DEPTH_LIMIT)

@@ -69,6 +69,18 @@ def test_entry_of_a_thread_as_musl_has_it(tmp_path, target, call, leaf):
         "whole", process.stack("leaf", "in_clone"))
 
 
+@pytest.mark.parametrize("target, runs_main, leaf", [
+    (AARCH64, "stp x29, x30, [sp, #-16]!\nmov x29, sp\nblr x1\nin_libc: bl", "ret"),
+    (ARM, "push {r4, lr}\nblx r1\nin_libc: bl", "bx lr"),
+    (RISCV, "addi sp, sp, -16\nsd ra, 8(sp)\njalr a1\nin_libc: jal", "ret"),
+])
+@pytest.mark.parametrize("callee, end", [("exit", "whole"), ("fail", "no-unwind-information")])
+def test_caller_of_main_that_musl_jumps_to(tmp_path, target, runs_main, leaf, callee, end):
+    source = functions(_start=leaf, main=leaf, **{callee: leaf}, stage2=f"{runs_main} {callee}")
+    process = Process(tmp_path, replace(target, source=source))
+    assert process.unwind(pc="main", link="in_libc") == (end, process.stack("main", "in_libc"))
+
+
 def stacks_in_spin(program):
     """{(why it ends, leaf, callers...)}"""
     data = record(program, "-F", "999", "--no-bpf-event", "--call-graph", "dwarf,2048")

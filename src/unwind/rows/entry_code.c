@@ -75,6 +75,19 @@ static enum flow next_flow(const struct code *code, struct instruction *in)
 	return in->flow;
 }
 
+bool entry_code_runs_main(const struct code *code, const struct code_site *site,
+			  const struct symtab *symbols)
+{
+	const struct symbol *callee;
+	struct instruction in;
+
+	if (!site->follows_call || !code_call_before(code, site->pc, site->is_thumb, &in) ||
+	    !calls_through_pointer(code, &in) || next_flow(code, &in) != FLOW_CALL)
+		return false;
+	callee = symtab_find(symbols, in.destination);
+	return callee && string_equals(callee->name, "exit");
+}
+
 /* Whether straight code leads to a call of _exit, or to a nameless one that a trap follows. */
 static bool only_exits(const struct code *code, const struct code_site *site,
 		       const struct symtab *symbols)
