@@ -9,7 +9,8 @@ const NARROWEST_BIN = 2;
 // From the bottom up. An event without states has only the first.
 const STATE_ORDER = ["running", "runnable", "uninterruptible", "sleeping", "waiting", "unknown"];
 
-// Processes and their threads, the heaviest first. A thread that was renamed goes by its heaviest name.
+// Processes and their threads, the heaviest first. A thread that was renamed goes by its heaviest name,
+// and a process by that of its main thread, if that has samples.
 function groupTasks(tasks, weights, isListed) {
   const processes = new Map();
   const add = (map, key, task, id) => {
@@ -25,7 +26,8 @@ function groupTasks(tasks, weights, isListed) {
 
   tasks.forEach((task, id) => isListed(id) &&
     add(add(processes, `${task.host} ${task.pid}`, task, id).threads, task.tid, task, id));
-  return heaviestFirst(processes).map((process) => ({ ...process, threads: heaviestFirst(process.threads) }));
+  return heaviestFirst(processes).map((process) =>
+    ({ ...process, comm: (process.threads.get(process.pid) ?? process).comm, threads: heaviestFirst(process.threads) }));
 }
 
 // series has an array of sums for each state. They are drawn on top of each other, up to the highest.

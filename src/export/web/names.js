@@ -23,13 +23,20 @@ function foldArguments(name) {
   return folded + name.slice(copiedUpTo);
 }
 
+// Where what follows each outer scope starts. In "java.util.List.add", those are the package and the class.
+function scopeEnds(name) {
+  const method = name.includes("::") ? null : name.match(/\.[A-Z][\w$]*\.(?=[a-zA-Z_$<])/);
+  return method ? [method.index + 1, method.index + method[0].length] :
+    Array.from(name.matchAll(/::(?!<|[^<(]*[>)])(?=.)/g), ({ index }) => index + 2);
+}
+
 // A name ends with what says most, so template arguments go first, and then the outer scopes.
 function fitName(name, room) {
   const folded = name.length > room ? foldArguments(name) : name;
   if (folded.length <= room) {
     return folded;
   }
-  const tails = Array.from(folded.matchAll(/::(?!<|[^<(]*[>)])(?=.)/g), ({ index }) => `…${folded.slice(index + 2)}`);
+  const tails = scopeEnds(folded).map((start) => `…${folded.slice(start)}`);
   const tail = tails.find(({ length }) => length <= room) ?? tails.at(-1) ?? folded;
   return tail.length <= room ? tail : `${tail.slice(0, room - 1)}…`;
 }

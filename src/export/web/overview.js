@@ -21,7 +21,7 @@ function showLegend(labels, { states, before }) {
   const ofWaits = Array.from(states.keys()).filter((state) => state !== "running").sort();
   const kinds = before ? ["grew", "shrank"] : [...ofCode, ...ofWaits];
 
-  byId("legend").replaceChildren(...kinds.map((kind) => element("span", "", swatch(kind), kind === "jit" ? "JIT" : kind)));
+  byId("legend").replaceChildren(...kinds.map((kind) => element("span", "", swatch(kind), { jit: "JIT", aot: "compiled ahead" }[kind] ?? kind)));
 }
 
 // As `reperf doctor` has it: only all is 100%, and only none is 0%.
