@@ -44,9 +44,10 @@ static void read_split_unit(struct split_finder *finder, const struct unit *skel
 
 static void read_as_package(struct elf_file *elf)
 {
-	struct split_finder finder = {
-		.elf = elf, .search = &search, .searching.done = true, .package = { elf, elf->path }
-	};
+	struct split_finder finder = { .elf = elf,
+				       .search = &search,
+				       .searching.state = ONCE_DONE,
+				       .package = { .elf = elf, .symfs_path = elf->path } };
 	struct debug_file file = { 0 };
 
 	debug_file_load(&file, elf, false);

@@ -38,6 +38,18 @@ static void question(struct binary *binary)
 	free(binary_doubt(binary, &(const char *){ NULL }));
 }
 
+static void read_members(struct bytes zip)
+{
+	struct zip_member member;
+	uint8_t head[256];
+
+	for (struct zip_listing listing = zip_list(zip); zip_next(&listing, &member);) {
+		touch_bytes(member.name);
+		touch_bytes(zip_stored_bytes(zip, &member));
+		zip_inflate_head(zip, &member, head, sizeof(head));
+	}
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct input_file file = input_file_create(data, size);
@@ -55,6 +67,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	question(binary_set_kernel(set));
 	binary_set_free(set);
 	close(file.fd);
-	touch_bytes(zip_stored_member((struct bytes){ data, size }, "lib.so"));
+	read_members((struct bytes){ data, size });
 	return 0;
 }

@@ -6,6 +6,7 @@ fuzzers = [
   'jitdump',
   'kallsyms',
   'pack',
+  'proguard',
   'recording',
   'unwind',
 ]

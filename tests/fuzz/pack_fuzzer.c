@@ -38,7 +38,7 @@ static void print(struct session *session)
 	if (!script_fields_parse(&options.fields, "+srcline,+brstacksym,+addr,-trace", &err) ||
 	    !output_open(&out, "/dev/null", &err))
 		abort();
-	script_print(session, &options, &out);
+	script_print(session, &options, &out, &err);
 	output_abandon(&out);
 }
 
