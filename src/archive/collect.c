@@ -195,7 +195,9 @@ static void add_sources(struct archive_collector *collector, const struct sessio
 			const struct survey *survey)
 {
 	struct source_files *files = source_files_new(
-		&(struct source_search){ .symfs = session->options.lookup.symfs }, NULL);
+		&(struct source_search){ .symfs = session->options.lookup.symfs,
+					 .symdirs = session->options.lookup.symdirs },
+		NULL);
 	size_t found = 0;
 
 	vector_for_each(path, &survey->sources) {

@@ -116,6 +116,10 @@ bool perf_stream(const struct export_job *job, struct session *session)
 	bool is_file = job->sink->out.is_staged && !job->sink->gzip;
 	AUTO_BUFFER struct buffer start = { 0 };
 
+	if (session->info->embedded_files.count)
+		notes_add(
+			session->notes,
+			"a perf.data for perf cannot hold the names that simpleperf stored; `reperf pack` keeps them");
 	if (is_file)
 		encode_file_start(&start, session->info, 0);
 	else

@@ -33,6 +33,14 @@ char *android_cache_find(const char *folder, const struct build_id *id, struct n
 	return found;
 }
 
+bool android_is_bytecode(const struct binary_identity *identity)
+{
+	return identity->java_code == EXECUTION_INTERPRETED ||
+	       string_ends_with(identity->path, ".jar") ||
+	       string_ends_with(identity->path, ".vdex") ||
+	       (strstr(identity->path, "!/") && string_ends_with(identity->path, ".dex"));
+}
+
 static bool is_linker(const char *name)
 {
 	return string_equals(name, "linker") || string_equals(name, "linker64") ||

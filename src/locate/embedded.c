@@ -37,8 +37,9 @@ const struct embedded_file *embedded_find(const struct table *index,
 	const struct embedded_file *file = find_by_path(index, identity->path);
 
 	if (identity->java_code == EXECUTION_JIT) {
-		/* ART reuses addresses, so each piece keeps its own names. */
-		identity->piece = identity->piece ?: hash_string(identity->path) | 1;
+		/* ART reuses addresses, so each piece that has names keeps its own. */
+		if (file && !identity->piece)
+			identity->piece = hash_string(identity->path) | 1;
 		identity->path = ART_JIT_PATH;
 		return file;
 	}

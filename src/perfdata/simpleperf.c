@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "perfdata/attr.h"
+
 enum simpleperf_wire_type {
 	WIRE_NUMBER = 0,
 	WIRE_64_BITS = 1,
@@ -175,12 +177,47 @@ static void decode_event_names(struct metadata *metadata, const char *lines)
 	table_free(&names);
 }
 
-static bool was_run_as_simpleperf(const struct metadata *metadata)
+/* Early versions list no names. Their generic events go by perf's names, but for two. */
+static void name_generic_event(struct metadata *metadata, struct event *event)
+{
+	AUTO_BUFFER struct buffer perfs = { 0 };
+	uint32_t type = event->attr.type;
+	const char *name;
+
+	if (event->name ||
+	    (type != EVENT_HARDWARE && type != EVENT_SOFTWARE && type != EVENT_HARDWARE_CACHE))
+		return;
+	attr_add_name(&perfs, &event->attr);
+	perfs.size = strcspn(buffer_string(&perfs), ":");
+	name = buffer_string(&perfs);
+	if (string_equals(name, "cycles"))
+		name = "cpu-cycles";
+	else if (string_equals(name, "branches"))
+		name = "branch-instructions";
+	event->name = name_with_modifier(metadata, name, &event->attr);
+}
+
+/* The first word of the command line, or "". */
+static const char *recorder_path(const struct metadata *metadata)
 {
 	struct cursor c = metadata_feature(metadata, FEATURE_COMMAND_LINE);
 
-	return cursor_u32(&c) &&
-	       string_starts_with(path_base_name(cursor_sized_string(&c)), "simpleperf");
+	return cursor_u32(&c) ? cursor_sized_string(&c) : "";
+}
+
+static bool was_run_as_simpleperf(const struct metadata *metadata)
+{
+	return string_starts_with(path_base_name(recorder_path(metadata)), "simpleperf");
+}
+
+/* simpleperf gets into an app's own folder by run-as, which serves only debuggable apps. */
+static bool ran_in_folder_of(const struct metadata *metadata, const char *app)
+{
+	AUTO_FREE char *ending = must_format("/%s/simpleperf", app);
+	const char *path = recorder_path(metadata);
+
+	return string_ends_with(path, ending) &&
+	       (string_starts_with(path, "/data/data/") || string_starts_with(path, "/data/user/"));
 }
 
 /* "Google:Pixel 5:redfin" is the maker, the model and the product's code name. */
@@ -232,6 +269,8 @@ static void decode_meta_info(struct metadata *metadata)
 	}
 	if (event_names)
 		decode_event_names(metadata, event_names);
+	if (facts[FACT_APP] && !facts[FACT_APP_TYPE] && ran_in_folder_of(metadata, facts[FACT_APP]))
+		facts[FACT_APP_TYPE] = "debuggable";
 }
 
 /* It records no sizes, and fills up the ids that linkers make with 16 or 8 bytes. */
@@ -256,6 +295,8 @@ void simpleperf_decode_features(struct metadata *metadata)
 	if (!info->is_simpleperf)
 		return;
 	decode_meta_info(metadata);
+	vector_for_each(event, &info->events)
+		name_generic_event(metadata, *event);
 	vector_for_each(entry, &info->build_ids)
 		remove_padding(&entry->id);
 	decode_files(metadata, FEATURE_SIMPLEPERF_FILE, decode_file);

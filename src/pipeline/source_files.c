@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "base/text_file.h"
 #include "base/vector.h"
+#include "locate/symdir/symdirs.h"
 
 #define TAB_WIDTH 8
 
@@ -73,6 +74,8 @@ static char *search_for(const struct source_search *search, const char *path)
 
 	if (!found)
 		found = find_under(search->prefix, strip_folders(path, search->prefix_strip));
+	if (!found)
+		found = symdirs_mirrored(search->symdirs, path);
 	return found || !file_is_regular(path) ? found : must_strdup(path);
 }
 

@@ -4,9 +4,12 @@
 #include "base/cursor.h"
 #include "base/notes.h"
 
-/* The strings are borrowed, and NULL if not given. */
+struct symdirs;
+
+/* The pointers are borrowed, and NULL if not given. */
 struct source_search {
 	const char *symfs;
+	const struct symdirs *symdirs;
 	const char *prefix;    /* Put before a path, */
 	unsigned prefix_strip; /* after taking this many folders off its start. */
 };

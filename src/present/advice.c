@@ -228,21 +228,6 @@ static int compare_advice(const void *a, const void *b)
 	return COMPARE(y->samples, x->samples) ?: strcmp(x->problem, y->problem);
 }
 
-struct verdict verdict_make(const struct session *session, const struct profile *profile)
-{
-	struct verdict verdict = { 0 };
-	struct diagnosis diagnosis;
-
-	diagnosis_make(session, profile, &diagnosis);
-	verdict.counts = diagnosis.counts;
-	verdict.wait_lacks = wait_source_lacks(session->info);
-	vector_for_each(defect, &diagnosis.defects)
-		vector_push(&verdict.advice, advise(defect));
-	vector_sort(&verdict.advice, compare_advice);
-	diagnosis_free(&diagnosis);
-	return verdict;
-}
-
 static void advice_free(struct advice *advice)
 {
 	free(advice->binary_path);
@@ -262,6 +247,37 @@ static struct advice *find_same_problem(const struct verdict *verdict, size_t co
 			return advice;
 	}
 	return NULL;
+}
+
+/* The pieces of ART's generated code are one binary to the user. A stack may pass through several.
+ */
+static void add_advice(struct verdict *verdict, const struct defect *defect)
+{
+	struct advice advice = advise(defect), *known = NULL;
+
+	if (defect->binary && defect->binary->identity.java_code == EXECUTION_JIT)
+		known = find_same_problem(verdict, verdict->advice.count, &advice);
+	if (!known) {
+		vector_push(&verdict->advice, advice);
+		return;
+	}
+	known->samples = MIN(known->samples + advice.samples, verdict->counts.samples);
+	advice_free(&advice);
+}
+
+struct verdict verdict_make(const struct session *session, const struct profile *profile)
+{
+	struct verdict verdict = { 0 };
+	struct diagnosis diagnosis;
+
+	diagnosis_make(session, profile, &diagnosis);
+	verdict.counts = diagnosis.counts;
+	verdict.wait_lacks = wait_source_lacks(session->info);
+	vector_for_each(defect, &diagnosis.defects)
+		add_advice(&verdict, defect);
+	vector_sort(&verdict.advice, compare_advice);
+	diagnosis_free(&diagnosis);
+	return verdict;
 }
 
 static void add_counts(struct sample_counts *sum, const struct sample_counts *more)

@@ -1,5 +1,8 @@
 #include "present/remedy.h"
 
+#include "locate/android.h"
+#include "locate/binary_set.h"
+
 #define BESIDE "; put its perf-PID.map beside the recording if you move that"
 
 /* How to have a runtime name its generated code, and make it possible to unwind. */
@@ -17,8 +20,21 @@ static const struct {
 			  "record with `simpleperf record -g --app PACKAGE`, which asks ART for its code" },
 };
 
+/* Android's files lie in build folders and APKs, and not as they did on the device. */
+static bool wants_symdir(const struct binary *binary)
+{
+	const struct recording_info *recording = binary->set->recording;
+
+	return binary->set->options.symdirs ||
+	       (recording && recording->is_simpleperf && recording->facts.of[FACT_DEVICE]);
+}
+
 static char *debug_file_or(const struct binary *binary, const char *otherwise)
 {
+	if (binary->identity.build_id.size && wants_symdir(binary))
+		return must_format(
+			"give --symdir a folder with the debug file for build id %s, or %s",
+			build_id_format(&binary->identity.build_id).hex, otherwise);
 	if (!binary->identity.build_id.size)
 		return must_strdup(otherwise);
 	return must_format(
@@ -43,10 +59,15 @@ char *remedy_for_absence(struct binary *binary, enum runtime runtime)
 		return must_strdup(identity->is_jitdump ? "put it beside the recording"
 							: runtime_remedies[runtime].names);
 	default:
+		if (android_is_bytecode(identity))
+			return must_strdup(runtime_remedies[RUNTIME_ART].names);
 		if (binary_status(binary) == BINARY_DAMAGED)
 			return must_strdup(
 				"if it is damaged, put an intact copy under --symfs DIR; code in "
 				"another format than ELF is named by its runtime's perf map");
+		if (wants_symdir(binary) && !binary_is_ruled_out(binary))
+			return must_strdup(
+				"give --symdir a folder or an APK that holds the target's file");
 		return must_format("put the target's file under --symfs DIR%s",
 				   identity->build_id.size && !binary_is_ruled_out(binary)
 					   ? ", or run `reperf buildid-cache -a FILE`"
@@ -60,6 +81,8 @@ char *remedy_for_names(struct binary *binary, enum runtime runtime)
 		return must_strdup("none: its runtime does not list that code");
 	if (binary->identity.kind == BINARY_JIT || binary->identity.kind == BINARY_NO_FILE)
 		return must_strdup(runtime_remedies[runtime].names);
+	if (android_is_bytecode(&binary->identity))
+		return must_strdup(runtime_remedies[RUNTIME_ART].names);
 	if (binary_is_kernel(binary))
 		return must_strdup(
 			"give --kallsyms a copy of /proc/kallsyms that root made right after "

@@ -10,7 +10,7 @@ from support.program import run
 from support.programs import compile_c
 from support.simpleperf import DEX, ELF, GENERATED_CODE, KERNEL, MODULE, PID, SYMBOL_MAP, App, embedded_file
 from support.specimens import SIMPLEPERF_FILE
-from support.synthetic import MODE_KERNEL, Recording
+from support.synthetic import MODE_KERNEL, Feature, Recording
 
 IN_APK = "/data/app/base.apk!/lib/x86_64/libgame.so"
 
@@ -83,6 +83,16 @@ def test_header_has_the_recordings_facts(described):
     assert run("buildid-list", "-i", described).stdout.split()[::2] == ["ab" * 8, "ab" * 16, "ab" * 20]
 
 
+@pytest.mark.parametrize("recorder, is_debuggable", [
+    ("/data/user/10/com.game/simpleperf", True), ("/data/data/com.game/simpleperf", True),
+    ("/system/bin/simpleperf", False), ("/data/local/tmp/com.game/simpleperf", False)])
+def test_recorder_in_the_apps_folder_shows_that_it_was_debuggable(tmp_path, recorder, is_debuggable):
+    app = App(app_package_name="com.game")
+    app.features[Feature.CMDLINE] = app.pack("I", 1) + app.string(recorder)
+    header = run("report", "--header-only", "-i", app.write(tmp_path / "perf.data")).stdout
+    assert ("# app_type : debuggable" in header) == is_debuggable
+
+
 @pytest.mark.parametrize("format", ["svg", "html", "firefox", "speedscope", "pprof", "jsonl"])
 def test_exports_have_the_recordings_facts(described, format):
     written = run("export", "--format", format, "-i", described, text=False).stdout
@@ -135,3 +145,16 @@ def test_stored_names_do_not_hide_a_wrong_build(tmp_path, library, flag):
     names, notes = leaves(data, flag, tmp_path)
     assert names == ["stored"] and f"{library} has build id {build_id(library)}" in notes
     assert "wrong-build-id" in run("doctor", "--json", "-i", data, flag, tmp_path).stdout
+
+
+def test_remedies_fit_a_phone(tmp_path):
+    app = App(product_props="Acme:Phone:kiwi")
+    app.stack(*app.add_file("perf.data_jit_app_cache:0-99", "a.B.work"))
+    for start, path in (0x70000, "/system/framework/framework.jar"), (0x80000, "/system/lib64/libc.so"):
+        app.mmap(PID, start, 0x1000, path)
+        app.stack(start)
+    data = app.write(tmp_path / "perf.data")
+    of_bytecode, of_library = sorted(leaves(data)[1].splitlines())
+    assert "simpleperf record" in of_bytecode and "give --symdir a folder" in of_library
+    assert "only the names of Java" in run("annotate", "--stdio", "-i", data, status=1).stderr
+    assert "`reperf pack` keeps them" in run("export", "-i", data, "-o", tmp_path / "out.data").stderr

@@ -7,7 +7,7 @@ import pytest
 from support.binaries import leaves
 from support.packs import assert_pack_answers_alike
 from support.program import run
-from support.simpleperf import App
+from support.simpleperf import GENERATED_CODE, PID, App
 
 DEX = "/data/app/base.apk!/classes.dex"
 
@@ -73,6 +73,19 @@ def test_method_has_one_name_and_the_jit_one_binary(warming_up):
                                                               ["8", "classes.dex", "[.] a.B.work"]]
     assert leaves(warming_up, "--dsos", "[JIT app cache]", fields="ip,dso") == (["([JIT app cache])"] * 6, "")
     assert stacks(warming_up, "-v")[-2][0] == "int a.B.work(long[], a.C)"
+
+
+def test_lists_have_the_jit_once(tmp_path, warming_up):
+    assert run("buildid-list", "--with-hits", "-i", warming_up).stdout.count("[JIT app cache]") == 1
+    app = App()
+    for start in 0x70000, 0x80000:
+        app.mmap(PID, start, 0x1000, f"perf.data_jit_app_cache:{start}-{start + 99}", protection=GENERATED_CODE)
+        app.stack(*app.add_file(f"perf.data_jit_zygote_cache:{start}-{start + 99}", "a.B.work"))
+    app.stack(0x70004, 0x80004)
+    data = app.write(tmp_path / "unnamed.data")
+    assert "affects 1 of 3 samples" in leaves(data)[1]
+    problems = [cause["problem"] for cause in json.loads(run("doctor", "--json", "-i", data).stdout)["waits"]]
+    assert "[JIT app cache] is missing" in problems and len(set(problems)) == len(problems)
 
 
 def test_recordings_share_a_method(tmp_path, warming_up):
@@ -194,3 +207,10 @@ def test_wrong_mapping_is_explained(tmp_path, obfuscated):
     assert "has no effect" in leaves(obfuscated, *mapping_flags(tmp_path, "org.Other -> z.z:\n"))[1]
     refusal = run("script", "-i", obfuscated, *mapping_flags(tmp_path, "# rules\n-keep class a.** { *; }\n"), status=1)
     assert "mapping0.txt:2 is no line of a ProGuard or R8 mapping" in refusal.stderr
+
+
+@pytest.mark.parametrize("fault", ["com.shop.Ot", "com.shop.Other -> a.c"])
+def test_damaged_mapping_gives_what_it_can(tmp_path, obfuscated, fault):
+    text = f"com.shop.Cart -> a.a:\n    void add() -> a\n{fault}\n    void other() -> a\ncom.Task -> a.b:\n"
+    names, notes = leaves(obfuscated, *mapping_flags(tmp_path, text))
+    assert names[0] == "com.shop.Cart.add" and "com.Task.run" in names and "mapping0.txt:3 is no line" in notes

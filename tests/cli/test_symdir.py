@@ -179,6 +179,18 @@ def test_addr2line_finds_the_debug_file(tmp_path, builds):
     assert run("addr2line", "-sfe", stripped, "--symdir", tmp_path / "tree", address).stdout == "new\nnew.c:1\n"
 
 
+def test_sources_in_a_debug_tree(tmp_path):
+    library = compile_c(tmp_path, SOURCE, "-shared", "-DNAME=new", "-DFACTOR=5",
+                        f"-fdebug-prefix-map={tmp_path}=/usr/src/debug/game", name="game")
+    place(library, tmp_path / "root/libgame.so")
+    place(tmp_path / "game.c", tmp_path / "debug/usr/src/debug/game/game.c")
+    flags = ["-i", recorded(tmp_path, library), "--symdir", tmp_path / "root", "--symdir", tmp_path / "debug"]
+    for command in ["annotate", "--stdio"], ["export", "--format", "html"], ["script", "-F", "ip,srccode"]:
+        assert "x * FACTOR" in run(*command, *flags).stdout
+    place(tmp_path / "game.c", tmp_path / "root/usr/src/debug/game/game.c")
+    assert "x * FACTOR" not in run("annotate", "--stdio", *flags).stdout
+
+
 def test_stacks_are_those_of_a_symfs():
     assert run("script", *tiny("aarch64")[:2], "--symdir", FIXTURES).stdout == run("script", *tiny("aarch64")).stdout
 

@@ -82,6 +82,9 @@ def test_public_recordings():
     public = CORPUS / "public/simpleperf"
     assert "[linker]soinfo::call_constructors" in functions(public / "perf_with_callchain_record.data")
     assert run("evlist", "-i", public / "perf_with_trace_offcpu_v2.data").stdout.startswith("cpu-clock:u\n")
+    # These two list no names, but their command lines have them.
+    assert run("evlist", "-i", public / "perf_with_two_event_types.data").stdout == "cpu-cycles\ncpu-clock\n"
+    assert run("evlist", "-i", ANDROID / "perf_for_build_id_check.data").stdout == "cpu-cycles:u\n"
     generated = {frame["binary"] for sample in samples(public / "perf_with_jit_symbol.data")
                  for frame in sample["frames"] if frame.get("execution") == "jit"}
     assert generated == {"[JIT app cache]"}

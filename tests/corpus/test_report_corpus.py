@@ -17,7 +17,7 @@ def count(counts, comm, binary, samples, period):
     # perf has no binary for a kernel address that no record maps; reperf has the kernel.
     binary = "[unknown]" if binary == "[kernel.kallsyms]" else binary
     # simpleperf maps compiled Java from a temporary file, which perf takes for a binary.
-    binary = "JIT" if "_jit_app_cache" in binary or binary.startswith("[JIT]") else binary
+    binary = "JIT" if "_jit_app_cache" in binary or binary.startswith("[JIT") else binary
     counts[comm, binary, "samples"] += int(samples)
     counts[comm, binary, "period"] += int(period)
 

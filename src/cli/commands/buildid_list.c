@@ -21,7 +21,9 @@ static void add_id(struct id_list *list, const struct build_id *id, const char *
 		return;
 	buffer_format(&line, "%-40s ", build_id_format(id).hex);
 	buffer_add_name(&line, path);
-	if (!list->drops_repeats || !string_set_has(&list->lines, buffer_string(&line)))
+	/* ART's generated code comes in many pieces. */
+	if ((!list->drops_repeats && !string_equals(path, ART_JIT_PATH)) ||
+	    !string_set_has(&list->lines, buffer_string(&line)))
 		buffer_format(list->text, "%s\n",
 			      string_set_add(&list->lines, buffer_string(&line)));
 }

@@ -113,9 +113,8 @@ void lookup_note_repeated_symfs(const struct arguments *args, struct notes *note
 
 void lookup_note_unused(const struct lookup *lookup, struct notes *notes)
 {
-	if (lookup->proguard && !proguard_was_used(lookup->proguard))
-		notes_add(notes, "--proguard-mapping-file has no effect: no method that was named "
-				 "is of one of its classes");
+	if (lookup->proguard)
+		proguard_add_notes(lookup->proguard, notes);
 }
 
 bool lookup_read_options(struct lookup *lookup, const struct arguments *args, const char *symfs,

@@ -14,6 +14,8 @@
 #define ARROW " -> "
 #define BLANKS " \t"
 #define SYNTHESIZED_ID "com.android.tools.r8.synthesized"
+#define FAULT "%s:%zu is no line of a ProGuard or R8 mapping"
+#define REMEDY "give the whole mapping.txt of the build that ran"
 
 struct mapped_class {
 	const char *original, *renamed;
@@ -25,6 +27,7 @@ struct proguard {
 	VECTOR(struct text_file) files;
 	struct table classes; /* By the new name. */
 	struct arena arena;
+	VECTOR(char *) faults; /* A sentence for each file that was read only in part. */
 	atomic_bool was_used;
 };
 
@@ -68,6 +71,9 @@ void proguard_free(struct proguard *proguard)
 	vector_for_each(file, &proguard->files)
 		text_file_free(file);
 	vector_free(&proguard->files);
+	vector_for_each(fault, &proguard->faults)
+		free(*fault);
+	vector_free(&proguard->faults);
 	table_free(&proguard->classes);
 	arena_free(&proguard->arena);
 	free(proguard);
@@ -103,28 +109,35 @@ bool proguard_add_file(struct proguard *proguard, const char *path, struct error
 {
 	struct text_file *file = vector_add(&proguard->files);
 	struct mapped_class *class = NULL;
-	size_t number = 0;
+	size_t number = 0, first_fault = 0;
+	bool has_class = false;
 
 	if (!text_file_read(path, file, err))
 		return false;
 	for (char *line; (line = text_file_line(file));) {
-		char *arrow;
-		size_t length;
+		char *text = string_trim(line), *end = text + strlen(text),
+		     *arrow = strstr(text, ARROW);
+		bool is_comment = !*text || *text == '#';
 
 		number++;
-		line = string_trim(line);
-		length = strlen(line);
-		arrow = strstr(line, ARROW);
-		if (length && line[0] != '#' && (!arrow || (!class && line[length - 1] != ':')))
-			return error_set(err, ERROR_FORMAT,
-					 "%s:%zu is no line of a ProGuard or R8 mapping; give the "
-					 "whole mapping.txt of the build that ran",
-					 path, number);
-		if (length && line[0] != '#' && line[length - 1] == ':')
-			class = add_class(proguard, line, arrow);
-		else if (class)
-			class->end = line + length;
+		if (!is_comment && arrow && end[-1] == ':') {
+			class = add_class(proguard, text, arrow);
+			has_class = true;
+		} else if (class &&
+			   (is_comment || (arrow && memchr(text, ' ', (size_t)(arrow - text))))) {
+			class->end = end;
+		} else if (!is_comment) {
+			/* It may have begun another class, so the members below it are nobody's. */
+			class = NULL;
+			first_fault = first_fault ?: number;
+		}
 	}
+	if (first_fault && !has_class)
+		return error_set(err, ERROR_FORMAT, FAULT "; " REMEDY, path, first_fault);
+	if (first_fault)
+		vector_push(&proguard->faults,
+			    must_format(FAULT ", so some names may stay as recorded; " REMEDY, path,
+					first_fault));
 	return true;
 }
 
@@ -261,7 +274,11 @@ char *proguard_original_name(struct proguard *proguard, const char *name)
 	return names.text.data;
 }
 
-bool proguard_was_used(const struct proguard *proguard)
+void proguard_add_notes(const struct proguard *proguard, struct notes *notes)
 {
-	return proguard->was_used;
+	vector_for_each(fault, &proguard->faults)
+		notes_add(notes, "%s", *fault);
+	if (!proguard->was_used)
+		notes_add(notes, "--proguard-mapping-file has no effect: no method that was named "
+				 "is of one of its classes");
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/notes.h"
 
 struct proguard;
 
@@ -18,5 +19,5 @@ bool proguard_add_file(struct proguard *proguard, const char *path, struct error
  * to free. NULL if no file has the class.
  */
 char *proguard_original_name(struct proguard *proguard, const char *name);
-/* Whether any question so far was about a class of the files. */
-bool proguard_was_used(const struct proguard *proguard);
+/* After the last question: says what could not be read, and if none was about a known class. */
+void proguard_add_notes(const struct proguard *proguard, struct notes *notes);

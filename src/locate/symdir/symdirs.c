@@ -270,6 +270,20 @@ struct symdir_files symdirs_named(struct symdirs *symdirs, const char *name, str
 					  : (struct symdir_files){ 0 };
 }
 
+char *symdirs_mirrored(const struct symdirs *symdirs, const char *path)
+{
+	AUTO_PATHS struct path_list found = { 0 };
+
+	for (size_t i = 0; symdirs && i < symdirs->root_count; i++) {
+		AUTO_FREE char *joined =
+			must_format("%s/%s", symdirs->roots[i], path + (path[0] == '/'));
+
+		if (file_is_regular(joined))
+			path_list_add(&found, "%s", joined);
+	}
+	return found.paths.count == 1 ? must_strdup(found.paths.items[0]) : NULL;
+}
+
 struct symdirs *symdirs_new(const char *const *roots, size_t count, unsigned threads)
 {
 	struct symdirs *symdirs = NEW(struct symdirs);

@@ -35,6 +35,9 @@ struct symdir_files symdirs_named(struct symdirs *symdirs, const char *name, str
 /* The zip files with a library that is not compressed, and so can be mapped where it lies. */
 struct symdir_files symdirs_apks(struct symdirs *symdirs, struct notes *notes);
 
+/* ROOT/path for the caller to free, if just one of the roots has that file; or else NULL. */
+char *symdirs_mirrored(const struct symdirs *symdirs, const char *path);
+
 static inline void symdir_files_free(struct symdir_files *files)
 {
 	vector_free(&files->all);

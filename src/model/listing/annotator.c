@@ -40,6 +40,7 @@ static void add_binary(struct annotator *annotator, const struct binary *binary)
 	struct source_search search = annotator->options.sources;
 
 	search.symfs = binary->set->options.symfs;
+	search.symdirs = binary->set->options.symdirs;
 	if (!annotator_sources(annotator, binary))
 		table_put(&annotator->sources, (uintptr_t)search.symfs,
 			  source_files_new(&search, annotator->options.notes));

@@ -64,6 +64,9 @@ bool listing_find_target(struct binary *binary, struct code_target *target, stru
 
 static const char *missing_code_remedy(const struct binary *binary)
 {
+	if (binary->identity.java_code == EXECUTION_INTERPRETED ||
+	    binary->identity.java_code == EXECUTION_JIT)
+		return "simpleperf keeps only the names of Java and Kotlin methods";
 	switch (binary->identity.kind) {
 	case BINARY_KERNEL:
 		return "give its vmlinux with -k, or record with `perf record --kcore`";
@@ -76,7 +79,7 @@ static const char *missing_code_remedy(const struct binary *binary)
 	case BINARY_JIT:
 		return "have the runtime write a jitdump file, as a perf map holds only names";
 	default:
-		return "put the binary itself under --symfs, as names and debug files hold no code";
+		return "put the binary itself under --symfs or --symdir, as names and debug files hold no code";
 	}
 }
 

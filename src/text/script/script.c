@@ -345,7 +345,8 @@ bool script_print(struct session *session, const struct script_options *options,
 		.workers = must_zalloc(session->options.threads, sizeof(struct script_worker)),
 		.tracepoints = tracepoint_printer_of(session),
 		.sources = source_files_new(
-			&(struct source_search){ .symfs = session->options.lookup.symfs },
+			&(struct source_search){ .symfs = session->options.lookup.symfs,
+						 .symdirs = session->options.lookup.symdirs },
 			session->notes),
 		.instructions = instruction_printer_new(session->notes),
 	};
