@@ -49,7 +49,12 @@ core = declare_dependency(
   include_directories: includes,
   dependencies: libraries,
 )
-reperf = executable('reperf', cli_sources, dependencies: core, install: true)
+commands = declare_dependency(
+  link_with: static_library('reperf-commands', cli_sources, dependencies: core),
+  dependencies: core,
+)
+reperf = executable('reperf', program_sources, dependencies: commands, install: true)
+subdir('src/api')
 
 install_data('README.md', install_dir: get_option('datadir') / 'doc/reperf')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/reperf')

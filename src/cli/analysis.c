@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "cli/embedding.h"
 #include "cli/options/wait_options.h"
 #include "text/header.h"
 #include "text/timing.h"
@@ -18,6 +19,8 @@ const char *input_path(const struct arguments *args)
 	struct stat status;
 	bool is_piped = fstat(STDIN_FILENO, &status) == 0 && S_ISFIFO(status.st_mode);
 
+	if (args->embedding)
+		return args->embedding->names[0];
 	return arguments_value(args, "input",
 			       is_piped && access("perf.data", F_OK) != 0 ? "-" : "perf.data");
 }
@@ -46,7 +49,9 @@ static bool read_session_options(struct analysis *analysis, const struct analysi
 			arguments_flag(analysis->args, "merge-methods", input->is_for_people),
 		.progress_context = &analysis->progress,
 	};
-	if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
+	if (analysis->args->embedding)
+		options->is_cancelled = analysis->args->embedding->is_cancelled;
+	else if (progress_start(&analysis->progress, analysis->args->command->bit == FOR_SCRIPT))
 		options->progress = progress_update;
 	if (!wait_options_read(analysis->args, &options->waits, err) ||
 	    !lookup_read_options(&analysis->lookup, analysis->args, input->symfs, &options->lookup,
@@ -168,21 +173,39 @@ static void note_repeated_input(const struct arguments *args, struct notes *note
 			input_path(args));
 }
 
+static bool list_inputs(struct analysis *analysis, const struct analysis_input *wanted,
+			struct error *err)
+{
+	const struct arguments *args = analysis->args;
+	const char *name = wanted->name ?: input_path(args);
+	const char *const *names = &name;
+	size_t count = 1;
+
+	if (wanted->is_operands) {
+		names = args->operands.items;
+		count = args->operands.count;
+	} else if (args->embedding && !wanted->name) {
+		names = args->embedding->names;
+		count = args->embedding->name_count;
+	}
+	return input_list_expand(&analysis->list, names, count, analysis->notes, err);
+}
+
 bool analysis_open(struct analysis *analysis, const struct arguments *args,
 		   const struct analysis_input *input, struct notes *notes, struct error *err)
 {
 	struct analysis_input wanted = input ? *input : (struct analysis_input){ 0 };
-	const char *name = wanted.name ?: input_path(args);
 	struct session_options options;
 
 	*analysis = (struct analysis){ .args = args, .notes = notes };
+	if (args->embedding && args->embedding->store)
+		wanted.store = args->embedding->store;
 	note_repeated_input(args, notes);
 	if (!wanted.symfs)
 		lookup_note_repeated_symfs(args, notes);
 	if (!read_filter(args, &analysis->filter, err) ||
 	    !read_session_options(analysis, &wanted, &options, err) ||
-	    !input_list_expand(&analysis->list, wanted.is_operands ? args->operands.items : &name,
-			       wanted.is_operands ? args->operands.count : 1, notes, err))
+	    !list_inputs(analysis, &wanted, err))
 		return false;
 	if (!options.lookup.store && analysis->list.inputs.count > 1)
 		options.lookup.store = analysis->own_store = image_store_new(IMAGE_STORE_ALLOWANCE);
@@ -284,6 +307,8 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 	if (ok && analysis->list.is_set &&
 	    (reader->skipped_count || !arguments_flag(args, "quiet", false)))
 		input_reader_note_count(reader);
+	if (args->embedding)
+		*args->embedding->bad_count += reader->skipped_count + reader->damaged_count;
 	input_reader_free(reader);
 	image_store_free(analysis->own_store);
 	input_list_free(&analysis->list);

@@ -30,6 +30,11 @@ command_fn run_buildid_cache;
 command_fn run_buildid_list;
 command_fn run_generate;
 
+struct profile;
+
+/* export, of a profile that has been collected already. */
+bool export_profile(const struct arguments *args, const struct profile *profile,
+		    struct notes *notes, struct error *err);
 /* -D of the commands other than script. input is NULL for that of -i. */
 bool run_dump(const struct arguments *args, const char *input, struct notes *notes,
 	      struct error *err);

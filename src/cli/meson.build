@@ -19,12 +19,10 @@ cli_sources = files(
   'commands/sched.c',
   'commands/script.c',
   'export_guard.c',
-  'fatal.c',
   'hand_over.c',
   'help/completions.c',
   'help/help.c',
   'help/man_page.c',
-  'main.c',
   'operands.c',
   'options/annotate_options.c',
   'options/arguments.c',
@@ -39,3 +37,5 @@ cli_sources = files(
   'options/wait_options.c',
   'progress.c',
 )
+# What only the program has. libreperf links those of the others that it calls.
+program_sources = files('fatal.c', 'main.c')

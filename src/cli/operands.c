@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "cli/embedding.h"
+
 /* Each is given once for all recordings, or once for each. */
 static const char *const own_options[] = { "symfs", "kallsyms", "vmlinux" };
 
@@ -39,10 +41,10 @@ static const struct option *time_option(void)
 /* The result borrows the strings of args. */
 static struct arguments arguments_for(const struct arguments *args, size_t index, const char *time)
 {
-	struct arguments own = { .command = args->command };
+	struct arguments own = { .command = args->command, .embedding = args->embedding };
 
 	for (size_t i = 0; i < args->options.count; i++) {
-		if (!is_for_another(args, i, index) &&
+		if ((args->embedding || !is_for_another(args, i, index)) &&
 		    !(time && option_is(args->options.items[i].option, "time")))
 			vector_push(&own.options, args->options.items[i]);
 	}
@@ -54,6 +56,8 @@ static struct arguments arguments_for(const struct arguments *args, size_t index
 
 bool operands_check(const struct operands *operands, struct error *err)
 {
+	if (operands->args->embedding)
+		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(own_options); i++) {
 		size_t count = count_values(operands->args, own_options[i], SIZE_MAX);
 
@@ -78,13 +82,15 @@ bool operands_gather(struct operands *operands, size_t index, const struct gathe
 		     struct notes *notes, struct error *err)
 {
 	struct operand *operand = &operands->all.items[index];
+	const struct embedding *embedding = operands->args->embedding;
 
 	if (!operands->store)
 		operands->store = image_store_new(IMAGE_STORE_ALLOWANCE);
-	operand->args = arguments_for(operands->args, index, operand->time);
+	operand->args = arguments_for(embedding ? &embedding->operands[index] : operands->args,
+				      index, operand->time);
 	return analysis_open(&operand->analysis, &operand->args,
 			     &(struct analysis_input){
-				     operand->name,
+				     embedding ? NULL : operand->name,
 				     .is_for_people = operands->args->command->bit != FOR_DIFF,
 				     .store = operands->store },
 			     notes, err) &&

@@ -93,10 +93,13 @@ bool input_reader_settle(struct input_reader *reader, size_t index, struct opene
 {
 	struct session *session = input->session;
 
+	if (work_is_cancelled(&reader->options))
+		ok = error_usage(err, "the work was cancelled");
 	if (ok && session)
 		ok = outside_tool_check(&session->binaries->outside_tool, err);
 	if (ok && session) {
 		reader->used_count++;
+		reader->damaged_count += recording_lacks_records(session->recording);
 		summary_add(&reader->summary, session);
 		session_add_timing(session, &reader->timing);
 	}

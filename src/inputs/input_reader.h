@@ -30,6 +30,7 @@ struct input_reader {
 
 	/* Of the recordings that are done. */
 	size_t used_count, skipped_count;
+	size_t damaged_count; /* Of the used ones. */
 	struct summary summary;
 	struct timing timing;
 

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,8 +46,8 @@ static bool start_janitor(struct scratch *scratch, struct error *err)
 {
 	int ends[2];
 
-	if (pipe2(ends, O_CLOEXEC) != 0)
-		return error_errno(err, "cannot create a pipe: %m");
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+		return error_errno(err, "cannot create a socket: %m");
 	scratch->janitor = fork();
 	if (scratch->janitor == 0) {
 		close(ends[1]);
@@ -92,6 +93,8 @@ static void wait_for(pid_t janitor)
 void scratch_remove(struct scratch *scratch)
 {
 	if (scratch->janitor > 0) {
+		/* Closing is not enough if a program that embeds us has forked meanwhile. */
+		shutdown(scratch->lifeline, SHUT_WR);
 		close(scratch->lifeline);
 		wait_for(scratch->janitor);
 	}

@@ -70,6 +70,7 @@ static struct batch *replay_batch(struct worker *worker)
 	struct batch *batch;
 
 	pthread_mutex_lock(&pipeline->replay_lock);
+	pipeline->is_at_end |= work_is_cancelled(&pipeline->session->options);
 	batch = pipeline->is_at_end ? NULL : claim_batch(worker);
 	if (batch) {
 		batch_empty(batch);

@@ -21,7 +21,13 @@ struct session_options {
 	 * it. */
 	void (*progress)(void *context, const char *activity, double share);
 	void *progress_context;
+	const atomic_bool *is_cancelled; /* Once it is set, no more is read. May be NULL. */
 };
+
+static inline bool work_is_cancelled(const struct session_options *options)
+{
+	return options->is_cancelled && *options->is_cancelled;
+}
 
 struct session {
 	struct session_options options;

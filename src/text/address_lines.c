@@ -57,9 +57,7 @@ static bool parse_question(const struct address_lines *printer, const char *ques
 	return end != question && (section ? *echo < section->size : elf->type != ET_REL);
 }
 
-/* The symbol names a function with no debug data, and a C++ function with no linkage name. */
-static void complete_from_symbols(struct binary *binary, uint64_t address,
-				  struct source_chain *chain)
+void address_chain_complete(struct binary *binary, uint64_t address, struct source_chain *chain)
 {
 	const char *name = chain->count ? chain->frames[chain->count - 1].function : NULL;
 	const struct symbol *symbol;
@@ -117,7 +115,7 @@ void address_lines_answer(const struct address_lines *printer, const char *quest
 	if (parse_question(printer, question, &echo, &address)) {
 		binary_source_chain(printer->binary, address, &chain);
 		if (printer->shows_functions || !chain.count)
-			complete_from_symbols(printer->binary, address, &chain);
+			address_chain_complete(printer->binary, address, &chain);
 	}
 	if (printer->shows_address)
 		add_address(printer, echo, out);

@@ -13,3 +13,5 @@ struct address_lines {
 /* question is a hexadecimal address or SYMBOL[+OFFSET]. Any thread may ask. */
 void address_lines_answer(const struct address_lines *printer, const char *question,
 			  struct buffer *out);
+/* The symbol names a function with no debug data, and a C++ function with no linkage name. */
+void address_chain_complete(struct binary *binary, uint64_t address, struct source_chain *chain);

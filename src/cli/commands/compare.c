@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "cli/commands.h"
+#include "cli/embedding.h"
 #include "cli/operands.h"
 #include "export/event_choice.h"
 #include "present/change_words.h"
@@ -204,7 +205,10 @@ static bool explain(struct compare_command *command, const struct alignment *ali
 				       alignment->total.mean[SIDE_OLD],
 			       command->allowed_growth);
 	explanation_free(&explanation);
-	return output_finish(&out, err);
+	if (!command->args->embedding)
+		return output_finish(&out, err);
+	*command->args->embedding->text = out.text;
+	return true;
 }
 
 static bool compare(struct compare_command *command, struct notes *notes, struct error *err)

@@ -242,20 +242,23 @@ static bool check_recording_export(const struct analysis *analysis, const char *
 	       error_usage(err, "a perf.data is not written to a terminal; give -o FILE");
 }
 
+static bool is_compressed(const struct export_format *format, const char *path)
+{
+	return (format->traits & FORMAT_IS_COMPRESSED) || export_path_is_compressed(path);
+}
+
 static bool write_export(struct analysis *analysis, struct analysis *baseline,
 			 const struct export_format *format, struct export_job job,
 			 struct error *err)
 {
 	const char *path = arguments_value(analysis->args, "output", "-");
-	bool compresses =
-		(format->traits & FORMAT_IS_COMPRESSED) || export_path_is_compressed(path);
 	struct sink sink;
 
 	if ((format->traits & FORMAT_IS_RECORDING) && !check_recording_export(analysis, path, err))
 		return false;
 	if (!export_guard_list(&analysis->list, path, err) ||
 	    !export_guard_list(&baseline->list, path, err) ||
-	    !sink_open(&sink, path, compresses, analysis->threads, err))
+	    !sink_open(&sink, path, is_compressed(format, path), analysis->threads, err))
 		return false;
 	job.sink = &sink;
 	job.notes = analysis->notes;
@@ -295,4 +298,41 @@ bool run_export(const struct arguments *args, struct notes *notes, struct error 
 	ok = analysis_close(&analysis, ok, err);
 	image_store_free(old.store);
 	return ok;
+}
+
+static bool check_format_of_profile(const struct arguments *args,
+				    const struct export_format *format, struct error *err)
+{
+	if (format->stream || (format->traits & (FORMAT_NEEDS_TIMELINE | FORMAT_IS_REPORT)))
+		return error_usage(err,
+				   "%s needs each sample, and a profile has only their sums; "
+				   "export the recordings, or choose folded, svg or pprof",
+				   format->name);
+	return !arguments_find(args, "baseline") ||
+	       error_usage(err, "--baseline is for recordings, not for a profile");
+}
+
+bool export_profile(const struct arguments *args, const struct profile *profile,
+		    struct notes *notes, struct error *err)
+{
+	const char *path = arguments_value(args, "output", "-");
+	const struct export_format *format;
+	struct export_job job;
+	struct sink sink;
+
+	if (!choose_format(args, &format, err) || !check_format_of_profile(args, format, err) ||
+	    !read_options(args, format, &job, err))
+		return false;
+	vector_for_each(recording, &profile->recordings) {
+		if (!export_guard_inputs(args, (*recording)->name, path, err))
+			return false;
+	}
+	job.source.profile = profile;
+	job.notes = notes;
+	job.sink = &sink;
+	if (!choose_events(args, format, &job, err) ||
+	    !sink_open(&sink, path, is_compressed(format, path), 1, err))
+		return false;
+	format->write(&job);
+	return sink_finish(&sink, err);
 }

@@ -156,6 +156,15 @@ static void forget_values(struct arguments *args, const struct option *option)
 	}
 }
 
+void arguments_add(struct arguments *args, struct given_option given)
+{
+	if (given.value && option_is(given.option, "symfs"))
+		given.value = strip_symfs_layout(args, given.value);
+	if (given.is_negated)
+		forget_values(args, given.option);
+	vector_push(&args->options, given);
+}
+
 /* given.value is what was attached to the option, if anything. */
 static bool add_option(struct argument_parser *parser, struct given_option given)
 {
@@ -171,11 +180,7 @@ static bool add_option(struct argument_parser *parser, struct given_option given
 	if (form != OPTION_FLAG && !given.value && has_next &&
 	    (form == OPTION_VALUE || parser->next[0][0] != '-'))
 		given.value = *parser->next++;
-	if (given.value && option_is(given.option, "symfs"))
-		given.value = strip_symfs_layout(parser->args, given.value);
-	if (given.is_negated)
-		forget_values(parser->args, given.option);
-	vector_push(&parser->args->options, given);
+	arguments_add(parser->args, given);
 	return true;
 }
 

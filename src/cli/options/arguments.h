@@ -16,11 +16,14 @@ struct arguments {
 	VECTOR(struct given_option) options; /* In the order given. */
 	VECTOR(const char *) operands;
 	struct arena default_values;
+	const struct embedding *embedding; /* NULL on the command line. */
 };
 
 /* argv holds what follows the command's name. Free *out also after a failure. */
 bool arguments_parse(const struct command *command, int argc, char **argv, struct arguments *out,
 		     struct error *err);
+/* As if it had come next on the command line. */
+void arguments_add(struct arguments *args, struct given_option given);
 void arguments_free(struct arguments *args);
 
 /* Of an option that is given twice, the last counts. NULL if it was not given. */

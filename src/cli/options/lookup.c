@@ -46,6 +46,10 @@ static void show_download(const struct download *download)
 	fputs(buffer_string(&line), stderr);
 }
 
+static void hide_download(const struct download *download __attribute__((unused)))
+{
+}
+
 /* Every field and sort key that needs source lines has "src" in its name. */
 static bool asks_for_lines(const struct given_option *given)
 {
@@ -148,8 +152,9 @@ bool lookup_read_options(struct lookup *lookup, const struct arguments *args, co
 		.demangling = !arguments_flag(args, "demangle", true)  ? DEMANGLE_NEVER
 			      : arguments_flag(args, "verbose", false) ? DEMANGLE_FULL
 								       : DEMANGLE_SHORT,
-		.show_download = servers && *servers ? show_download : NULL,
 	};
+	if (servers && *servers)
+		out->show_download = args->embedding ? hide_download : show_download;
 	return outside_tool_exists(out->addr2line, err) &&
 	       check_readable("symfs", out->symfs, err) &&
 	       check_readable("kallsyms", out->kallsyms, err) &&

@@ -113,7 +113,7 @@ const struct option option_table[] = {
 	{ "show-on-off-events", 0, FOR_SCRIPT | FOR_REPORT, FLAG,
 	  "keep the samples that switch on and off" },
 
-	/* script */
+	/* script. libreperf takes every row above this one, so lookups and filters go there. */
 	{ "fields", 'F', FOR_SCRIPT, VALUE("FIELD,..."),
 	  "the fields to print, or +FIELD and -FIELD to change the default" },
 	{ "hide-call-graph", 'G', FOR_SCRIPT, FLAG, "print only the sampled instruction" },
