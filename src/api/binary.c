@@ -65,7 +65,7 @@ enum reperf_code
 reperf_binary_frames(struct reperf_job *job, struct reperf_binary *binary, uint64_t address,
 		     void (*visit)(void *context, const struct reperf_frame *frame), void *context)
 {
-	const struct named_frame *named;
+	const struct frame_copy *named;
 	struct source_chain chain;
 	struct arena arena = { 0 };
 	struct error err;
@@ -79,7 +79,7 @@ reperf_binary_frames(struct reperf_job *job, struct reperf_binary *binary, uint6
 
 		*name = *name ? binary_display_name(binary->file, *name) : NULL;
 	}
-	named = named_frame_make(&arena, binary->file, address, &chain, copy_to_arena, &arena);
+	named = frame_copy_make(&arena, binary->file, address, &chain, copy_to_arena, &arena);
 	for (uint32_t i = 0; i < named->count; i++)
 		visit(context, &named->frames[i]);
 	arena_free(&arena);

@@ -74,7 +74,8 @@ static bool read_option(struct call *call, const char *const **word, struct give
 		return refuse_unknown(call, name);
 	if (out->is_negated || out->option->form == OPTION_FLAG)
 		return !equals || error_usage(&call->error, "--%s takes no value", name);
-	if (!equals && out->option->form == OPTION_VALUE && (*word)[1])
+	if (!equals && out->option->form == OPTION_VALUE && (*word)[1] &&
+	    !string_starts_with((*word)[1], "--"))
 		out->value = *++*word;
 	return out->value || out->option->form != OPTION_VALUE ||
 	       error_usage(&call->error, "--%s needs a value: %s", name, out->option->value_name);
@@ -116,6 +117,8 @@ bool call_start(struct call *call, struct reperf_job *job, const struct command 
 		.args = { .command = command, .embedding = &call->embedding },
 		.embedding = { .is_cancelled = &job->is_cancelled, .bad_count = &job->bad_count },
 	};
+	/* The user's might put a decimal comma into JSON, or change what a pattern matches. */
+	call->users_locale = uselocale(must_have(newlocale(LC_ALL_MASK, "C", NULL)));
 	if (job->is_cancelled)
 		return false;
 	if (!input)
@@ -132,5 +135,6 @@ enum reperf_code call_finish(struct call *call, bool ok)
 
 	arguments_free(&call->args);
 	notes_free(&call->notes);
+	freelocale(uselocale(call->users_locale));
 	return code;
 }

@@ -4,17 +4,20 @@
  */
 #pragma once
 
+#include <locale.h>
+
 #include "api/job.h"
 #include "cli/embedding.h"
 #include "cli/options/arguments.h"
 
-/* It must not be moved. */
+/* It must not be moved. Of two on one thread, the later one is finished first. */
 struct call {
 	struct reperf_job *job;
 	struct arguments args;
 	struct embedding embedding;
 	struct notes notes;
 	struct error error;
+	locale_t users_locale;
 };
 
 /* For calls that stand for no command of the program, and so take only an input's options. */

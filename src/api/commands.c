@@ -103,8 +103,8 @@ enum reperf_code reperf_compare(struct reperf_job *job, const struct reperf_inpu
 		return call_finish(&old, false);
 	ok = call_start(&new, job, &compare_command, after) && call_add_options(&new, options) &&
 	     compare_sides(&old, &new, &made);
-	call_finish(&old, true);
 	code = call_finish(&new, ok);
+	call_finish(&old, true);
 	if (code == REPERF_OK || code == REPERF_THRESHOLD)
 		*text = must_strdup(buffer_string(&made));
 	return code;

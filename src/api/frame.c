@@ -24,7 +24,7 @@ static const char *label_of_binary(struct arena *arena, const struct binary *bin
 	return printable_copy(arena, label);
 }
 
-static void join_labels(struct arena *arena, struct named_frame *named)
+static void join_labels(struct arena *arena, struct frame_copy *named)
 {
 	uint32_t size = 0;
 
@@ -36,11 +36,11 @@ static void join_labels(struct arena *arena, struct named_frame *named)
 		stpcpy(named->labels + (i ? named->label_ends[i - 1] : 0), named->frames[i].label);
 }
 
-const struct named_frame *named_frame_make(struct arena *arena, const struct binary *binary,
-					   uint64_t address, const struct source_chain *chain,
-					   text_copier *copy, void *context)
+const struct frame_copy *frame_copy_make(struct arena *arena, const struct binary *binary,
+					 uint64_t address, const struct source_chain *chain,
+					 text_copier *copy, void *context)
 {
-	struct named_frame *named =
+	struct frame_copy *named =
 		arena_alloc(arena, sizeof(*named) + chain->count * sizeof(struct reperf_frame));
 	bool is_known = binary != binary->set->unknown;
 

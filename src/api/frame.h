@@ -6,7 +6,7 @@
 #include "locate/binary.h"
 
 /* An address and its inline chain. */
-struct named_frame {
+struct frame_copy {
 	uint32_t count;
 	/* The labels with nothing between them, and where each ends, as a table's column has them.
 	 */
@@ -23,6 +23,6 @@ const char *printable_copy(struct arena *arena, const char *text);
 typedef const char *text_copier(void *context, const char *text);
 
 /* The chain's functions are demangled. */
-const struct named_frame *named_frame_make(struct arena *arena, const struct binary *binary,
-					   uint64_t address, const struct source_chain *chain,
-					   text_copier *copy, void *context);
+const struct frame_copy *frame_copy_make(struct arena *arena, const struct binary *binary,
+					 uint64_t address, const struct source_chain *chain,
+					 text_copier *copy, void *context);

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -10,6 +11,7 @@ struct job {
 	parallel_fn *work;
 	void *context;
 	size_t count;
+	locale_t locale; /* The caller's, which in a library is not that of the process. */
 	atomic_size_t next_index;
 	atomic_uint next_worker;
 };
@@ -44,6 +46,7 @@ static void *run_worker(void *argument)
 	struct job *job = argument;
 	unsigned worker = job->next_worker++;
 
+	uselocale(job->locale);
 	for (size_t index; (index = job->next_index++) < job->count;)
 		job->work(job->context, index, worker);
 	return NULL;
@@ -51,7 +54,9 @@ static void *run_worker(void *argument)
 
 void parallel_for(unsigned threads, size_t count, parallel_fn *work, void *context)
 {
-	struct job job = { .work = work, .context = context, .count = count };
+	struct job job = {
+		.work = work, .context = context, .count = count, .locale = uselocale(NULL)
+	};
 	pthread_t others[PARALLEL_MAX_THREADS];
 	size_t wanted = MIN(MIN(threads, count), PARALLEL_MAX_THREADS), started = 0;
 

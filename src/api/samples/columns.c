@@ -6,7 +6,7 @@
 struct sample_column {
 	struct arrow_type type;
 	/* member is where its value is in a sample, for a column that is one member. */
-	void (*add)(struct arrow_builder *builder, struct sample_row *row, const void *member);
+	void (*add)(struct arrow_builder *builder, struct stream_row *row, const void *member);
 	size_t member_offset;
 	unsigned needs;
 	bool is_default;
@@ -14,33 +14,33 @@ struct sample_column {
 
 #define UNUSED __attribute__((unused))
 
-static void add_text(struct arrow_builder *builder, struct sample_row *row UNUSED,
+static void add_text(struct arrow_builder *builder, struct stream_row *row UNUSED,
 		     const void *member)
 {
 	arrow_add_text(builder, *(const char *const *)member);
 }
 
-static void add_id(struct arrow_builder *builder, struct sample_row *row UNUSED, const void *member)
+static void add_id(struct arrow_builder *builder, struct stream_row *row UNUSED, const void *member)
 {
 	arrow_add_32(builder, *(const uint32_t *)member);
 	if (*(const int32_t *)member == -1)
 		arrow_set_null(builder);
 }
 
-static void add_count(struct arrow_builder *builder, struct sample_row *row UNUSED,
+static void add_count(struct arrow_builder *builder, struct stream_row *row UNUSED,
 		      const void *member)
 {
 	arrow_add_64(builder, *(const uint64_t *)member);
 }
 
-static void add_time(struct arrow_builder *builder, struct sample_row *row, const void *member)
+static void add_time(struct arrow_builder *builder, struct stream_row *row, const void *member)
 {
 	add_count(builder, row, member);
 	if (*(const int64_t *)member == -1)
 		arrow_set_null(builder);
 }
 
-static void add_address(struct arrow_builder *builder, struct sample_row *row, const void *member)
+static void add_address(struct arrow_builder *builder, struct stream_row *row, const void *member)
 {
 	add_count(builder, row, member);
 	if (!*(const uint64_t *)member)
@@ -48,7 +48,7 @@ static void add_address(struct arrow_builder *builder, struct sample_row *row, c
 }
 
 /* Spark and Python's datetime have no nanoseconds. */
-static void add_timestamp(struct arrow_builder *builder, struct sample_row *row,
+static void add_timestamp(struct arrow_builder *builder, struct stream_row *row,
 			  const void *member UNUSED)
 {
 	int64_t time = row->sample.timestamp;
@@ -56,26 +56,26 @@ static void add_timestamp(struct arrow_builder *builder, struct sample_row *row,
 	add_time(builder, row, &(int64_t){ time < 0 ? -1 : time / NANOSECONDS_PER_MICROSECOND });
 }
 
-static void add_function(struct arrow_builder *builder, struct sample_row *row,
+static void add_function(struct arrow_builder *builder, struct stream_row *row,
 			 const void *member UNUSED)
 {
 	arrow_add_text(builder, row->steps[0]->frames[0].label);
 }
 
-static void add_binary(struct arrow_builder *builder, struct sample_row *row,
+static void add_binary(struct arrow_builder *builder, struct stream_row *row,
 		       const void *member UNUSED)
 {
 	arrow_add_text(builder, row->steps[0]->frames[0].binary);
 }
 
 /* This is nearly all of a table's bytes, so it copies an inline chain at a time. */
-static void add_stack(struct arrow_builder *builder, struct sample_row *row,
+static void add_stack(struct arrow_builder *builder, struct stream_row *row,
 		      const void *member UNUSED)
 {
 	struct arrow_builder *labels = builder->children;
 
 	for (uint32_t i = 0; i < row->step_count; i++) {
-		const struct named_frame *named = row->steps[i];
+		const struct frame_copy *named = row->steps[i];
 		uint32_t start = (uint32_t)labels->text.size, count = named->count;
 		uint32_t *ends = (uint32_t *)buffer_reserve(&labels->values, count * sizeof(*ends));
 
@@ -109,7 +109,7 @@ static void add_frame(struct arrow_builder *builder, const struct reperf_frame *
 	arrow_end_struct(builder);
 }
 
-static void add_frames(struct arrow_builder *builder, struct sample_row *row,
+static void add_frames(struct arrow_builder *builder, struct stream_row *row,
 		       const void *member UNUSED)
 {
 	for (uint32_t i = 0; i < row->step_count; i++) {
@@ -137,7 +137,7 @@ static void spell_field(struct buffer *text, const struct reperf_field *field)
 		buffer_add_char(text, ']');
 }
 
-static void add_fields(struct arrow_builder *builder, struct sample_row *row,
+static void add_fields(struct arrow_builder *builder, struct stream_row *row,
 		       const void *member UNUSED)
 {
 	struct arrow_builder *entries = builder->children, *values = &entries->children[1];
@@ -151,7 +151,7 @@ static void add_fields(struct arrow_builder *builder, struct sample_row *row,
 	arrow_end_list(builder);
 }
 
-static void add_numbers(struct arrow_builder *builder, struct sample_row *row,
+static void add_numbers(struct arrow_builder *builder, struct stream_row *row,
 			const void *member UNUSED)
 {
 	struct arrow_builder *entries = builder->children;

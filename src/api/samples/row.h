@@ -1,5 +1,5 @@
 /*
- * Samples on their way from the pipeline to a user. A row is a struct sample_row, its steps and its
+ * Samples on their way from the pipeline to a user. A row is a struct stream_row, its steps and its
  * fields, in one piece that can be moved. Its names belong to the block that it is in.
  */
 #pragma once
@@ -21,12 +21,12 @@ enum row_need {
 
 #define ROW_ALIGNMENT 8
 
-struct sample_row {
+struct stream_row {
 	struct reperf_sample sample; /* Without its two lists. */
 	uint64_t weight;	     /* Roughly its bytes in a table. */
 	uint32_t size;		     /* With all that follows. */
 	uint32_t step_count;
-	_Alignas(ROW_ALIGNMENT) const struct named_frame *steps[];
+	_Alignas(ROW_ALIGNMENT) const struct frame_copy *steps[];
 };
 
 struct row_field {
@@ -42,7 +42,7 @@ static inline size_t row_padded(size_t size)
 }
 
 /* The field after this one, or with NULL the first, with its pointers set. NULL after the last. */
-static inline struct reperf_field *row_next_field(struct sample_row *row,
+static inline struct reperf_field *row_next_field(struct stream_row *row,
 						  struct reperf_field *field)
 {
 	char *next = field ? (char *)field + ((struct row_field *)field)->size
@@ -76,6 +76,6 @@ void row_block_free(struct row_block *block);
 
 /* row is declared as a pointer to each row from that byte on. */
 #define row_block_for_each(row, block, start) \
-	for (struct sample_row *row = (struct sample_row *)((block)->rows.data + (start)); \
+	for (struct stream_row *row = (struct stream_row *)((block)->rows.data + (start)); \
 	     (char *)row < (block)->rows.data + (block)->rows.size; \
-	     row = (struct sample_row *)((char *)row + row->size))
+	     row = (struct stream_row *)((char *)row + row->size))

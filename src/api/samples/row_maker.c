@@ -64,18 +64,18 @@ static const char *copy_text(void *context, const char *text)
 }
 
 /* Threads that race here make the same names. */
-static const struct named_frame *__attribute__((noinline))
+static const struct frame_copy *__attribute__((noinline))
 name_frame(struct row_maker *maker, struct row_worker *worker, const struct frame *frame)
 {
-	const struct named_frame *named;
+	const struct frame_copy *named;
 	struct frame_name name;
 
 	frame_name_find(frame, maker->detail, &name);
 	for (size_t i = 0; i < name.chain.count && !(maker->request->needs & ROW_LINES); i++)
 		name.chain.frames[i] =
 			(struct source_frame){ .function = name.chain.frames[i].function };
-	named = named_frame_make(worker->arena, frame->binary, name.has_address ? name.address : 0,
-				 &name.chain, copy_text, worker);
+	named = frame_copy_make(worker->arena, frame->binary, name.has_address ? name.address : 0,
+				&name.chain, copy_text, worker);
 	frame_cache_put(&maker->named_frames, frame, named);
 	return named;
 }
@@ -197,10 +197,10 @@ static void add_row(void *context, struct batch *batch, const struct entry *entr
 	unsigned needs = maker->request->needs;
 	const struct step *steps = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
 	size_t count = needs & ROW_STACK ? MAX(entry->depth, 1) : (needs & ROW_LEAF) != 0;
-	size_t size = sizeof(struct sample_row) + row_padded(count * sizeof(void *));
+	size_t size = sizeof(struct stream_row) + row_padded(count * sizeof(void *));
 	struct buffer *out = &batch->output;
 	size_t start = out->size;
-	struct sample_row *row = (struct sample_row *)buffer_reserve(out, size);
+	struct stream_row *row = (struct stream_row *)buffer_reserve(out, size);
 	uint64_t weight;
 
 	row->sample = describe_sample(maker, worker, entry);
@@ -214,7 +214,7 @@ static void add_row(void *context, struct batch *batch, const struct entry *entr
 	out->size += size;
 	if (maker->layouts)
 		weight += add_fields(maker, worker, entry, out);
-	row = (struct sample_row *)(out->data + start);
+	row = (struct stream_row *)(out->data + start);
 	row->size = (uint32_t)(out->size - start);
 	row->weight = weight;
 }

@@ -207,7 +207,7 @@ static enum reperf_code reach_row(struct reperf_job *job, struct reperf_samples 
 }
 
 static const struct reperf_sample *complete_row(struct reperf_samples *samples,
-						struct sample_row *row)
+						struct stream_row *row)
 {
 	samples->frames.count = samples->fields.count = 0;
 	for (uint32_t i = 0; i < row->step_count; i++) {
@@ -227,12 +227,12 @@ enum reperf_code reperf_samples_next(struct reperf_job *job, struct reperf_sampl
 				     const struct reperf_sample **out)
 {
 	enum reperf_code code = reach_row(job, samples);
-	struct sample_row *row;
+	struct stream_row *row;
 
 	*out = NULL;
 	if (code || !has_row(samples))
 		return code;
-	row = (struct sample_row *)(samples->block.rows.data + samples->position);
+	row = (struct stream_row *)(samples->block.rows.data + samples->position);
 	samples->position += row->size;
 	*out = complete_row(samples, row);
 	return REPERF_OK;
