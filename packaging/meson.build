@@ -13,8 +13,9 @@ generated = [
 ]
 # A test compares these with the command table.
 foreach name : [
-  'addr2line', 'annotate', 'archive', 'buildid-cache', 'buildid-list', 'diff', 'doctor', 'evlist',
-  'export', 'generate', 'pack', 'report', 'sched-latency', 'sched-timehist', 'script',
+  'addr2line', 'annotate', 'archive', 'buildid-cache', 'buildid-list', 'compare', 'diff', 'doctor',
+  'evlist', 'export', 'generate', 'mem-report', 'pack', 'report', 'sched-latency', 'sched-timehist',
+  'script',
 ]
   generated += [['reperf-' + name + '.1', man_folder, ['man', name]]]
 endforeach

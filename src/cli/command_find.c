@@ -15,7 +15,7 @@ static const struct {
 	{ "c2c", "perf c2c record -- PROGRAM, then perf c2c report with perf itself" },
 	{ "inject", "perf inject --help" },
 	{ "lock", "perf lock record -- PROGRAM" },
-	{ "mem", "perf mem record -- PROGRAM" },
+	{ "mem", "perf mem record -- PROGRAM, then reperf mem report" },
 	{ "sched", "perf sched record -- PROGRAM, then reperf sched latency or timehist" },
 };
 
@@ -26,6 +26,7 @@ static const struct two_words {
 	{ "sched", "latency", "sched-latency" },
 	{ "sched", "timehist", "sched-timehist" },
 	{ "sched", "script", "script" },
+	{ "mem", "report", "mem-report" },
 };
 
 /* Of our commands and perf's jobs. NULL if none is near. */
@@ -52,16 +53,26 @@ static const char *nearest_name(const char *name)
 	return nearest;
 }
 
+/* Of the options that perf takes between the two words. */
+static bool takes_next_word(const char *word)
+{
+	static const char *const options[] = { "-i",	 "--input", "--buildid-dir", "-t",
+					       "--type", "-C",	    "--cpu" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		if (string_equals(word, options[i]))
+			return true;
+	}
+	return false;
+}
+
 /* Sets *second to the index of the second word. Options may stand before it. */
 static const struct two_words *find_two_words(int count, char **words, int *second)
 {
 	int at = 1;
 
 	while (at < count && words[at][0] == '-')
-		at += string_equals(words[at], "-i") || string_equals(words[at], "--input") ||
-				      string_equals(words[at], "--buildid-dir")
-			      ? 2
-			      : 1;
+		at += takes_next_word(words[at]) ? 2 : 1;
 	*second = at;
 	for (size_t i = 0; at < count && i < ARRAY_SIZE(two_words); i++) {
 		if (string_equals(words[0], two_words[i].first) &&

@@ -6,10 +6,12 @@ const struct command command_table[] = {
 	  "list-dlfilters graph-function guest-code guestkallsyms guestmodules guestmount "
 	  "guestvmlinux insn-trace itrace max-blocks no-merge-callchains xed stitch-lbr",
 	  run_script },
-	{ "report", FOR_REPORT, "[FILTER]", "Show where the time went, with call graphs",
-	  "threads/T branch-history gtk itrace mem-mode pretty samples show-ref-call-graph "
+	{ "report", FOR_PLAIN_REPORT, "[FILTER]", "Show where the time went, with call graphs",
+	  "threads/T branch-history gtk itrace pretty samples show-ref-call-graph "
 	  "stitch-lbr total-cycles",
 	  run_report },
+	{ "mem-report", FOR_MEM_REPORT, "[FILTER]", "Show which memory accesses were slow, and why",
+	  "type-profile/T", run_mem_report },
 	{ "annotate", FOR_ANNOTATE, "[FUNCTION]",
 	  "Show functions' source and instructions, with what each costs",
 	  "code-with-type data-type gtk insn-stat itrace no-skip-empty type-stat", run_annotate },

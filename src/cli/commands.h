@@ -17,6 +17,7 @@ command_fn run_evlist;
 command_fn run_export;
 command_fn run_script;
 command_fn run_report;
+command_fn run_mem_report;
 command_fn run_annotate;
 command_fn run_diff;
 command_fn run_compare;

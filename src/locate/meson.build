@@ -1,6 +1,7 @@
 sources += files(
   'android.c',
   'binary.c',
+  'binary_data.c',
   'binary_evidence.c',
   'binary_lines.c',
   'binary_set.c',

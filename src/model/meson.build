@@ -28,6 +28,8 @@ sources += files(
   'report/hierarchy.c',
   'report/histogram.c',
   'report/key_value.c',
+  'report/memory_keys.c',
+  'report/memory_sums.c',
   'report/path_builder.c',
   'report/path_table.c',
   'report/prefix_tree.c',

@@ -5,6 +5,7 @@
 #include "pack/fields.h"
 #include "pack/header.h"
 #include "pack/sections.h"
+#include "unwind/data_place.h"
 #include "unwind/frame_name.h"
 
 struct pack_writer {
@@ -64,13 +65,17 @@ static void keep_if_named(struct pack_writer *writer, struct binary *binary, uin
 				  frame_table_get(writer->frame_table, binary, offset, kind));
 }
 
-static void keep_data_name(struct pack_writer *writer, const struct space *space, uint64_t address)
+static void keep_data_name(struct pack_writer *writer, const struct address_view *view,
+			   uint64_t address)
 {
-	const struct mapping *mapping = space_find(space, address);
+	struct data_place place = data_place_find(view, CPU_MODE_USER, address);
 
-	if (mapping)
-		keep_if_named(writer, mapping->binary, address - mapping->start + mapping->offset,
-			      FRAME_DATA);
+	if (!place.binary)
+		place = data_place_find(view, CPU_MODE_KERNEL, address);
+	if (!place.binary)
+		return;
+	keep_if_named(writer, place.binary, place.offset, FRAME_DATA);
+	keep_if_named(writer, place.binary, place.offset, FRAME_EXACT); /* If it is a function. */
 }
 
 /* A tracepoint's format may print any of its fields as the name of a kernel function. */
@@ -102,7 +107,7 @@ void pack_writer_add_sample(struct pack_writer *writer, const struct record *rec
 	stack.branch_frames = buffer_bytes(&writer->branch_frames);
 	has_new_shape = block_add(&writer->block, record, &stack);
 	if (sample->address)
-		keep_data_name(writer, view->user, sample->address);
+		keep_data_name(writer, view, sample->address);
 	if (has_new_shape && record->event->attr.type == EVENT_TRACEPOINT)
 		keep_payload_names(writer, view->core_kernel, sample->raw, record->event->swap);
 	if (block_is_full(&writer->block))

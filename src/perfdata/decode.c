@@ -20,6 +20,20 @@ struct record_key decode_trailer_key(const struct metadata *metadata, const uint
 	return (struct record_key){ event, metadata->is_ordered ? record.time : 0 };
 }
 
+/* It is the seventh in a list that grew with the kernel. */
+static struct namespace_id decode_cgroup_namespace(struct cursor c)
+{
+	const uint64_t position = 6;
+	struct namespace_id id = { 0 };
+
+	if (cursor_u64(&c) <= position)
+		return id;
+	cursor_skip(&c, position * 2 * sizeof(uint64_t));
+	id.device = cursor_u64(&c);
+	id.inode = cursor_u64(&c);
+	return id;
+}
+
 static void decode_task_ids(struct cursor *c, struct record *out)
 {
 	out->pid = (int32_t)cursor_u32(c);
@@ -176,6 +190,7 @@ enum decode_result decode_side_band(const struct raw_record *raw, const struct e
 	case TYPE_NAMESPACES:
 		out->kind = RECORD_NAMESPACES;
 		decode_task_ids(&c, out);
+		out->cgroup_namespace = decode_cgroup_namespace(c);
 		break;
 	case TYPE_BPF_EVENT:
 	case TYPE_TEXT_POKE:

@@ -22,6 +22,7 @@ sources += files(
   'scheduler.c',
   'simpleperf.c',
   'stream.c',
+  'topology.c',
   'tracing_data.c',
   'wall_clock.c',
 )

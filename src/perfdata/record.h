@@ -19,8 +19,8 @@ enum record_kind {
 	RECORD_LOST_SAMPLES, /* Samples that the hardware or the kernel dropped. */
 	RECORD_KSYMBOL,
 	RECORD_CGROUP,
-	/* Of these only the common fields are decoded. */
 	RECORD_NAMESPACES,
+	/* Of these only the common fields are decoded. */
 	RECORD_BPF,
 	RECORD_TEXT_POKE,
 	/* These come only after recording_yield_all(). */
@@ -89,6 +89,10 @@ struct cgroup_record {
 	const char *path;
 };
 
+struct namespace_id {
+	uint64_t device, inode;
+};
+
 struct record {
 	enum record_kind kind;
 	enum cpu_mode mode;
@@ -109,5 +113,7 @@ struct record {
 		struct lost_record lost;
 		struct ksymbol_record ksymbol;
 		struct cgroup_record cgroup;
+		struct namespace_id
+			cgroup_namespace; /* Of RECORD_NAMESPACES; the rest is left encoded. */
 	};
 };

@@ -216,7 +216,8 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		.mode = record->mode,
 		.is_filtered = entry->is_filtered,
 		.samples = 1,
-		.period = record->sample.period,
+		.period = collector->options->by_weight ? MAX(entry->sample.weight, 1)
+							: record->sample.period,
 	};
 
 	if (!entry->wait.has_no_time) {

@@ -9,8 +9,9 @@
 
 /* What a profile must hold. Zeroed is the least: leaves, named by their symbols. */
 struct profile_options {
-	bool stacks;   /* Without, nothing is unwound, and a stack is its leaf. */
-	bool branches; /* Count those, and not the samples that carry them. */
+	bool stacks;	/* Without, nothing is unwound, and a stack is its leaf. */
+	bool branches;	/* Count those, and not the samples that carry them. */
+	bool by_weight; /* A sample counts for its weight, at least 1, and not for its period. */
 	enum name_detail detail;
 	bool filtered_samples; /* Keep those that task, binary and symbol filters refuse, marked. */
 	bool timeline;

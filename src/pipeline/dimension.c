@@ -1,5 +1,9 @@
 #include "pipeline/dimension.h"
 
+#include <inttypes.h>
+
+#include "locate/kernel/kernel.h"
+#include "perfdata/topology.h"
 #include "pipeline/batch.h"
 
 static uint64_t read_cpu(const struct sample_question *question)
@@ -8,6 +12,50 @@ static uint64_t read_cpu(const struct sample_question *question)
 }
 
 const struct dimension dimension_cpu = { "cpu", .number = read_cpu };
+
+static void *open_sockets(struct session *session)
+{
+	struct cursor *places = NEW(struct cursor);
+
+	*places = topology_cpu_places(session->info);
+	return places;
+}
+
+static uint64_t read_socket(const struct sample_question *question)
+{
+	return topology_socket(*(const struct cursor *)question->state,
+			       question->entry->record.cpu);
+}
+
+const struct dimension dimension_socket = { "socket", .number = read_socket, .open = open_sockets,
+					    .close = free };
+
+static uint64_t read_mapped_size(const struct sample_question *question)
+{
+	const struct entry *entry = question->entry;
+	const struct kernel *kernel = question->session->binaries->kernel;
+	const struct mapping *mapping = space_find(
+		entry->record.mode == CPU_MODE_KERNEL ? entry->view.kernel : entry->view.user,
+		entry->leaf.address);
+
+	if (mapping)
+		return mapping->end - mapping->start;
+	return entry->leaf.frame->binary == entry->view.core_kernel && kernel->anchor_address
+		       ? kernel->text_end - MIN(kernel->anchor_address, kernel->text_end)
+		       : 0;
+}
+
+const struct dimension dimension_mapped_size = { "mapped_size", .number = read_mapped_size };
+
+static void read_cgroup_namespace(const struct sample_question *question, struct buffer *text)
+{
+	const struct namespace_id *id = question->entry->view.cgroup_namespace;
+
+	buffer_format(text, "%" PRIu64 "/0x%" PRIx64, id ? id->device : 0, id ? id->inode : 0);
+}
+
+const struct dimension dimension_cgroup_namespace = { "cgroup_namespace",
+						      .text = read_cgroup_namespace };
 
 static void read_recording(const struct sample_question *question, struct buffer *text)
 {

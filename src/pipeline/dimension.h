@@ -37,7 +37,10 @@ struct dimension {
 	const void *context;
 };
 
-extern const struct dimension dimension_cpu; /* NO_CPU if it was not recorded. */
+extern const struct dimension dimension_cpu;		  /* NO_CPU if it was not recorded. */
+extern const struct dimension dimension_socket;		  /* NO_SOCKET if it is not known. */
+extern const struct dimension dimension_mapped_size;	  /* Of the sampled code's mapping, or 0. */
+extern const struct dimension dimension_cgroup_namespace; /* As text: DEVICE/INODE. */
 extern const struct dimension dimension_recording;
 extern const struct dimension dimension_parallelism; /* How many threads were on a CPU. */
 extern const struct dimension dimension_mispredicted, dimension_cycles; /* Of a branch. */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/text_file.h"
 #include "image/demangle.h"
+#include "perfdata/topology.h"
 #include "pipeline/time_of_day.h"
 #include "profile/profile.h"
 
@@ -200,19 +201,10 @@ static bool find_event(const struct recording_info *recording, const char *name,
 static bool find_socket_cpus(const struct recording_info *recording, struct filter *own,
 			     struct error *err)
 {
-	bool swap = needs_swap(recording->big_endian);
-	struct cursor counts = cursor_over(recording->features[FEATURE_CPU_COUNT], swap);
-	struct cursor c = cursor_over(recording->features[FEATURE_CPU_TOPOLOGY], swap);
-	uint32_t cpu_count = cursor_u32(&counts);
+	struct cursor places = topology_cpu_places(recording);
 
-	/* Two lists of siblings precede each CPU's core and socket. */
-	for (int list = 0; list < 2; list++) {
-		for (uint32_t left = cursor_u32(&c); left && cursor_left(&c); left--)
-			cursor_sized_string(&c);
-	}
-	for (uint32_t cpu = 0; cpu < cpu_count && cursor_left(&c); cpu++) {
-		cursor_u32(&c);
-		if (cursor_u32(&c) == own->socket && !c.overrun)
+	for (uint32_t cpu = 0; cpu < topology_cpu_count(places); cpu++) {
+		if (topology_socket(places, cpu) == own->socket)
 			vector_push(&own->socket_cpus.ranges, (struct number_range){ cpu, cpu });
 	}
 	if (!own->socket_cpus.ranges.count)

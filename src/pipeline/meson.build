@@ -8,6 +8,7 @@ sources += files(
   'filter.c',
   'found_binaries.c',
   'leaf_filter.c',
+  'memory_dimensions.c',
   'packing.c',
   'pipeline.c',
   'queue/parking.c',

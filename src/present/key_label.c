@@ -4,8 +4,13 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "present/memory_words.h"
 
 #define THREAD_ID_WIDTH 7
+/* The room that perf keeps in a column, whatever the labels need. */
+#define ROOM_BESIDE_SYMBOL 22
+#define ROOM_FOR_NO_BINARY 16
+#define ROOM_FOR_TRANSACTION 32
 
 static void add_text(struct buffer *label, const struct key_value *value)
 {
@@ -82,6 +87,26 @@ static void add_source_line(struct buffer *label, const struct key_value *value)
 	add_number(label, value);
 }
 
+static void add_place(struct buffer *label, const struct key_value *value)
+{
+	const struct address_name *place = &value->place;
+	uint64_t offset = (uint64_t)place->offset;
+
+	buffer_format(label, "[%c] ", place->mark);
+	if (place->symbol)
+		buffer_add_text(label, place->symbol);
+	else
+		buffer_format(label, "%#.16" PRIx64, value->number);
+	if (place->symbol && place->has_offset)
+		buffer_format(label, "%c0x%" PRIx64, place->offset < 0 ? '-' : '+',
+			      place->offset < 0 ? -offset : offset);
+}
+
+static void add_data_binary(struct buffer *label, const struct key_value *value)
+{
+	buffer_add_text(label, value->text ?: "[unknown]");
+}
+
 static void add_absence(struct buffer *label, const struct key_value *value)
 {
 	buffer_add_text(label, value->key->absent ?: "");
@@ -91,6 +116,7 @@ static const struct {
 	void (*add)(struct buffer *label, const struct key_value *value);
 	bool is_open_ended;
 	size_t right_aligned_in; /* Columns. It holds for the key's VALUE_NONE too. */
+	void (*add_words)(struct buffer *label, uint64_t number); /* In place of add. */
 } value_forms[VALUE_TYPE_COUNT] = {
 	[VALUE_NONE] = { .add = add_absence },
 	[VALUE_TEXT] = { .add = add_text },
@@ -107,6 +133,20 @@ static const struct {
 	[VALUE_SOURCE_FILE] = { add_text, .is_open_ended = true },
 	[VALUE_SOURCE_LINE] = { add_source_line, .is_open_ended = true },
 	[VALUE_UNKNOWN_LINE] = { add_source_line, .is_open_ended = true },
+	[VALUE_NAMESPACE] = { add_text, .is_open_ended = true },
+	[VALUE_SOCKET] = { add_cpu, .right_aligned_in = 6 },
+	[VALUE_MAPPED_SIZE] = { add_number, .is_open_ended = true, .right_aligned_in = 8 },
+	[VALUE_ACCESS_LEVEL] = { .add_words = access_add_level },
+	[VALUE_ACCESS_SNOOP] = { .add_words = access_add_snoop },
+	[VALUE_ACCESS_TLB] = { .add_words = access_add_tlb },
+	[VALUE_ACCESS_LOCK] = { .add_words = access_add_lock, .is_open_ended = true },
+	[VALUE_ACCESS_BLOCKING] = { .add_words = access_add_blocking, .is_open_ended = true },
+	[VALUE_PLACE] = { add_place, .is_open_ended = true },
+	[VALUE_CACHE_LINE] = { add_place, .is_open_ended = true },
+	[VALUE_PHYSICAL_ADDRESS] = { .add = add_place },
+	[VALUE_DATA_BINARY] = { .add = add_data_binary },
+	[VALUE_PAGE_SIZE] = { .add_words = memory_add_page_size },
+	[VALUE_TRANSACTION] = { .add_words = memory_add_transaction },
 };
 
 void key_add_label(struct buffer *label, const struct key_value *value,
@@ -114,7 +154,10 @@ void key_add_label(struct buffer *label, const struct key_value *value,
 {
 	size_t start = label->size;
 
-	value_forms[value->type].add(label, value);
+	if (value_forms[value->type].add_words)
+		value_forms[value->type].add_words(label, value->number);
+	else
+		value_forms[value->type].add(label, value);
 	if (value->type == VALUE_TIME && !settings->nanoseconds)
 		label->size -= strlen("999"); /* What is left ends in microseconds. */
 	buffer_align_right(label, start, value_forms[value->key->type].right_aligned_in);
@@ -129,6 +172,16 @@ struct column_title key_title(const struct sort_key *key)
 
 	snprintf(title.text, sizeof(title.text), "%*s%s", MAX(indent, 0), "", key->title);
 	return title;
+}
+
+size_t key_label_room(const struct key_value *value)
+{
+	if (value->place.symbol)
+		return strlen(value->place.symbol) + ROOM_BESIDE_SYMBOL +
+		       (value->type == VALUE_CACHE_LINE);
+	if (value->type == VALUE_DATA_BINARY && !value->text)
+		return ROOM_FOR_NO_BINARY;
+	return value->type == VALUE_TRANSACTION && value->number ? ROOM_FOR_TRANSACTION : 0;
 }
 
 bool key_is_open_ended(const struct sort_key *key)

@@ -19,6 +19,7 @@ struct process {
 struct thread {
 	const struct task *task;
 	struct process *process;
+	const struct namespace_id *cgroup_namespace;
 	bool is_named;
 	size_t exit_number; /* From 1; 0 while it runs. */
 };
@@ -236,6 +237,10 @@ void machine_apply(struct machine *machine, const struct record *record)
 	case RECORD_KSYMBOL:
 		apply_ksymbol(machine, &record->ksymbol);
 		break;
+	case RECORD_NAMESPACES:
+		find_thread(machine, record->pid, record->tid)->cgroup_namespace = arena_copy(
+			&machine->arena, &record->cgroup_namespace, sizeof(struct namespace_id));
+		break;
 	case RECORD_CGROUP:
 		if (!table_get(&machine->cgroups, record->cgroup.id))
 			table_put(&machine->cgroups, record->cgroup.id,
@@ -296,9 +301,12 @@ const struct task *machine_locate_sample(struct machine *machine, const struct r
 		memory->space = jit_replay_advance(&memory->jit, memory->space, sample->time);
 	if (sample->event->attr.sample_type & SAMPLE_CGROUP)
 		note_cgroup(machine, thread, sample);
-	*view = (struct address_view){ memory->space, memory->before_exec, machine->kernel_space,
+	*view = (struct address_view){ memory->space,
+				       memory->before_exec,
+				       machine->kernel_space,
 				       binary_set_kernel(machine->binaries),
-				       thread->exit_number != 0 };
+				       thread->exit_number != 0,
+				       thread->cgroup_namespace };
 	return thread->task;
 }
 

@@ -21,6 +21,7 @@ struct address_view {
 	struct space *kernel; /* Modules and BPF programs. */
 	struct binary *core_kernel;
 	bool has_exited; /* The thread is on its way out of the kernel. */
+	const struct namespace_id *cgroup_namespace; /* The machine's; NULL if not recorded. */
 };
 
 struct machine;

@@ -19,6 +19,7 @@ sources += files(
   'sched/latency.c',
   'sched/summary.c',
   'sched/timehist.c',
+  'script/accesses.c',
   'script/dump.c',
   'script/event_files.c',
   'script/extras.c',

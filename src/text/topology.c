@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/cursor.h"
-#include "text/script/memory.h"
+#include "present/memory_words.h"
 
 #define BITS_PER_WORD 64
 
@@ -116,12 +116,12 @@ static void print_memory_blocks(struct buffer *text, struct cursor c)
 		buffer_format(text, "#  %3" PRIu64 " [", cursor_u64(&c));
 		cursor_u64(&c); /* The number of bits, which is given again. */
 		words = (cursor_u64(&c) + BITS_PER_WORD - 1) / BITS_PER_WORD;
-		script_print_size(
+		memory_add_size(
+			text,
 			block_size * add_bit_ranges(
 					     &blocks,
 					     cursor_over(cursor_array(&c, words, sizeof(uint64_t)),
-							 c.swap)),
-			text);
+							 c.swap)));
 		buffer_format(text, "]: %s\n", buffer_string(&blocks));
 	}
 }

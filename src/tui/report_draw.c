@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "present/key_label.h"
+#include "present/key_parts.h"
 #include "tui/report_view.h"
 
 #define GAP 2
@@ -49,6 +50,11 @@ void report_view_measure(struct report_view *view)
 		}
 		view->widths[i] =
 			key_is_sum(key) ? figure_width(key) * (int)event_count(view) : width;
+		if (key->type == VALUE_BREAKDOWN) {
+			view->parts_in_use[i] = breakdown_parts_in_use(
+				*vector_last(&outline->hierarchy.levels), key);
+			view->widths[i] = (int)breakdown_width(view->parts_in_use[i]);
+		}
 	}
 }
 
@@ -99,6 +105,20 @@ static void write_sums(struct pen *pen, const struct histogram *histogram, const
 	pen_skip(pen, GAP);
 }
 
+static void write_parts(const struct report_view *view, struct pen *pen, size_t column,
+			const struct histogram *histogram, const struct row *row)
+{
+	const struct sort_key *key = view->options.columns.items[column];
+	AUTO_BUFFER struct buffer text = { 0 };
+
+	if (key->type == VALUE_BREAKDOWN)
+		breakdown_add_shares(&text, histogram, row, key, view->parts_in_use[column]);
+	else
+		mean_add_values(&text, histogram, row, key, (size_t)figure_width(key) - 1);
+	pen_write(pen, buffer_string(&text));
+	pen_skip(pen, GAP);
+}
+
 static const char *fold_mark(bool can_fold, bool is_unfolded)
 {
 	return !can_fold ? "  " : is_unfolded ? "- " : "+ ";
@@ -116,7 +136,9 @@ static void write_row(const struct report_view *view, struct pen *pen,
 	pen_skip(pen, INDENT * (int)entry->nested.depth);
 	pen_write(pen, fold_mark(outline_can_fold(&view->outline, entry), entry->fold != FOLDED));
 	for (size_t i = 0; i < columns->count; i++) {
-		if (key_is_sum(columns->items[i]))
+		if (columns->items[i]->parts)
+			write_parts(view, pen, i, histogram, row);
+		else if (key_is_sum(columns->items[i]))
 			write_sums(pen, histogram, row, columns->items[i]);
 		else if (!is_nested)
 			write_label(view, pen, i,
@@ -205,7 +227,8 @@ static void draw_title(struct report_view *view)
 	report_view_write_subject(view, 0, settings->event_count, &pen);
 	if (settings->name_part)
 		pen_format(&pen, ", Filter: %s", settings->name_part);
-	pen_format(&pen, ", Event count (approx.): %" PRIu64, all.period);
+	pen_format(&pen, ", %s: %" PRIu64,
+		   settings->is_by_weight ? "Total weight" : "Event count (approx.)", all.period);
 	pen_finish_row(&pen);
 }
 
@@ -221,10 +244,14 @@ static void draw_headings(struct report_view *view)
 	for (size_t i = 0; i < columns->count; i++) {
 		const struct sort_key *key = columns->items[i];
 		bool is_self = key->sum == SUM_OVERHEAD && view->options.histogram.children;
+		AUTO_BUFFER struct buffer title = { 0 };
 
+		if (key->type == VALUE_BREAKDOWN)
+			breakdown_add_titles(&title, key, view->parts_in_use[i]);
+		else
+			buffer_add_text(&title, is_self ? "Self" : key->title);
 		if (key_is_sum(key))
-			pen_format(&pen, "%*s%*s", view->widths[i], is_self ? "Self" : key->title,
-				   GAP, "");
+			pen_format(&pen, "%*s%*s", view->widths[i], buffer_string(&title), GAP, "");
 		else if (!is_nested)
 			write_label(view, &pen, i, key_title(key).text);
 	}

@@ -118,7 +118,7 @@ static bool read_sort_keys(const struct report_view *view, const char *text, str
 
 		if ((key->needs & NEEDS_BRANCHES) && !profile->holds_branches)
 			return error_usage(err, "The key %s needs -b", key->name);
-		if ((key->dimension && !profile_has_column(profile, key->dimension->name)) ||
+		if (!key_is_collected(key, profile) ||
 		    ((key->needs & NEEDS_PAYLOAD) &&
 		     !profile_has_column(profile, DIMENSION_PAYLOAD)) ||
 		    ((key->needs & NEEDS_PARENT) && !view->options.histogram.parent))

@@ -19,7 +19,8 @@ struct report_view {
 	struct outline outline;
 	struct outline_place cursor, top;
 	int shift;
-	int widths[KEY_LIST_CAPACITY]; /* In the order of options.columns. */
+	int widths[KEY_LIST_CAPACITY];		  /* In the order of options.columns. */
+	unsigned parts_in_use[KEY_LIST_CAPACITY]; /* Likewise, of breakdowns. */
 	struct code_view code;
 };
 

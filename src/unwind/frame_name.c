@@ -1,6 +1,7 @@
 #include "unwind/frame_name.h"
 
 #include "image/folding.h"
+#include "locate/binary_data.h"
 #include "locate/binary_set.h"
 
 /* From the frame's offset back into its instruction. */
@@ -29,7 +30,7 @@ static uint64_t find_symbol(const struct frame *frame, uint64_t distance, struct
 	uint64_t own_address = name->address + distance;
 
 	if (frame->kind == FRAME_DATA)
-		name->symbol = binary_find_variable(frame->binary, name->address);
+		name->symbol = binary_find_data(frame->binary, name->address);
 	if (!name->symbol)
 		name->symbol = symtab_find(symbols, name->address);
 	if (frame->kind == FRAME_CHAIN_CALLER && !binary_is_kernel(frame->binary) &&
@@ -74,7 +75,8 @@ static void find_in_binary(const struct frame *frame, enum name_detail detail,
 	uint64_t distance = distance_to_instruction(frame);
 	const struct symbol *label;
 
-	out->has_address = binary_address(binary, frame->offset - distance, &out->address);
+	out->has_address = (frame->kind == FRAME_DATA ? binary_data_address : binary_address)(
+		binary, frame->offset - distance, &out->address);
 	if (!out->has_address)
 		return;
 	distance = find_symbol(frame, distance, out);

@@ -2,6 +2,7 @@ sources += files(
   'chain.c',
   'chain_judgement.c',
   'chain_repair.c',
+  'data_place.c',
   'expression.c',
   'fallback.c',
   'frame.c',

@@ -91,7 +91,7 @@ def test_bash_completion(prefix):
         return shell("bash", "-c", program, prefix / "share/bash-completion/completions/reperf", *words).split()
 
     assert complete("ann") == ["annotate"]
-    assert complete("script", "--no-i") == ["--no-inline"]
+    assert complete("script", "--no-in") == ["--no-inline"]
     assert complete("evlist", "--symf") == []
 
 

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from support.accesses import memory_accesses
 from support.manual import refused_flags
 from support.program import BUILD, FIXTURES, ROOT, run
 from support.schedules import parallel_program, random_schedule
@@ -93,6 +94,9 @@ def folder(tmp_path):
 
 @pytest.mark.parametrize("block", blocks_with_examples())
 def test_examples(block, folder, monkeypatch):
+    if "mem.data" in block[0][0]:
+        (folder / "accesses").mkdir()
+        memory_accesses(folder / "accesses").write(folder / "mem.data")
     monkeypatch.setenv("PATH", str(folder / "build"), prepend=os.pathsep)
     for command, shown in block:
         result = subprocess.run(["bash", "-o", "pipefail", "-c", command], cwd=folder, stdin=subprocess.DEVNULL,

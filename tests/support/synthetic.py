@@ -242,7 +242,7 @@ class Recording:
     def sample(self, pid, ip, *, tid=None, time=None, cpu=0, event=None, period=1000, mode=MODE_USER,
                address=0, counters=(), chain=(), raw=b"", branches=(), registers=(), abi=ABI_64, stack=b"",
                interrupt_registers=(), weight=0, data_source=0, physical_address=0, page_sizes=(0, 0),
-               cgroup=0):
+               cgroup=0, transaction=0):
         """Only the event's fields are written.
 
         counters: (event, running total) pairs. registers: a value for each bit of the mask.
@@ -260,7 +260,7 @@ class Recording:
             (Field.REGS_USER, [abi, *registers] if registers else [0]),
             (Field.STACK_USER, self.stack_field(event, stack)),
             (Field.WEIGHT, [weight]), (Field.WEIGHT_STRUCT, [weight]), (Field.DATA_SRC, [data_source]),
-            (Field.TRANSACTION, [0]),
+            (Field.TRANSACTION, [transaction]),
             (Field.REGS_INTR, [abi, *interrupt_registers] if interrupt_registers else [0]),
             (Field.PHYS_ADDR, [physical_address]), (Field.CGROUP, [cgroup]),
             (Field.DATA_PAGE_SIZE, page_sizes[:1]),

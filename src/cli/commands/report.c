@@ -3,6 +3,7 @@
 #include "cli/analysis.h"
 #include "cli/browse.h"
 #include "cli/commands.h"
+#include "cli/options/memory_options.h"
 #include "cli/options/report_checks.h"
 #include "text/report/records.h"
 
@@ -27,6 +28,8 @@ static bool prepare_recording(void *context, const struct session *session,
 
 	if (request->profile.branches && !report_check_branches(session->info, err))
 		return error_reword(err, "%s, or add --no-branch-stack", err->message);
+	if (request->profile.by_weight && !memory_check_recording(session->info, err))
+		return false;
 	if (request->counts_threads && !report_check_switches(session->info, err))
 		return false;
 	report_note_missing_fields(session, &request->report.histogram.keys);

@@ -7,7 +7,7 @@
 /* A bit for each command, so that an option can name those that take it. */
 enum command_bit {
 	FOR_SCRIPT = 1 << 0,
-	FOR_REPORT = 1 << 1,
+	FOR_PLAIN_REPORT = 1 << 1,
 	FOR_ANNOTATE = 1 << 2,
 	FOR_DIFF = 1 << 3,
 	FOR_EXPORT = 1 << 4,
@@ -22,8 +22,11 @@ enum command_bit {
 	FOR_COMPARE = 1 << 19,
 	FOR_SCHED_LATENCY = 1 << 20,
 	FOR_SCHED_TIMEHIST = 1 << 21,
+	FOR_MEM_REPORT = 1 << 22,
 };
 
+/* `mem report` takes the options of `report`, but has its own use for some of their letters. */
+#define FOR_REPORT (FOR_PLAIN_REPORT | FOR_MEM_REPORT)
 /* The commands that can weigh by waiting time. */
 #define FOR_WAITS (FOR_REPORT | FOR_ANNOTATE | FOR_DIFF | FOR_COMPARE | FOR_EXPORT)
 

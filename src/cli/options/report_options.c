@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include "cli/options/memory_options.h"
 #include "cli/options/report_call_graph.h"
 #include "cli/options/report_checks.h"
 #include "cli/options/wait_options.h"
+#include "model/report/memory_keys.h"
 #include "text/tracepoint/field_keys.h"
 #include "text/tracepoint/session.h"
 
@@ -119,7 +121,8 @@ static bool read_branch_mode(const struct arguments *args, const struct recordin
 		is_call_stack |= (*event)->has_lbr_call_stack;
 	}
 	*branches = arguments_flag(args, "branch-stack",
-				   is_recorded && !is_call_stack && !waits_are_asked(args));
+				   is_recorded && !is_call_stack && !waits_are_asked(args) &&
+					   !memory_mode_is_asked(args));
 	return !*branches || report_check_branches(info, err);
 }
 
@@ -142,7 +145,7 @@ static void add_asked_sums(const struct arguments *args, struct key_list *column
 		key_list_add(columns, key_of_sum(SUM_KERNEL));
 		key_list_add(columns, key_of_sum(SUM_USER));
 	}
-	if (arguments_flag(args, "show-nr-samples", false))
+	if (arguments_flag(args, "show-nr-samples", args->command->bit == FOR_MEM_REPORT))
 		key_list_add(columns, key_of_sum(SUM_SAMPLES));
 	if (arguments_flag(args, "show-total-period", false))
 		key_list_add(columns, key_of_sum(SUM_PERIOD));
@@ -157,6 +160,12 @@ static const char *usual_keys(const struct recording_info *info, bool branches)
 			return DEFAULT_KEYS;
 	}
 	return info->tracing_data.size ? "trace" : DEFAULT_KEYS;
+}
+
+static void title_keys_for(const struct recording_info *info, struct key_list *keys)
+{
+	for (size_t i = 0; i < keys->count; i++)
+		keys->items[i] = memory_key_on(keys->items[i], info->machine);
 }
 
 /* Every key is a column and every column a key; they differ in order. */
@@ -174,7 +183,10 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 	const struct key_maker *maker = waits_are_asked(args) ? NULL : &field_maker;
 	struct key_list sort = { 0 };
 
-	if (!report_read_sort_keys(args, has_own_fields ? NULL : usual, maker, &sort, err))
+	if (options->histogram.is_by_weight
+		    ? !memory_read_sort_keys(args, info, &sort, err)
+		    : !report_read_sort_keys(args, has_own_fields ? NULL : usual, maker, &sort,
+					     err))
 		return false;
 	if (arguments_flag(args, "parent", false))
 		key_list_add(&sort, key_named("parent"));
@@ -195,6 +207,8 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 	key_list_add_all(keys, &sort);
 	key_list_add_all(keys, columns);
 	key_list_add_all(columns, keys);
+	title_keys_for(info, keys);
+	title_keys_for(info, columns);
 	options->graph.skips_own_name =
 		!fields && sort.count && sort.items[0] == key_named("symbol");
 	branch_key = key_list_needing(keys, NEEDS_BRANCHES);
@@ -232,6 +246,9 @@ static void read_flags(const struct arguments *args, bool stacks, struct report_
 	options->graph.threshold = DEFAULT_THRESHOLD;
 	settings->children = stacks && arguments_flag(args, "children", !options->is_nested);
 	settings->callers_first = settings->children;
+	settings->is_by_weight = memory_mode_is_asked(args);
+	if (settings->is_by_weight)
+		settings->children = stacks && arguments_flag(args, "children", false);
 	settings->inlines = arguments_flag(args, "inline", true);
 	settings->name_part = arguments_value(
 		args, "symbol-filter", args->operands.count ? args->operands.items[0] : NULL);
@@ -245,6 +262,7 @@ static void choose_profile_options(const struct histogram_settings *settings,
 				   struct profile_options *profile)
 {
 	profile->filtered_samples = true;
+	profile->by_weight = settings->is_by_weight;
 	profile->stacks = settings->children || settings->call_graphs;
 	key_list_require(&settings->keys, profile);
 	if (key_list_needing(&settings->keys, NEEDS_PAYLOAD))
@@ -284,10 +302,13 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	bool stacks;
 
 	*out = (struct report_request){ .field_keys = field_keys_new(info) };
-	if (!read_branch_mode(args, info, &out->profile.branches, err))
+	if (!memory_check_options(args, err) ||
+	    !read_branch_mode(args, info, &out->profile.branches, err))
 		return false;
 	stacks = has_stacks && !out->profile.branches;
 	read_flags(args, stacks, options);
+	if (settings->is_by_weight)
+		options->memory_order = out->memory_order = memory_sort_order(args);
 	if (!report_read_call_graph(args, options, err) || !read_keys(args, info, out, err) ||
 	    !read_parent(args, out, err) || !read_parallelism(args, out, err) ||
 	    !report_read_table_style(args, &options->table, err) ||
@@ -310,6 +331,7 @@ void report_request_free(struct report_request *request)
 {
 	field_keys_free(request->field_keys);
 	vector_free(&request->report.histogram.parallelism.ranges);
+	free(request->memory_order);
 	if (request->report.histogram.parent)
 		regfree(&request->parent);
 }

@@ -10,6 +10,7 @@ struct report_request {
 	bool counts_threads;		/* It needs to know how many ran at once. */
 	regex_t parent;
 	struct field_keys *field_keys;
+	char *memory_order;
 };
 
 /*

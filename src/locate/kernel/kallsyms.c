@@ -122,6 +122,32 @@ static bool parse(struct kallsyms *kallsyms, const char *name, struct error *err
 	return true;
 }
 
+/* A variable ends where any next symbol starts, so the last one is left out. */
+void kallsyms_add_variables(const char *path, uint64_t shift, struct symtab *tab)
+{
+	struct symbol last = { 0 };
+	struct text_file text = { 0 };
+	struct error err;
+
+	if (!text_file_read(path, &text, &err))
+		return;
+	for (char *line; (line = text_file_line(&text));) {
+		uint64_t address = take_hex(&line) + shift;
+		const char *type = take_word(&line), *name = take_word(&line);
+
+		if (!*name || *take_word(&line) == '[')
+			continue;
+		if (last.name && address > last.start) {
+			last.end = address;
+			last.name = arena_strdup(&tab->names, last.name);
+			vector_push(&tab->symbols, last);
+		}
+		last = (struct symbol){ .start = address,
+					.name = strchr("bBdDrR", *type) ? name : NULL };
+	}
+	text_file_free(&text);
+}
+
 uint64_t kallsyms_address(const struct kallsyms *kallsyms, const char *name)
 {
 	vector_for_each(symbol, &kallsyms->core.symbols) {

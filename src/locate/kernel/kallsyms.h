@@ -28,6 +28,12 @@ const struct stored *kallsyms_read(struct holder *holder, const char *path, stru
 const struct stored *kallsyms_copy(struct holder *holder, const char *name, struct bytes text,
 				   struct error *err);
 
+/*
+ * Reads the file again for the core kernel's variables, which few views need, and moves them by
+ * shift. The table owns their names. A file that cannot be read adds none.
+ */
+void kallsyms_add_variables(const char *path, uint64_t shift, struct symtab *tab);
+
 /* Of a symbol of the core kernel; 0 if it has none. */
 uint64_t kallsyms_address(const struct kallsyms *kallsyms, const char *name);
 const struct kallsyms_module *kallsyms_module(const struct kallsyms *kallsyms, const char *name);

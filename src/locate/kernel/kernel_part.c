@@ -16,6 +16,8 @@ struct kernel_part {
 	struct kernel_image image;
 	bool uses_image;
 	struct symtab recorded_symbols;
+	struct once reading_variables;
+	struct symtab variables;
 };
 
 /* How a table of kallsyms becomes a part's symbols. */
@@ -42,6 +44,7 @@ void kernel_part_free(struct kernel_part *part)
 		return;
 	kernel_image_free(&part->image);
 	symtab_free(&part->recorded_symbols);
+	symtab_free(&part->variables);
 	free(part);
 }
 
@@ -187,6 +190,22 @@ static const struct symtab *listed_symbols(struct kernel_part *part, uint64_t im
 		how.core = &listing.kallsyms->core;
 	key = must_format("%zu %p %" PRIx64, listing.number, (const void *)how.listed, how.shift);
 	return holder_get(&kernel->holder, &recipe, key, &how)->value;
+}
+
+const struct symtab *kernel_part_variables(struct kernel_part *part)
+{
+	struct kernel *kernel = part->kernel;
+
+	if (once_begin(&part->reading_variables)) {
+		if (kernel_has_kallsyms(kernel) && kernel->kallsyms_path)
+			kallsyms_add_variables(kernel->kallsyms_path,
+					       kernel->slide -
+						       (part->uses_image ? part->image.slide : 0),
+					       &part->variables);
+		symtab_seal(&part->variables);
+		once_end(&part->reading_variables);
+	}
+	return &part->variables;
 }
 
 /* A vmlinux that we found ourselves does not change names, so that all commands agree on them. */

@@ -26,5 +26,7 @@ bool kernel_part_needs_image(struct kernel_part *part);
 bool kernel_part_is_doubtful(struct kernel_part *part);
 bool kernel_part_address(struct kernel_part *part, uint64_t offset, uint64_t *address);
 struct bytes kernel_part_code(struct kernel_part *part, uint64_t address);
+/* Those that kallsyms lists for the core kernel. They are read when first asked for. */
+const struct symtab *kernel_part_variables(struct kernel_part *part);
 /* Once. NULL if the names are to come from the image. */
 const struct symtab *kernel_part_symbols(struct kernel_part *part);

@@ -38,6 +38,10 @@ static struct row *add_row(struct histogram *histogram, uint32_t sample_tuple, u
 	row->number = (uint32_t)histogram->rows_by_number.count;
 	row->site = paths->code_tuples.all.items[code_tuple]->first.site;
 	row->task = histogram->profile->tasks.items[tally->task];
+	if (paths->part_count)
+		row->parts = arena_alloc(&histogram->arena, histogram->settings.event_count *
+								    paths->part_count *
+								    sizeof(uint64_t));
 	row->values = arena_alloc(&histogram->arena, keys->count * sizeof(struct key_value *));
 	for (size_t i = 0; i < keys->count; i++)
 		row->values[i] =
@@ -108,6 +112,9 @@ static void sum_path_tally(struct histogram_builder *builder, const struct path_
 	if (row) {
 		add_own_sums(&row->sums[path_tally->event], path_tally);
 		add_to_row(row, path_tally, length);
+		for (size_t i = 0; i < paths->part_count; i++)
+			row->parts[path_tally->event * paths->part_count + i] +=
+				path_tally->parts[i];
 	}
 	for (uint32_t i = 0; i < length; i++) {
 		row = visit_row(builder, path_tally->sample_tuple, code_tuples[i]);
@@ -177,16 +184,30 @@ static int compare_sums(const struct histogram_settings *settings, const struct 
 	return order;
 }
 
+/* As in perf, a mean orders rows by its total, and a breakdown not at all. */
+static int compare_parts(const struct histogram *histogram, const struct row *a,
+			 const struct row *b, const struct sort_key *key)
+{
+	size_t event = histogram->settings.ordering_event;
+
+	return key->type == VALUE_MEAN ? COMPARE(*histogram_parts(histogram, b, event, key),
+						 *histogram_parts(histogram, a, event, key))
+				       : 0;
+}
+
 static int compare_rows(const void *first, const void *second, void *context)
 {
 	const struct row *a = *(struct row *const *)first, *b = *(struct row *const *)second;
-	const struct histogram_settings *settings = context;
+	const struct histogram *histogram = context;
+	const struct histogram_settings *settings = &histogram->settings;
 	size_t value = 0;
 
 	for (size_t i = 0; i < settings->keys.count; i++) {
 		const struct sort_key *key = settings->keys.items[i];
-		int order = key_is_sum(key) ? compare_sums(settings, a, b, key->sum)
-					    : key_value_compare(a->values[value], b->values[value]);
+		int order = key->parts ? compare_parts(histogram, a, b, key)
+			    : key_is_sum(key)
+				    ? compare_sums(settings, a, b, key->sum)
+				    : key_value_compare(a->values[value], b->values[value]);
 
 		if (order)
 			return order;
@@ -205,7 +226,20 @@ static void list_or_sort(void *context, size_t job, unsigned worker __attribute_
 		list_occurrences(builder);
 	else if (histogram->rows.count)
 		qsort_r(histogram->rows.items, histogram->rows.count, sizeof(struct row *),
-			compare_rows, &histogram->settings);
+			compare_rows, histogram);
+}
+
+static void label_totals(struct histogram *histogram, size_t position)
+{
+	vector_for_each(item, &histogram->rows) {
+		struct row *row = *item;
+		uint64_t samples = 0;
+
+		for (size_t event = 0; event < histogram->settings.event_count; event++)
+			samples += row->sums[event].of[SUM_SAMPLES];
+		row->values[position] =
+			key_values_total(&histogram->paths.values, row->values[position], samples);
+	}
 }
 
 struct histogram *histogram_build(const struct profile *profile,
@@ -225,6 +259,10 @@ struct histogram *histogram_build(const struct profile *profile,
 		must_zalloc(histogram->paths.code_tuples.all.count, sizeof(struct recent_row));
 	vector_for_each(path_tally, &histogram->paths.tallies)
 		sum_path_tally(&builder, *path_tally);
+	for (size_t i = 0; i < histogram->split_keys.count; i++) {
+		if (histogram->split_keys.items[i]->shows_total)
+			label_totals(histogram, i);
+	}
 	make_room_for_occurrences(histogram);
 	parallel_for(settings->threads, 2, list_or_sort, &builder);
 	free(builder.recent);
@@ -251,6 +289,13 @@ const struct key_value *histogram_value(const struct histogram *histogram, const
 			return row->values[i];
 	}
 	return NULL;
+}
+
+const uint64_t *histogram_parts(const struct histogram *histogram, const struct row *row,
+				size_t event, const struct sort_key *key)
+{
+	return row->parts + event * histogram->paths.part_count +
+	       key_list_first_part(&histogram->settings.keys, key);
 }
 
 double histogram_percent(const struct histogram *histogram, size_t event, uint64_t period)

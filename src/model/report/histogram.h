@@ -24,7 +24,8 @@ struct row {
 	/* What call_tree_plant() grows the row's call graph from. */
 	struct occurrence *occurrences;
 	uint32_t occurrence_count;
-	uint32_t depth; /* Of its call graph. */
+	uint32_t depth;	 /* Of its call graph. */
+	uint64_t *parts; /* See histogram_parts(). */
 	/* By event. Without children, SUM_CHILDREN equals SUM_OVERHEAD. */
 	struct sums sums[];
 };
@@ -47,6 +48,9 @@ void histogram_free(struct histogram *histogram); /* Accepts NULL. */
 /* NULL if the rows are not split by key. */
 const struct key_value *histogram_value(const struct histogram *histogram, const struct row *row,
 					const struct sort_key *key);
+/* What a key with parts, which the settings must have, has added up for one event. */
+const uint64_t *histogram_parts(const struct histogram *histogram, const struct row *row,
+				size_t event, const struct sort_key *key);
 /* A period as a percentage of an event's total. event counts from the settings' first. */
 double histogram_percent(const struct histogram *histogram, size_t event, uint64_t period);
 /* One of a row's sums as a percentage of the total that it belongs to. */

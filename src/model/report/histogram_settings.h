@@ -23,8 +23,9 @@ struct histogram_settings {
 	const struct section *section;
 	uint32_t ordering_event; /* Counted from first_event. */
 
-	bool children; /* Callers get rows too. */
-	bool inlines;  /* Inlined functions are frames, if the profile has them. */
+	bool is_by_weight; /* The profile's periods are the weights of memory accesses. */
+	bool children;	   /* Callers get rows too. */
+	bool inlines;	   /* Inlined functions are frames, if the profile has them. */
 	bool call_graphs;
 	bool callers_first;
 	enum site_key site_key;

@@ -9,6 +9,7 @@ struct key_group {
 };
 
 extern const struct key_group code_keys, sample_keys, branch_keys, sum_keys;
+extern const struct key_group memory_keys, memory_sums;
 
 /* The functions of code_keys that also serve for the ends of a branch. */
 struct key_value key_read_binary(const struct key_input *input);

@@ -101,18 +101,32 @@ const struct key_value *key_values_get(struct key_values *values, const struct s
 	return value;
 }
 
+const struct key_value *key_values_total(struct key_values *values, const struct key_value *value,
+					 uint64_t samples)
+{
+	struct key_value total = *value, *kept;
+
+	total.number *= samples;
+	kept = keep_value(values, &total);
+	kept->number = value->number;
+	return kept;
+}
+
 void key_values_free(struct key_values *values)
 {
 	table_free(&values->values);
 	table_free(&values->last_tasks);
 	arena_free(&values->arena);
 	buffer_free(&values->label);
+	string_set_free(&values->texts);
 }
 
 int key_value_compare(const struct key_value *a, const struct key_value *b)
 {
 	if (a == b)
 		return 0;
+	if (a->rank != b->rank)
+		return COMPARE(a->rank, b->rank);
 	switch (a->key->type) {
 	case VALUE_NUMBER:
 	case VALUE_ADDRESS:

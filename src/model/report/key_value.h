@@ -24,8 +24,32 @@ enum value_type {
 	VALUE_SOURCE_FILE,     /* text */
 	VALUE_SOURCE_LINE,     /* text is the file, and number the line */
 	VALUE_UNKNOWN_LINE,    /* text is the function, and number the offset that has no line */
-	VALUE_SHARE,	       /* Of a sum that is shown as a percentage. */
+	VALUE_NAMESPACE,       /* text */
+	VALUE_SOCKET,	       /* number */
+	VALUE_MAPPED_SIZE,     /* number, in bytes */
+	VALUE_ACCESS_LEVEL,    /* number is a part of a data source, as in the next four */
+	VALUE_ACCESS_SNOOP,
+	VALUE_ACCESS_TLB,
+	VALUE_ACCESS_LOCK,
+	VALUE_ACCESS_BLOCKING,
+	VALUE_PLACE,		/* place, or the address in number if that has no symbol */
+	VALUE_CACHE_LINE,	/* The same */
+	VALUE_PHYSICAL_ADDRESS, /* number, and the mark of place */
+	VALUE_DATA_BINARY,	/* text, which is NULL outside every mapping */
+	VALUE_PAGE_SIZE,	/* number */
+	VALUE_TRANSACTION,	/* number */
+	VALUE_MEAN,		/* Of a sum with one part, which is shown for each sample. */
+	VALUE_BREAKDOWN,	/* Of a sum whose parts are shown as percentages. */
+	VALUE_SHARE,		/* Of a sum that is shown as a percentage. */
 	VALUE_TYPE_COUNT,
+};
+
+/* The name of an address in memory. */
+struct address_name {
+	const char *symbol; /* The profile's; NULL if none covers the address. */
+	int64_t offset;
+	bool has_offset;
+	char mark; /* As the k of [k]. */
 };
 
 struct key_value {
@@ -37,6 +61,8 @@ struct key_value {
 	/* These are not. They are those of the first sample that had the value. */
 	const struct function *function;
 	const struct profile_task *task;
+	struct address_name place;
+	uint64_t rank; /* Rows that tie are ordered by it before all else. */
 	/* key_values_get() fills these. */
 	const struct sort_key *key;
 	const char *label; /* From the settings' spell(). Print it with buffer_add_name(). */
@@ -56,11 +82,15 @@ struct key_values {
 	struct table values, last_tasks;
 	struct arena arena;
 	struct buffer label;
+	struct string_set texts; /* Those that a key has had to make up. */
 };
 
 /* key is not a sum. Equal values are equal pointers, valid until key_values_free(). */
 const struct key_value *key_values_get(struct key_values *values, const struct sort_key *key,
 				       const struct key_input *input);
+/* An equal value whose label is that of its number, added up over this many samples. */
+const struct key_value *key_values_total(struct key_values *values, const struct key_value *value,
+					 uint64_t samples);
 /* The thread under the last name that it had in a sample; NULL if it has no samples. */
 const struct profile_task *key_values_last_task(struct key_values *values, uint64_t number);
 void key_values_free(struct key_values *values);

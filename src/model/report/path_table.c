@@ -18,6 +18,7 @@ struct pending_path_tally {
 	struct path_tally path_tally;
 	const struct stack *stack;
 	uint64_t path_hash;
+	const struct tally *tally;
 };
 
 struct path_table_builder {
@@ -75,7 +76,8 @@ static uint64_t hash_path_tally(const struct path_tally *path_tally)
 			    (uint64_t)path_tally->event << 32 | path_tally->sample_tuple);
 }
 
-static void merge_path_tally(struct path_table_builder *builder, const struct path_tally *wanted)
+static struct path_tally *merge_path_tally(struct path_table_builder *builder,
+					   const struct path_tally *wanted)
 {
 	uint64_t hash = hash_path_tally(wanted);
 	struct path_tally *path_tally =
@@ -85,11 +87,31 @@ static void merge_path_tally(struct path_table_builder *builder, const struct pa
 		path_tally->samples += wanted->samples;
 		path_tally->period += wanted->period;
 		path_tally->latency += wanted->latency;
-		return;
+		return path_tally;
 	}
 	path_tally = arena_copy(&builder->paths->arena, wanted, sizeof(*wanted));
 	table_insert(&builder->merged, hash, path_tally);
 	vector_push(&builder->paths->tallies, path_tally);
+	return path_tally;
+}
+
+static void add_parts(struct path_table *paths, struct path_tally *path_tally,
+		      const struct tally *tally)
+{
+	const struct key_list *keys = &paths->values.settings->keys;
+	uint64_t *parts;
+
+	if (!path_tally->parts)
+		path_tally->parts = arena_alloc(&paths->arena, paths->part_count * sizeof(*parts));
+	parts = path_tally->parts;
+	for (size_t i = 0; i < keys->count; i++) {
+		const struct sort_key *key = keys->items[i];
+
+		if (!key->parts)
+			continue;
+		key->parts->add(&(struct key_input){ key, &paths->values, .tally = tally }, parts);
+		parts += key->parts->count;
+	}
 }
 
 static void merge_group(struct path_table_builder *builder)
@@ -101,8 +123,12 @@ static void merge_group(struct path_table_builder *builder)
 			path_builder_add(builder->path_builder, next->stack, next->path_hash);
 		table_prefetch(&builder->merged, hash_path_tally(&next->path_tally));
 	}
-	for (const struct pending_path_tally *next = builder->group; next < end; next++)
-		merge_path_tally(builder, &next->path_tally);
+	for (const struct pending_path_tally *next = builder->group; next < end; next++) {
+		struct path_tally *merged = merge_path_tally(builder, &next->path_tally);
+
+		if (builder->paths->part_count)
+			add_parts(builder->paths, merged, next->tally);
+	}
 	builder->group_size = 0;
 }
 
@@ -151,7 +177,7 @@ static void add_tally(struct path_table_builder *builder, const struct tally *ta
 		path_tally.sample_tuple = find_sample_tuple(builder, &input);
 		path_tally.leaf_tuple = path_builder_leaf_tuple(builder->path_builder, tally->leaf);
 		builder->group[builder->group_size++] = (struct pending_path_tally){
-			path_tally, stack, path_builder_prepare(builder->path_builder, stack)
+			path_tally, stack, path_builder_prepare(builder->path_builder, stack), tally
 		};
 		if (builder->group_size == GROUP_SIZE)
 			merge_group(builder);
@@ -176,6 +202,7 @@ static void start_table(struct path_table *paths, const struct profile *profile,
 			const struct histogram_settings *settings)
 {
 	*paths = (struct path_table){ .values = { .profile = profile, .settings = settings } };
+	paths->part_count = key_list_first_part(&settings->keys, NULL);
 	paths->totals = arena_alloc(&paths->arena, settings->event_count * sizeof(struct total));
 	for (size_t i = 0; i < settings->keys.count; i++) {
 		const struct sort_key *key = settings->keys.items[i];

@@ -17,6 +17,7 @@ struct path_tally {
 	uint32_t event; /* Counted from the settings' first. */
 	uint8_t mode;
 	uint64_t samples, period, latency;
+	uint64_t *parts; /* Of the keys that have some, in their order. */
 };
 
 struct total {
@@ -32,6 +33,7 @@ struct path_table {
 	uint32_t *path_sites, *path_tuples;
 	VECTOR(struct path_tally *) tallies; /* Only those of the selected threads. */
 	struct total *totals;		     /* By event: what shares are taken of. */
+	size_t part_count;
 	struct arena arena;
 };
 

@@ -1,4 +1,6 @@
 /* The sort keys that have one value for a whole sample. */
+#include <ctype.h>
+
 #include "model/report/key_groups.h"
 
 static const struct profile_task *task_of(const struct key_input *input)
@@ -9,6 +11,20 @@ static const struct profile_task *task_of(const struct key_input *input)
 static struct key_value read_command(const struct key_input *input)
 {
 	return value_of_text(task_of(input)->comm);
+}
+
+static struct key_value read_command_without_numbers(const struct key_input *input)
+{
+	AUTO_BUFFER struct buffer name = { 0 };
+	const char *comm = task_of(input)->comm;
+
+	for (const char *c = comm; *c; c++) {
+		if (!isdigit((unsigned char)*c))
+			buffer_add_char(&name, *c);
+		else if (c == comm || !isdigit((unsigned char)c[-1]))
+			buffer_add_text(&name, "<N>");
+	}
+	return value_of_text(string_set_add(&input->values->texts, buffer_string(&name)));
 }
 
 /* A thread goes by the last name that it had in a sample. */
@@ -35,6 +51,18 @@ static struct key_value read_process(const struct key_input *input)
 static struct key_value read_cpu(const struct key_input *input)
 {
 	return value_of_number(VALUE_CPU, input_cell(input).number);
+}
+
+static struct key_value read_socket(const struct key_input *input)
+{
+	uint64_t socket = input_cell(input).number;
+
+	return (struct key_value){ .type = VALUE_SOCKET, .number = socket, .rank = socket };
+}
+
+static struct key_value read_mapped_size(const struct key_input *input)
+{
+	return value_unless_zero(VALUE_MAPPED_SIZE, input_cell(input).number);
 }
 
 static struct key_value read_parent(const struct key_input *input)
@@ -111,6 +139,15 @@ static const struct sort_key keys[] = {
 	  .needs = NEEDS_WAITS | NEEDS_WAKERS, .dimension = &dimension_waker },
 	{ "parallelism", "Parallelism", SCOPE_SAMPLE, VALUE_SIZE, read_parallelism,
 	  .dimension = &dimension_parallelism },
+	{ "comm_nodigit", "CommandNoDigit", SCOPE_THREAD, VALUE_TEXT, read_command_without_numbers,
+	  .release = 0 },
+	{ "socket", "Socket", SCOPE_SAMPLE, VALUE_SOCKET, read_socket,
+	  .dimension = &dimension_socket, .sample_field = SAMPLE_CPU,
+	  .record_flag = "--sample-cpu" },
+	{ "dso_size", "DSO size", SCOPE_SAMPLE, VALUE_MAPPED_SIZE, read_mapped_size,
+	  .dimension = &dimension_mapped_size, .absent = "unknown" },
+	{ "cgroup_id", "cgroup id (dev/inode)", SCOPE_SAMPLE, VALUE_NAMESPACE, read_text_cell,
+	  .dimension = &dimension_cgroup_namespace },
 };
 
 const struct key_group sample_keys = { keys, ARRAY_SIZE(keys) };

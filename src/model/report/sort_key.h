@@ -61,6 +61,15 @@ struct key_input {
 	const struct function *parent;
 };
 
+#define MOST_KEY_PARTS 7
+
+/* The numbers that a sum keeps for itself. Rows have room for them only if the key is used. */
+struct key_parts {
+	void (*add)(const struct key_input *input, uint64_t *parts); /* Adds the input's tally. */
+	size_t count;
+	const char *titles[MOST_KEY_PARTS];
+};
+
 struct sort_key {
 	const char *name, *title;
 	enum key_scope scope;
@@ -73,6 +82,9 @@ struct sort_key {
 	unsigned needs;
 	enum branch_end end;
 	enum sum_kind sum;
+	const struct key_parts *parts; /* NULL unless it is a sum that is no enum sum_kind. */
+	const struct dimension *const *more_dimensions; /* NULL, or a list that ends with NULL. */
+	bool shows_total; /* It splits rows by a number, but shows that times the row's samples. */
 	/* The enum sample_field that it comes from and perf record's flag for that, if optional. */
 	uint64_t sample_field;
 	const char *record_flag;
@@ -126,6 +138,9 @@ const struct sort_key *key_find(const char *word);
 const struct sort_key *key_named(const char *name);
 const struct sort_key *key_of_sum(enum sum_kind sum);
 
+/* Whether the profile has the columns that the key reads. */
+bool key_is_collected(const struct sort_key *key, const struct profile *profile);
+
 bool key_list_has(const struct key_list *list, const struct sort_key *key);
 /* These skip keys that the list has. */
 void key_list_add(struct key_list *list, const struct sort_key *key);
@@ -138,6 +153,8 @@ bool key_list_parse(struct key_list *list, const char *option, const char *text,
 		    const struct key_maker *maker, struct error *err);
 /* The first key that has one of these needs, or NULL. */
 const struct sort_key *key_list_needing(const struct key_list *list, unsigned needs);
+/* Where a key's parts start among those of the list. For NULL, how many the list has. */
+size_t key_list_first_part(const struct key_list *list, const struct sort_key *key);
 /* Whether every key has this scope. */
 bool key_list_is_all(const struct key_list *list, enum key_scope scope);
 /* Adds to options what a profile must hold to be split by these keys. */

@@ -1,5 +1,9 @@
 #include "text/report/layout.h"
 
+#include <stdio.h>
+
+#include "present/key_parts.h"
+
 #define PERCENT_WIDTH 8
 #define COUNT_WIDTH 12
 #define NESTING_INDENT 3
@@ -15,14 +19,28 @@ bool report_omits_column(const struct report_options *options, const struct prof
 	return !options->is_nested && column_is_omitted(&options->columns, profile, key);
 }
 
+static struct column column_for_breakdown(const struct histogram *histogram,
+					  const struct sort_key *key)
+{
+	struct column column = { .key = key,
+				 .is_number = true,
+				 .parts_in_use = breakdown_parts_in_use(histogram, key) };
+	AUTO_BUFFER struct buffer titles = { 0 };
+
+	column.width = breakdown_width(column.parts_in_use);
+	breakdown_add_titles(&titles, key, column.parts_in_use);
+	snprintf(column.title.text, sizeof(column.title.text), "%s", buffer_string(&titles));
+	return column;
+}
+
 static struct column column_for_sum(const struct histogram *histogram, const struct sort_key *key,
 				    size_t given_width)
 {
 	struct column column = { .key = key, .title = key_title(key), .is_number = true };
 
-	column.number_width = given_width	   ? given_width
-			      : is_percentage(key) ? PERCENT_WIDTH
-						   : COUNT_WIDTH;
+	column.number_width = given_width			 ? given_width
+			      : is_percentage(key) || key->parts ? PERCENT_WIDTH
+								 : COUNT_WIDTH;
 	column.width = MAX(column.number_width * histogram->settings.event_count,
 			   strlen(column.title.text));
 	/* perf gives the first of two Latency columns no more room than its title. */
@@ -41,7 +59,9 @@ static void add_column(struct report_layout *layout, const struct histogram *his
 	struct column *column = &layout->columns[layout->count++];
 
 	if (key_is_sum(key)) {
-		*column = column_for_sum(histogram, key, given_width);
+		*column = key->type == VALUE_BREAKDOWN
+				  ? column_for_breakdown(histogram, key)
+				  : column_for_sum(histogram, key, given_width);
 		return;
 	}
 	*column = column_for_key(key);
@@ -122,8 +142,36 @@ static void add_nested_titles(const struct report_layout *layout, struct buffer 
 	buffer_add_text(text, "\n#\n");
 }
 
+/* A breakdown has a heading above the titles of its parts. */
+static void add_breakdown_headings(const struct report_layout *layout, struct buffer *text)
+{
+	const struct table_style *style = &layout->options->table;
+	bool is_nested = layout->options->is_nested, has_breakdown = false;
+
+	for (size_t i = 0; i < layout->count; i++)
+		has_breakdown |= layout->columns[i].parts_in_use != 0;
+	if (!has_breakdown)
+		return;
+	buffer_add_text(text, "# ");
+	buffer_add_repeated(text, ' ', nesting_room(layout));
+	for (size_t i = 0; i < (is_nested ? layout->sum_count : layout->count); i++) {
+		const struct column *column = &layout->columns[i];
+
+		if (i)
+			table_add_separator(text, style, false);
+		if (column->parts_in_use)
+			breakdown_add_heading(text, column->key, column->width);
+		else
+			buffer_add_repeated(text, ' ', column->width);
+	}
+	if (is_nested)
+		table_add_separator(text, style, false);
+	buffer_add_char(text, '\n');
+}
+
 void report_layout_add_titles(const struct report_layout *layout, struct buffer *text)
 {
+	add_breakdown_headings(layout, text);
 	if (layout->options->is_nested)
 		add_nested_titles(layout, text);
 	else
@@ -157,6 +205,21 @@ static void add_sums(struct buffer *text, const struct table_style *style,
 		buffer_add_repeated(text, ' ', column->width - shown);
 }
 
+static void add_parts(struct buffer *text, const struct table_style *style,
+		      const struct column *column, const struct histogram *histogram,
+		      const struct row *row, bool is_last)
+{
+	size_t start = text->size;
+
+	if (column->parts_in_use)
+		breakdown_add_shares(text, histogram, row, column->key, column->parts_in_use);
+	else
+		mean_add_values(text, histogram, row, column->key,
+				style->separator ? 0 : column->number_width - 1);
+	if (!is_last && text->size - start < column->width)
+		buffer_add_repeated(text, ' ', column->width - (text->size - start));
+}
+
 static void add_cell(const struct report_layout *layout, const struct nested_row *nested,
 		     size_t position, bool is_last, struct buffer *text)
 {
@@ -167,7 +230,8 @@ static void add_cell(const struct report_layout *layout, const struct nested_row
 
 	table_add_separator(text, style, position == 0);
 	if (column->is_number) {
-		add_sums(text, style, column, histogram, nested->row, is_last);
+		(column->key->parts ? add_parts : add_sums)(text, style, column, histogram,
+							    nested->row, is_last);
 		return;
 	}
 	label = histogram_value(histogram, nested->row, column->key)->label;

@@ -59,7 +59,15 @@ static void add_heading(struct buffer *text, const struct report_options *option
 		buffer_add_name(text, options->time_slices);
 		buffer_add_char(text, ')');
 	}
-	buffer_format(text, "\n# Event count (approx.): %" PRIu64 "\n#\n", total.period);
+	buffer_format(text, "\n# %s: %" PRIu64 "\n",
+		      options->histogram.is_by_weight ? "Total weight " : "Event count (approx.)",
+		      total.period);
+	if (options->memory_order) {
+		buffer_add_text(text, "# Sort order   : ");
+		buffer_add_name(text, options->memory_order);
+		buffer_add_char(text, '\n');
+	}
+	buffer_add_text(text, "#\n");
 }
 
 static bool reaches_limit(const struct section_printer *printer, const struct nested_row *nested)

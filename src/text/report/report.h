@@ -7,7 +7,8 @@
 #include "text/report/table.h"
 
 struct report_options {
-	const char *time_slices;	     /* --time as it was given, or NULL. */
+	const char *time_slices;  /* --time as it was given, or NULL. */
+	const char *memory_order; /* In the memory mode, the sort keys as text; may be NULL. */
 	struct histogram_settings histogram; /* Each section puts in its events. */
 	struct key_list columns;
 	enum grouping grouping;

@@ -64,7 +64,7 @@ void column_fit(struct column *column, const struct histogram *histogram, bool i
 		buffer_add_name(&escaped, value->label);
 		if (is_last && value->type == VALUE_FUNCTION && value->function->is_inlined)
 			escaped.size -= strlen(INLINED_MARK);
-		column->width = MAX(column->width, escaped.size);
+		column->width = MAX(column->width, MAX(escaped.size, key_label_room(value)));
 	}
 }
 

@@ -16,7 +16,8 @@ struct column {
 	struct column_title title;
 	size_t width;
 	bool is_number;
-	size_t number_width; /* Of each event's part. */
+	size_t number_width;   /* Of each event's part. */
+	unsigned parts_in_use; /* Of a breakdown. */
 };
 
 /* Two decimals and a percent sign, right-aligned in width columns. */

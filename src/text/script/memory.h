@@ -6,6 +6,4 @@
 /* The data address. That of a page fault is named, by those of fields that concern a frame. */
 void script_print_address(const struct entry *entry, uint64_t fields, struct buffer *text);
 void script_print_data_source(uint64_t source, struct buffer *text);
-/* As in 4K. */
-void script_print_size(uint64_t size, struct buffer *text);
 void script_print_page_size(uint64_t size, struct buffer *text);
