@@ -84,7 +84,7 @@ def test_lists_have_the_jit_once(tmp_path, warming_up):
     app.stack(0x70004, 0x80004)
     data = app.write(tmp_path / "unnamed.data")
     assert "affects 1 of 3 samples" in leaves(data)[1]
-    problems = [cause["problem"] for cause in json.loads(run("doctor", "--json", "-i", data).stdout)["waits"]]
+    problems = [cause["problem"] for cause in json.loads(run("doctor", "--json", "-i", data).stdout)["findings"]]
     assert "[JIT app cache] is missing" in problems and len(set(problems)) == len(problems)
 
 

@@ -16,12 +16,13 @@ function showHeading(data) {
 }
 
 function showLegend(labels, { states, before }) {
+  const words = { jit: "JIT", aot: "compiled ahead" };
   const used = new Set(labels.map((label) => label.kind));
   const ofCode = ["user", "inlined", "kernel", "jit", "interpreted", "aot", "unnamed"].filter((kind) => used.has(kind));
   const ofWaits = Array.from(states.keys()).filter((state) => state !== "running").sort();
   const kinds = before ? ["grew", "shrank"] : [...ofCode, ...ofWaits];
 
-  byId("legend").replaceChildren(...kinds.map((kind) => element("span", "", swatch(kind), { jit: "JIT", aot: "compiled ahead" }[kind] ?? kind)));
+  byId("legend").replaceChildren(...kinds.map((kind) => element("span", "", swatch(kind), words[kind] ?? kind)));
 }
 
 // As `reperf doctor` has it: only all is 100%, and only none is 0%.

@@ -75,7 +75,7 @@ bool elf_container_open(const char *path, struct elf_file **out, struct error *e
 	struct mapped_file file;
 	bool ok;
 
-	if (!file_map(outer ? outer : path, &file, err))
+	if (!file_map_or_read(outer ? outer : path, &file, err))
 		return false;
 	if (outer)
 		ok = open_member(path, file.bytes, path + strlen(outer) + strlen(ZIP_SEPARATOR),
