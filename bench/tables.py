@@ -179,6 +179,12 @@ def pack_rows(bench: Bench) -> Rows:
 
 def packs(bench: Bench) -> None:
     print_table(["", "Pack MB", "Smaller by", "`pack`", "`report` on it", "On the recording"], pack_rows(bench))
+    old, new = Path(bench.home) / "python.pack", Path(bench.home) / "later.pack"
+    bench.once(command(bench.reperf, f"pack --time 10%-100% -o {new}", bench.data("python")))
+    comparing, *reports = bench.in_turns([[bench.reperf, "compare", old, new],
+                                          *(command(bench.reperf, "report --stdio", pack) for pack in (old, new))])
+    print_table(["Two packs of python", "`compare`", "`report` on each, added up"],
+                [["All of it, and its last 90%", f"{comparing:.3f}", f"{sum(reports):.3f}"]])
 
 
 def switches(bench: Bench) -> None:
