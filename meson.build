@@ -40,6 +40,7 @@ subdir('src/text')
 subdir('src/tui')
 subdir('src/export')
 subdir('src/archive')
+subdir('src/scripting')
 subdir('src/inputs')
 subdir('src/cli')
 

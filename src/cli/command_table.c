@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 const struct command command_table[] = {
-	{ "script", FOR_SCRIPT, NULL, "Print each sample with its stack",
-	  "gen-script/g list/l script/s call-ret-trace call-trace dlarg dlfilter "
+	{ "script", FOR_SCRIPT, "[ARGUMENT...]", "Print each sample with its stack",
+	  "list/l call-ret-trace call-trace dlarg dlfilter "
 	  "list-dlfilters graph-function guest-code guestkallsyms guestmodules guestmount "
 	  "guestvmlinux insn-trace itrace max-blocks no-merge-callchains xed stitch-lbr",
 	  run_script },

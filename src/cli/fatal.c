@@ -127,3 +127,30 @@ void fatal_catch_signals(void)
 			sigaction(numbers[i], &dying, NULL);
 	}
 }
+
+static void do_nothing(int number __attribute__((unused)))
+{
+}
+
+static sighandler_t interrupt_handler(void)
+{
+	struct sigaction now;
+
+	sigaction(SIGINT, NULL, &now);
+	return now.sa_handler;
+}
+
+/* The handler is used up by the signal, which is all the note that is needed. */
+void fatal_defer_interrupt(void)
+{
+	const struct sigaction once = { .sa_handler = do_nothing,
+					.sa_flags = SA_RESETHAND | SA_RESTART };
+
+	if (interrupt_handler() != SIG_IGN)
+		sigaction(SIGINT, &once, NULL);
+}
+
+bool fatal_was_interrupted(void)
+{
+	return interrupt_handler() == SIG_DFL;
+}

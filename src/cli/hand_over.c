@@ -40,6 +40,8 @@ static bool is_perfs_job(int argc, char **argv)
 		return is_named_perf && argc > 1 && !is_among(argv[1], " -h --help ");
 	if (command_has_two_words(argc - at, argv + at))
 		return false;
+	if (string_equals(argv[at], "script"))
+		return at + 1 < argc && string_equals(argv[at + 1], "record");
 	if (string_equals(argv[at], "c2c"))
 		return at + 1 < argc && string_starts_with(argv[at + 1], "rec");
 	return is_among(argv[at],

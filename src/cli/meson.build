@@ -19,6 +19,7 @@ cli_sources = files(
   'commands/report.c',
   'commands/sched.c',
   'commands/script.c',
+  'commands/script_python.c',
   'export_guard.c',
   'hand_over.c',
   'help/completions.c',

@@ -192,6 +192,10 @@ enum decode_result decode_side_band(const struct raw_record *raw, const struct e
 		decode_task_ids(&c, out);
 		out->cgroup_namespace = decode_cgroup_namespace(c);
 		break;
+	case TYPE_THROTTLE:
+	case TYPE_UNTHROTTLE:
+		out->kind = RECORD_THROTTLE;
+		break;
 	case TYPE_BPF_EVENT:
 	case TYPE_TEXT_POKE:
 		out->kind = raw->type == TYPE_BPF_EVENT ? RECORD_BPF : RECORD_TEXT_POKE;

@@ -9,6 +9,8 @@ enum record_type {
 	TYPE_LOST = 2,
 	TYPE_COMM = 3,
 	TYPE_EXIT = 4,
+	TYPE_THROTTLE = 5,
+	TYPE_UNTHROTTLE = 6,
 	TYPE_FORK = 7,
 	TYPE_SAMPLE = 9,
 	TYPE_MMAP2 = 10,

@@ -23,6 +23,7 @@ enum record_kind {
 	/* Of these only the common fields are decoded. */
 	RECORD_BPF,
 	RECORD_TEXT_POKE,
+	RECORD_THROTTLE, /* Or its end. */
 	/* These come only after recording_yield_all(). */
 	RECORD_ROUND,
 	RECORD_OTHER,

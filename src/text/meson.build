@@ -35,6 +35,7 @@ sources += files(
   'tracepoint/guard.c',
   'tracepoint/session.c',
   'tracepoint/tracepoint.c',
+  'tracepoint/value_names.c',
   'wall_clock.c',
 )
 libraries += dependency('libtraceevent', include_type: 'system')

@@ -112,7 +112,7 @@ def test_zsh_completion(prefix, terminal, home):
 
 
 @pytest.mark.parametrize("command, flag, name", [
-    ("script", "-g", "-g"), ("script", "--dlf", "--dlfilter"), ("report", "--thr", "--threads"),
+    ("script", "-l", "-l"), ("script", "--dlf", "--dlfilter"), ("report", "--thr", "--threads"),
     ("report", "--no-gt", "--gtk"),
 ])
 def test_a_short_form_of_an_unsupported_flag_is_refused_as_such(command, flag, name):

@@ -2,6 +2,7 @@
 
 #include "cli/analysis.h"
 #include "cli/commands.h"
+#include "cli/commands/script_python.h"
 #include "text/report/records.h"
 
 #define NO_TIMES "no times were recorded; use `perf record -T`"
@@ -119,6 +120,8 @@ bool run_script(const struct arguments *args, struct notes *notes, struct error 
 	struct analysis analysis;
 	bool ok;
 
+	if (script_wants_python(args))
+		return run_script_python(args, notes, err);
 	if (!read_options(args, &options, err))
 		return false;
 	ok = analysis_open(&analysis, args, NULL, notes, err) &&

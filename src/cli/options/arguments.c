@@ -225,13 +225,16 @@ bool arguments_parse(const struct command *command, int argc, char **argv, struc
 	while (parser.next < parser.end) {
 		const char *word = *parser.next++;
 
-		if (options_ended || word[0] != '-' || !word[1])
+		if (options_ended || word[0] != '-' || !word[1]) {
 			vector_push(&out->operands, word);
-		else if (string_equals(word, "--"))
+			/* As in perf, all from a script's first argument on is the script's. */
+			options_ended = options_ended || arguments_find(out, "script");
+		} else if (string_equals(word, "--")) {
 			options_ended = true;
-		else if (word[1] == '-' ? !parse_long(&parser, word + 2)
-					: !parse_letters(&parser, word + 1))
+		} else if (word[1] == '-' ? !parse_long(&parser, word + 2)
+					  : !parse_letters(&parser, word + 1)) {
 			return false;
+		}
 	}
 	if (out->operands.count && !command->operands)
 		return error_usage(err,

@@ -116,6 +116,9 @@ const struct option option_table[] = {
 	/* script. libreperf takes every row above this one, so lookups and filters go there. */
 	{ "fields", 'F', FOR_SCRIPT, VALUE("FIELD,..."),
 	  "the fields to print, or +FIELD and -FIELD to change the default" },
+	{ "script", 's', FOR_SCRIPT, VALUE("FILE.py"),
+	  "run a script for perf's Python interface, with the ARGUMENTs" },
+	{ "gen-script", 'g', FOR_SCRIPT, VALUE("python"), "write such a script, perf-script.py" },
 	{ "hide-call-graph", 'G', FOR_SCRIPT, FLAG, "print only the sampled instruction" },
 	{ "ns", 0, FOR_SCRIPT, FLAG, "print times in nanoseconds" },
 	{ "reltime", 0, FOR_SCRIPT, FLAG, "print times from the first line" },

@@ -14,18 +14,24 @@ const char *sampled_register_name(const struct arch *arch, size_t bit)
 							  : "unknown";
 }
 
-void script_print_registers(const struct register_block *block, const struct arch *arch, bool swap,
-			    struct buffer *text)
+void script_print_register_values(const struct register_block *block, const struct arch *arch,
+				  bool swap, struct buffer *text)
 {
 	struct cursor c = cursor_over(block->values, swap);
 
-	if (!block->values.size)
-		return;
-	buffer_format(text, " ABI:%" PRIu64 " ", block->abi);
 	for (uint64_t mask = block->mask; mask; mask &= mask - 1)
 		buffer_format(text, "%5s:0x%" PRIx64 " ",
 			      sampled_register_name(arch, (size_t)__builtin_ctzll(mask)),
 			      cursor_u64(&c));
+}
+
+void script_print_registers(const struct register_block *block, const struct arch *arch, bool swap,
+			    struct buffer *text)
+{
+	if (!block->values.size)
+		return;
+	buffer_format(text, " ABI:%" PRIu64 " ", block->abi);
+	script_print_register_values(block, arch, swap, text);
 }
 
 const char *branch_type_name(const struct branch *branch)

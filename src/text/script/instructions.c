@@ -62,6 +62,11 @@ static struct code_piece find_instruction(const struct frame *leaf)
 				    .is_thumb = site.is_thumb };
 }
 
+struct bytes instruction_bytes(const struct frame *leaf)
+{
+	return find_instruction(leaf).bytes;
+}
+
 static const struct disassembly *disassemble(struct instruction_printer *printer,
 					     struct binary *binary, const struct code_piece *piece)
 {

@@ -10,6 +10,8 @@ struct instruction_printer;
 struct instruction_printer *instruction_printer_new(struct notes *notes);
 void instruction_printer_free(struct instruction_printer *printer); /* Accepts NULL. */
 
+/* Empty if the code is missing. */
+struct bytes instruction_bytes(const struct frame *leaf);
 /* Without the code, the length is 0 and the rest is left out. */
 void instruction_print(struct instruction_printer *printer, const struct frame *leaf,
 		       uint64_t fields, struct buffer *text);

@@ -12,7 +12,7 @@ enum {
 	SOFTWARE_MAJOR_FAULTS = 6,
 };
 
-static bool is_page_fault(const struct event_attr *attr)
+bool script_is_page_fault(const struct event_attr *attr)
 {
 	return attr->type == EVENT_SOFTWARE &&
 	       (attr->config == SOFTWARE_PAGE_FAULTS || attr->config == SOFTWARE_MINOR_FAULTS ||
@@ -37,7 +37,7 @@ void script_print_address(const struct entry *entry, uint64_t fields, struct buf
 	const struct mapping *mapping;
 
 	buffer_add_hex(text, address, 16);
-	if (!is_page_fault(&entry->record.event->attr))
+	if (!script_is_page_fault(&entry->record.event->attr))
 		return;
 	mapping = space_find(entry->view.user, address);
 	offset = mapping ? address - mapping->start + mapping->offset : 0;

@@ -172,3 +172,11 @@ void tracepoint_print_field(struct tracepoint_printer *printer, const struct rec
 	print_payload(printer, event, field, sample->raw, text);
 	pthread_mutex_unlock(&printer->lock);
 }
+
+struct value_names tracepoint_value_names(const struct tracepoint_printer *printer,
+					  const struct event *event)
+{
+	const struct tep_event *parsed = printer->events[event->index];
+
+	return parsed ? value_names_of(parsed) : (struct value_names){ 0 };
+}

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "perfdata/recording.h"
 #include "perfdata/sample.h"
+#include "text/tracepoint/value_names.h"
 
 struct tracepoint_printer;
 
@@ -31,3 +32,7 @@ void tracepoint_print(struct tracepoint_printer *printer, const struct record *r
 /* Adds one field, with the conversion that the print format has for it. */
 void tracepoint_print_field(struct tracepoint_printer *printer, const struct record *record,
 			    const struct sample *sample, const char *name, struct buffer *text);
+
+/* Empty for other kinds of event. The caller frees the vector, before the printer. */
+struct value_names tracepoint_value_names(const struct tracepoint_printer *printer,
+					  const struct event *event);
