@@ -11,6 +11,7 @@ from pathlib import Path
 
 from frames import count_frames_at_calls, count_samples_and_frames
 from measure import Bench, Command, drop_from_cache, print_table, read_into_cache
+from pages import MEASURES, measure_page, start_chromium
 
 RECORDINGS = ["python", "cxx", "build", "fp"]
 FIXTURE = Path(__file__).resolve().parents[1] / "tests/fixtures/x86_64"
@@ -63,6 +64,12 @@ def export(bench: Bench) -> None:
                  for name in RECORDINGS]
         rows.append([f"`export --format {kind}`", "", *(f"{seconds:.3f}" for seconds in times), ""])
     print_table(["reperf", "Against", *RECORDINGS, "Mean"], rows)
+
+
+def pages(bench: Bench) -> None:
+    with start_chromium() as browser:
+        columns = [measure_page(bench, browser, name) for name in RECORDINGS]
+    print_table(["The web report", *RECORDINGS], zip(MEASURES, *columns))
 
 
 def completeness(bench: Bench) -> None:
@@ -206,8 +213,8 @@ def switches(bench: Bench) -> None:
 
 
 def main() -> None:
-    tables = {table.__name__: table
-              for table in (ratios, export, packs, resources, addr2line, annotate, switches, shapes, completeness)}
+    tables = {table.__name__: table for table in (
+        ratios, export, pages, packs, resources, addr2line, annotate, switches, shapes, completeness)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reperf", type=Path)
     parser.add_argument("folder", type=Path)

@@ -27,6 +27,7 @@ assets = {
   'asset_report_body': files('web/report.html'),
   'asset_report_script': files(
     'web/elements.js',
+    'web/tooltip.js',
     'web/address.js',
     'web/matcher.js',
     'web/names.js',
@@ -41,6 +42,7 @@ assets = {
     'web/tables.js',
     'web/listing.js',
     'web/thread_picker.js',
+    'web/task_groups.js',
     'web/lanes.js',
     'web/heat_map.js',
     'web/timeline.js',

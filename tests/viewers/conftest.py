@@ -1,4 +1,4 @@
-"""These tests need what scripts/install-viewers installs. REPERF_BROWSER=firefox runs them in that."""
+"""These tests need what scripts/install-viewers installs. scripts/test-firefox runs the pages' in that browser."""
 import os
 import shutil
 
@@ -11,6 +11,7 @@ from support.page import Page
 
 IS_FIREFOX = os.environ.get("REPERF_BROWSER") == "firefox"
 WINDOW = (1400, 1200)
+NARROWEST_WINDOW = 500
 OFFLINE = ["--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-sync",
            "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
@@ -25,7 +26,7 @@ def start_chromium():
 
 def start_firefox():
     options = webdriver.FirefoxOptions()
-    options.binary_location = os.environ.get("FIREFOX") or shutil.which("firefox")
+    options.binary_location = os.environ["FIREFOX"]
     for argument in ["--headless", f"--width={WINDOW[0]}", f"--height={WINDOW[1]}"]:
         options.add_argument(argument)
     options.set_preference("network.dns.disabled", True)
@@ -56,12 +57,20 @@ def emulate(browser):
     """Makes the browser pass for another screen or system theme."""
     def change(width=0, height=0, scheme=""):
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": 0 < width < 500})
+                                {"width": width, "height": height, "deviceScaleFactor": 1,
+                                 "mobile": 0 < width < NARROWEST_WINDOW})
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
                                 {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
+    def resize(width=0, height=0, scheme=""):
+        if scheme or width < NARROWEST_WINDOW:
+            pytest.skip("only Chromium's driver emulates phones and system themes")
+        browser.set_window_size(width, height)
+
     if IS_FIREFOX:
-        pytest.skip("only Chromium's driver emulates screens")
-    yield change
-    change()
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+        yield resize
+        resize(*WINDOW)
+    else:
+        yield change
+        change()
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

@@ -109,7 +109,7 @@ def test_a_baseline_gives_findings_colours_and_old_figures(show, tmp_path):
                      for x in (0.7, 0.97))
     assert parse[0] > 1.5 * parse[2] and render[0] <= render[2]
     page.drag("#activity", [0.1], [0.5])
-    assert "all samples" in page.text("#total-change") and "grew" not in page.text("#legend")
+    assert "all samples" in page.text("#caveats") and "grew" not in page.text("#legend")
 
 
 @pytest.mark.parametrize("flag, figures", [("--no-relative", ["100.0 ms", "300.0 ms", "+200.0 ms"]),

@@ -7,6 +7,7 @@ from support.exports import FILLER, FOREIGN, Program, two_events
 from support.listings import objdump, record_samples
 from support.program import tiny
 from support.programs import compile_c, symbols
+from support.runs import write_run
 
 METHODS = ["_M_dfs", "_M_handle_repeat", "_M_handle_match"]
 LONG = "long_" * 200
@@ -21,6 +22,8 @@ long {LONG}host(long h, long c) {{
 }}
 int main() {{}}
 """
+CLIPPED = """return Array.from(document.querySelectorAll(`html, ${arguments[0]}`))
+    .filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent)"""
 
 
 def executor(folder):
@@ -79,8 +82,7 @@ def test_long_names_differ_and_leave_room_for_figures(emulate, show, tmp_path, w
     emulate(width, height)
     page = show("a.html", *executor(tmp_path))
     assert [name.split("::")[-1].lstrip("…") for name in page.texts("#functions .name")] == [*METHODS, "main"]
-    assert page.run("return Array.from(document.querySelectorAll('td.name')).every((cell) =>"
-                    " cell.scrollWidth <= cell.clientWidth) && document.documentElement.scrollWidth <= innerWidth")
+    assert page.run(CLIPPED, "td.name") == []
     page.press("g", Keys.DOWN, Keys.DOWN, Keys.DOWN)
     page.run("document.getElementById('flame').scrollIntoView({block: 'center'})")
     page.point_at_frame(3, 0.3).perform()
@@ -91,6 +93,16 @@ def test_long_names_differ_and_leave_room_for_figures(emulate, show, tmp_path, w
     assert page.run("return innerWidth") == width
     page.point(page.actions(), "#frames g:last-child rect", 0.5).perform()
     assert "%" in page.text("#details") and page.is_inside("#details")
+
+
+@pytest.mark.parametrize("width, height", [(1280, 720), (390, 844)])
+def test_compared_figures_are_whole(emulate, show, tmp_path, width, height):
+    emulate(width, height)
+    write_run(tmp_path / "old.data", {"main;parse": 10})
+    write_run(tmp_path / "new.data", {"main;parse": 2000})
+    page = show("a.html", "-i", tmp_path / "new.data", "--baseline", tmp_path / "old.data", "--no-relative")
+    assert "+1990.0 ms" in page.rows("#functions")[0]
+    assert page.run(CLIPPED, "#functions td:not(.binary), #changes td, #frame span") == []
 
 
 def test_a_function_without_code_says_why(show, tmp_path):

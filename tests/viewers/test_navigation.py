@@ -104,6 +104,10 @@ def test_the_table_shows_the_caller_that_was_followed(show, tmp_path):
         page.click("#callers tr")
         assert page.text("#functions [aria-current] .name") == "caller"
         assert page.is_inside("#functions [aria-current]", ".scroller")
+    page.go("")
+    count = len(page.rows("#functions"))
+    page.run("document.getElementById('more').scrollIntoView()")
+    page.wait(lambda: len(page.rows("#functions")) > count)
 
 
 def test_callers_add_up_to_the_total(show, tmp_path):
@@ -114,6 +118,18 @@ def test_callers_add_up_to_the_total(show, tmp_path):
     assert page.rows("#callers") == [["50.00%", "main"], ["20.00%", "parse"], ["10.00%", "(no caller was recorded)"],
                                      ["50.00%", "walkrecursion"]]
     assert "total 80.00%" in page.text("#selected-facts")
+
+
+def test_the_lightest_of_many_callers_share_a_row_that_opens(show, tmp_path):
+    program = Program()
+    for number in range(25):
+        program.sample(f"main caller{number} hot", 1)
+    page = show("a.html", *program.write(tmp_path / "a.data"))
+    for table, function, last in ("#callers", "hot", "20.00%"), ("#callees", "main", ""):
+        page.go(f"function={function}")
+        assert page.rows(table)[20:] == [[last, "(5 others)"]]
+        page.find(f"{table} tr:last-child").send_keys(Keys.ENTER)
+        assert [share for share, _ in page.rows(table)] == ["4.00%"] * 25
 
 
 def test_many_threads_are_a_short_list_with_a_search(show, tmp_path):

@@ -10,6 +10,7 @@ from support.page import Page, reported_functions
 from support.program import run, tiny
 from support.schedules import random_schedule
 from support.synthetic import Feature
+from support.waits import chain_of_three
 
 SECOND, MILLISECOND = 10**9, 10**6
 START = 100 * SECOND
@@ -68,6 +69,46 @@ def test_threads_are_grouped_by_process_and_can_be_chosen(show, tmp_path):
         assert page.functions() == reported_functions(*recording, *time_flag(page), *flags, "--percentage", "relative")
 
 
+def test_many_processes_of_one_name_share_a_lane_and_many_threads_are_offered(show, tmp_path):
+    program = Program()
+    threads = [(pid, pid, "cc1") for pid in range(10, 16)] + [(20, tid, "linker") for tid in range(20, 30)]
+    for millisecond, (pid, tid, name) in enumerate(threads):
+        program.recording.comm(pid, name, tid=tid)
+        program.sample(f"main {name}", 100 - tid, pid=pid, tid=tid, time=START + millisecond * MILLISECOND)
+    page = show("a.html", *program.write(tmp_path / "a.data"))
+    assert page.texts("#lanes button") == ["linker20", *(f"linker{tid}" for tid in range(20, 26)), "4 more threads",
+                                           "cc1×6", *(f"cc1{pid}" for pid in range(10, 16))]
+    page.click("#lanes .lane:nth-child(8) button")
+    assert len(page.texts("#lanes .member")) == 10
+    page.click("#lanes .lane:nth-child(12) button")
+    assert page.text("#totals") == "6 samples · 525 events"
+    assert page.browser.switch_to.active_element.get_property("textContent") == "cc1×6"
+
+
+def test_an_edge_can_be_dragged_and_a_bar_tells_its_figures(show, tmp_path):
+    recording = busy().write(tmp_path / "a.data")
+    page = show("a.html", *recording)
+    page.go("time=1,2")
+    page.drag("#activity", [0.5], [0.75])
+    first, last = map(float, time_flag(page)[1].split(","))
+    assert first == 101 and last == pytest.approx(103, abs=0.01)
+    page.point(page.actions(), "#lanes .lane:last-child canvas", 0.1).perform()
+    start, end, events = re.fullmatch(r"(\S+) s to (\S+) s .* ([\d,]+) eventsother 3", page.text("#tooltip")).groups()
+    periods, _ = report_totals([*recording, "--tid", "3", "--time",
+                                f"{100 + float(start):.4f},{100 + float(end) - 1e-6:.6f}"])
+    assert events == f"{periods.total():,}"
+
+
+def test_even_sampling_is_drawn_without_gaps(show, tmp_path):
+    program = Program()
+    for number in range(300):
+        program.sample("main", 1, time=START + number * SECOND // 99)
+    page = show("a.html", *program.write(tmp_path / "a.data"))
+    assert page.run("const canvas = document.getElementById('activity');"
+                    "return canvas.getContext('2d').getImageData(0, canvas.height / 2, canvas.width - 20, 1)"
+                    ".data.every((value, index) => index % 4 < 3 || value)")
+
+
 def test_stretches_by_keyboard_and_zoom(show, tmp_path):
     page = show("a.html", *busy(5).write(tmp_path / "a.data"))
     page.press("t", Keys.RIGHT, Keys.RIGHT, Keys.RIGHT)
@@ -77,6 +118,9 @@ def test_stretches_by_keyboard_and_zoom(show, tmp_path):
     assert page.texts("#axis span")[:2] == ["0.2 s", "0.22 s"]
     page.drag("#activity", [0.001], [0.5])
     assert float(time_flag(page)[1].split(",")[1]) == pytest.approx(100.3, abs=0.002)
+    page.go("time=1.3,1.4&range=1,1.4")
+    page.press(Keys.RIGHT)
+    assert page.text("#stretch") == "1.308 s to 1.408 s (100 ms)" and "range=1.008,1.408" in page.browser.current_url
     page.press("-", Keys.ESCAPE)
     assert page.texts("#axis span")[0] == "0 s" and not time_flag(page)
 
@@ -134,6 +178,30 @@ def test_waits_are_cut_to_the_stretch_and_coloured_by_state(show, tmp_path, even
         # How many samples a wait is cut into has no meaning.
         assert {name: row[:2] for name, row in page.functions().items()} == {
             name: row[:2] for name, row in expected.items()}
+
+
+def test_the_heat_map_of_wall_has_the_time_on_the_cpu(show, tmp_path):
+    page = show("a.html", *chain_of_three().open(tmp_path))
+    page.go("event=wall")
+    whole, running = re.search(r"(\S+) ms · .*running ([\d.]+)%", page.text("#frame")).groups()
+    page.click("#heat")
+    drawn = 0
+    for row in range(8):
+        page.point(page.actions(), "#heat-map", 0.5, 1 - (row + 0.5) / 50).perform()
+        drawn += sum(map(float, re.findall(r"running (\S+) ms", page.text("#tooltip"))))
+    assert drawn == pytest.approx(float(whole) * float(running) / 100, rel=0.01)
+
+
+def test_hosts_of_one_name_are_told_apart(show, tmp_path):
+    (tmp_path / "set").mkdir()
+    for arch in "aarch64", "x86_64":
+        program = Program(arch=arch)
+        program.recording.features[Feature.HOSTNAME] = program.recording.string("localhost")
+        program.sample(f"main on_{arch}", 1)
+        program.write(tmp_path / "set" / f"{arch}.data")
+    page = show("a.html", "-i", tmp_path / "set")
+    Select(page.find("#host")).select_by_value("localhost #2")
+    assert set(page.functions()) == {"main", "on_x86_64"}
 
 
 def test_hosts_and_recordings_can_be_chosen(show, tmp_path):

@@ -1,5 +1,5 @@
 // The time of some recordings: how stretches of steps are written in the address, for --time and as the time of day.
-/* global clamp */
+/* global clamp, formatDuration */
 /* exported SECOND, Clock */
 "use strict";
 
@@ -42,6 +42,10 @@ class Clock {
   // "1.5,2" counts from the start of the timeline.
   write(stretch) {
     return stretch && `${this.seconds(stretch.from)},${this.seconds(stretch.to)}`;
+  }
+
+  describe({ from, to }) {
+    return `${this.seconds(from)} s to ${this.seconds(to)} s (${formatDuration((to - from) * this.step)})`;
   }
 
   // Null unless the text is a stretch that the recordings have a part of.

@@ -25,7 +25,7 @@ class ComparisonView {
     if (this.baseline && isWhole) {
       return this.againstBaseline(scope, showsInlines);
     }
-    this.show({ total: "The baseline is set against all samples, and only some are chosen." });
+    this.show({ caveats: ["The baseline is set against all samples, and only some are chosen."] });
     return scope.select(stretch && [stretch], showsInlines);
   }
 
@@ -65,7 +65,7 @@ class ComparisonView {
 
   show({ total, subject = "", findings = [], caveats = [] }) {
     byId("comparison").removeAttribute("aria-busy");
-    byId("total-change").textContent = total;
+    byId("total-change").textContent = total ? `Total: ${total}` : "";
     byId("compared").textContent = subject;
     byId("caveats").textContent = caveats.join(" ");
     byId("changes").tBodies[0].replaceChildren(...findings.map((finding) => this.makeRow(finding)));

@@ -1,6 +1,6 @@
 // Small helpers for the page. Names only ever enter it as text nodes.
-/* exported byId, element, button, withCode, swatch, canvasPen, joinFacts, percent, formatCount, formatDuration, plural,
-   clamp, entryOf */
+/* exported byId, element, button, withCode, swatch, canvasPen, joinFacts, percent, formatCount, formatDuration,
+   formatWeight, plural, clamp, entryOf */
 "use strict";
 
 function byId(id) {
@@ -65,6 +65,10 @@ function plural(count, noun) {
 function formatDuration(nanoseconds) {
   const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([step]) => nanoseconds >= step) ?? [1, "ns"];
   return `${Number((nanoseconds / size).toPrecision(4))} ${unit}`;
+}
+
+function formatWeight(weight, { countsTime }) {
+  return countsTime ? formatDuration(weight) : `${formatCount(weight)} events`;
 }
 
 function clamp(value, least, most) {

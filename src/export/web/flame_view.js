@@ -1,5 +1,5 @@
 // Draws frames on a canvas that covers only the rows in sight, and follows the mouse and the keys.
-/* global byId, canvasPen, clamp, element, fitName, framesOf */
+/* global byId, canvasPen, element, fitName, followWithTooltip, framesOf */
 /* exported FlameView */
 "use strict";
 
@@ -12,7 +12,6 @@ const SHADE_COUNT = 4;
 const SHADE_STEP = 0.06;
 const TRUNK_SHARE = 0.75;
 const TRUNK_ROWS_IN_SIGHT = 3;
-const TOOLTIP_GAP = 14;
 const NARROWEST_MATCH = 40;
 const FRAME_NAME_LENGTH = 120;
 const FAINTEST_CHANGE = 0.01; // Of the largest one in sight.
@@ -27,8 +26,10 @@ class FlameView {
     this.viewport.addEventListener("keydown", (event) => this.press(event));
     this.viewport.addEventListener("focus", () => this.draw());
     this.viewport.addEventListener("blur", () => this.draw());
-    this.canvas.addEventListener("mousemove", (event) => this.showTooltip(event));
-    this.canvas.addEventListener("mouseleave", () => { byId("tooltip").hidden = true; });
+    followWithTooltip(this.canvas, (event) => {
+      const frame = this.frameAt(event);
+      return frame && [describe(frame), frame.label.name];
+    });
     this.canvas.addEventListener("click", (event) => this.pick(this.frameAt(event)));
     new ResizeObserver(() => {
       this.layOut();
@@ -185,29 +186,14 @@ class FlameView {
     return row?.find(({ x, width }) => x <= offsetX && offsetX < x + width)?.frame;
   }
 
-  showTooltip(event) {
-    const frame = this.frameAt(event);
-    const tooltip = byId("tooltip");
-
-    tooltip.hidden = !frame;
-    if (frame) {
-      const fit = (pointer, size, room) => `${clamp(pointer + TOOLTIP_GAP, 0, room - size - TOOLTIP_GAP)}px`;
-
-      tooltip.replaceChildren(element("p", "", this.describe(frame)), element("p", "name", frame.label.name));
-      Object.assign(tooltip.style, { left: 0, top: 0 });
-      Object.assign(tooltip.style, { left: fit(event.clientX, tooltip.offsetWidth, document.documentElement.clientWidth),
-        top: fit(event.clientY, tooltip.offsetHeight, innerHeight) });
-    }
-  }
-
   moveTo(frame) {
     const y = frame.depth * ROW_HEIGHT;
     const { scrollTop, clientHeight } = this.viewport;
 
     this.cursor = frame;
     this.viewport.scrollTop = Math.max(Math.min(scrollTop, y), y + 2 * ROW_HEIGHT - clientHeight);
-    byId("frame").replaceChildren(element("span", "", fitName(frame.label.name, FRAME_NAME_LENGTH)),
-      element("span", "", `: ${this.describe(frame)}`));
+    byId("frame").replaceChildren(element("span", "", `${fitName(frame.label.name, FRAME_NAME_LENGTH)}: `),
+      element("span", "", this.describe(frame)));
   }
 
   press(event) {

@@ -1,5 +1,5 @@
 // Time folded into a column for each second, which runs upwards. What repeats lines up, however short it is.
-/* global SECOND, byId, canvasPen, clamp */
+/* global SECOND, byId, canvasPen, clamp, describeThreads, formatWeight */
 /* exported HeatMap */
 "use strict";
 
@@ -17,17 +17,22 @@ class HeatMap {
     return (range.to - range.from) * clock.step > MOST_COLUMNS * SECOND ? "Zoom in for a heat map" : "";
   }
 
-  constructor({ clock, event, isChosen }, range) {
+  // Wall-clock time passes evenly, so its map has only the time on the CPU.
+  constructor({ state, clock, event, isChosen }, range) {
     const secondSteps = SECOND / clock.step;
+    const isWall = event.name === "wall" && event.stateNames;
+    const counts = (chosen, tally) => chosen && (!isWall || event.stateNames[event.states[tally]] === "running");
 
-    this.canvas = byId("heat-map");
+    Object.assign(this, { event, canvas: byId("heat-map"), name: describeThreads(state) });
+    this.measure = isWall ? "running" : event.name;
     this.cellSteps = Math.max(FINEST_CELL / clock.step, 1);
     this.rows = secondSteps / this.cellSteps;
     this.range = { from: Math.floor(range.from / secondSteps) * secondSteps,
       to: Math.ceil(range.to / secondSteps) * secondSteps };
     this.columns = (this.range.to - this.range.from) / secondSteps;
     this.sums = new Float64Array(this.rows * this.columns);
-    event.history.addToSeries(this.range, this.cellSteps, Array.from(isChosen, (chosen) => chosen && this.sums));
+    event.history.addToSeries(this.range, this.cellSteps,
+      Array.from(isChosen, (chosen, tally) => counts(chosen, tally) && this.sums));
   }
 
   // The stretch of the cell under the pointer.
@@ -37,6 +42,14 @@ class HeatMap {
     const cell = index((clientX - left) / width, this.columns) * this.rows + index((bottom - clientY) / height, this.rows);
 
     return { from: this.range.from + cell * this.cellSteps, to: this.range.from + (cell + 1) * this.cellSteps };
+  }
+
+  // The cell under the pointer: its stretch, its figures and whose they are.
+  cellAt(pointer) {
+    const stretch = this.stretchAt(pointer);
+    const sum = this.sums[(stretch.from - this.range.from) / this.cellSteps];
+
+    return { stretch, figures: sum ? `${this.measure} ${formatWeight(sum, this.event)}` : "", name: this.name };
   }
 
   // marks are pairs of a stretch and the colour that its cells take.

@@ -4,6 +4,7 @@
 
 const [ENTRY_ONE_USUAL, ENTRY_MANY, ENTRY_SPAN, ENTRY_KIND_COUNT] = [0, 2, 3, 4];
 const LEB128_BASE = 128;
+const GAPS_TO_JUDGE = 5000;
 
 class NumberReader {
   constructor(base64) {
@@ -67,6 +68,22 @@ class EventHistory {
       [low, high] = this.cells.steps[middle] < step ? [middle + 1, high] : [low, middle];
     }
     return low;
+  }
+
+  // The median of the steps from one sample of a task to its next, among the first. tasks is by tally.
+  findUsualGap(tasks) {
+    const { cells } = this;
+    const lastSteps = new Map();
+    const gaps = [];
+
+    for (let cell = 0; cell < cells.count && gaps.length < GAPS_TO_JUDGE; cell++) {
+      const task = tasks[cells.tallies[cell]];
+      if (lastSteps.has(task)) {
+        gaps.push(cells.steps[cell] - lastSteps.get(task));
+      }
+      lastSteps.set(task, cells.steps[cell]);
+    }
+    return Int32Array.from(gaps).sort()[gaps.length >> 1] || 1;
   }
 
   // Visits the part of each span that is in the stretch, in nanoseconds from the stretch's start.

@@ -1,34 +1,16 @@
-// The rows of the timeline: all chosen threads together, and then each process with its threads.
-/* global ALL_THREADS, button, byId, canvasPen, element, entryOf, isChosenTask, percent, plural */
+// The rows of the timeline: all chosen threads together, names that many processes have, and each process with its threads.
+/* global ALL_THREADS, button, byId, canvasPen, describeThreads, element, entryOf, formatCount, formatWeight,
+   groupByProcess, groupCommonNames, isChosenTask, percent, plural */
 /* exported STATE_ORDER, Lanes */
 "use strict";
 
 const LANES_AT_A_TIME = 24;
 const THREADS_OF_ONE_AMONG_MANY = 6;
 const NARROWEST_BIN = 2;
+const FEWEST_BINS = 60;
+const FEWEST_SAMPLES_IN_BIN = 3;
 // From the bottom up. An event without states has only the first.
 const STATE_ORDER = ["running", "runnable", "uninterruptible", "sleeping", "waiting", "unknown"];
-
-// Processes and their threads, the heaviest first. A thread that was renamed goes by its heaviest name,
-// and a process by that of its main thread, if that has samples.
-function groupTasks(tasks, weights, isListed) {
-  const processes = new Map();
-  const add = (map, key, task, id) => {
-    const group = entryOf(map, key, () => ({ ...task, ids: [], weight: 0, heaviest: -1, threads: new Map() }));
-    group.ids.push(id);
-    group.weight += weights[id];
-    if (weights[id] > group.heaviest) {
-      Object.assign(group, { comm: task.comm, heaviest: weights[id] });
-    }
-    return group;
-  };
-  const heaviestFirst = (map) => Array.from(map.values()).sort((a, b) => b.weight - a.weight);
-
-  tasks.forEach((task, id) => isListed(id) &&
-    add(add(processes, `${task.host} ${task.pid}`, task, id).threads, task.tid, task, id));
-  return heaviestFirst(processes).map((process) =>
-    ({ ...process, comm: (process.threads.get(process.pid) ?? process).comm, threads: heaviestFirst(process.threads) }));
-}
 
 // series has an array of sums for each state. They are drawn on top of each other, up to the highest.
 function drawSeries(canvas, series, binShare, highest) {
@@ -52,16 +34,29 @@ function highestSum(series) {
   return all[0]?.reduce((most, sum, bin) => Math.max(most, all.reduce((stacked, one) => stacked + one[bin], 0)), 0) ?? 0;
 }
 
+// A bin holds several whole gaps between samples, or even sampling would be drawn with stalls that never were.
+function chooseBinSteps(event, { from, to }, width) {
+  const least = Math.ceil((to - from) * NARROWEST_BIN / (width || 1));
+  const gap = event.stateNames ? 0 : event.history.findUsualGap(event.tasks);
+  const even = gap && gap * Math.max(Math.ceil(least / gap), FEWEST_SAMPLES_IN_BIN);
+
+  return Math.max(least, Math.min(even, Math.floor((to - from) / FEWEST_BINS)));
+}
+
 class Lanes {
   constructor(profile, go) {
-    Object.assign(this, { profile, go, limit: LANES_AT_A_TIME });
+    Object.assign(this, { profile, go, limit: LANES_AT_A_TIME, opened: new Set(), drawn: new Map() });
     // Threads are shown by what they were doing if the recording says, whichever event is chosen.
     this.stateEvent = profile.events.find(({ name, stateNames, count }) => name === "wall" && stateNames && count);
     byId("more-lanes").addEventListener("click", () => {
       this.limit += LANES_AT_A_TIME;
-      this.list();
-      this.draw(this.range);
+      this.listAnew();
     });
+  }
+
+  listAnew() {
+    this.list();
+    this.draw(this.range);
   }
 
   // The scope has the state of the address, and the event and the recordings that it chooses.
@@ -73,8 +68,13 @@ class Lanes {
     this.laneEvent = event.stateNames ? event : this.stateEvent ?? event;
     this.isInLanes = profile.chooseTallies(this.laneEvent, recordings, () => true);
     const laneWeights = profile.weighTasks(this.laneEvent, this.isInLanes);
-    this.processes = groupTasks(profile.tasks, taskWeights, (id) => laneWeights[id])
-      .filter(({ ids }) => ids.some((id) => isChosenTask(state, profile.tasks[id])));
+    const isChosenGroup = ({ ids }) => ids.some((id) => isChosenTask(state, profile.tasks[id]));
+
+    this.processes = groupByProcess(profile.tasks, Array.from(profile.tasks.keys()).filter((id) => laneWeights[id]),
+      taskWeights).filter(isChosenGroup);
+    this.names = groupCommonNames(profile.tasks, this.processes, taskWeights).filter(isChosenGroup);
+    byId("activity-name").textContent = describeThreads(state);
+    byId("activity-event").textContent = event.name;
     this.list();
   }
 
@@ -83,39 +83,59 @@ class Lanes {
     return stateNames ? Array.from(new Set(states), (state) => stateNames[state]) : [];
   }
 
-  list() {
-    const most = this.processes.length > 1 ? THREADS_OF_ONE_AMONG_MANY : Infinity;
-    const all = this.processes.flatMap((process) => process.threads.length === 1 ? [this.lane(process.threads[0], "tid")] :
-      [this.lane(process, "pid"), ...process.threads.slice(0, most).map((thread) => this.lane(thread, "tid", "member"))]);
+  // A lane shows a group of tasks, which its key of the address chooses. One with a rest only offers more threads.
+  lanesOf(process) {
+    const { threads, host, pid } = process;
+    const id = `${host} ${pid}`;
+    const count = this.processes.length > 1 && !this.opened.has(id) ? THREADS_OF_ONE_AMONG_MANY : Infinity;
 
-    this.lanes = all.length > 1 || this.laneEvent !== this.scope.event ? all.slice(0, this.limit) : [];
-    byId("lanes").replaceChildren(...this.lanes.map((lane) => this.makeRow(lane)));
-    byId("more-lanes").hidden = all.length <= this.limit;
+    return threads.length === 1 ? [{ group: threads[0], key: "tid" }] : [{ group: process, key: "pid" },
+      ...threads.slice(0, count).map((group) => ({ group, key: "tid", className: "member" })),
+      ...threads.length > count ? [{ rest: threads.length - count, id }] : []];
   }
 
-  lane(group, key, className = "") {
-    return { group, key, className, canvas: null };
+  list() {
+    const all = [...this.names, ...this.processes].sort((a, b) => b.weight - a.weight)
+      .flatMap((group) => group.threads ? this.lanesOf(group) : [{ group, key: "comm" }]);
+    const hadFocus = byId("lanes").contains(document.activeElement);
+
+    this.lanes = all.length > 1 || this.laneEvent !== this.scope.event ? all.slice(0, this.limit) : [];
+    byId("lanes").replaceChildren(...this.lanes.map((lane) => lane.rest ? this.makeOffer(lane) : this.makeRow(lane)));
+    byId("more-lanes").hidden = all.length <= this.limit;
+    if (hadFocus) {
+      (byId("lanes").querySelector("[aria-pressed=true]") ?? byId("plot")).focus({ preventScroll: true });
+    }
+  }
+
+  makeOffer({ rest, id }) {
+    return element("div", "lane", button("member quiet", () => {
+      this.opened.add(id);
+      this.limit += Math.min(rest, LANES_AT_A_TIME);
+      this.listAnew();
+    }, plural(rest, "more thread")));
   }
 
   makeRow(lane) {
     const { group, key } = lane;
     const { state, taskWeights } = this.scope;
-    const host = this.profile.hosts.length > 1 ? this.profile.hosts[group.host] : null;
+    const host = this.profile.hosts.length > 1 && key !== "comm" ? this.profile.hosts[group.host] : state.host;
     const isChosen = state[key] === String(group[key]);
     const whole = taskWeights.reduce((sum, weight) => sum + weight, 0);
+    const number = key === "comm" ? `×${formatCount(group.processCount)}` : group[key];
     const name = button(lane.className, () => this.go({ ...ALL_THREADS, ...isChosen ? {} : { [key]: group[key], host } }),
-      element(key === "pid" ? "b" : "span", "", group.comm), element("span", "quiet", group[key]));
+      element(key === "tid" ? "span" : "b", "", group.comm), element("span", "quiet", number));
 
-    name.title = `${group.comm} ${group[key]}${host ? ` on ${host}` : ""}: ${percent(group.weight, whole)}` +
+    lane.name = `${group.comm} ${number}${host ? ` on ${host}` : ""}`;
+    lane.canvas = element("canvas");
+    name.title = `${lane.name}: ${percent(group.weight, whole)}` +
       (key === "pid" ? ` in ${plural(group.threads.length, "thread")}` : "");
     name.setAttribute("aria-pressed", isChosen);
-    lane.canvas = element("canvas");
     return element("div", "lane", name, lane.canvas);
   }
 
   // For each of count owners, a map from a state to its series. ownerOf gives a tally's owner, if it has one.
-  sumUp(event, count, ownerOf) {
-    const { range, binSteps } = this;
+  sumUp(event, binSteps, count, ownerOf) {
+    const { range } = this;
     const all = Array.from({ length: count }, () => new Map());
     const makeSeries = () => new Float64Array(Math.ceil((range.to - range.from) / binSteps));
 
@@ -127,25 +147,41 @@ class Lanes {
   }
 
   // Lanes of one kind share a scale, so that their heights can be compared.
-  drawAlike(canvases, allSeries) {
+  drawAlike(lanes, event, ownerOf) {
+    const binSteps = chooseBinSteps(event, this.range, byId("activity").clientWidth);
+    const allSeries = lanes.length ? this.sumUp(event, binSteps, lanes.length, ownerOf) : [];
     const highest = Math.max(...allSeries.map(highestSum));
-    canvases.forEach((canvas, i) =>
-      drawSeries(canvas, allSeries[i], this.binSteps / (this.range.to - this.range.from), highest));
+
+    lanes.forEach(({ canvas, name }, index) => {
+      drawSeries(canvas, allSeries[index], binSteps / (this.range.to - this.range.from), highest);
+      this.drawn.set(canvas, { name, event, binSteps, series: allSeries[index] });
+    });
   }
 
   draw(range) {
-    const { event, isChosen } = this.scope;
+    const { state, event, isChosen } = this.scope;
 
     this.range = range;
-    this.binSteps = Math.ceil((range.to - range.from) * NARROWEST_BIN / (byId("activity").clientWidth || 1));
-    this.drawAlike([byId("activity")], this.sumUp(event, 1, (tally) => isChosen[tally] - 1));
-    for (const key of ["pid", "tid"]) {
+    this.drawn.clear();
+    this.drawAlike([{ canvas: byId("activity"), name: describeThreads(state) }], event, (tally) => isChosen[tally] - 1);
+    for (const key of Object.keys(ALL_THREADS)) {
       const lanes = this.lanes.filter((lane) => lane.key === key);
       const laneOfTask = new Int32Array(this.profile.tasks.length).fill(-1);
 
       lanes.forEach(({ group }, index) => group.ids.forEach((id) => { laneOfTask[id] = index; }));
-      this.drawAlike(lanes.map(({ canvas }) => canvas), lanes.length ? this.sumUp(this.laneEvent, lanes.length,
-        (tally) => this.isInLanes[tally] ? laneOfTask[this.laneEvent.tasks[tally]] : -1) : []);
+      this.drawAlike(lanes, this.laneEvent, (tally) => this.isInLanes[tally] ? laneOfTask[this.laneEvent.tasks[tally]] : -1);
     }
+  }
+
+  // The bar that a lane's canvas has at the step: its stretch, its figures and whose they are.
+  barAt(canvas, step) {
+    const { range } = this;
+    const { name, event, binSteps, series } = this.drawn.get(canvas);
+    const bin = Math.floor((step - range.from) / binSteps);
+    const from = range.from + bin * binSteps;
+    const parts = STATE_ORDER.filter((state) => series.get(state)?.[bin]).map((state) =>
+      `${event.stateNames ? state : event.name} ${formatWeight(series.get(state)[bin], event)}`);
+
+    return { stretch: { from, to: Math.min(from + binSteps, range.to) }, figures: parts.join(", "), name };
   }
 }

@@ -3,8 +3,8 @@
 /* exported ListingView */
 "use strict";
 
-const CONTEXT_ROWS = 5;
-const HEAVY_ROWS = 40;
+const CONTEXT_ROWS = 4;
+const HEAVY_ROWS = 25;
 const UNFOLDED_LENGTH = 150;
 const FAINTEST_HEAT = 0.07;
 const HEAT_RANGE = 0.4;
@@ -25,6 +25,12 @@ function findKeptRows(rows, hottest) {
     }
   });
   return isKept;
+}
+
+// How many blanks all the lines start with, as those of a lambda or a method do.
+function sharedIndent(lines) {
+  return lines.map(({ text }) => text?.search(/\S/) ?? -1).filter((indent) => indent >= 0)
+    .reduce((least, indent) => Math.min(least, indent), Infinity);
 }
 
 class ListingView {
@@ -116,12 +122,14 @@ class ListingView {
   }
 
   sourceRows(lines, { own, calls }) {
+    const indent = sharedIndent(lines);
+
     return lines.map(({ id, number, text, file, startsFile }) => ({
       cost: own[id],
       weight: own[id] + calls[id],
       heading: startsFile && file,
       cells: () => [this.costCell(own[id]), this.costCell(calls[id]), element("td", "place", number || ""),
-        element("td", "", text ?? "")],
+        element("td", "", text?.slice(indent) ?? "")],
     }));
   }
 

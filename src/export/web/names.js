@@ -37,6 +37,6 @@ function fitName(name, room) {
     return folded;
   }
   const tails = scopeEnds(folded).map((start) => `…${folded.slice(start)}`);
-  const tail = tails.find(({ length }) => length <= room) ?? tails.at(-1) ?? folded;
+  const tail = tails.find(({ length }) => length <= room) ?? tails.at(-1)?.slice(1) ?? folded;
   return tail.length <= room ? tail : `${tail.slice(0, room - 1)}…`;
 }

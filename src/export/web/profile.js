@@ -77,12 +77,22 @@ class SampledEvent {
   }
 }
 
+// Machines often share a name, as "localhost" does. They have their own clocks and thread ids all the same.
+function numberNamesakes(names) {
+  const counts = new Map();
+
+  return names.map((name) => {
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    return names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} #${counts.get(name)}`;
+  });
+}
+
 class Profile {
   constructor(data) {
     const { timeline } = data;
 
     this.tree = new CallTree(data);
-    this.hosts = data.hosts;
+    this.hosts = numberNamesakes(data.hosts);
     this.recordings = data.recordings.map(([name, host], id) => ({ id, name, host }));
     this.tasks = data.tasks.map(([comm, pid, tid, host]) => ({ comm, pid, tid, host }));
     this.events = data.events.map((event, id) =>

@@ -1,6 +1,6 @@
 // Joins the parts of the web report. Every control only changes the address, and the page shows what that says.
 /* global Address, Code, ComparisonView, FlameView, FunctionTable, ListingView, Profile, Scope, ThreadPicker, Timeline,
-   byId, describeThreads, findFrame, fitName, followTheme, formatCount, formatDuration, joinFacts, matcher, percent,
+   byId, findFrame, fitName, followTheme, formatWeight, joinFacts, matcher, percent,
    plural, rootFrame, showCallees, showCallers, showDiagnosis, showHeading, showLegend */
 "use strict";
 
@@ -33,9 +33,10 @@ class Report {
 
     showHeading(data);
     showDiagnosis(data.diagnosis);
-    followTheme(() => this.showAnew());
+    followTheme(() => this.repaint());
     this.listen();
-    this.showAnew();
+    this.show(this.address.state);
+    this.width = document.body.clientWidth;
   }
 
   listen() {
@@ -53,13 +54,26 @@ class Report {
     on("show-assembly", "click", () => ({ code: "assembly" }));
     byId("next-match").addEventListener("click", () => this.visitMatch(1));
     document.addEventListener("keydown", (event) => this.press(event));
-    new ResizeObserver(() => this.width !== document.body.clientWidth && this.showAnew()).observe(document.body);
+    new ResizeObserver(() => this.width !== document.body.clientWidth && this.refit()).observe(document.body);
   }
 
-  showAnew() {
-    this.shown = null;
+  // A canvas follows neither the theme nor the width by itself.
+  repaint() {
+    this.timeline.show(this.scope, this.shown);
+    this.showStretches(this.shown);
+    this.flame.draw();
+  }
+
+  // Names are shortened to the room that they have.
+  refit() {
     this.width = document.body.clientWidth;
-    this.show(this.address.state);
+    this.repaint();
+    this.table.refill();
+    this.showFunction(this.shown);
+  }
+
+  showStretches(state) {
+    this.timeline.showChoice(this.stretch, this.others, state.against === "rest");
   }
 
   show(state) {
@@ -70,8 +84,7 @@ class Report {
     when(SCOPE_KEYS, () => this.showScope(state));
     when([...SCOPE_KEYS, "range", "heat"], () => this.timeline.show(this.scope, state));
     when(SAMPLE_KEYS, () => this.select(state));
-    when([...SAMPLE_KEYS, "range", "heat"], () =>
-      this.timeline.showChoice(this.stretch, this.others, state.against === "rest"));
+    when([...SAMPLE_KEYS, "range", "heat"], () => this.showStretches(state));
     when([...SAMPLE_KEYS, "reverse"], () => { this.root = rootFrame(this.selection, Boolean(state.reverse)); });
     when([...SAMPLE_KEYS, "reverse", "zoom"], () => this.showFlame(state));
     when([...SAMPLE_KEYS, "search", "sort"], () => this.search(state));
@@ -88,7 +101,6 @@ class Report {
     fillChoices("host", this.profile.hosts, scope.host, "All hosts");
     fillChoices("recording", scope.offered.map(({ name }) => name), scope.recording, "All recordings");
     this.threads.show(state, scope.taskWeights);
-    byId("activity-name").textContent = describeThreads(state);
   }
 
   select(state) {
@@ -102,18 +114,14 @@ class Report {
     this.functions = this.selection.listFunctions();
     byId("inlines").checked = showsInlines;
     byId("totals").textContent = joinFacts(plural(this.selection.samples, "sample"),
-      this.formatWeight(this.selection.weight));
+      formatWeight(this.selection.weight, scope.event));
     showLegend(this.profile.tree.labels, this.selection);
-  }
-
-  formatWeight(weight) {
-    return this.scope.event.countsTime ? formatDuration(weight) : `${formatCount(weight)} events`;
   }
 
   describe({ label, weight, oldWeight, states }) {
     const format = this.selection.formatCompared;
 
-    return joinFacts(percent(weight, this.selection.weight), this.formatWeight(weight),
+    return joinFacts(percent(weight, this.selection.weight), formatWeight(weight, this.scope.event),
       format && `${format(weight - oldWeight, true)}, was ${format(oldWeight)}`,
       states.map(([state, part]) => `${state} ${percent(part, weight)}`).join(", "),
       label.binary && `${label.isInlined ? "inlined in " : ""}${fitName(label.binary, LONGEST_BINARY)}${label.ways}`);
@@ -173,12 +181,19 @@ class Report {
     this.address.go(this.nameInAddress(label));
   }
 
+  // Code without a symbol is no one function and has no listing, so a named one is preferred.
+  findHottest() {
+    const real = this.functions.filter(({ label }) => !label.isInlined);
+    const named = real.filter(({ label, self }) => self && label.kind !== "unnamed");
+
+    return (named.length ? named : real).reduce((best, other) => best?.self >= other.self ? best : other, null);
+  }
+
   // Unless the address names one that the samples have, it is the hottest.
   showFunction(state) {
     const { selection, selection: { weight } } = this;
     const named = this.namesakes(state.function)[Number(state.namesake ?? 0)];
-    const row = this.functions.find(({ label }) => label === named) ?? this.functions.filter(({ label }) => !label.isInlined)
-      .reduce((best, other) => best?.self >= other.self ? best : other, null);
+    const row = this.functions.find(({ label }) => label === named) ?? this.findHottest();
 
     this.chosen = row;
     this.flame.chosen = row?.label;
@@ -204,7 +219,7 @@ class Report {
   }
 
   back() {
-    const key = ["search", "zoom", "against", "time"].find((one) => this.shown[one]);
+    const key = ["search", "zoom", "against", "time", "range"].find((one) => this.shown[one]);
     this.address.go(key ? { [key]: null } : {});
     byId("search").blur();
   }

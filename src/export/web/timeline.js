@@ -1,11 +1,12 @@
 // The timeline: which part of the time is in sight, and the choice of a stretch by pointer and by keys.
-/* global HeatMap, Lanes, STATE_ORDER, byId, clamp, element, formatDuration, joinFacts, swatch */
+/* global HeatMap, Lanes, STATE_ORDER, byId, clamp, element, followWithTooltip, formatDuration, joinFacts, swatch */
 /* exported Timeline */
 "use strict";
 
 const TICK_SPACING = 90;
 const LONGEST_FINE_STEP = 2e6;
 const SHORTEST_DRAG = 3;
+const EDGE_REACH = 4;
 const KEY_STEPS_IN_RANGE = 50;
 
 class Timeline {
@@ -17,6 +18,7 @@ class Timeline {
     this.plot.addEventListener("pointerup", (event) => this.endDrag(event));
     this.plot.addEventListener("pointercancel", () => this.cancelDrag());
     this.plot.addEventListener("keydown", (event) => this.press(event));
+    followWithTooltip(this.plot, (event) => !this.drag && event.target.tagName === "CANVAS" && this.describePlace(event));
     byId("heat").addEventListener("change", () => address.go({ heat: byId("heat").checked ? 1 : null }));
     byId("zoom-time").addEventListener("click", () => address.go({ range: address.state.time }));
     byId("whole-time").addEventListener("click", () => address.go({ range: null }));
@@ -35,6 +37,7 @@ class Timeline {
       return;
     }
     this.range = clock.read(state.range) ?? clock.whole;
+    const reason = clock.step > LONGEST_FINE_STEP ? " keep the file small; export with --time for shorter ones" : "";
     const obstacle = HeatMap.obstacle(clock, this.range);
     this.heatMap = state.heat && !obstacle ? new HeatMap(scope, this.range) : null;
     Object.assign(byId("heat"), { checked: Boolean(this.heatMap), disabled: Boolean(obstacle) });
@@ -42,8 +45,7 @@ class Timeline {
     byId("whole-time").disabled = this.range === clock.whole;
     this.plot.classList.toggle("folded", Boolean(this.heatMap));
     this.lanes.show(scope);
-    byId("resolution").textContent = joinFacts(`Steps of ${formatDuration(clock.step)}`,
-      clock.step > LONGEST_FINE_STEP && "to keep the file small; export a part with --time for shorter ones",
+    byId("resolution").textContent = joinFacts(`Steps of ${formatDuration(clock.step)}${reason}`,
       !clock.isOfOneHost && "each host from its own start");
     byId("states").replaceChildren(...STATE_ORDER.filter((name) => this.lanes.states.includes(name))
       .map((name) => element("span", "", swatch(name === "running" ? "meter" : name), name)));
@@ -97,9 +99,13 @@ class Timeline {
     byId("time-argument").textContent = stretch && clock.isOfOneHost ? `--time ${clock.argument([stretch], event)}` : "";
     byId("time-of-day").textContent = stretch ? clock.timeOfDay(stretch) : "";
     byId("stretch").textContent = !stretch ? "Drag to select a stretch of time" :
-      this.picksOther ? "Now select the stretch to set it against" :
-        `${clock.seconds(stretch.from)} s to ${clock.seconds(stretch.to)} s ` +
-        `(${formatDuration((stretch.to - stretch.from) * clock.step)})`;
+      this.picksOther ? "Now select the stretch to set it against" : clock.describe(stretch);
+  }
+
+  describePlace(event) {
+    const { stretch, figures, name } = this.heatMap?.cellAt(event) ??
+      this.lanes.barAt(event.target, this.stretchAt(event).from);
+    return [joinFacts(this.scope.clock.describe(stretch), figures || "no samples"), name];
   }
 
   clear() {
@@ -123,10 +129,26 @@ class Timeline {
     return this.heatMap?.stretchAt(event) ?? { from: step, to: step + 1 };
   }
 
+  // If the pointer is on one edge of the selection: the step at its other end, which a drag then keeps.
+  stepOpposite({ clientX, shiftKey }) {
+    const { stretch, range } = this;
+    const { left, width } = byId("axis").getBoundingClientRect();
+    const isAt = (step) => range.from < step && step < range.to &&
+      Math.abs(left + (step - range.from) / (range.to - range.from) * width - clientX) <= EDGE_REACH;
+
+    if (!stretch || this.heatMap || this.picksOther || shiftKey) {
+      return null;
+    }
+    return isAt(stretch.to) ? { from: stretch.from, to: stretch.from + 1 } :
+      isAt(stretch.from) ? { from: stretch.to - 1, to: stretch.to } : null;
+  }
+
   startDrag(event) {
     if (event.target.tagName === "CANVAS" && !event.button) {
       const key = this.stretch && (this.picksOther || event.shiftKey) ? "against" : "time";
-      this.drag = { key, anchor: this.stretchAt(event), x: event.clientX, changes: null, isShown: true };
+      const anchor = this.stepOpposite(event) ?? this.stretchAt(event);
+
+      this.drag = { key, anchor, x: event.clientX, changes: null, isShown: true };
       this.plot.setPointerCapture(event.pointerId);
     }
   }
@@ -140,6 +162,8 @@ class Timeline {
   // The figures follow the pointer, once for each picture that the browser draws.
   continueDrag(event) {
     const { drag } = this;
+
+    this.plot.classList.toggle("on-edge", !drag && Boolean(this.stepOpposite(event)));
     if (!drag || (!drag.changes && !this.heatMap && Math.abs(event.clientX - drag.x) < SHORTEST_DRAG)) {
       return;
     }
@@ -171,7 +195,8 @@ class Timeline {
     this.address.preview({});
   }
 
-  // Moves the stretch that is being chosen, or only its end. The first key selects the start of what is in sight.
+  // Moves the stretch that is being chosen, or only its end. The first key selects the start of what is in sight,
+  // and a zoomed timeline follows a stretch that leaves it.
   shift(direction, movesOnlyEnd) {
     const { clock } = this.scope;
     const { range } = this;
@@ -182,9 +207,11 @@ class Timeline {
     const least = movesOnlyEnd ? from + 1 - to : clock.whole.from - from;
     const distance = stretch ? clamp(direction * unit, least, clock.whole.to - to) : 0;
     const moved = { from: movesOnlyEnd ? from : from + distance, to: to + distance };
+    const pan = Math.max(moved.to - range.to, 0) || Math.min(moved.from - range.from, 0);
 
     this.picksOther = false;
-    this.address.go({ [isOther ? "against" : "time"]: clock.write(moved) }, "time");
+    this.address.go({ [isOther ? "against" : "time"]: clock.write(moved),
+      ...pan ? { range: clock.write({ from: range.from + pan, to: range.to + pan }) } : {} }, "time");
   }
 
   press(event) {

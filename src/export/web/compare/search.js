@@ -16,6 +16,8 @@ class ChangeSearch {
     Object.assign(this, { names, noise, leastChange: LEAST_SHARE * Math.max(...total.mean) });
     this.unexplained = Array.from({ length: 2 * names.length }, () => new Amount());
     this.uses = names.map(() => []);
+    this.counts = 0;
+    this.lastCount = new Int32Array(names.length); // So that a path counts once for a name that recurs in it.
     for (const path of paths) {
       path.shared.forEach((name, at) => this.uses[name].at(-1)?.path === path || this.uses[name].push({ path, at }));
       this.count(path, 1);
@@ -24,7 +26,13 @@ class ChangeSearch {
 
   count({ shared, amount }, factor) {
     this.unexplained[ownCode(shared[0])].add(amount, factor);
-    new Set(shared).forEach((name) => this.unexplained[withCallees(name)].add(amount, factor));
+    this.counts++;
+    for (const name of shared) {
+      if (this.lastCount[name] !== this.counts) {
+        this.lastCount[name] = this.counts;
+        this.unexplained[withCallees(name)].add(amount, factor);
+      }
+    }
   }
 
   explain(path, finding) {
