@@ -6,6 +6,7 @@ void counters_start(struct counter_reader *reader, const struct record *sample)
 	struct cursor c = cursor_at(sample->sample.body, event->layout.fixed_size, event->swap);
 
 	reader->sample = *sample;
+	reader->sample.is_further_counter = false;
 	reader->values = counter_values_read(&c, event->attr.read_format);
 }
 
@@ -44,6 +45,7 @@ bool counters_next(struct counter_reader *reader, const struct metadata *metadat
 		if (value == *last)
 			continue;
 		*out = reader->sample;
+		reader->sample.is_further_counter = true;
 		out->event = event;
 		/* A count that fell is that of a new thread with an old one's id. */
 		out->sample.period = value > *last ? value - *last : value;

@@ -102,6 +102,8 @@ struct record {
 	int32_t pid, tid;	   /* Of the task that the record is about; -1 if not recorded. */
 	int32_t writer_pid, writer_tid; /* Of the task that was running. Not set in samples. */
 	uint32_t cpu;
+	/* Set only in a sample that reads counters: the one before it is from the same record. */
+	bool is_further_counter;
 	const uint8_t
 		*encoded; /* The record as it was recorded, from its header. Not set in samples. */
 	uint64_t offset;  /* In the file. Set only for a dump, and 0 in a pipe or if compressed. */

@@ -9,10 +9,11 @@ from support import specimens
 from support.kernels import build_kernel, kernel_recording
 from support.packs import assert_pack_answers_alike
 from support.program import ARCHITECTURES, FIXTURES, run, tiny
-from support.synthetic import (BRANCH_ANY, DEFAULT_FIELDS, KERNEL, MODE_KERNEL, MODE_USER, USER, Field, Recording, Type,
-                               c_string)
+from support.synthetic import (BRANCH_ANY, DEFAULT_FIELDS, KERNEL, MODE_KERNEL, MODE_USER, USER, Field, Read, Recording,
+                               Type, c_string)
 
 NAMESPACES, BPF_EVENT, CGROUP, TEXT_POKE, THROTTLE = 16, 18, 19, 20, 5
+AUX, ID_INDEX, THREAD_MAP, CPU_MAP, EVENT_UPDATE = 11, 69, 73, 74, 78
 CPU_COUNTS, CPU_TOPOLOGY = 7, 13
 
 
@@ -238,3 +239,47 @@ def test_a_malformed_record_is_named_with_its_place(tmp_path):
     data = recording.write(tmp_path / "perf.data")
     offset = data.read_bytes().index(recording.records[1])
     assert f"MMAP2 (10) at offset {offset:#x}:" in run("script", "-i", data).stderr
+
+
+@pytest.mark.parametrize("arch", ["x86_64", "s390x"])
+def test_a_dump_has_the_fields_that_no_view_reads(tmp_path, arch):
+    """The texts are those of perf 7.3."""
+    recording = Recording(arch)
+    fields = DEFAULT_FIELDS | Field.READ | Field.DATA_PAGE_SIZE
+    group = [recording.add_event(name, fields, read_format=Read.GROUP | Read.ID) for name in "ab"]
+    recording.add_group(group)
+    recording.raw(ID_INDEX, recording.words([1, 100, 0, 3, 2**64 - 1]))
+    recording.raw(THREAD_MAP, recording.pack("QQ16xQ16x", 2, 7, 8))
+    recording.raw(CPU_MAP, recording.pack("3H4xQ6x", 1, 1, 8, 0b1011 | 1 << 40))
+    recording.raw(EVENT_UPDATE, recording.pack("QQd", 1, 100, 0.25))
+    recording.side_band(AUX, recording.words([0x10, 0x20, 5]), 7)
+    recording.lost_samples(4)
+    recording.sample(7, 0x10, period=9, counters=[(group[0], 0x30), (group[1], 0x40)], page_sizes=(4096, 0))
+    text = on(tmp_path, recording, "report", "-D")
+    for wanted in ("ID_INDEX nr: 1\n ... id: 100  idx: 0  cpu: 3  tid: -1\n", "THREAD_MAP nr: 2 threads: 7, 8\n",
+                   "CPU_MAP: 0-1,3,40\n", "EVENT_UPDATE\n... id:    100\n... scale: 0.250000\n",
+                   "AUX offset: 0x10 size: 0x20 flags: 0x5 [TP]\n", "LOST_SAMPLES: id:100: lost samples :4\n",
+                   "period: 9 addr: 0\n .. data page size: 4K\n... sample_read:\n.... group nr 2\n"
+                   "..... id 0000000000000064, value 0000000000000030\n", "RECORD_SAMPLE"):
+        assert text.count(wanted) == 1, wanted
+    assert text.count("... thread: ") == 2
+
+
+def test_bpf_output(tmp_path):
+    recording = Recording()
+    recording.add_event("bpf-output", DEFAULT_FIELDS | Field.RAW, config=10)
+    recording.sample(7, 0x10, raw=b"hello world")
+    recording.sample(7, 0x10, raw=b"\1abc")
+    assert on(tmp_path, recording, "script", "-F", "bpf-output").splitlines() == [
+        "", "      BPF output: 0000: 68 65 6c 6c 6f 20 77 6f  hello wo",
+        "                  0008: 72 6c 64 00              rld.    ", '      BPF string: "hello world"', "",
+        "", "      BPF output: 0000: 01 61 62 63              .abc    ", ""]
+    assert "BPF string" in on(tmp_path, recording, "script")
+
+
+def test_mappings_show_their_inode_though_the_header_lists_a_build_id(tmp_path):
+    recording = Recording()
+    recording.add_build_id("/z", "ab" * 20)
+    recording.comm(7, "demo")
+    recording.mmap(7, 0x1000, 0x1000, "/z", inode=5)
+    assert "r-xp 00000000 5 /z" in on(tmp_path, recording, "report", "--mmaps")

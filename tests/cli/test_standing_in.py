@@ -139,6 +139,16 @@ def test_what_the_manual_lists_as_refused_is(command, flag):
     assert f"{flag} is an option of perf that" in run(command, flag, status=2).stderr
 
 
+def test_the_manual_lists_the_fields_and_keys_that_are_refused():
+    page = (ROOT / "docs/compatibility.md").read_text()
+    listed = [(command, flag, word) for command, flag, words in re.findall(r"(?m)^\| `(\w+) (-\w)` \|(.*?)\|", page)
+              for word in re.findall(r"`(.*?)`", words)]
+    for command, flag, word in listed:
+        assert "not support" in run(command, flag, word, *tiny("x86_64"), status=2).stderr
+    fields = re.search(r'perf_only_fields\[\] =([^;]*);', (ROOT / "src/text/script/fields.c").read_text())[1]
+    assert set(re.findall(r"[\w-]+", fields)) == {word for _, flag, word in listed if flag == "-F"}
+
+
 def test_the_manual_lists_all_that_is_refused():
     table = re.sub(r'"\s+"', "", (ROOT / "src/cli/command_table.c").read_text())
     rows = re.findall(r'\{ "([\w-]+)",[^{}]*",\s*"([^"]*)",\s*run_\w+ \}', table)

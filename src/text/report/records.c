@@ -63,7 +63,7 @@ static void add_mappings(struct buffer *text, const struct space *space, size_t 
 			      mapping->start, mapping->end, mapping->is_readable ? 'r' : '-',
 			      mapping->is_writable ? 'w' : '-', mapping->is_executable ? 'x' : '-',
 			      mapping->is_shared ? 's' : 'p', mapping->offset);
-		if (identity->build_id.size)
+		if (identity->build_id.size && !identity->file.inode)
 			buffer_format(text, "%s ", build_id_format(&identity->build_id).hex);
 		else
 			buffer_format(text, "%" PRIu64 " ", identity->file.inode);

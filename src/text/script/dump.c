@@ -4,7 +4,10 @@
 #include <inttypes.h>
 
 #include "locate/binary_set.h"
+#include "perfdata/counters.h"
 #include "perfdata/sample_fields.h"
+#include "present/memory_words.h"
+#include "text/script/dump_records.h"
 #include "text/script/extras.h"
 #include "text/script/records.h"
 
@@ -99,6 +102,13 @@ static void add_registers(const char *kind, const struct register_block *block,
 			      cursor_u64(&values));
 }
 
+static void add_page_size(const char *kind, uint64_t size, struct buffer *text)
+{
+	buffer_format(text, " .. %s page size: ", kind);
+	memory_add_page_size(text, size);
+	buffer_add_char(text, '\n');
+}
+
 static void add_memory_fields(const struct event *event, const struct sample *sample,
 			      struct buffer *text)
 {
@@ -113,8 +123,35 @@ static void add_memory_fields(const struct event *event, const struct sample *sa
 		buffer_format(text, " . data_src: 0x%" PRIx64 "\n", sample->data_source);
 	if (type & SAMPLE_PHYS_ADDR)
 		buffer_format(text, " .. phys_addr: 0x%" PRIx64 "\n", sample->physical_address);
+	if (type & SAMPLE_DATA_PAGE_SIZE)
+		add_page_size("data", sample->data_page_size, text);
+	if (type & SAMPLE_CODE_PAGE_SIZE)
+		add_page_size("code", sample->code_page_size, text);
 	if (type & SAMPLE_TRANSACTION)
 		buffer_format(text, "... transaction: %" PRIx64 "\n", sample->transaction);
+}
+
+/* Where a record holds counters, a sample's period is how much its own has grown. */
+static uint64_t recorded_period(const struct event *writer, const struct sample_record *sample)
+{
+	struct cursor c = cursor_at(sample->body, writer->layout.period, writer->swap);
+
+	if (!(writer->attr.sample_type & SAMPLE_READ))
+		return sample->period;
+	return writer->attr.sample_type & SAMPLE_PERIOD ? cursor_u64(&c)
+							: writer->attr.sample_period;
+}
+
+static void add_owner(const struct entry *entry, struct buffer *text)
+{
+	const struct binary *binary = entry->leaf.frame->binary;
+
+	buffer_add_text(text, " ... thread: ");
+	buffer_add_name(text, entry->task->comm);
+	buffer_format(text, ":%d\n ...... dso: ", entry->task->tid);
+	buffer_add_name(text,
+			binary == binary->set->unknown ? "<not found>" : binary->identity.path);
+	buffer_add_char(text, '\n');
 }
 
 static void add_sample(const struct session *session, const struct entry *entry,
@@ -122,15 +159,14 @@ static void add_sample(const struct session *session, const struct entry *entry,
 {
 	const struct record *record = &entry->record;
 	const struct sample *sample = &entry->sample;
-	const struct event *event = record->event;
-	const struct binary *binary = entry->leaf.frame->binary;
+	const struct event *event = record->sample.writer;
 	const struct arch *arch = session->binaries->arch;
 
 	buffer_format(text,
 		      "PERF_RECORD_SAMPLE(IP, 0x%x): %d/%d: %#" PRIx64 " period: %" PRIu64
 		      " addr: %#" PRIx64 "\n",
-		      raw->misc, record->pid, record->tid, sample->ip, record->sample.period,
-		      sample->address);
+		      raw->misc, record->pid, record->tid, sample->ip,
+		      recorded_period(event, &record->sample), sample->address);
 	if (event->attr.sample_type & SAMPLE_CALLCHAIN)
 		add_chain(cursor_over(sample->chain, event->swap), text);
 	if (event->attr.sample_type & SAMPLE_BRANCH_STACK)
@@ -143,12 +179,9 @@ static void add_sample(const struct session *session, const struct entry *entry,
 				      ? (size_t)(sample->stack.data - raw->start) - FIELD_SIZE
 				      : 0);
 	add_memory_fields(event, sample, text);
-	buffer_add_text(text, " ... thread: ");
-	buffer_add_name(text, entry->task->comm);
-	buffer_format(text, ":%d\n ...... dso: ", entry->task->tid);
-	buffer_add_name(text,
-			binary == binary->set->unknown ? "<not found>" : binary->identity.path);
-	buffer_add_char(text, '\n');
+	if (event->attr.sample_type & SAMPLE_READ)
+		dump_add_counters(event, record->sample.body, text);
+	add_owner(entry, text);
 }
 
 void dump_print(const struct session *session, const struct entry *entry, struct buffer *text)
@@ -160,6 +193,11 @@ void dump_print(const struct session *session, const struct entry *entry, struct
 		record->event->swap);
 	uint64_t offset = record->offset;
 
+	if (is_sample && event_reads_counters(record->sample.writer) &&
+	    record->is_further_counter) {
+		add_owner(entry, text);
+		return;
+	}
 	buffer_format(text, "\n%#" PRIx64 "@", offset);
 	buffer_add_name(text, session->info->path);
 	buffer_format(text, " [%#x]: event: %u\n", raw.size, raw.type);
@@ -171,6 +209,6 @@ void dump_print(const struct session *session, const struct entry *entry, struct
 	buffer_format(text, "%#" PRIx64 " [%#x]: ", offset, raw.size);
 	if (is_sample)
 		add_sample(session, entry, &raw, text);
-	else
+	else if (!dump_add_record(record, &raw, text))
 		script_print_record(record, text);
 }

@@ -1,6 +1,7 @@
 #include "text/script/fields.h"
 
 #include "base/strings.h"
+#include "text/script/bpf_output.h"
 #include "text/wall_clock.h"
 
 #define HEADER_FIELDS (FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT)
@@ -43,6 +44,7 @@ static const struct field_name {
 	{ "brstack", FIELD_BRSTACK, SAMPLE_BRANCH_STACK, "-b" },
 	{ "brstacksym", FIELD_BRSTACKSYM, SAMPLE_BRANCH_STACK, "-b" },
 	{ "brstackoff", FIELD_BRSTACKOFF, SAMPLE_BRANCH_STACK, "-b" },
+	{ "bpf-output", FIELD_BPF_OUTPUT, 0, NULL },
 	{ "phys_addr", FIELD_PHYS_ADDR, SAMPLE_PHYS_ADDR, "--phys-data" },
 	{ "data_page_size", FIELD_DATA_PAGE_SIZE, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
 	{ "code_page_size", FIELD_CODE_PAGE_SIZE, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
@@ -52,9 +54,8 @@ static const struct field_name {
 	{ "unwind", FIELD_UNWIND, 0, NULL },
 };
 
-static const char perf_only_fields[] =
-	",flags,bpf-output,callindent,brstackinsn,brstackinsnlen,brstackdisasm,"
-	"synth,metric,ipc,machine_pid,vcpu,brcntr,";
+static const char perf_only_fields[] = ",flags,callindent,brstackinsn,brstackinsnlen,brstackdisasm,"
+				       "synth,metric,ipc,machine_pid,vcpu,brcntr,";
 
 static const char *const type_names[FIELD_EVENT_TYPES] = {
 	[EVENT_HARDWARE] = "hw", [EVENT_SOFTWARE] = "sw",      [EVENT_TRACEPOINT] = "trace",
@@ -131,6 +132,8 @@ static uint64_t recorded_fields(const struct event *event)
 	uint64_t recorded =
 		event->attr.type == EVENT_TRACEPOINT ? UINT64_MAX : ~(uint64_t)FIELD_TRACE;
 
+	if (!event_has_bpf_output(event))
+		recorded &= ~(uint64_t)FIELD_BPF_OUTPUT;
 	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
 		if (field_names[i].needs && !(event->attr.sample_type & field_names[i].needs))
 			recorded &= ~(uint64_t)field_names[i].field;
@@ -148,7 +151,7 @@ uint64_t script_fields_of(const struct script_fields *fields, const struct event
 			  bool shows_stack)
 {
 	const struct field_choice *choice = choice_for(fields, event);
-	uint64_t chosen = HEADER_FIELDS | FIELD_PERIOD | FRAME_FIELDS;
+	uint64_t chosen = HEADER_FIELDS | FIELD_PERIOD | FRAME_FIELDS | FIELD_BPF_OUTPUT;
 
 	if (choice->is_list)
 		chosen = 0;

@@ -4,6 +4,7 @@
 
 #include "pipeline/pipeline.h"
 #include "pipeline/source_files.h"
+#include "text/script/bpf_output.h"
 #include "text/script/dump.h"
 #include "text/script/event_files.h"
 #include "text/script/extras.h"
@@ -173,6 +174,8 @@ static void print_extras(const struct script *script, const struct layout *layou
 		script_print_registers(&entry->sample.user_registers, arch, swap, &batch->output);
 	if (layout->fields & BRANCH_FIELDS)
 		script_print_branches(batch, entry, layout->fields, &batch->output);
+	if (layout->fields & FIELD_BPF_OUTPUT)
+		script_print_bpf_output(entry->sample.raw, &batch->output);
 	if (layout->fields & INSTRUCTION_FIELDS)
 		instruction_print(script->instructions, entry->leaf.frame, layout->fields,
 				  &batch->output);
