@@ -37,6 +37,7 @@ static bool read_session_options(struct analysis *analysis, const struct analysi
 		.threads = (unsigned)threads,
 		.max_depth = MIN(depth, MAX_STACK_DEPTH),
 		.stitches = arguments_flag(analysis->args, "stitch", false),
+		.stitches_lbr = arguments_flag(analysis->args, "stitch-lbr", false),
 		.merges_threads = arguments_flag(analysis->args, "merge-threads", false),
 		.keeps_file_order =
 			arguments_flag(analysis->args, "disable-order", false) ||

@@ -8,8 +8,9 @@
 static bool is_for_text(const struct arguments *args, const struct given_option *given)
 {
 	static const char *const names[] = {
-		"stdio", "stdio2", "stdio-color", "header",	"header-only",	   "stats",
-		"tasks", "mmaps",  "show-info",	  "print-line", "field-separator", "column-widths",
+		"stdio",	   "stdio2",	    "stdio-color",  "header",	 "header-only",
+		"stats",	   "tasks",	    "mmaps",	    "show-info", "print-line",
+		"field-separator", "column-widths", "total-cycles",
 	};
 
 	if (args->command->bit == FOR_ANNOTATE && option_is(given->option, "group"))

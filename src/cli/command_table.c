@@ -4,12 +4,10 @@ const struct command command_table[] = {
 	{ "script", FOR_SCRIPT, "[ARGUMENT...]", "Print each sample with its stack",
 	  "list/l call-ret-trace call-trace dlarg dlfilter "
 	  "list-dlfilters graph-function guest-code guestkallsyms guestmodules guestmount "
-	  "guestvmlinux insn-trace itrace max-blocks no-merge-callchains xed stitch-lbr",
+	  "guestvmlinux insn-trace itrace no-merge-callchains xed",
 	  run_script },
 	{ "report", FOR_PLAIN_REPORT, "[FILTER]", "Show where the time went, with call graphs",
-	  "threads/T branch-history gtk itrace pretty samples show-ref-call-graph "
-	  "stitch-lbr total-cycles",
-	  run_report },
+	  "threads/T gtk itrace pretty samples show-ref-call-graph", run_report },
 	{ "mem-report", FOR_MEM_REPORT, "[FILTER]", "Show which memory accesses were slow, and why",
 	  "type-profile/T", run_mem_report },
 	{ "annotate", FOR_ANNOTATE, "[FUNCTION]",

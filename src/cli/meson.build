@@ -28,6 +28,7 @@ cli_sources = files(
   'operands.c',
   'options/annotate_options.c',
   'options/arguments.c',
+  'options/branch_options.c',
   'options/lookup.c',
   'options/memory_options.c',
   'options/option_name.c',

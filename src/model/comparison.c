@@ -60,6 +60,7 @@ static void add_side(struct comparison *comparison, struct table *table, size_t 
 		struct compared_values key = { (*row)->values, histogram->split_keys.count };
 		struct compared_side *side = &find_row(comparison, table, &key)->sides[index];
 
+		side->symbol = side->symbol ?: (*row)->site.location->symbol;
 		side->is_present = true;
 		side->period += (*row)->sums[0].of[SUM_PERIOD];
 		side->percent = histogram_percent(histogram, 0, side->period);

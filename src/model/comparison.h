@@ -9,6 +9,7 @@ enum comparison_method {
 	COMPARE_ABSOLUTE_DELTA, /* The same numbers, ordered by their size. */
 	COMPARE_RATIO,
 	COMPARE_WEIGHTED,
+	COMPARE_CYCLES, /* Of each function's blocks, which model/block_changes.h finds. */
 };
 
 struct comparison_settings {
@@ -21,6 +22,7 @@ struct comparison_settings {
 
 struct compared_side {
 	bool is_present;
+	const struct profile_symbol *symbol; /* One that the row has samples in, or NULL. */
 	uint64_t period;
 	double percent;
 	double change; /* From the baseline, by the method. */

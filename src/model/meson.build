@@ -1,4 +1,6 @@
 sources += files(
+  'block_changes.c',
+  'blocks.c',
   'compare/alignment.c',
   'compare/alignment_shared.c',
   'compare/baseline.c',
@@ -20,8 +22,10 @@ sources += files(
   'listing/landmarks.c',
   'listing/line_view.c',
   'listing/listing.c',
+  'listing/listing_branches.c',
   'listing/listing_build.c',
   'listing/listing_instructions.c',
+  'report/branch_history.c',
   'report/branch_keys.c',
   'report/call_tree.c',
   'report/code_keys.c',

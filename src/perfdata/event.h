@@ -56,6 +56,8 @@ enum read_field {
 
 /* Bits of branch_sample_type. */
 enum branch_option {
+	BRANCH_ANY = 1 << 3,
+	BRANCH_CHOSEN_KINDS = 0x3ff << 4, /* Each of these asks for one kind, such as calls. */
 	BRANCH_CALL_STACK = 1 << 11,
 	BRANCH_HARDWARE_INDEX = 1 << 17,
 	BRANCH_COUNTERS = 1 << 19,

@@ -1,5 +1,6 @@
 sources += files(
   'attr.c',
+  'branch_stack.c',
   'chunks.c',
   'counters.c',
   'damage.c',

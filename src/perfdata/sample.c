@@ -53,11 +53,14 @@ static inline void read_branches(struct cursor *c, uint64_t options, struct samp
 {
 	uint64_t count = cursor_u64(c);
 
-	optional_u64(c, options & BRANCH_HARDWARE_INDEX);
+	out->newest_branch_register = optional_u64(c, options & BRANCH_HARDWARE_INDEX);
 	out->branches = cursor_array(c, count, BRANCH_ENTRY_SIZE);
 	out->branch_count = out->branches.size / BRANCH_ENTRY_SIZE;
-	if (options & BRANCH_COUNTERS)
-		cursor_array(c, count, FIELD_SIZE);
+	if (options & BRANCH_COUNTERS) {
+		struct bytes counters = cursor_array(c, count, FIELD_SIZE);
+
+		out->branch_counters = c->overrun ? NULL : counters.data;
+	}
 }
 
 static inline void read_stack(struct cursor *c, struct sample *out)
@@ -297,4 +300,14 @@ struct branch sample_branch(const struct event *event, const struct sample *samp
 		.speculation = (uint8_t)bit_field(event, flags, 24, 2),
 		.extended_type = (uint8_t)bit_field(event, flags, 26, 4),
 	};
+}
+
+uint64_t sample_branch_counters(const struct event *event, const struct sample *sample,
+				size_t index)
+{
+	struct bytes all = { sample->branch_counters,
+			     sample->branch_counters ? sample->branch_count * FIELD_SIZE : 0 };
+	struct cursor c = cursor_at(all, index * FIELD_SIZE, event->swap);
+
+	return cursor_u64(&c);
 }

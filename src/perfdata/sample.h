@@ -23,6 +23,8 @@ struct register_block {
 	struct bytes values; /* A u64 for each bit of mask. */
 };
 
+#define NO_BRANCH_REGISTER UINT64_MAX
+
 struct branch {
 	uint64_t from, to;
 	uint16_t cycles;
@@ -38,6 +40,8 @@ struct sample {
 	struct bytes raw;
 	struct bytes branches;
 	size_t branch_count;
+	uint64_t newest_branch_register; /* In the CPU's ring of them, or NO_BRANCH_REGISTER. */
+	const uint8_t *branch_counters;	 /* A u64 for each branch, or NULL. */
 	struct register_block user_registers, interrupt_registers;
 	struct bytes stack; /* The valid part of the copy, from the user stack pointer up. */
 	bool stack_is_full; /* The copy stopped at its size limit, not at the stack's end. */
@@ -50,3 +54,12 @@ bool sample_decode(const struct event *event, const struct sample_record *record
 		   struct sample *out);
 /* Index 0 is the newest branch. */
 struct branch sample_branch(const struct event *event, const struct sample *sample, size_t index);
+/* Some bits for each event of the group: how often it occurred since the branch before. */
+uint64_t sample_branch_counters(const struct event *event, const struct sample *sample,
+				size_t index);
+
+/* Some kernels also list the registers that hold no branch yet. */
+static inline bool branch_is_filled(const struct branch *branch)
+{
+	return branch->from || branch->to;
+}

@@ -86,3 +86,10 @@ static inline const struct step *batch_stack(const struct batch *batch, const st
 {
 	return batch->steps.all.items + entry->first_step;
 }
+
+/* If branches are demanded: the source and the target of one. Index 0 is the newest. */
+static inline const struct step *batch_branch_ends(const struct batch *batch,
+						   const struct entry *entry, size_t index)
+{
+	return &batch->branch_steps.all.items[entry->first_branch + 2 * index];
+}

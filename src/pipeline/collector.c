@@ -4,6 +4,8 @@
 #include "base/parallel.h"
 #include "base/prefetch.h"
 #include "base/sort.h"
+#include "pipeline/block_counter.h"
+#include "pipeline/branch_history.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/stack_set.h"
 
@@ -26,9 +28,11 @@ struct collector {
 	VECTOR(uint32_t) location_numbers;   /* By frame id: 1 + a location, or 0. */
 	VECTOR(const struct frame *) frames; /* By location. */
 	void *dimension_states[MAX_DIMENSIONS];
+	struct block_counter blocks;
 
 	/* Of the sample at hand. */
 	union tally_cell cells[MAX_DIMENSIONS];
+	struct branch_history history;
 	struct buffer text;
 };
 
@@ -160,7 +164,8 @@ static void read_cells(struct collector *collector, const struct entry *entry,
 		collector->cells[i] = read_cell(
 			collector, &(struct sample_question){ collector->session, entry, branch,
 							      &options->dimensions[i],
-							      collector->dimension_states[i] });
+							      collector->dimension_states[i],
+							      collector->history.sums.count });
 }
 
 /* It needs no ids, so that a tally can be prefetched before its stack is read. */
@@ -169,8 +174,9 @@ static uint64_t hash_sample(const struct entry *entry, const struct stack *stack
 	return hash_combine((uintptr_t)stack + entry->record.event->index, (uintptr_t)entry->task);
 }
 
-static void count_sample(struct collector *collector, const struct entry *entry,
-			 const struct tally *tally, const struct stack *stack)
+/* Gives the index of its tally. */
+static uint32_t count_sample(struct collector *collector, const struct entry *entry,
+			     const struct tally *tally, const struct stack *stack)
 {
 	struct profile *profile = collector->profile;
 	uint32_t index = add_to_tally(&collector->tallies, hash_sample(entry, stack),
@@ -180,6 +186,7 @@ static void count_sample(struct collector *collector, const struct entry *entry,
 		vector_push(&profile->timeline,
 			    (struct timed_sample){ entry->record.time, tally->period, index,
 						   entry->record.cpu });
+	return index;
 }
 
 static void add_branches(struct collector *collector, const struct batch *batch,
@@ -187,8 +194,7 @@ static void add_branches(struct collector *collector, const struct batch *batch,
 {
 	tally.period = 1;
 	for (size_t i = 0; i < entry->sample.branch_count; i++) {
-		const struct step *ends =
-			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
+		const struct step *ends = batch_branch_ends(batch, entry, i);
 		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
 		uint32_t ids[] = { ends[0].frame->id, ends[1].frame->id };
 		struct stack *stack = find_stack(collector, entry, ids, 2, hash_frame_ids(ids, 2));
@@ -198,6 +204,29 @@ static void add_branches(struct collector *collector, const struct batch *batch,
 		read_cells(collector, entry, &branch);
 		count_sample(collector, entry, &tally, stack);
 	}
+}
+
+static void add_history(struct collector *collector, const struct batch *batch,
+			const struct entry *entry, struct tally tally)
+{
+	struct branch_history *history = &collector->history;
+	struct stack *stack;
+
+	branch_history_make(history, batch, entry,
+			    collector->options->history == HISTORY_OLDEST_FIRST,
+			    collector->session->options.max_depth);
+	stack = find_stack(collector, entry, history->frame_ids.items, history->frame_ids.count,
+			   hash_frame_ids(history->frame_ids.items, history->frame_ids.count));
+	tally.leaf = intern_frame(collector, &entry->leaf);
+	tally.stack = number_stack(collector, stack, history->stack.all.items);
+	read_cells(collector, entry, NULL);
+	profile_add_history(collector->profile, count_sample(collector, entry, &tally, stack),
+			    history->sums.items, history->sums.count);
+}
+
+static uint32_t find_block_end(void *collector, const struct step *step)
+{
+	return intern_frame(collector, step);
 }
 
 static const struct step *steps_of(const struct batch *batch, const struct entry *entry)
@@ -224,6 +253,12 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		host->first_time = MIN(host->first_time, record->time);
 		host->last_time =
 			MAX(host->last_time, record->time + (entry->wait.state ? tally.period : 0));
+	}
+	if (collector->options->blocks && !collector->profile->tasks.items[tally.task]->is_filtered)
+		block_counter_add(&collector->blocks, batch, entry);
+	if (collector->options->history) {
+		add_history(collector, batch, entry, tally);
+		return;
 	}
 	if (collector->options->branches) {
 		add_branches(collector, batch, entry, tally);
@@ -357,6 +392,8 @@ static void stop_collecting(struct collector *collector)
 	table_free(&collector->tallies);
 	vector_free(&collector->location_numbers);
 	buffer_free(&collector->text);
+	block_counter_free(&collector->blocks);
+	branch_history_free(&collector->history);
 }
 
 struct profile *profile_collect(struct session *session, const struct profile_options *options)
@@ -369,23 +406,28 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 		.stacks = stack_set_new(),
 		.lookups = must_zalloc(session->options.threads, sizeof(struct stack_lookups)),
 	};
+	bool reads_branches = options->branches || options->history || options->blocks;
 	struct consumer consumer = {
 		.demand = { .stacks = options->stacks && !options->branches,
-			    .branches = options->branches,
+			    .branches = reads_branches,
 			    .symbols = true,
 			    .judgements = options->checks_callers,
 			    .lines = options->detail != NAME_SYMBOL,
 			    .dimensions = options->dimension_count,
 			    .timeline = options->timeline,
-			    .offers_waits = options->offers_waits && !options->branches,
+			    .offers_waits = options->offers_waits && !reads_branches,
 			    .filtered_samples = options->filtered_samples },
 		.context = &collector,
-		.prepare = options->branches ? NULL : find_stacks,
+		.prepare = options->branches || options->history ? NULL : find_stacks,
 		.emit = add_batch,
 	};
 	uint64_t since;
 
 	profile->holds_branches = options->branches;
+	profile->holds_history = options->history;
+	collector.blocks = (struct block_counter){ .profile = profile,
+						   .find_location = find_block_end,
+						   .context = &collector };
 	open_dimensions(&collector);
 	consumer.demand.parallelism = profile_has_column(profile, dimension_parallelism.name);
 	pipeline_run(session, &consumer);
@@ -397,6 +439,8 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 	profile_complete_header(profile, session);
 	since = session->timing.end;
 	profile_name_locations(profile, session, options, collector.frames.items);
+	if (options->counts_instructions)
+		blocks_count_instructions(profile, collector.frames.items);
 	vector_free(&collector.frames);
 	timing_charge(&session->timing, PHASE_NAME, &since);
 	session->timing.peak_after_naming = timing_peak_memory();

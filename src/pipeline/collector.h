@@ -7,11 +7,21 @@
 
 #define MAX_DIMENSIONS 64
 
+/* Whether each stack starts with its sample's branches, and in which order they are shown. */
+enum history_order {
+	NO_HISTORY,
+	HISTORY_NEWEST_FIRST,
+	HISTORY_OLDEST_FIRST, /* For call graphs that start with the callers. */
+};
+
 /* What a profile must hold. Zeroed is the least: leaves, named by their symbols. */
 struct profile_options {
 	bool stacks;	/* Without, nothing is unwound, and a stack is its leaf. */
 	bool branches;	/* Count those, and not the samples that carry them. */
 	bool by_weight; /* A sample counts for its weight, at least 1, and not for its period. */
+	enum history_order history;
+	bool blocks;		  /* Fill the table of those. */
+	bool counts_instructions; /* Of the blocks. It reads their functions' code. */
 	enum name_detail detail;
 	bool filtered_samples; /* Keep those that task, binary and symbol filters refuse, marked. */
 	bool timeline;

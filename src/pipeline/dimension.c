@@ -85,6 +85,28 @@ static uint64_t read_cycles(const struct sample_question *question)
 
 const struct dimension dimension_cycles = { "cycles", .number = read_cycles };
 
+static uint64_t read_abort(const struct sample_question *question)
+{
+	return question->branch && question->branch->is_abort;
+}
+
+const struct dimension dimension_abort = { "abort", .number = read_abort };
+
+static uint64_t read_in_transaction(const struct sample_question *question)
+{
+	return question->branch && question->branch->in_transaction;
+}
+
+const struct dimension dimension_in_transaction = { "in transaction",
+						    .number = read_in_transaction };
+
+static uint64_t read_history_length(const struct sample_question *question)
+{
+	return question->history_length;
+}
+
+const struct dimension dimension_history = { HISTORY_COLUMN, .number = read_history_length };
+
 static uint64_t read_time(const struct sample_question *question)
 {
 	uint64_t time = question->entry->record.time;

@@ -19,7 +19,8 @@ struct sample_question {
 	const struct entry *entry;
 	const struct branch *branch; /* NULL unless branches are counted. */
 	const struct dimension *dimension;
-	void *state; /* What the dimension's open gave. */
+	void *state;	       /* What the dimension's open gave. */
+	size_t history_length; /* In branches, if histories are kept. */
 };
 
 /* Exactly one of number, text and task is set. They are called by one thread at a time. */
@@ -44,6 +45,8 @@ extern const struct dimension dimension_cgroup_namespace; /* As text: DEVICE/INO
 extern const struct dimension dimension_recording;
 extern const struct dimension dimension_parallelism; /* How many threads were on a CPU. */
 extern const struct dimension dimension_mispredicted, dimension_cycles; /* Of a branch. */
+extern const struct dimension dimension_abort, dimension_in_transaction;
+extern const struct dimension dimension_history; /* A profile that holds history must have it. */
 /* Of the events off-cpu and wall: an enum thread_state, and who ended the wait. */
 extern const struct dimension dimension_state, dimension_waker;
 

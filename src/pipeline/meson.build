@@ -1,5 +1,7 @@
 sources += files(
   'batch.c',
+  'block_counter.c',
+  'branch_history.c',
   'census.c',
   'collector.c',
   'collector_header.c',
@@ -22,6 +24,7 @@ sources += files(
   'stages/counting.c',
   'stages/cutting.c',
   'stages/gating.c',
+  'stages/lbr_stitching.c',
   'stages/list.c',
   'stages/parallelism.c',
   'stages/selecting.c',

@@ -11,7 +11,7 @@ struct session_options {
 	struct lookup_options lookup;
 	unsigned threads;
 	size_t max_depth;
-	bool stitches, merges_threads;
+	bool stitches, stitches_lbr, merges_threads;
 	bool keeps_file_order;	  /* Records are not sorted by time. */
 	bool prints_raw_payloads; /* A tracepoint's fields, and not what its format makes of them.
 				   */

@@ -27,6 +27,17 @@ static void add_signed(struct buffer *label, const struct key_value *value)
 	buffer_add_signed(label, (int64_t)value->number, 0);
 }
 
+static void add_permille(struct buffer *label, const struct key_value *value)
+{
+	buffer_format(label, "%.1f%%", (double)value->number / 10);
+}
+
+static void add_speed(struct buffer *label, const struct key_value *value)
+{
+	buffer_format(label, "%-5.2f [%5.1f%%]", (double)(value->number >> 32) / 100,
+		      (double)(uint32_t)value->number / 10);
+}
+
 static void add_address(struct buffer *label, const struct key_value *value)
 {
 	buffer_format(label, "%-#18" PRIx64, value->number);
@@ -123,6 +134,8 @@ static const struct {
 	[VALUE_NUMBER] = { .add = add_number },
 	[VALUE_SIGNED] = { .add = add_signed },
 	[VALUE_SIZE] = { add_number, .is_open_ended = true, .right_aligned_in = 11 },
+	[VALUE_PERMILLE] = { .add = add_permille },
+	[VALUE_SPEED] = { .add = add_speed },
 	[VALUE_ADDRESS] = { add_address, .is_open_ended = true },
 	[VALUE_CPU] = { .add = add_cpu },
 	[VALUE_TIME] = { add_time, .is_open_ended = true },

@@ -1,5 +1,6 @@
 sources += files(
   'advice.c',
+  'branch_label.c',
   'change_words.c',
   'key_label.c',
   'key_parts.c',

@@ -255,7 +255,7 @@ static void note_counts(const struct summary *summary, const char *name, struct 
 	if (summary->stitched)
 		notes_add(notes,
 			  "%" PRIu64 " of %" PRIu64 " stacks were completed from earlier samples",
-			  summary->stitched, summary->copied_stacks);
+			  summary->stitched, summary->copied_stacks ?: summary->chains);
 	if (summary->lost)
 		notes_add(notes,
 			  "%" PRIu64 " samples or other records were lost while recording; "

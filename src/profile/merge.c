@@ -94,6 +94,7 @@ static void adopt_shape(struct profile *into, const struct profile *part)
 {
 	into->name = profile_string(into, part->name);
 	into->holds_branches = part->holds_branches;
+	into->holds_history = part->holds_history;
 	into->sole = (struct sole_names){ profile_string(into, part->sole.comm),
 					  profile_string(into, part->sole.binary),
 					  profile_string(into, part->sole.symbol) };
@@ -200,6 +201,27 @@ static void merge_tallies(struct merger *merger)
 	}
 }
 
+static void merge_branch_tables(struct merger *merger)
+{
+	const struct profile *part = merger->part;
+
+	for (uint32_t i = 0; part->holds_history && i < part->tallies.count; i++) {
+		size_t count;
+		const struct branch_sums *sums = tally_history(part, i, &count);
+
+		profile_add_history(merger->into, merger->tallies[i], sums, count);
+	}
+	vector_for_each(own, &part->blocks) {
+		struct block_tally block = *own;
+
+		block.event = merger->events[own->event]->id;
+		block.start =
+			own->start == NO_LOCATION ? NO_LOCATION : merger->locations[own->start];
+		block.end = merger->locations[own->end];
+		vector_push(&merger->into->blocks, block);
+	}
+}
+
 static void merge_tables(struct merger *merger)
 {
 	const struct profile *part = merger->part;
@@ -214,6 +236,7 @@ static void merge_tables(struct merger *merger)
 	merge_code(merger);
 	merge_stacks(merger);
 	merge_tallies(merger);
+	merge_branch_tables(merger);
 	vector_for_each(timed, &part->timeline)
 		vector_push(&merger->into->timeline,
 			    (struct timed_sample){ timed->time, timed->period,

@@ -1,4 +1,5 @@
 sources += files(
+  'branches.c',
   'event_match.c',
   'merge.c',
   'merge_code.c',

@@ -23,6 +23,9 @@ void profile_free(struct profile *profile)
 	vector_free(&profile->columns);
 	vector_free(&profile->cells);
 	vector_free(&profile->timeline);
+	vector_free(&profile->blocks);
+	vector_free(&profile->histories);
+	vector_free(&profile->history_starts);
 	string_set_free(&profile->strings);
 	arena_free(&profile->arena);
 	free(profile);

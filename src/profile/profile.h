@@ -16,6 +16,7 @@
 #include "base/strings.h"
 #include "base/thread_state.h"
 #include "base/vector.h"
+#include "profile/branch_tables.h"
 
 #define UNKNOWN_HOST "[unknown]"
 /* Columns that the events off-cpu and wall have values in. */
@@ -211,6 +212,7 @@ struct profile {
 	/* Each branch is a sample of period 1, whose leaf is its target and whose stack is its
 	 * source and target. */
 	bool holds_branches;
+	bool holds_history; /* Each stack is what pipeline/branch_history.h makes of a sample. */
 	struct sole_names sole;
 
 	VECTOR(struct profile_host *) hosts;
@@ -228,6 +230,9 @@ struct profile {
 	/* The samples that have a time. Recording follows recording, each in its own order of time.
 	 */
 	VECTOR(struct timed_sample) timeline;
+	VECTOR(struct block_tally) blocks;
+	VECTOR(struct branch_sums) histories; /* See tally_history(). */
+	VECTOR(size_t) history_starts;	      /* By tally. */
 
 	struct string_set strings;
 	struct arena arena;
@@ -267,6 +272,16 @@ union tally_cell tally_cell(const struct profile *profile, const struct tally *t
 /* The longest time from first sample to last on any one host. */
 uint64_t profile_duration(const struct profile *profile);
 uint64_t profile_lost_samples(const struct profile *profile);
+
+/* For a profile that holds history. Call it for each new tally, before the next is made. */
+void profile_add_history(struct profile *profile, uint32_t tally, const struct branch_sums *sums,
+			 size_t count);
+/* One sum for each of the tally's branches, in the order that they are shown. */
+const struct branch_sums *tally_history(const struct profile *profile, uint32_t tally,
+					size_t *count);
+/* NULL if that is unknown, or if the code cannot have run straight from there within one function.
+ */
+const struct location *block_start(const struct profile *profile, const struct block_tally *block);
 
 static inline enum thread_state tally_state(const struct profile *profile,
 					    const struct tally *tally)

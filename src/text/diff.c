@@ -4,6 +4,10 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "model/block_changes.h"
+#include "present/branch_label.h"
+#include "text/report/blocks.h"
+
 #define NUMBER_WIDTH 14
 #define DELTA_WIDTH 7
 #define FORMULA_WIDTH 70
@@ -27,6 +31,7 @@ struct diff_printer {
 	VECTOR(struct column) columns;
 	VECTOR(struct cell) cells; /* What each column shows. */
 	struct buffer number;
+	const struct block_change *block; /* Of the line at hand, if cycles are compared. */
 };
 
 static const struct {
@@ -37,6 +42,7 @@ static const struct {
 	[COMPARE_ABSOLUTE_DELTA] = { "Delta Abs", DELTA_WIDTH },
 	[COMPARE_RATIO] = { "Ratio", NUMBER_WIDTH },
 	[COMPARE_WEIGHTED] = { "Weighted diff", NUMBER_WIDTH },
+	[COMPARE_CYCLES] = { "[Program Block Range] Cycles Diff", BLOCK_RANGE_WIDTH },
 };
 
 static void add_number_column(struct diff_printer *printer, struct cell cell, const char *name,
@@ -92,6 +98,15 @@ static void add_label_columns(struct diff_printer *printer)
 	}
 }
 
+static void format_block_change(struct diff_printer *printer)
+{
+	AUTO_BUFFER struct buffer range = { 0 };
+
+	block_add_range(&range, printer->block->block, false);
+	table_add_name(&printer->number, &printer->options->table, buffer_string(&range), 0);
+	buffer_format(&printer->number, " %4" PRId64, printer->block->cycles);
+}
+
 /* Returns how hot to colour it. */
 static double format_change(struct diff_printer *printer, const struct compared_row *row,
 			    size_t side)
@@ -99,6 +114,10 @@ static double format_change(struct diff_printer *printer, const struct compared_
 	enum comparison_method method = printer->options->comparison.method;
 	double change = row->sides[side].change;
 
+	if (method == COMPARE_CYCLES) {
+		format_block_change(printer);
+		return 0;
+	}
 	if (method == COMPARE_DELTA || method == COMPARE_ABSOLUTE_DELTA) {
 		buffer_format(&printer->number, "%+.2f%%", change);
 		return fabs(change);
@@ -205,6 +224,45 @@ static void add_heading(struct buffer *text, struct profile *const *profiles, si
 	buffer_add_text(text, "#\n");
 }
 
+/* A line for each block of a row's function that both recordings have timed. */
+static void print_blocks(struct diff_printer *printer, struct output *out)
+{
+	struct block_changes changes = { 0 };
+	struct block_table tables[2] = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		const struct histogram *histogram = printer->comparison.histograms.items[i];
+
+		if (histogram)
+			block_table_build(histogram->profile, histogram->settings.first_event, 1,
+					  &tables[i]);
+	}
+	vector_for_each(row, &printer->comparison.rows) {
+		const struct compared_side *sides = (*row)->sides;
+
+		if (!sides[0].symbol || !sides[1].symbol)
+			continue;
+		block_changes_find(&tables[0], sides[0].symbol, &tables[1], sides[1].symbol,
+				   &changes);
+		vector_for_each(change, &changes.all) {
+			printer->block = change;
+			add_row(printer, *row, &out->text);
+		}
+		output_drain(out);
+	}
+	vector_free(&changes.all);
+	block_table_free(&tables[0]);
+	block_table_free(&tables[1]);
+}
+
+static void print_rows(struct diff_printer *printer, struct output *out)
+{
+	vector_for_each(row, &printer->comparison.rows) {
+		add_row(printer, *row, &out->text);
+		output_drain(out);
+	}
+}
+
 static void print_table(struct diff_printer *printer, struct output *out)
 {
 	add_number_columns(printer);
@@ -212,10 +270,10 @@ static void print_table(struct diff_printer *printer, struct output *out)
 	if (!printer->options->table.is_quiet)
 		table_add_titles(&out->text, &printer->options->table, printer->columns.items,
 				 printer->columns.count);
-	vector_for_each(row, &printer->comparison.rows) {
-		add_row(printer, *row, &out->text);
-		output_drain(out);
-	}
+	if (printer->options->comparison.method == COMPARE_CYCLES)
+		print_blocks(printer, out);
+	else
+		print_rows(printer, out);
 	vector_free(&printer->columns);
 	vector_free(&printer->cells);
 	buffer_free(&printer->number);

@@ -118,6 +118,10 @@ static bool read_sort_keys(const struct report_view *view, const char *text, str
 
 		if ((key->needs & NEEDS_BRANCHES) && !profile->holds_branches)
 			return error_usage(err, "The key %s needs -b", key->name);
+		if (((key->needs & NEEDS_HISTORY) && !profile->holds_history) ||
+		    ((key->needs & NEEDS_BLOCKS) &&
+		     !key_list_has(&view->options.histogram.keys, key)))
+			return error_usage(err, "Start reperf with --sort %s for that", key->name);
 		if (!key_is_collected(key, profile) ||
 		    ((key->needs & NEEDS_PAYLOAD) &&
 		     !profile_has_column(profile, DIMENSION_PAYLOAD)) ||

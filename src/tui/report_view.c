@@ -35,6 +35,8 @@ void browser_require(struct profile_options *options)
 		return;
 	profile_options_add(options, dimension_mispredicted);
 	profile_options_add(options, dimension_cycles);
+	profile_options_add(options, dimension_abort);
+	profile_options_add(options, dimension_in_transaction);
 }
 
 static void move_cursor(struct report_view *view, int key)

@@ -229,11 +229,12 @@ class Recording:
             return self.words([len(entries), *times, *sum(entries, [])])
         return self.words([entries[0][0], *times, *entries[0][1:]])
 
-    def branch_field(self, event, branches):
-        words = [len(branches)] + [0] * bool(event.branch_type & BRANCH_HW_INDEX)
+    def branch_field(self, event, branches, newest_register, counters):
+        words = [len(branches)] + [newest_register] * bool(event.branch_type & BRANCH_HW_INDEX)
         for source, target, *flags in branches:
             words += [source, target, self.bit_fields(BRANCH_FLAGS, flags[0] if flags else {})]
-        return self.words(words + [0] * len(branches) * bool(event.branch_type & BRANCH_COUNTERS))
+        counters = list(counters) or [0] * len(branches)
+        return self.words(words + counters * bool(event.branch_type & BRANCH_COUNTERS))
 
     def stack_field(self, event, stack):
         copy = padded(stack.ljust(event.stack_size, b"\0"))
@@ -242,7 +243,7 @@ class Recording:
     def sample(self, pid, ip, *, tid=None, time=None, cpu=0, event=None, period=1000, mode=MODE_USER,
                address=0, counters=(), chain=(), raw=b"", branches=(), registers=(), abi=ABI_64, stack=b"",
                interrupt_registers=(), weight=0, data_source=0, physical_address=0, page_sizes=(0, 0),
-               cgroup=0, transaction=0):
+               newest_branch_register=0, branch_counters=(), cgroup=0, transaction=0):
         """Only the event's fields are written.
 
         counters: (event, running total) pairs. registers: a value for each bit of the mask.
@@ -256,7 +257,7 @@ class Recording:
             (Field.ADDR, [address]), (Field.ID, None), (Field.STREAM_ID, None), (Field.CPU, None),
             (Field.PERIOD, [period]), (Field.READ, self.read_field(event, counters)),
             (Field.CALLCHAIN, [len(chain), *chain]), (Field.RAW, self.pack("I", len(raw)) + raw),
-            (Field.BRANCH_STACK, self.branch_field(event, branches)),
+            (Field.BRANCH_STACK, self.branch_field(event, branches, newest_branch_register, branch_counters)),
             (Field.REGS_USER, [abi, *registers] if registers else [0]),
             (Field.STACK_USER, self.stack_field(event, stack)),
             (Field.WEIGHT, [weight]), (Field.WEIGHT_STRUCT, [weight]), (Field.DATA_SRC, [data_source]),

@@ -68,6 +68,8 @@ static bool annotate(struct analysis *analysis, const struct annotate_request *r
 	/* The view by line, which the browser also has, has a column of its own for calls. */
 	bool charges_callers = waits_are_asked(args) && !by_line && !browses;
 	struct gather_plan plan = { .profile.stacks = by_line || browses || charges_callers,
+				    .profile.blocks = !by_line && !waits_are_asked(args) &&
+						      arguments_flag(args, "branch-stack", true),
 				    .keeps_binaries = true };
 	struct annotator_options tools;
 	struct function_choice choice;

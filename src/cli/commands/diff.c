@@ -2,7 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/operands.h"
-#include "cli/options/report_options.h"
+#include "cli/options/branch_options.h"
+#include "cli/options/report_checks.h"
 #include "pipeline/time_of_day.h"
 #include "profile/event_match.h"
 
@@ -36,13 +37,15 @@ static bool read_method(const char *text, struct comparison_settings *settings, 
 		settings->method = COMPARE_ABSOLUTE_DELTA;
 	else if (string_equals(text, "ratio"))
 		settings->method = COMPARE_RATIO;
+	else if (string_equals(text, "cycles"))
+		settings->method = COMPARE_CYCLES;
 	else if (string_starts_with(text, "wdiff:") &&
 		 read_weights(text + strlen("wdiff:"), settings))
 		settings->method = COMPARE_WEIGHTED;
 	else
 		return error_usage(
 			err,
-			"--compute: '%s' is not supported; choose delta, delta-abs, ratio "
+			"--compute: '%s' is not supported; choose delta, delta-abs, ratio, cycles "
 			"or wdiff:WEIGHT,WEIGHT",
 			text);
 	return true;
@@ -58,7 +61,8 @@ static bool read_keys(struct diff *diff, struct error *err)
 		const struct sort_key *key = keys->items[i];
 
 		if (key_is_sum(key) ||
-		    (key->needs & (NEEDS_BRANCHES | NEEDS_TIME | NEEDS_PARENT | NEEDS_PAYLOAD)))
+		    (key->needs & (NEEDS_BRANCHES | NEEDS_HISTORY | NEEDS_BLOCKS | NEEDS_TIME |
+				   NEEDS_PARENT | NEEDS_PAYLOAD)))
 			return error_usage(err, "--sort: recordings cannot be compared by %s",
 					   key->name);
 	}
@@ -114,6 +118,30 @@ static bool read_inputs(struct diff *diff, struct error *err)
 	return share_out_times(diff, err);
 }
 
+static bool check_branches(void *context __attribute__((unused)), const struct session *session,
+			   struct profile_options *options __attribute__((unused)),
+			   struct error *err)
+{
+	return report_check_branches(session->info, err);
+}
+
+static bool ask_for_blocks(struct diff *diff, struct error *err)
+{
+	struct comparison_settings *settings = &diff->options.comparison;
+
+	if (diff->operands.all.count != 2 || diff->options.shows_formulas ||
+	    !key_list_has(&settings->histogram.keys, key_named("symbol")) ||
+	    !key_list_is_all(&settings->histogram.keys, SCOPE_FUNCTION))
+		return error_usage(
+			err,
+			"--compute cycles compares the functions of two recordings; it takes no --formula, and only the keys dso and symbol");
+	settings->ordering_side = 0;
+	diff->plan.profile.blocks = true;
+	diff->plan.profile.detail = NAME_LINE;
+	diff->plan.prepare = check_branches;
+	return true;
+}
+
 static bool read_options(struct diff *diff, struct error *err)
 {
 	const struct arguments *args = diff->args;
@@ -130,7 +158,8 @@ static bool read_options(struct diff *diff, struct error *err)
 	settings->needs_pair = arguments_flag(args, "baseline-only", false);
 	diff->options.shows_formulas = arguments_flag(args, "formula", false);
 	diff->options.shows_periods = arguments_flag(args, "period", false);
-	return report_read_table_style(args, &diff->options.table, err);
+	return (settings->method != COMPARE_CYCLES || ask_for_blocks(diff, err)) &&
+	       report_read_table_style(args, &diff->options.table, err);
 }
 
 /* Unlike events are never compared. */
@@ -164,6 +193,8 @@ static bool compare(struct diff *diff, struct notes *notes, struct error *err)
 		if (!operands_gather(&diff->operands, i, &diff->plan, notes, err))
 			return false;
 		profiles[i] = operand_profile(&diff->operands, i);
+		if (diff->plan.profile.blocks)
+			branch_options_note_untimed(profiles[i], notes);
 		if (i && !check_events(profiles[0], profiles[i], notes, err))
 			return false;
 	}

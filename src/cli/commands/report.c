@@ -3,6 +3,7 @@
 #include "cli/analysis.h"
 #include "cli/browse.h"
 #include "cli/commands.h"
+#include "cli/options/branch_options.h"
 #include "cli/options/memory_options.h"
 #include "cli/options/report_checks.h"
 #include "text/report/records.h"
@@ -26,8 +27,9 @@ static bool prepare_recording(void *context, const struct session *session,
 	bool has_stacks = report_has_stacks(session->info);
 	const struct report_request *request = has_stacks ? &run->stacked : &run->flat;
 
-	if (request->profile.branches && !report_check_branches(session->info, err))
-		return error_reword(err, "%s, or add --no-branch-stack", err->message);
+	if (branch_options_need_branches(request) && !report_check_branches(session->info, err))
+		return request->profile.branches &&
+		       error_reword(err, "%s, or add --no-branch-stack", err->message);
 	if (request->profile.by_weight && !memory_check_recording(session->info, err))
 		return false;
 	if (request->counts_threads && !report_check_switches(session->info, err))
@@ -81,6 +83,8 @@ static bool show_samples(struct report_run *run, struct error *err)
 	request->report.histogram.threads = analysis->threads;
 	request->report.timing = &analysis->reader.timing;
 	report_note_missing_stacks(analysis, run->has_stacks, request);
+	if (request->profile.blocks)
+		branch_options_note_untimed(analysis->gathered.profile, analysis->notes);
 	if (!analysis->gathered.profile->tallies.count)
 		notes_add(analysis->notes, "%s has no samples to report", analysis->list.name);
 	return run->browses ? browse_report(&analysis->gathered, &browsing, &request->report, err)

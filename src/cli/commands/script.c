@@ -60,7 +60,16 @@ static bool read_options(const struct arguments *args, struct script_options *op
 		if (!script_fields_parse(&options->fields, list, err))
 			return false;
 	}
-	return true;
+	return arguments_number(args, "max-blocks", 0, UINT32_MAX, &options->most_blocks, err);
+}
+
+static bool shows_execution(const struct script_options *options, const struct recording_info *info)
+{
+	vector_for_each(event, &info->events) {
+		if (script_fields_of(&options->fields, *event, false) & EXECUTION_FIELDS)
+			return true;
+	}
+	return false;
 }
 
 /* After all records have been read. */
@@ -73,6 +82,8 @@ static void note_idle_flags(const struct analysis *analysis, const struct sessio
 
 	vector_for_each(event, &info->events)
 		lacks_address &= script_fields_lack_address(&options->fields, *event);
+	if (!shows_execution(options, info))
+		analysis_note_idle(analysis, "max-blocks", "add -F +brstackinsn");
 	if (lacks_address)
 		notes_add(
 			analysis->notes,

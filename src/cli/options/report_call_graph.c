@@ -5,6 +5,7 @@ enum word_kind {
 	WORD_STYLE,
 	WORD_ORDER,
 	WORD_KEY,
+	WORD_HISTORY,
 	WORD_VALUE
 };
 
@@ -20,7 +21,7 @@ static const struct graph_word {
 	{ "callee", WORD_ORDER, false },	  { "function", WORD_KEY, SITE_FUNCTION },
 	{ "address", WORD_KEY, SITE_ADDRESS },	  { "srcline", WORD_KEY, SITE_SOURCE_LINE },
 	{ "percent", WORD_VALUE, GRAPH_PERCENT }, { "period", WORD_VALUE, GRAPH_PERIOD },
-	{ "count", WORD_VALUE, GRAPH_COUNT },
+	{ "count", WORD_VALUE, GRAPH_COUNT },	  { "branch", WORD_HISTORY, true },
 };
 
 static bool apply_word(struct report_options *options, const char *text)
@@ -36,6 +37,8 @@ static bool apply_word(struct report_options *options, const char *text)
 			options->histogram.callers_first = word->value;
 		else if (word->kind == WORD_KEY)
 			options->histogram.site_key = word->value;
+		else if (word->kind == WORD_HISTORY)
+			options->has_history = true;
 		else
 			options->graph.value = word->value;
 		return true;
@@ -67,7 +70,7 @@ static bool parse_call_graph(struct report_options *options, const char *text, s
 				err,
 				"--call-graph: '%s' is not supported; it takes "
 				"graph|fractal|flat|folded|none, a threshold in percent, a limit, "
-				"caller|callee, function|address|srcline and percent|period|count",
+				"caller|callee, function|address|srcline, branch and percent|period|count",
 				word);
 	}
 	return true;

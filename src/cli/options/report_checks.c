@@ -60,7 +60,7 @@ void report_note_missing_stacks(const struct analysis *analysis, bool has_stacks
 			? "branches are counted, not stacks; add --no-branch-stack"
 			: "no stacks were recorded; use `perf record -g` or `--call-graph dwarf`";
 
-	if (has_stacks && !request->profile.branches)
+	if ((has_stacks && !request->profile.branches) || request->profile.history)
 		return;
 	if (!strstr(arguments_value(analysis->args, "call-graph", ""), "none"))
 		analysis_note_idle(analysis, "call-graph", reason);

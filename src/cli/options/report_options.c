@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "cli/options/branch_options.h"
 #include "cli/options/memory_options.h"
 #include "cli/options/report_call_graph.h"
 #include "cli/options/report_checks.h"
@@ -111,21 +112,6 @@ static bool read_time_quantum(const struct arguments *args, const struct key_lis
 		err, "--time-quantum takes a time such as 100ms (s, ms, us, ns), not '%s'", text);
 }
 
-static bool read_branch_mode(const struct arguments *args, const struct recording_info *info,
-			     bool *branches, struct error *err)
-{
-	bool is_recorded = false, is_call_stack = false;
-
-	vector_for_each(event, &info->events) {
-		is_recorded |= ((*event)->attr.sample_type & SAMPLE_BRANCH_STACK) != 0;
-		is_call_stack |= (*event)->has_lbr_call_stack;
-	}
-	*branches = arguments_flag(args, "branch-stack",
-				   is_recorded && !is_call_stack && !waits_are_asked(args) &&
-					   !memory_mode_is_asked(args));
-	return !*branches || report_check_branches(info, err);
-}
-
 static void add_usual_sums(const struct report_options *options, bool latency,
 			   struct key_list *keys)
 {
@@ -151,9 +137,12 @@ static void add_asked_sums(const struct arguments *args, struct key_list *column
 		key_list_add(columns, key_of_sum(SUM_PERIOD));
 }
 
-static const char *usual_keys(const struct recording_info *info, bool branches)
+static const char *usual_keys(const struct recording_info *info,
+			      const struct report_request *request)
 {
-	if (branches)
+	if (request->report.graph.notes_branches)
+		return HISTORY_KEYS;
+	if (request->profile.branches)
 		return DEFAULT_BRANCH_KEYS;
 	vector_for_each(event, &info->events) {
 		if ((*event)->attr.type != EVENT_TRACEPOINT)
@@ -175,8 +164,7 @@ static bool read_keys(const struct arguments *args, const struct recording_info 
 	struct report_options *options = &request->report;
 	struct key_list *keys = &options->histogram.keys, *columns = &options->columns;
 	const char *fields = arguments_value(args, "fields", NULL);
-	const char *usual =
-		waits_are_asked(args) ? DEFAULT_KEYS : usual_keys(info, request->profile.branches);
+	const char *usual = waits_are_asked(args) ? DEFAULT_KEYS : usual_keys(info, request);
 	bool has_own_fields = fields && *fields != '+';
 	const struct sort_key *branch_key;
 	struct key_maker field_maker = field_keys_maker(request->field_keys);
@@ -244,8 +232,11 @@ static void read_flags(const struct arguments *args, bool stacks, struct report_
 								  : GROUP_NONE;
 	options->graph.style = GRAPH_TREE;
 	options->graph.threshold = DEFAULT_THRESHOLD;
-	settings->children = stacks && arguments_flag(args, "children", !options->is_nested);
-	settings->callers_first = settings->children;
+	settings->children = stacks && arguments_flag(args, "children",
+						      !options->is_nested && !options->has_history);
+	/* perf starts a history with its oldest branch, unless children are turned off. */
+	settings->callers_first =
+		options->has_history ? arguments_flag(args, "children", true) : settings->children;
 	settings->is_by_weight = memory_mode_is_asked(args);
 	if (settings->is_by_weight)
 		settings->children = stacks && arguments_flag(args, "children", false);
@@ -302,10 +293,9 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	bool stacks;
 
 	*out = (struct report_request){ .field_keys = field_keys_new(info) };
-	if (!memory_check_options(args, err) ||
-	    !read_branch_mode(args, info, &out->profile.branches, err))
+	if (!memory_check_options(args, err) || !branch_options_read_mode(args, info, out, err))
 		return false;
-	stacks = has_stacks && !out->profile.branches;
+	stacks = (has_stacks || options->has_history) && !out->profile.branches;
 	read_flags(args, stacks, options);
 	if (settings->is_by_weight)
 		options->memory_order = out->memory_order = memory_sort_order(args);
@@ -317,7 +307,9 @@ bool report_request_read(const struct arguments *args, const struct recording_in
 	    !read_time_quantum(args, &settings->keys, &out->profile, err) ||
 	    !arguments_number(args, "group-sort-idx", 0, UINT32_MAX, &ordering_event, err))
 		return false;
-	if (!stacks)
+	if (!branch_options_finish(args, info, out, err))
+		return false;
+	if (!stacks && !out->profile.history)
 		options->graph.style = GRAPH_NONE;
 	options->graph.has_colour = options->table.has_colour;
 	options->graph.separator = options->table.separator ? options->table.separator : ";";

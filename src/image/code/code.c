@@ -50,6 +50,15 @@ void code_decode(const struct code *code, uint64_t address, struct decoder_mode 
 	}
 }
 
+size_t code_decode_one(const struct code *code, uint64_t address, struct decoder_mode mode,
+		       struct instruction *in)
+{
+	const size_t mips_instruction_size = 4;
+
+	code_decode(code, address, mode, in);
+	return code->arch->elf_machine == EM_MIPS ? MIN(in->size, mips_instruction_size) : in->size;
+}
+
 bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
 		      struct instruction *call)
 {

@@ -18,6 +18,9 @@ struct cursor code_cursor(const struct code *code, uint64_t address);
 /* Outside the code, the flow is FLOW_STOP. */
 void code_decode(const struct code *code, uint64_t address, struct decoder_mode mode,
 		 struct instruction *in);
+/* The same. It gives the size as a disassembler counts it, without a delay slot; 0 for no code. */
+size_t code_decode_one(const struct code *code, uint64_t address, struct decoder_mode mode,
+		       struct instruction *in);
 /* Finds a call that would return to this address. */
 bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
 		      struct instruction *call);

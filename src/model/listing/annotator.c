@@ -151,6 +151,7 @@ struct annotator *annotator_new(const struct profile *profile,
 			 (struct cost){ tally->samples, tally->period });
 		(options->charges_callers ? charge_callers : add_tally)(annotator, tally);
 	}
+	block_table_build(profile, 0, (uint32_t)annotator->event_count, &annotator->blocks);
 	vector_for_each(sampled, &annotator->hottest)
 		(*sampled)->share = largest_share(annotator, (*sampled)->costs);
 	vector_sort(&annotator->hottest, compare_hottest_first);
@@ -174,6 +175,7 @@ void annotator_free(struct annotator *annotator)
 	table_free(&annotator->by_symbol);
 	table_free(&annotator->landmarks);
 	table_free(&annotator->origins);
+	block_table_free(&annotator->blocks);
 	vector_free(&annotator->hottest);
 	arena_free(&annotator->arena);
 	free(annotator->functions);

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/blocks.h"
 #include "model/listing/landmarks.h"
 #include "pipeline/found_binaries.h"
 #include "pipeline/source_files.h"
@@ -57,6 +58,7 @@ struct annotator {
 	struct table landmarks;		    /* By binary. */
 	struct sampled_function *functions; /* By the id of the profile's symbol. */
 	struct table by_symbol;
+	struct block_table blocks;
 	struct once finding_calls;
 	struct arena arena;
 };

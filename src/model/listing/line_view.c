@@ -115,7 +115,7 @@ static bool has_stacks(const struct profile *profile)
 {
 	vector_for_each(stack, &profile->stacks) {
 		if ((*stack)->depth > 1)
-			return !profile->holds_branches;
+			return !profile->holds_branches && !profile->holds_history;
 	}
 	return false;
 }

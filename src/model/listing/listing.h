@@ -30,6 +30,16 @@ struct listed_instruction {
 	struct cost *costs; /* By event. */
 };
 
+/* What the blocks in the recorded branch stacks did at an instruction. */
+struct instruction_flow {
+	uint64_t entries;			 /* Runs that start here. */
+	uint64_t taken, predicted, mispredicted; /* Runs that end here. */
+	uint64_t passes_at_next_branch; /* Runs over the first instruction from here on that ends
+					   any. */
+	uint64_t average_cycles;	/* Of the runs that end here; 0 if unknown. */
+	double instructions_per_cycle;	/* Of the longest of them; 0 if unknown. */
+};
+
 /* An instruction, or a line of source before the instructions that it became. */
 struct listing_row {
 	const struct listed_instruction *instruction; /* NULL for source. */
@@ -45,6 +55,9 @@ struct listing {
 	const char *name;
 	struct cost *totals; /* By event. */
 	VECTOR(struct listed_instruction) instructions;
+	struct instruction_flow
+		*flows; /* By instruction; NULL if the profile has no blocks here. */
+	bool has_cycles;
 	VECTOR(struct listing_row) rows;
 	struct arena arena;
 };
@@ -94,4 +107,5 @@ void listing_add_instructions(struct listing *listing, const struct arch *arch,
 			      const struct code_piece *piece, const struct objdump_line *lines,
 			      size_t count);
 void listing_add_costs(struct listing *listing);
+void listing_add_flows(struct listing *listing);
 void listing_add_rows(struct listing *listing);

@@ -148,6 +148,7 @@ static void make_listing(struct annotator *annotator, struct listing_request *re
 	listing->name = name;
 	listing_add_instructions(listing, arch, piece, lines, count);
 	listing_add_costs(listing);
+	listing_add_flows(listing);
 	listing_add_rows(listing);
 }
 

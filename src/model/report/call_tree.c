@@ -12,6 +12,7 @@ struct walker {
 	const uint32_t *at;
 	uint64_t period, samples;
 	uint32_t agreement; /* How many sites from at on are the guide's too. */
+	uint32_t path_tally;
 };
 
 static uint32_t count_agreement(const uint32_t *guide, uint32_t length, const uint32_t *other)
@@ -144,6 +145,23 @@ static int compare_nodes(const void *first, const void *second)
 				      : COMPARE(a->sites[0], b->sites[0]);
 }
 
+/* Before the walkers move on, each stands at the start of its guide's stretch. */
+static void sum_branches(struct call_tree *tree, struct call_node *node,
+			 const struct walker *walkers)
+{
+	const struct path_table *paths = &tree->histogram->paths;
+
+	node->branches = arena_alloc(&tree->arena, node->site_count * sizeof(struct site_branches));
+	for (uint32_t i = 0; i < node->walker_count; i++) {
+		const struct path_tally *path_tally = paths->tallies.items[walkers[i].path_tally];
+		uint32_t position =
+			(uint32_t)(walkers[i].at - paths->path_sites) - path_tally->path;
+
+		history_add_sites(paths, path_tally, position + node->guided_sites,
+				  node->site_count, node->branches);
+	}
+}
+
 void call_tree_open(struct call_tree *tree, struct call_node *node)
 {
 	uint32_t staying = node->walker_count, fork;
@@ -163,6 +181,8 @@ void call_tree_open(struct call_tree *tree, struct call_node *node)
 	}
 	fork = walkers[staying - 1].agreement;
 	node->site_count = fork - node->guided_sites;
+	if (tree->histogram->profile->holds_history && !is_root)
+		sum_branches(tree, node, walkers);
 	while (staying && walkers[staying - 1].agreement == fork)
 		staying--;
 	find_children(tree, node, walkers + staying, node->walker_count - staying);
@@ -194,9 +214,9 @@ void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 		const struct occurrence *occurrence = &row->occurrences[i];
 		const struct path_tally *path_tally = paths->tallies.items[occurrence->path_tally];
 
-		tree->walkers.items[i] =
-			(struct walker){ paths->path_sites + occurrence->position,
-					 path_tally->period, path_tally->samples, 0 };
+		tree->walkers.items[i] = (struct walker){ paths->path_sites + occurrence->position,
+							  path_tally->period, path_tally->samples,
+							  0, occurrence->path_tally };
 		tree->root.period += path_tally->period;
 		tree->root.samples += path_tally->samples;
 	}

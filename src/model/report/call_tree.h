@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "model/report/histogram.h"
+#include "model/report/branch_history.h"
 
 struct call_node {
 	uint64_t period, samples; /* With all below it. */
@@ -16,6 +16,7 @@ struct call_node {
 	uint64_t own_period, own_samples; /* Of the stacks that end here. */
 	struct call_node *children;	  /* Heaviest first, and not yet open. */
 	uint32_t child_count;
+	struct site_branches *branches; /* By site; NULL unless the profile holds history. */
 
 	uint32_t first_walker, walker_count, guided_sites; /* For call_tree.c. */
 };

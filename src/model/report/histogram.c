@@ -1,6 +1,7 @@
 #include "model/report/histogram.h"
 
 #include "base/parallel.h"
+#include "model/report/branch_history.h"
 
 /* The row that a code tuple had last. Neighbouring tallies mostly share their sample tuple. */
 struct recent_row {
@@ -42,6 +43,8 @@ static struct row *add_row(struct histogram *histogram, uint32_t sample_tuple, u
 		row->parts = arena_alloc(&histogram->arena, histogram->settings.event_count *
 								    paths->part_count *
 								    sizeof(uint64_t));
+	if (histogram->profile->holds_history)
+		row->branches = ARENA_NEW(&histogram->arena, struct branch_sums);
 	row->values = arena_alloc(&histogram->arena, keys->count * sizeof(struct key_value *));
 	for (size_t i = 0; i < keys->count; i++)
 		row->values[i] =
@@ -115,6 +118,8 @@ static void sum_path_tally(struct histogram_builder *builder, const struct path_
 		for (size_t i = 0; i < paths->part_count; i++)
 			row->parts[path_tally->event * paths->part_count + i] +=
 				path_tally->parts[i];
+		if (row->branches && path_tally->event == 0)
+			history_add_all(paths, path_tally, row->branches);
 	}
 	for (uint32_t i = 0; i < length; i++) {
 		row = visit_row(builder, path_tally->sample_tuple, code_tuples[i]);
@@ -263,6 +268,7 @@ struct histogram *histogram_build(const struct profile *profile,
 		if (histogram->split_keys.items[i]->shows_total)
 			label_totals(histogram, i);
 	}
+	history_label_rows(histogram);
 	make_room_for_occurrences(histogram);
 	parallel_for(settings->threads, 2, list_or_sort, &builder);
 	free(builder.recent);

@@ -26,6 +26,8 @@ struct row {
 	uint32_t occurrence_count;
 	uint32_t depth;	 /* Of its call graph. */
 	uint64_t *parts; /* See histogram_parts(). */
+	struct branch_sums
+		*branches; /* Of its own samples; NULL unless the profile holds history. */
 	/* By event. Without children, SUM_CHILDREN equals SUM_OVERHEAD. */
 	struct sums sums[];
 };

@@ -116,6 +116,7 @@ void key_values_free(struct key_values *values)
 {
 	table_free(&values->values);
 	table_free(&values->last_tasks);
+	block_table_free(&values->blocks);
 	arena_free(&values->arena);
 	buffer_free(&values->label);
 	string_set_free(&values->texts);

@@ -1,6 +1,7 @@
 /* The typed values of sort keys. present/key_label.h says how each type reads. */
 #pragma once
 
+#include "model/blocks.h"
 #include "pipeline/collector.h"
 
 struct histogram_settings;
@@ -9,15 +10,18 @@ struct key_input;
 
 /* Each has a row in present/key_label.c. The comments name the fields that it uses. */
 enum value_type {
-	VALUE_NONE,	       /* The sample has no such value. */
-	VALUE_TEXT,	       /* text */
-	VALUE_NUMBER,	       /* number */
-	VALUE_SIGNED,	       /* number, as an int64_t */
-	VALUE_SIZE,	       /* number, in bytes */
-	VALUE_ADDRESS,	       /* number */
-	VALUE_CPU,	       /* number */
-	VALUE_TIME,	       /* number, in nanoseconds */
-	VALUE_THREAD,	       /* number is the pid or tid, and task has its name */
+	VALUE_NONE,	/* The sample has no such value. */
+	VALUE_TEXT,	/* text */
+	VALUE_NUMBER,	/* number */
+	VALUE_SIGNED,	/* number, as an int64_t */
+	VALUE_SIZE,	/* number, in bytes */
+	VALUE_PERMILLE, /* number */
+	VALUE_SPEED,   /* number: IPC in hundredths in the high half, coverage in thousandths in the
+			  low */
+	VALUE_ADDRESS, /* number */
+	VALUE_CPU,     /* number */
+	VALUE_TIME,    /* number, in nanoseconds */
+	VALUE_THREAD,  /* number is the pid or tid, and task has its name */
 	VALUE_FUNCTION,	       /* function */
 	VALUE_FUNCTION_NAME,   /* function, which stands for both inlined and real ones */
 	VALUE_FUNCTION_OFFSET, /* function, and number bytes into it */
@@ -80,6 +84,7 @@ struct key_values {
 	const struct profile *profile;
 	const struct histogram_settings *settings;
 	struct table values, last_tasks;
+	struct block_table blocks; /* Of the settings' events; for the keys that need them. */
 	struct arena arena;
 	struct buffer label;
 	struct string_set texts; /* Those that a key has had to make up. */

@@ -87,6 +87,10 @@ static struct path_tally *merge_path_tally(struct path_table_builder *builder,
 		path_tally->samples += wanted->samples;
 		path_tally->period += wanted->period;
 		path_tally->latency += wanted->latency;
+		if (builder->paths->earlier_tallies)
+			builder->paths->earlier_tallies[wanted->last_tally - 1] =
+				path_tally->last_tally;
+		path_tally->last_tally = wanted->last_tally;
 		return path_tally;
 	}
 	path_tally = arena_copy(&builder->paths->arena, wanted, sizeof(*wanted));
@@ -166,6 +170,7 @@ static void add_tally(struct path_table_builder *builder, const struct tally *ta
 	struct path_tally path_tally = {
 		.event = tally->event - settings->first_event,
 		.mode = tally->mode,
+		.last_tally = (uint32_t)(tally - builder->profile->tallies.items) + 1,
 		.samples = tally->samples,
 		.period = tally->period,
 		.latency = parallelism ? tally->period * LATENCY_PARTS / parallelism : 0
@@ -204,6 +209,11 @@ static void start_table(struct path_table *paths, const struct profile *profile,
 	*paths = (struct path_table){ .values = { .profile = profile, .settings = settings } };
 	paths->part_count = key_list_first_part(&settings->keys, NULL);
 	paths->totals = arena_alloc(&paths->arena, settings->event_count * sizeof(struct total));
+	if (profile->holds_history)
+		paths->earlier_tallies = sparse_alloc(profile->tallies.count, sizeof(uint32_t));
+	if (key_list_needing(&settings->keys, NEEDS_BLOCKS))
+		block_table_build(profile, settings->first_event, settings->event_count,
+				  &paths->values.blocks);
 	for (size_t i = 0; i < settings->keys.count; i++) {
 		const struct sort_key *key = settings->keys.items[i];
 
@@ -268,6 +278,8 @@ void path_table_free(struct path_table *paths)
 	vector_free(&paths->sites);
 	free(paths->path_sites);
 	free(paths->path_tuples);
+	if (paths->earlier_tallies)
+		sparse_free(paths->earlier_tallies);
 	vector_free(&paths->tallies);
 	arena_free(&paths->arena);
 }

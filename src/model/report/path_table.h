@@ -16,6 +16,7 @@ struct path_tally {
 	uint32_t path;	/* Where it starts in path_sites and path_tuples. */
 	uint32_t event; /* Counted from the settings' first. */
 	uint8_t mode;
+	uint32_t last_tally; /* 1 + the profile's tally that it took in last. */
 	uint64_t samples, period, latency;
 	uint64_t *parts; /* Of the keys that have some, in their order. */
 };
@@ -34,6 +35,8 @@ struct path_table {
 	VECTOR(struct path_tally *) tallies; /* Only those of the selected threads. */
 	struct total *totals;		     /* By event: what shares are taken of. */
 	size_t part_count;
+	/* If the profile holds history, by its tallies: the last_tally that each one replaced. */
+	uint32_t *earlier_tallies;
 	struct arena arena;
 };
 

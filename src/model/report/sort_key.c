@@ -172,6 +172,8 @@ void key_list_require(const struct key_list *list, struct profile_options *optio
 	if (key_list_needing(list, NEEDS_INLINES))
 		options->detail = NAME_INLINES;
 	options->stacks |= key_list_needing(list, NEEDS_STACKS) != NULL;
+	if (key_list_needing(list, NEEDS_BLOCKS))
+		options->blocks = options->counts_instructions = true;
 	for (size_t i = 0; i < list->count; i++) {
 		const struct dimension *const *more = list->items[i]->more_dimensions;
 

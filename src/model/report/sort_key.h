@@ -41,6 +41,8 @@ enum key_need {
 	NEEDS_PAYLOAD = 1 << 4,
 	NEEDS_PARENT = 1 << 5,
 	NEEDS_BRANCHES = 1 << 6,
+	NEEDS_HISTORY = 1 << 20, /* It sums up a row's branch histories, and splits no rows. */
+	NEEDS_BLOCKS = 1 << 21,
 	NEEDS_WAITS = 1 << 7,
 	NEEDS_WAKERS = 1 << 8,
 };
@@ -59,6 +61,7 @@ struct key_input {
 	struct site site;	   /* For the scopes of code, and for a branch's end. */
 	const struct tally *tally; /* For the scopes of samples and threads, as is parent. */
 	const struct function *parent;
+	const struct branch_sums *branches; /* A row's, once they are known. */
 };
 
 #define MOST_KEY_PARTS 7

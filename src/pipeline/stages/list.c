@@ -5,6 +5,7 @@
 static stage_start_fn *const starts[] = {
 	early_unfolding_start,
 	stitching_start,
+	lbr_stitching_start,
 	preselecting_start,
 	counting_start,
 	unfolding_start,

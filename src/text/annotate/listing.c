@@ -8,6 +8,8 @@
 #define TAB_WIDTH 8
 #define LINE_NUMBER_WIDTH 5
 #define RULE_OVERHANG 4
+#define SPEED_TITLES "   IPC Cycle"
+#define LEAST_NOTED_FLOW 0.1 /* In percent. */
 
 static struct profile_event *event_of(const struct annotate_page *page, size_t column)
 {
@@ -156,6 +158,36 @@ static size_t hex_width(uint64_t number)
 	return width;
 }
 
+/* NULL if the listing has none. */
+static const struct instruction_flow *flow_of(const struct annotate_page *page,
+					      const struct listed_instruction *instruction)
+{
+	const struct listing *listing = page->listing;
+
+	return listing->flows ? &listing->flows[instruction - listing->instructions.items] : NULL;
+}
+
+/* Of the runs that reach the next branch: how many joined here, and how many leave here. */
+static void add_flow_shares(struct buffer *out, const struct instruction_flow *flow)
+{
+	double joined, left;
+
+	if (!flow || !flow->passes_at_next_branch)
+		return;
+	joined = 100.0 * (double)flow->entries / (double)flow->passes_at_next_branch;
+	left = 100.0 * (double)flow->taken / (double)flow->passes_at_next_branch;
+	if (joined > LEAST_NOTED_FLOW || left > LEAST_NOTED_FLOW)
+		buffer_add_text(out, "\t#");
+	if (joined > LEAST_NOTED_FLOW)
+		buffer_format(out, " +%.2f%%", joined);
+	if (left <= LEAST_NOTED_FLOW)
+		return;
+	buffer_format(out, " -%.2f%%", left);
+	if (flow->predicted || flow->mispredicted)
+		buffer_format(out, " (p:%.2f%%)",
+			      100.0 * (double)flow->predicted / (double)flow->taken);
+}
+
 static void add_addressed(const struct annotate_page *page, struct listing_widths widths,
 			  const struct listed_instruction *instruction)
 {
@@ -171,6 +203,7 @@ static void add_addressed(const struct annotate_page *page, struct listing_width
 	if (page->options->style.shows_bytes)
 		listing_add_bytes(out, page->listing, instruction, widths.bytes);
 	buffer_add_name(out, instruction->text);
+	add_flow_shares(out, flow_of(page, instruction));
 }
 
 void annotate_add_addresses(const struct annotate_page *page)
@@ -223,6 +256,18 @@ void annotate_add_title(const struct annotate_page *page)
 	buffer_add_char(out, '\n');
 }
 
+static void add_speed(struct buffer *out, const struct instruction_flow *flow)
+{
+	if (flow->instructions_per_cycle > 0)
+		buffer_format(out, "%5.2f ", flow->instructions_per_cycle);
+	else
+		buffer_add_repeated(out, ' ', strlen(SPEED_TITLES) / 2);
+	if (flow->average_cycles)
+		buffer_format(out, "%5" PRIu64 " ", flow->average_cycles);
+	else
+		buffer_add_repeated(out, ' ', strlen(SPEED_TITLES) / 2);
+}
+
 static void add_labelled(const struct annotate_page *page, struct listing_widths widths,
 			 const struct listed_instruction *instruction)
 {
@@ -235,6 +280,8 @@ static void add_labelled(const struct annotate_page *page, struct listing_widths
 		add_figure(page, has_samples ? instruction->costs : NULL, i);
 		buffer_add_char(out, ' ');
 	}
+	if (page->listing->has_cycles)
+		add_speed(out, flow_of(page, instruction));
 	if (instruction->is_label) {
 		buffer_add_hex(out, instruction->address - page->listing->symbol->start,
 			       widths.offset + 1);
@@ -250,12 +297,14 @@ static void add_labelled(const struct annotate_page *page, struct listing_widths
 void annotate_add_labels(const struct annotate_page *page)
 {
 	struct listing_widths widths = listing_measure(page->listing);
-	size_t indent = widths.offset + 3;
+	const char *speed_titles = page->listing->has_cycles ? SPEED_TITLES : "";
+	size_t indent = strlen(speed_titles) + widths.offset + 3;
 	const struct source_frame *noted = NULL;
 
 	annotate_add_title(page);
 	buffer_add_padded_name(page->out, cost_unit_title(page->options->style.unit),
-			       -(int)(columns_width(page) + indent));
+			       -(int)(columns_width(page) - 1));
+	buffer_add_padded_name(page->out, speed_titles, -(int)(indent + 1));
 	add_symbol_line(page);
 	vector_for_each(row, &page->listing->rows) {
 		if (row->instruction) {

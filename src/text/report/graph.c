@@ -1,5 +1,6 @@
 #include "text/report/graph.h"
 
+#include "present/branch_label.h"
 #include "text/report/table.h"
 
 #define MARGIN "            "
@@ -77,6 +78,8 @@ static void add_sites(struct graph_printer *printer, const struct call_node *nod
 		if (i > first)
 			start_line(printer);
 		add_site(printer, node->sites[i]);
+		if (node->branches && printer->format->notes_branches)
+			site_branches_add_note(printer->text, &node->branches[i]);
 		buffer_add_char(printer->text, '\n');
 	}
 }

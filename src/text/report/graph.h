@@ -23,6 +23,7 @@ struct graph_format {
 	double threshold; /* In percent. */
 	uint64_t limit;	  /* Of the branches at each fork, or of the chains; 0 for none. */
 	bool skips_own_name;
+	bool notes_branches; /* Say of each entry of a branch history what its branches did. */
 	bool has_colour;
 	const char *separator; /* Of folded frames. */
 };

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "text/event_heading.h"
+#include "text/report/blocks.h"
 #include "text/report/layout.h"
 
 /* Starting threads for each of thousands of small sections would take longer than the work. */
@@ -187,10 +188,15 @@ static void print_section(const struct profile *profile, const struct report_opt
 	hierarchy_build(profile, &settings, options->is_nested, &printer.hierarchy);
 	printer.innermost = *vector_last(&printer.hierarchy.levels);
 	report_layout_init(&printer.layout, options, &printer.hierarchy);
-	if (!options->table.is_quiet) {
+	if (!options->table.is_quiet)
 		add_heading(&out->text, options, printer.innermost, section);
-		report_layout_add_titles(&printer.layout, &out->text);
+	if (options->lists_blocks) {
+		report_add_blocks(&out->text, profile, options, section);
+		hierarchy_free(&printer.hierarchy);
+		return;
 	}
+	if (!options->table.is_quiet)
+		report_layout_add_titles(&printer.layout, &out->text);
 	choose_lines(&printer);
 	timing_charge(options->timing, PHASE_ROWS, &since);
 	print_lines(&printer, settings.threads, out);

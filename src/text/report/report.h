@@ -13,7 +13,9 @@ struct report_options {
 	struct key_list columns;
 	enum grouping grouping;
 	bool is_nested;
-	bool shows_empty; /* Events that have no samples get a table too. */
+	bool lists_blocks; /* In place of the rows. */
+	bool has_history;  /* Call graphs start with the sample's branches. */
+	bool shows_empty;  /* Events that have no samples get a table too. */
 	double percent_limit;
 	struct table_style table;
 	struct graph_format graph;

@@ -148,6 +148,16 @@ static void replace_separators(struct buffer *text, size_t start, const char *se
 	}
 }
 
+void table_add_name(struct buffer *text, const struct table_style *style, const char *name,
+		    size_t width)
+{
+	size_t start = text->size;
+
+	buffer_add_padded_name(text, name, (int)width);
+	if (style->separator)
+		replace_separators(text, start, style->separator);
+}
+
 static void cut_between_characters(struct buffer *text, size_t start, size_t width)
 {
 	if (text->size - start <= width)

@@ -42,3 +42,6 @@ void table_add_titles(struct buffer *text, const struct table_style *style,
 		      const struct column *columns, size_t count);
 void table_add_label(struct buffer *text, const struct table_style *style,
 		     const struct column *column, const char *label, bool is_last);
+/* A cell that is aligned to the right, and never cut. name is raw text from files. */
+void table_add_name(struct buffer *text, const struct table_style *style, const char *name,
+		    size_t width);

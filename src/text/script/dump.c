@@ -8,6 +8,7 @@
 #include "perfdata/sample_fields.h"
 #include "present/memory_words.h"
 #include "text/script/dump_records.h"
+#include "present/branch_label.h"
 #include "text/script/extras.h"
 #include "text/script/records.h"
 
@@ -83,7 +84,7 @@ static void add_branches(const struct entry *entry, struct buffer *text)
 			      i, branch.from, branch.to, branch.cycles,
 			      branch.is_mispredicted ? 'M' : ' ', branch.is_predicted ? 'P' : ' ',
 			      branch.is_abort ? 'A' : ' ', branch.in_transaction ? 'T' : ' ',
-			      branch_type_name(&branch));
+			      branch_type_name(branch.type, branch.extended_type));
 	}
 }
 

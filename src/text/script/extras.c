@@ -3,10 +3,9 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "present/branch_label.h"
 #include "text/script/fields.h"
 #include "text/script/frames.h"
-
-#define BRANCH_TYPE_EXTENDED 15
 
 const char *sampled_register_name(const struct arch *arch, size_t bit)
 {
@@ -34,21 +33,6 @@ void script_print_registers(const struct register_block *block, const struct arc
 	script_print_register_values(block, arch, swap, text);
 }
 
-const char *branch_type_name(const struct branch *branch)
-{
-	static const char *const types[] = { "",	 "COND", "UNCOND",  "IND",    "CALL",
-					     "IND_CALL", "RET",	 "SYSCALL", "SYSRET", "COND_CALL",
-					     "COND_RET", "ERET", "IRQ",	    "SERROR", "NO_TX" };
-	static const char *const extended[] = {
-		"FAULT_ALGN", "FAULT_DATA", "FAULT_INST", "ARCH_1",
-		"ARCH_2",     "ARCH_3",	    "ARCH_4",	  "ARCH_5"
-	};
-
-	if (branch->type < BRANCH_TYPE_EXTENDED)
-		return types[branch->type];
-	return branch->extended_type < ARRAY_SIZE(extended) ? extended[branch->extended_type] : "";
-}
-
 static void print_branch_flags(const struct branch *branch, struct buffer *text)
 {
 	static const char *const speculation[] = { "-", "SPEC_WRONG_PATH", "NON_SPEC_CORRECT_PATH",
@@ -59,7 +43,7 @@ static void print_branch_flags(const struct branch *branch, struct buffer *text)
 		      : branch->is_mispredicted ? 'M'
 						: '-',
 		      branch->in_transaction ? 'X' : '-', branch->is_abort ? 'A' : '-',
-		      branch->cycles, branch_type_name(branch),
+		      branch->cycles, branch_type_name(branch->type, branch->extended_type),
 		      speculation[branch->speculation & 3]);
 }
 
@@ -82,8 +66,7 @@ void script_print_branches(const struct batch *batch, const struct entry *entry,
 			   struct buffer *text)
 {
 	for (size_t i = 0; i < entry->sample.branch_count; i++) {
-		const struct step *ends =
-			&batch->branch_steps.all.items[entry->first_branch + 2 * i];
+		const struct step *ends = batch_branch_ends(batch, entry, i);
 		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
 
 		/* perf runs names into the field before them, which nothing could take apart. */

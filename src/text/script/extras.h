@@ -14,4 +14,3 @@ void script_print_branches(const struct batch *batch, const struct entry *entry,
 
 /* arch may be NULL. */
 const char *sampled_register_name(const struct arch *arch, size_t bit);
-const char *branch_type_name(const struct branch *branch);

@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "text/script/bpf_output.h"
+#include "perfdata/branch_stack.h"
 #include "text/wall_clock.h"
 
 #define HEADER_FIELDS (FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT)
@@ -45,6 +46,11 @@ static const struct field_name {
 	{ "brstacksym", FIELD_BRSTACKSYM, SAMPLE_BRANCH_STACK, "-b" },
 	{ "brstackoff", FIELD_BRSTACKOFF, SAMPLE_BRANCH_STACK, "-b" },
 	{ "bpf-output", FIELD_BPF_OUTPUT, 0, NULL },
+	{ "brstackinsn", FIELD_BRSTACKINSN, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackinsnlen", FIELD_BRSTACKINSNLEN, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brstackdisasm", FIELD_BRSTACKDISASM, SAMPLE_BRANCH_STACK, "-b" },
+	{ "brcntr", FIELD_BRCNTR, SAMPLE_BRANCH_STACK, "-j any,counter" },
+	{ "flags", FIELD_FLAGS, 0, NULL },
 	{ "phys_addr", FIELD_PHYS_ADDR, SAMPLE_PHYS_ADDR, "--phys-data" },
 	{ "data_page_size", FIELD_DATA_PAGE_SIZE, SAMPLE_DATA_PAGE_SIZE, "--data-page-size" },
 	{ "code_page_size", FIELD_CODE_PAGE_SIZE, SAMPLE_CODE_PAGE_SIZE, "--code-page-size" },
@@ -54,8 +60,7 @@ static const struct field_name {
 	{ "unwind", FIELD_UNWIND, 0, NULL },
 };
 
-static const char perf_only_fields[] = ",flags,callindent,brstackinsn,brstackinsnlen,brstackdisasm,"
-				       "synth,metric,ipc,machine_pid,vcpu,brcntr,";
+static const char perf_only_fields[] = ",callindent,synth,metric,ipc,machine_pid,vcpu,";
 
 static const char *const type_names[FIELD_EVENT_TYPES] = {
 	[EVENT_HARDWARE] = "hw", [EVENT_SOFTWARE] = "sw",      [EVENT_TRACEPOINT] = "trace",
@@ -138,6 +143,10 @@ static uint64_t recorded_fields(const struct event *event)
 		if (field_names[i].needs && !(event->attr.sample_type & field_names[i].needs))
 			recorded &= ~(uint64_t)field_names[i].field;
 	}
+	if (!event_has_every_branch(event))
+		recorded &= ~(uint64_t)EXECUTION_FIELDS;
+	if (!(event->attr.branch_sample_type & BRANCH_COUNTERS))
+		recorded &= ~(uint64_t)FIELD_BRCNTR;
 	return recorded;
 }
 
@@ -160,14 +169,16 @@ uint64_t script_fields_of(const struct script_fields *fields, const struct event
 	else if (event->attr.type == EVENT_RAW)
 		chosen |= MEMORY_FIELDS;
 	chosen = (chosen | choice->added) & ~choice->removed & recorded_fields(event);
+	if ((chosen & FIELD_BRCNTR) && !(chosen & EXECUTION_FIELDS))
+		chosen |= FIELD_BRSTACKINSN;
 	return chosen & FIELD_DSOFF ? chosen | FIELD_DSO : chosen;
 }
 
 bool script_fields_lack_address(const struct script_fields *fields, const struct event *event)
 {
 	uint64_t describing = FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | FIELD_SRCLINE;
-	uint64_t addresses =
-		FIELD_IP | FIELD_ADDR | FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF;
+	uint64_t addresses = FIELD_IP | FIELD_ADDR | FIELD_BRSTACK | FIELD_BRSTACKSYM |
+			     FIELD_BRSTACKOFF | EXECUTION_FIELDS;
 	bool has_stack = event->attr.sample_type & (SAMPLE_CALLCHAIN | SAMPLE_STACK_USER);
 
 	return (choice_for(fields, event)->added & describing) &&

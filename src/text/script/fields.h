@@ -41,7 +41,15 @@ enum script_field {
 	FIELD_INSN = 1ULL << 32,
 	FIELD_INSNLEN = 1ULL << 33,
 	FIELD_DISASM = 1ULL << 34,
+	FIELD_BRSTACKINSN = 1ULL << 35,
+	FIELD_BRSTACKINSNLEN = 1ULL << 36,
+	FIELD_BRSTACKDISASM = 1ULL << 37,
+	FIELD_BRCNTR = 1ULL << 38,
+	FIELD_FLAGS = 1ULL << 39,
 };
+
+/* Any of these lists the instructions that ran before a sample. */
+#define EXECUTION_FIELDS (FIELD_BRSTACKINSN | FIELD_BRSTACKINSNLEN | FIELD_BRSTACKDISASM)
 
 #define FIELD_EVENT_TYPES (EVENT_BREAKPOINT + 2) /* The last is for all other types. */
 

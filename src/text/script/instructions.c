@@ -8,7 +8,6 @@
 
 /* A larger function is disassembled one sampled instruction at a time. */
 #define LARGEST_PIECE ((uint64_t)256 << 10)
-#define MIPS_INSTRUCTION_SIZE 4
 
 struct instruction_printer {
 	struct notes *notes;
@@ -43,10 +42,8 @@ void instruction_printer_free(struct instruction_printer *printer)
 	free(printer);
 }
 
-/* Its bytes are empty if the code is missing. */
-static struct code_piece find_instruction(const struct frame *leaf)
+struct code_piece instruction_find(const struct frame *leaf, struct instruction *decoded)
 {
-	struct instruction decoded;
 	struct code_site site;
 	struct code code;
 	size_t size;
@@ -54,17 +51,17 @@ static struct code_piece find_instruction(const struct frame *leaf)
 	if (!frame_code(leaf, &code, &site))
 		return (struct code_piece){ 0 };
 	frame_locate_function(leaf, &code, &site);
-	code_decode(&code, site.pc, (struct decoder_mode){ .is_thumb = site.is_thumb }, &decoded);
-	/* To the decoder, a delay slot is part of its branch. */
-	size = code.arch->elf_machine == EM_MIPS ? MIN(decoded.size, MIPS_INSTRUCTION_SIZE)
-						 : decoded.size;
+	size = code_decode_one(&code, site.pc, (struct decoder_mode){ .is_thumb = site.is_thumb },
+			       decoded);
 	return (struct code_piece){ site.pc, bytes_slice(code.bytes, site.pc - code.address, size),
 				    .is_thumb = site.is_thumb };
 }
 
 struct bytes instruction_bytes(const struct frame *leaf)
 {
-	return find_instruction(leaf).bytes;
+	struct instruction decoded;
+
+	return instruction_find(leaf, &decoded).bytes;
 }
 
 static const struct disassembly *disassemble(struct instruction_printer *printer,
@@ -123,26 +120,28 @@ static const char *make_text(struct instruction_printer *printer, struct binary 
 	return parsed.text;
 }
 
-static void print_disassembly(struct instruction_printer *printer, const struct frame *leaf,
-			      const struct code_piece *instruction, struct buffer *text)
+const char *instruction_text(struct instruction_printer *printer, const struct frame *leaf)
 {
 	const char *known;
 
 	pthread_mutex_lock(&printer->lock);
 	known = table_get(&printer->texts, (uintptr_t)leaf);
 	if (!known) {
-		known = make_text(printer, leaf->binary, instruction);
+		struct instruction decoded;
+		struct code_piece instruction = instruction_find(leaf, &decoded);
+
+		known = make_text(printer, leaf->binary, &instruction);
 		table_put(&printer->texts, (uintptr_t)leaf, (void *)known);
 	}
 	pthread_mutex_unlock(&printer->lock);
-	buffer_add_text(text, "\t\t");
-	buffer_add_name(text, known);
+	return known;
 }
 
 void instruction_print(struct instruction_printer *printer, const struct frame *leaf,
 		       uint64_t fields, struct buffer *text)
 {
-	struct code_piece instruction = find_instruction(leaf);
+	struct instruction decoded;
+	struct code_piece instruction = instruction_find(leaf, &decoded);
 
 	if (fields & FIELD_INSNLEN)
 		buffer_format(text, " ilen: %zu", instruction.bytes.size);
@@ -152,6 +151,8 @@ void instruction_print(struct instruction_printer *printer, const struct frame *
 		buffer_add_text(text, " insn:");
 	for (size_t i = 0; (fields & FIELD_INSN) && i < instruction.bytes.size; i++)
 		buffer_format(text, " %02x", instruction.bytes.data[i]);
-	if (fields & FIELD_DISASM)
-		print_disassembly(printer, leaf, &instruction, text);
+	if (fields & FIELD_DISASM) {
+		buffer_add_text(text, "\t\t");
+		buffer_add_name(text, instruction_text(printer, leaf));
+	}
 }

@@ -7,6 +7,7 @@
 #include "text/script/bpf_output.h"
 #include "text/script/dump.h"
 #include "text/script/event_files.h"
+#include "text/script/executed.h"
 #include "text/script/extras.h"
 #include "text/script/frames.h"
 #include "text/script/instructions.h"
@@ -16,6 +17,7 @@
 #include "text/wall_clock.h"
 #include "unwind/frame_name.h"
 
+#define FLAGS_WIDTH 24
 #define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
 #define INSTRUCTION_FIELDS (FIELD_INSN | FIELD_INSNLEN | FIELD_DISASM)
 
@@ -50,6 +52,7 @@ struct script {
 	struct source_files *sources;
 	struct tracepoint_printer *tracepoints;
 	struct instruction_printer *instructions;
+	struct execution_printer *executions;
 	struct event_files *files; /* NULL unless each event has its own. */
 	uint64_t last_time, misordered;
 };
@@ -139,6 +142,9 @@ static void print_values(const struct script *script, const struct layout *layou
 	}
 	if (layout->fields & FIELD_EVENT)
 		buffer_add(text, layout->label.data, layout->label.size);
+	/* Only a decoder of hardware traces sets any. A recording has no place for them. */
+	if (layout->fields & FIELD_FLAGS)
+		buffer_add_repeated(text, ' ', FLAGS_WIDTH);
 	if (layout->fields & FIELD_TRACE)
 		tracepoint_print(script->tracepoints, &entry->record, &entry->sample, text);
 	if (layout->fields & FIELD_ADDR)
@@ -179,6 +185,8 @@ static void print_extras(const struct script *script, const struct layout *layou
 	if (layout->fields & INSTRUCTION_FIELDS)
 		instruction_print(script->instructions, entry->leaf.frame, layout->fields,
 				  &batch->output);
+	if (layout->fields & EXECUTION_FIELDS)
+		execution_print(script->executions, batch, entry, layout->fields, &batch->output);
 	if (layout->fields & FIELD_PHYS_ADDR)
 		buffer_add_hex(&batch->output, entry->sample.physical_address, 16);
 	if (layout->fields & FIELD_DATA_PAGE_SIZE)
@@ -305,7 +313,7 @@ static void add_layout(struct script *script, const struct event *event, size_t 
 			(has_stack && options->inlines) || (layout->fields & FIELD_SRCLINE);
 		demand->symbols |= demand->lines || (layout->fields & FIELD_SYM);
 	}
-	demand->branches |= (layout->fields & BRANCH_FIELDS) != 0;
+	demand->branches |= (layout->fields & (BRANCH_FIELDS | EXECUTION_FIELDS)) != 0;
 }
 
 static void run(struct script *script)
@@ -356,6 +364,7 @@ bool script_print(struct session *session, const struct script_options *options,
 	bool ok = !options->file_for_each_event ||
 		  event_files_open(session->info, &script.files, err);
 
+	script.executions = execution_printer_new(session, options, script.instructions);
 	frame_cache_init(&script.frame_texts);
 	for (unsigned i = 0; i < session->options.threads; i++)
 		script.workers[i].frames.known_texts = &script.frame_texts;
@@ -374,6 +383,7 @@ bool script_print(struct session *session, const struct script_options *options,
 	tracepoint_printer_free(script.tracepoints);
 	source_files_free(script.sources);
 	frame_cache_free(&script.frame_texts);
+	execution_printer_free(script.executions);
 	instruction_printer_free(script.instructions);
 	free(script.workers);
 	return ok && (!script.files || event_files_finish(script.files, session->notes, err));

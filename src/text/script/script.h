@@ -15,6 +15,7 @@ struct script_options {
 	struct script_fields fields;
 	unsigned record_kinds; /* A bit for each kind to print besides samples. */
 	enum time_origin time_origin;
+	uint64_t most_blocks; /* Of the code that ran before each sample; 0 for all. */
 	bool nanoseconds, hides_stacks, inlines, full_source_path, kernel_path;
 	bool narrow_columns;	   /* perf's -L. */
 	bool dumps, hides_samples; /* Each record's bytes and fields; and no line for a sample. */
