@@ -5,6 +5,7 @@ unit_tests = [
   'child_test',
   'debug_info_test',
   'image_store_test',
+  'printout_test',
   'profile_test',
   'sort_key_test',
 ]

@@ -1,5 +1,7 @@
 #include "text/tracepoint/tracepoint.h"
 
+#include "base/strings.h"
+#include "base/utf8.h"
 #include "text/tracepoint/guard.h"
 
 struct tracepoint_printer {
@@ -7,8 +9,10 @@ struct tracepoint_printer {
 	struct notes *notes;
 	struct tep_handle *parser; /* NULL if there are no tracepoints. */
 	struct tep_event **events; /* By the event's index; NULL where it has no usable format. */
-	kernel_symbol_fn *find_symbol;
-	void *symbol_context;
+	struct payload_layouts *layouts;
+	const struct printout **printouts; /* Likewise; NULL where the format does not compile. */
+	struct kernel_names names;
+	struct arena arena;
 	bool is_raw;
 
 	pthread_mutex_t lock;
@@ -16,17 +20,30 @@ struct tracepoint_printer {
 	struct trace_seq line;
 };
 
-/* Lines of: address : "text". A %s of such an address prints the text. */
-static void register_kernel_strings(struct tep_handle *parser, struct bytes lines)
+static void cut_ending(char *text, const char *ending)
 {
-	AUTO_FREE char *copy = must_strndup(lines.size ? (const char *)lines.data : "", lines.size);
+	if (string_ends_with(text, ending))
+		text[strlen(text) - strlen(ending)] = 0;
+}
 
-	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+/* Lines of: address : "text". A %s of such an address prints the text. */
+static void register_kernel_strings(struct tracepoint_printer *printer, struct bytes lines)
+{
+	char *rest = arena_strndup(&printer->arena, lines.size ? (const char *)lines.data : "",
+				   lines.size);
+
+	for (char *line; (line = strsep(&rest, "\n"));) {
 		char *text = strstr(line, " : \"");
+		uint64_t address = strtoull(line, NULL, 16);
 
-		if (text && strlen(text) > strlen(" : \"\\n\""))
-			tep_register_print_string(parser, text + strlen(" : "),
-						  strtoull(line, NULL, 16));
+		if (!text || strlen(text) <= strlen(" : \"\\n\""))
+			continue;
+		tep_register_print_string(printer->parser, text + strlen(" : "), address);
+		text += strlen(" : \"");
+		cut_ending(text, "\"");
+		cut_ending(text, "\\n");
+		if (!table_get(&printer->names.strings, address))
+			table_put(&printer->names.strings, address, text);
 	}
 }
 
@@ -44,13 +61,19 @@ static void load_formats(struct tracepoint_printer *printer)
 	}
 	tracepoint_try_formats(&data, formats, info->events.count);
 	printer->parser = tracepoint_parser_new(&data);
-	register_kernel_strings(printer->parser, data.printk_formats);
+	printer->layouts = payload_layouts_new(info);
+	register_kernel_strings(printer, data.printk_formats);
 	for (size_t i = 0; i < info->events.count; i++) {
 		if (!formats[i])
 			continue;
 		printer->events[i] = tep_find_event(printer->parser, (int)formats[i]->id);
 		if (!printer->events[i])
 			printer->events[i] = tracepoint_parse(printer->parser, formats[i]);
+		if (printer->events[i])
+			printer->printouts[i] = printout_compile(
+				printer->events[i],
+				payload_layout_of(printer->layouts, info->events.items[i]),
+				&printer->arena);
 	}
 	tracing_data_free(&data);
 }
@@ -63,6 +86,7 @@ struct tracepoint_printer *tracepoint_printer_new(const struct recording_info *i
 	printer->info = info;
 	printer->notes = notes;
 	printer->events = must_zalloc(info->events.count, sizeof(void *));
+	printer->printouts = must_zalloc(info->events.count, sizeof(void *));
 	if (info->tracing_data.size) {
 		printer->payload = must_zalloc(1, PAYLOAD_ROOM);
 		trace_seq_init(&printer->line);
@@ -79,6 +103,10 @@ void tracepoint_printer_free(struct tracepoint_printer *printer)
 		trace_seq_destroy(&printer->line);
 		tep_free(printer->parser);
 	}
+	payload_layouts_free(printer->layouts);
+	table_free(&printer->names.strings);
+	arena_free(&printer->arena);
+	free(printer->printouts);
 	free(printer->payload);
 	free(printer->events);
 	free(printer);
@@ -88,7 +116,8 @@ static char *resolve_function(void *context, unsigned long long *address, char *
 {
 	const struct tracepoint_printer *printer = context;
 	uint64_t start = *address;
-	const char *name = printer->find_symbol(printer->symbol_context, *address, &start);
+	const char *name =
+		printer->names.find_symbol(printer->names.symbol_context, *address, &start);
 
 	*address = start;
 	*module = NULL;
@@ -98,8 +127,8 @@ static char *resolve_function(void *context, unsigned long long *address, char *
 void tracepoint_printer_set_resolver(struct tracepoint_printer *printer, kernel_symbol_fn *find,
 				     void *context)
 {
-	printer->find_symbol = find;
-	printer->symbol_context = context;
+	printer->names.find_symbol = find;
+	printer->names.symbol_context = context;
 	if (printer->parser)
 		tep_set_function_resolver(printer->parser, resolve_function, printer);
 }
@@ -136,6 +165,26 @@ static bool print_payload(struct tracepoint_printer *printer, struct tep_event *
 	return fits;
 }
 
+static bool print_compiled(const struct tracepoint_printer *printer, const struct event *event,
+			   struct bytes raw, struct buffer *text)
+{
+	const struct printout *printout = printer->printouts[event->index];
+	size_t start = text->size;
+
+	if (!printout || printer->is_raw || !printout_run(printout, raw, &printer->names, text))
+		return false;
+	while (text->size > start && text->data[text->size - 1] == '\n')
+		text->size--;
+	start += utf8_printable_prefix(buffer_string(text) + start);
+	if (start < text->size) {
+		AUTO_FREE char *rest = must_strdup(text->data + start);
+
+		text->size = start;
+		buffer_add_name(text, rest);
+	}
+	return true;
+}
+
 void tracepoint_print(struct tracepoint_printer *printer, const struct record *record,
 		      const struct sample *sample, struct buffer *text)
 {
@@ -153,6 +202,8 @@ void tracepoint_print(struct tracepoint_printer *printer, const struct record *r
 			printer->info->path, record->event->name);
 		return;
 	}
+	if (print_compiled(printer, record->event, sample->raw, text))
+		return;
 	pthread_mutex_lock(&printer->lock);
 	is_printed = print_payload(printer, event, NULL, sample->raw, text);
 	pthread_mutex_unlock(&printer->lock);

@@ -1,9 +1,11 @@
-/* The payloads of tracepoints and probes, printed by libtraceevent. */
+/* The payloads of tracepoints and probes, as text. compiled/ prints nearly all of them, and
+ * libtraceevent the rest, under a lock. */
 #pragma once
 
 #include "base/buffer.h"
 #include "perfdata/recording.h"
 #include "perfdata/sample.h"
+#include "text/tracepoint/compiled/printout.h"
 #include "text/tracepoint/value_names.h"
 
 struct tracepoint_printer;
@@ -16,10 +18,7 @@ struct tracepoint_printer *tracepoint_printer_new(const struct recording_info *i
 						  struct notes *notes);
 void tracepoint_printer_free(struct tracepoint_printer *printer); /* Accepts NULL. */
 
-/* The kernel function that holds address, with its start; NULL if none. The name must last. */
-typedef const char *kernel_symbol_fn(void *context, uint64_t address, uint64_t *start);
-
-/* For %pS and its like. find is called from tracepoint_print(), by one thread at a time. */
+/* For %pS and its like. find is called from tracepoint_print(), on any thread. */
 void tracepoint_printer_set_resolver(struct tracepoint_printer *printer, kernel_symbol_fn *find,
 				     void *context);
 
