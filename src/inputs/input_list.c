@@ -51,6 +51,13 @@ static bool is_companion(const char *name)
 	       fnmatch("jitted-*.so", name, 0) == 0;
 }
 
+static bool is_named_like_export(const char *name)
+{
+	const struct export_format *format = export_format_of_path(name);
+
+	return format && !(format->traits & FORMAT_IS_RECORDING);
+}
+
 /* One that is named like a recording counts whatever it holds, so that its damage is reported. */
 static bool seems_recording(const char *path, const char *name)
 {
@@ -62,7 +69,7 @@ static bool seems_recording(const char *path, const char *name)
 	if (kind == FILE_RECORDING || kind == FILE_PACK)
 		return true;
 	/* Opening a pipe would wait for a writer. */
-	if (export_format_of_path(name) || (access(path, F_OK) == 0 && !file_is_regular(path)))
+	if (is_named_like_export(name) || (access(path, F_OK) == 0 && !file_is_regular(path)))
 		return false;
 	return kind != FILE_OF_OTHER_KIND || strstr(name, ".data") || access(path, R_OK) != 0;
 }
