@@ -54,8 +54,12 @@ commands = declare_dependency(
   link_with: static_library('reperf-commands', cli_sources, dependencies: core),
   dependencies: core,
 )
-reperf = executable('reperf', program_sources, dependencies: commands, install: true)
 subdir('src/api')
+if get_option('wheel')
+  subdir('python')
+  subdir_done()
+endif
+reperf = executable('reperf', program_sources, dependencies: commands, install: true)
 
 install_data('README.md', install_dir: get_option('datadir') / 'doc/reperf')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/reperf')
@@ -64,6 +68,7 @@ if meson.can_run_host_binaries()
 endif
 
 if get_option('tests')
+  subdir('python')
   subdir('tests')
 endif
 if get_option('fuzzers')

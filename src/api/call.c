@@ -125,7 +125,11 @@ bool call_start(struct call *call, struct reperf_job *job, const struct command 
 		return true;
 	call->embedding.names = input->names;
 	call->embedding.name_count = word_count(input->names);
-	call->embedding.store = input->store ? input->store->images : NULL;
+	if (input->store) {
+		call->embedding.store = input->store->images;
+		call->embedding.share_symdirs = store_share_symdirs;
+		call->embedding.context = input->store;
+	}
 	return call_add_options(call, input->options);
 }
 

@@ -4,23 +4,6 @@
 #include "cli/analysis.h"
 #include "inputs/piped_input.h"
 
-struct reperf_store *reperf_store_new(void)
-{
-	struct reperf_store *store = NEW(struct reperf_store);
-
-	store->references = 1;
-	store->images = image_store_new(IMAGE_STORE_ALLOWANCE);
-	return store;
-}
-
-void reperf_store_free(struct reperf_store *store)
-{
-	if (!store || --store->references)
-		return;
-	image_store_free(store->images);
-	free(store);
-}
-
 static const char *const *copy_words(struct arena *arena, const char *const *words)
 {
 	size_t count = word_count(words);
@@ -88,7 +71,7 @@ static bool try_input(struct call *call)
 	bool ok;
 
 	if (!is_cheap_to_open(call->embedding.names))
-		return true;
+		return analysis_check_options(&call->args, &call->error);
 	call->embedding.bad_count = &bad_count;
 	ok = analysis_open(&analysis, &call->args, NULL, &call->notes, &call->error);
 	analysis_close(&analysis, false, &call->error);

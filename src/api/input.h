@@ -1,13 +1,8 @@
 /* Inputs and stores count their references, so that users may free handles in any order. */
 #pragma once
 
-#include "api/reperf.h"
+#include "api/store.h"
 #include "base/arena.h"
-
-struct reperf_store {
-	_Atomic size_t references;
-	struct image_store *images;
-};
 
 /* Only references changes after it is made. */
 struct reperf_input {

@@ -12,10 +12,14 @@ api_sources = files(
   'samples/row_maker.c',
   'samples/stream.c',
   'stacks.c',
+  'store.c',
 )
 # The ABI is read from the debug data, so these have it in every build.
 api_objects = static_library('reperf-api', api_sources, c_args: '-g', dependencies: commands)
 api = declare_dependency(link_whole: api_objects, dependencies: commands)
+if get_option('wheel')
+  subdir_done()
+endif
 
 # It is linked from the objects of the program, and so is compiled no second time.
 version_script = meson.current_source_dir() / 'reperf.map'

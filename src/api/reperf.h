@@ -61,7 +61,8 @@ size_t reperf_job_bad_recordings(const struct reperf_job *job);
 
 /* Inputs: some recordings, with the options to read them by. Each use reads them anew. */
 
-struct reperf_store; /* Keeps what was read from binaries for the inputs that share it. */
+/* Keeps what was read from binaries, and what each --symdir held, for the inputs that share it. */
+struct reperf_store;
 struct reperf_input;
 
 struct reperf_store *reperf_store_new(void);

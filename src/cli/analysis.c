@@ -192,6 +192,18 @@ static bool list_inputs(struct analysis *analysis, const struct analysis_input *
 	return input_list_expand(&analysis->list, names, count, analysis->notes, err);
 }
 
+bool analysis_check_options(const struct arguments *args, struct error *err)
+{
+	struct analysis analysis = { .args = args };
+	struct session_options options;
+	bool ok = read_filter(args, &analysis.filter, err) &&
+		  read_session_options(&analysis, &(struct analysis_input){ 0 }, &options, err);
+
+	filter_free(&analysis.filter);
+	lookup_free(&analysis.lookup);
+	return ok;
+}
+
 bool analysis_open(struct analysis *analysis, const struct arguments *args,
 		   const struct analysis_input *input, struct notes *notes, struct error *err)
 {
@@ -306,7 +318,7 @@ bool analysis_close(struct analysis *analysis, bool ok, struct error *err)
 	if (ok)
 		lookup_note_unused(&analysis->lookup, analysis->notes);
 	if (ok && analysis->list.is_set &&
-	    (reader->skipped_count || !arguments_flag(args, "quiet", false)))
+	    (reader->skipped_count || !(args->embedding || arguments_flag(args, "quiet", false))))
 		input_reader_note_count(reader);
 	if (args->embedding)
 		*args->embedding->bad_count += reader->skipped_count + reader->damaged_count;

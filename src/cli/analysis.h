@@ -36,6 +36,8 @@ struct analysis {
  */
 bool analysis_open(struct analysis *analysis, const struct arguments *args,
 		   const struct analysis_input *input, struct notes *notes, struct error *err);
+/* Fails where that would for an option, and opens no recording. */
+bool analysis_check_options(const struct arguments *args, struct error *err);
 /* ok says whether the command has succeeded so far, and the result whether it has now. */
 bool analysis_close(struct analysis *analysis, bool ok, struct error *err);
 

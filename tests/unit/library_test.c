@@ -20,7 +20,7 @@
 #define SCRAMBLE_SAMPLES 37 /* It is inlined into leaf. */
 #define LEAF_SAMPLES 109
 #define THREADS 4
-#define MANY 40
+#define MANY 400
 
 static struct reperf_input *open_input(struct reperf_store *store, const char *const *names,
 				       const char *const *options)

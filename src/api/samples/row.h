@@ -6,6 +6,7 @@
 
 #include "api/frame.h"
 #include "base/buffer.h"
+#include "base/vector.h"
 
 /* What costs time, and so is worked out only for the columns that need it. */
 enum row_need {
@@ -65,11 +66,11 @@ struct row_names {
 	struct arena arenas[]; /* By worker. */
 };
 
-/* Some rows of one recording. Zeroed means none. */
+/* Some rows, which may be of several small recordings. Zeroed means none. */
 struct row_block {
 	struct buffer rows;
 	uint64_t weight;
-	struct row_names *names;
+	VECTOR(struct row_names *) names;
 };
 
 void row_block_free(struct row_block *block);

@@ -23,7 +23,7 @@ struct row_worker {
 };
 
 struct row_maker {
-	const struct row_request *request;
+	struct row_request *request;
 	const struct recording_info *info;
 	enum name_detail detail;
 	struct wall_clock clock; /* A wall_time of 0 means unknown. */
@@ -31,13 +31,12 @@ struct row_maker {
 	struct row_worker *workers;
 	struct frame_cache named_frames;
 	struct row_names *names;
-	struct row_block block;
 	bool has_heavy_row;
 };
 
 static void release_names(struct row_names *names)
 {
-	if (!names || --names->references)
+	if (--names->references)
 		return;
 	for (size_t i = 0; i < names->count; i++)
 		arena_free(&names->arenas[i]);
@@ -47,7 +46,9 @@ static void release_names(struct row_names *names)
 void row_block_free(struct row_block *block)
 {
 	buffer_free(&block->rows);
-	release_names(block->names);
+	vector_for_each(names, &block->names)
+		release_names(*names);
+	vector_free(&block->names);
 	*block = (struct row_block){ 0 };
 }
 
@@ -219,22 +220,31 @@ static void add_row(void *context, struct batch *batch, const struct entry *entr
 	row->weight = weight;
 }
 
-static bool deliver_block(struct row_maker *maker)
+bool rows_flush(struct row_request *request)
 {
-	struct row_block block = maker->block;
+	struct row_block block = request->block;
 
-	if (!block.rows.size)
-		return true;
-	maker->block = (struct row_block){ 0 };
-	block.names = maker->names;
-	block.names->references++;
-	return maker->request->deliver(maker->request->context, block);
+	request->block = (struct row_block){ 0 };
+	return !block.rows.size || request->deliver(request->context, block);
+}
+
+static void add_to_block(struct row_block *block, const struct stream_row *row,
+			 struct row_names *names)
+{
+	if (!block->rows.size)
+		buffer_reserve(&block->rows, BLOCK_SIZE - 1);
+	if (!block->rows.size || *vector_last(&block->names) != names) {
+		names->references++;
+		vector_push(&block->names, names);
+	}
+	buffer_add(&block->rows, row, row->size);
+	block->weight += row->weight;
 }
 
 static bool take_rows(void *context, const struct buffer *rows)
 {
 	struct row_maker *maker = context;
-	struct row_block *block = &maker->block;
+	struct row_block *block = &maker->request->block;
 
 	if (!rows->size)
 		return true;
@@ -244,12 +254,9 @@ static bool take_rows(void *context, const struct buffer *rows)
 			return false;
 		}
 		if ((block->rows.size + row->size >= BLOCK_SIZE || block->weight > BLOCK_WEIGHT) &&
-		    !deliver_block(maker))
+		    !rows_flush(maker->request))
 			return false;
-		if (!block->rows.size)
-			buffer_reserve(&block->rows, BLOCK_SIZE - 1);
-		buffer_add(&block->rows, row, row->size);
-		block->weight += row->weight;
+		add_to_block(block, row, maker->names);
 	}
 	return true;
 }
@@ -306,7 +313,7 @@ static void stop_maker(struct row_maker *maker)
 	release_names(maker->names);
 }
 
-bool rows_make(struct session *session, const struct row_request *request, struct error *err)
+bool rows_make(struct session *session, struct row_request *request, struct error *err)
 {
 	struct row_maker maker = { .request = request, .info = session->info };
 	struct consumer consumer = {
@@ -322,7 +329,6 @@ bool rows_make(struct session *session, const struct row_request *request, struc
 	start_maker(&maker, session);
 	consumer.demand.lines = maker.detail != NAME_SYMBOL;
 	pipeline_run(session, &consumer);
-	deliver_block(&maker);
 	stop_maker(&maker);
 	return !maker.has_heavy_row ||
 	       error_set(err, ERROR_LIMIT,

@@ -64,11 +64,12 @@ static bool read_recordings(struct reperf_samples *samples, struct call *call)
 {
 	struct row_request request = { samples->choice.needs,
 				       arguments_flag(&call->args, "inline", true), samples,
-				       put_block };
+				       .deliver = put_block };
 	struct analysis analysis;
 	bool ok = analysis_open(&analysis, &call->args, NULL, &call->notes, &call->error) &&
 		  input_reader_visit(&analysis.reader, read_recording, &request, &call->error);
 
+	rows_flush(&request);
 	return analysis_close(&analysis, ok, &call->error);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/parallel.h"
+#include "cli/embedding.h"
 #include "cli/progress.h"
 #include "locate/java/proguard.h"
 #include "locate/symdir/symdirs.h"
@@ -81,7 +82,12 @@ bool lookup_read_symdirs(struct lookup *lookup, const struct arguments *args, st
 	}
 	if (!arguments_number(args, "jobs", 1, PARALLEL_MAX_THREADS, &threads, err))
 		return false;
-	if (lookup->symdir_roots.count)
+	lookup->borrows_symdirs = args->embedding && args->embedding->share_symdirs;
+	if (lookup->symdir_roots.count && lookup->borrows_symdirs)
+		lookup->symdirs = args->embedding->share_symdirs(args->embedding->context,
+								 lookup->symdir_roots.items,
+								 lookup->symdir_roots.count);
+	else if (lookup->symdir_roots.count)
 		lookup->symdirs = symdirs_new(lookup->symdir_roots.items,
 					      lookup->symdir_roots.count, (unsigned)threads);
 	return true;
@@ -163,7 +169,8 @@ bool lookup_read_options(struct lookup *lookup, const struct arguments *args, co
 
 void lookup_free(struct lookup *lookup)
 {
-	symdirs_free(lookup->symdirs);
+	if (!lookup->borrows_symdirs)
+		symdirs_free(lookup->symdirs);
 	proguard_free(lookup->proguard);
 	vector_free(&lookup->symdir_roots);
 	vector_free(&lookup->vdsos);

@@ -9,6 +9,7 @@ struct lookup {
 	char *cache;
 	VECTOR(const char *) vdsos, symdir_roots;
 	struct symdirs *symdirs;
+	bool borrows_symdirs;
 	struct proguard *proguard;
 };
 

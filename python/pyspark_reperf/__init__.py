@@ -1,0 +1,4 @@
+"""Spark registers the DefaultSource of each package whose name starts with pyspark_."""
+from reperf.spark import ReperfDataSource as DefaultSource
+
+__all__ = ["DefaultSource"]
