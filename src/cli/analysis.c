@@ -25,6 +25,17 @@ const char *input_path(const struct arguments *args)
 			       is_piped && access("perf.data", F_OK) != 0 ? "-" : "perf.data");
 }
 
+/* A pack keeps all that its readers may ask for. */
+static void read_name_options(const struct arguments *args, bool is_for_people,
+			      struct lookup_options *options)
+{
+	bool is_default = is_for_people || args->command->bit == FOR_PACK;
+
+	options->finds_functions = arguments_flag(args, "find-functions", is_default);
+	options->shows_inline_scopes = arguments_flag(
+		args, "inline-scopes", is_default && options->demangling != DEMANGLE_NEVER);
+}
+
 static bool read_session_options(struct analysis *analysis, const struct analysis_input *input,
 				 struct session_options *options, struct error *err)
 {
@@ -39,6 +50,7 @@ static bool read_session_options(struct analysis *analysis, const struct analysi
 		.stitches = arguments_flag(analysis->args, "stitch", false),
 		.stitches_lbr = arguments_flag(analysis->args, "stitch-lbr", false),
 		.merges_threads = arguments_flag(analysis->args, "merge-threads", false),
+		.restores_tail_calls = arguments_flag(analysis->args, "tail-calls", false),
 		.keeps_file_order =
 			arguments_flag(analysis->args, "disable-order", false) ||
 			arguments_flag(analysis->args, "dump-unsorted-raw-trace", false) ||
@@ -60,6 +72,7 @@ static bool read_session_options(struct analysis *analysis, const struct analysi
 		return false;
 	analysis->threads = options->threads;
 	options->lookup.store = input->store;
+	read_name_options(analysis->args, input->is_for_people, &options->lookup);
 	return true;
 }
 

@@ -196,11 +196,12 @@ static void add_frames(struct table_writer *writer, const struct location *locat
 		       struct frame_columns *columns)
 {
 	const struct labels *labels = &writer->tables->labels;
+	size_t index = (size_t)(location - labels->profile->locations.items);
 	const struct level *real = location_real_level(location);
 
 	for (uint32_t depth = 0; depth < location->level_count; depth++) {
 		const struct level *level = real - depth;
-		uint32_t label = labels->of_function[level->function->id];
+		uint32_t label = labels->levels[labels->first_level[index] + depth];
 
 		column_add(&columns->addresses, frame_address(location));
 		column_add(&columns->depths, depth);

@@ -44,6 +44,8 @@ static void add_level(struct json *json, const struct frame *frame, const struct
 		json_bool(json_key(json, "inlined"), true);
 	if (binary_execution(binary) != EXECUTION_NATIVE)
 		json_string(json_key(json, "execution"), execution_name(binary_execution(binary)));
+	if (frame_is_tail_call(frame))
+		json_bool(json_key(json, "tail_call"), true);
 	if (binary_is_kernel(binary))
 		json_bool(json_key(json, "kernel"), true);
 }

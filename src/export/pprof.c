@@ -128,11 +128,12 @@ static void write_sample(struct pprof *pprof, const struct tally *tally)
 }
 
 /* pprof keeps the file with the function, so one whose lines are in two files becomes two. */
-static uint64_t intern_function(struct pprof *pprof, const struct level *level)
+static uint64_t intern_function(struct pprof *pprof, const struct level *level, bool is_tail_call)
 {
 	const struct function *function = level->function;
 	uint32_t file = string_table_add(&pprof->strings, level->file ?: "");
-	uint64_t key = (uint64_t)function->id << 32 | file;
+	uint64_t key = (uint64_t)function->id << 33 | (uint64_t)is_tail_call << 32 | file;
+	AUTO_FREE char *name = NULL;
 	uintptr_t id = (uintptr_t)table_get(&pprof->function_ids, key);
 
 	if (id)
@@ -140,9 +141,11 @@ static uint64_t intern_function(struct pprof *pprof, const struct level *level)
 	id = pprof->function_ids.count + 1;
 	table_put(&pprof->function_ids, key, (void *)id);
 	protobuf_number(&pprof->part, FUNCTION_ID, id);
-	add_string(pprof, &pprof->part, FUNCTION_NAME, function->name);
+	name = must_format("%s%s", function->name, is_tail_call ? TAIL_CALL_MARK : "");
+	add_string(pprof, &pprof->part, FUNCTION_NAME, name);
 	/* pprof shortens a name that equals its system name, such as a JIT's "run(int)". */
-	if (function->symbol && !string_equals(function->symbol->name, function->name))
+	if (function->symbol && !is_tail_call &&
+	    !string_equals(function->symbol->name, function->name))
 		add_string(pprof, &pprof->part, FUNCTION_SYSTEM_NAME, function->symbol->name);
 	protobuf_number(&pprof->part, FUNCTION_FILE, file);
 	protobuf_move(&pprof->sink->text, PROFILE_FUNCTION, &pprof->part);
@@ -183,7 +186,8 @@ static void write_location(struct pprof *pprof, size_t index)
 			continue;
 		mapping->has_functions = true;
 		mapping->has_lines |= level->line != 0;
-		protobuf_number(&pprof->part, LINE_FUNCTION, intern_function(pprof, level));
+		protobuf_number(&pprof->part, LINE_FUNCTION,
+				intern_function(pprof, level, level_is_tail_call(location, level)));
 		protobuf_number(&pprof->part, LINE_NUMBER, level->line);
 		protobuf_move(&pprof->message, LOCATION_LINE, &pprof->part);
 	}

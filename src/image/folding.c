@@ -11,8 +11,7 @@ bool folding_is_possible(const struct elf_file *elf)
 	       elf_find_section(elf, ".note.gnu.gold-version");
 }
 
-/* Without what compilers and linkers append, such as ".isra.0" and "@VERSION". */
-static size_t stem_length(const char *name)
+size_t mangled_stem_length(const char *name)
 {
 	/* In a legacy Rust name, dots are part of the path. */
 	const char *hash = string_starts_with(name, "_ZN") ? strstr(name, "17h") : NULL;
@@ -23,9 +22,9 @@ static size_t stem_length(const char *name)
 
 bool names_are_of_one_function(const char *a, const char *b)
 {
-	size_t length = stem_length(a), differences = 0;
+	size_t length = mangled_stem_length(a), differences = 0;
 
-	if (length != stem_length(b))
+	if (length != mangled_stem_length(b))
 		return false;
 	for (size_t i = 0; i < length; i++) {
 		if (a[i] == b[i])

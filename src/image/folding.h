@@ -8,6 +8,8 @@
 
 /* Whether the file was linked by one of those that can fold: lld, gold and mold. */
 bool folding_is_possible(const struct elf_file *elf);
+/* Without what compilers and linkers append, such as ".isra.0" and "@VERSION". */
+size_t mangled_stem_length(const char *name);
 /* Whether two mangled names are variants of one: a clone, a version, or another constructor. */
 bool names_are_of_one_function(const char *a, const char *b);
 /* For two symbols at one address. */

@@ -12,6 +12,9 @@ struct source_frame {
 	const char *file;     /* With its directory. NULL if unknown. */
 	uint32_t line;	      /* Of the instruction, or of the call to the frame inside; or 0. */
 	uint32_t discriminator;
+	/* These two are there only on request. See dwarf/declarations.h. */
+	uint32_t declaration;
+	const char *scope;
 };
 
 /* Innermost first; the last is the function that really exists. */

@@ -20,8 +20,20 @@ struct symbol {
 	bool is_thumb : 1;
 	bool is_ifunc : 1;  /* Its code picks the function that calls reach. */
 	bool is_folded : 1; /* Other functions have the same code: see symtab_folded(). */
+	bool is_found : 1;  /* No file lists it, and its name is made of its address. */
 	uint32_t enclosing; /* 1 + the index of a symbol that goes on after this one, or 0. */
 };
+
+static inline bool symbol_is_stub(const struct symbol *symbol)
+{
+	return strstr(symbol->name, "@plt");
+}
+
+/* A part that the compiler has split off from its function. */
+static inline bool symbol_is_cold_part(const struct symbol *symbol)
+{
+	return strstr(symbol->name, ".cold");
+}
 
 /* Zeroed means empty. */
 struct symtab {

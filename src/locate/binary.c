@@ -319,21 +319,34 @@ const struct symtab *binary_symbols(struct binary *binary)
 	return state->symbols ? state->symbols : &none;
 }
 
-static bool is_in_code(const struct elf_file *elf, uint64_t address)
+const struct symbol *binary_found_function(struct binary *binary, uint64_t address)
 {
-	for (size_t i = 0; i < elf->section_count; i++) {
-		if ((elf->sections[i].flags & SHF_EXECINSTR) &&
-		    address - elf->sections[i].address < elf->sections[i].size)
-			return true;
+	struct binary_state *state;
+
+	if (!binary->state->sought.locator->options->finds_functions || binary_is_kernel(binary) ||
+	    binary->is_generated)
+		return NULL;
+	state = locate(binary);
+	if (!state->image)
+		return NULL;
+	if (once_begin(&state->finding_functions)) {
+		state->found_functions = found_functions_of(state->image, binary_symbols(binary));
+		once_end(&state->finding_functions);
 	}
-	return false;
+	return found_function_at(&state->found_functions, address);
+}
+
+const struct symbol *binary_function_at(struct binary *binary, uint64_t address)
+{
+	return symtab_find(binary_symbols(binary), address)
+		       ?: binary_found_function(binary, address);
 }
 
 const struct symbol *binary_find_variable(struct binary *binary, uint64_t address)
 {
 	struct binary_state *state = locate(binary);
 
-	if (!state->image || is_in_code(image_elf(state->image), address))
+	if (!state->image || elf_has_code_section_at(image_elf(state->image), address))
 		return NULL;
 	if (once_begin(&state->reading_variables)) {
 		state->variables = image_variables(&(struct symbol_sources){

@@ -83,6 +83,10 @@ bool binary_address(struct binary *binary, uint64_t offset, uint64_t *address);
 /* From an address to the end of what is loaded there; empty if there is no code. */
 struct bytes binary_code(struct binary *binary, uint64_t address);
 const struct symtab *binary_symbols(struct binary *binary);
+/* The function at an address that no symbol covers, if the options ask for those; or NULL. */
+const struct symbol *binary_found_function(struct binary *binary, uint64_t address);
+/* The symbol that covers an address, or else that. */
+const struct symbol *binary_function_at(struct binary *binary, uint64_t address);
 /* The variable at an address outside the code, or NULL. */
 const struct symbol *binary_find_variable(struct binary *binary, uint64_t address);
 /* A symbol's or inlined function's name from this binary, demangled as the options ask. */
@@ -90,6 +94,8 @@ const char *binary_display_name(struct binary *binary, const char *mangled);
 
 /* The inline chain at an address; count is 0 without debug data. */
 void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out);
+/* The same with the functions' declarations, and their scopes if the options ask. */
+void binary_declared_chain(struct binary *binary, uint64_t address, struct source_chain *out);
 /* As debug_info_call_sites(). */
 const struct call_sites *binary_call_sites(struct binary *binary, uint64_t address);
 /* Does what it can of the work behind those, without waiting for another thread. */

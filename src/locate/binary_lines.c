@@ -52,7 +52,8 @@ static void pass_on_notes(const struct binary_state *state)
 	image_lines_tell(state->lines, state->image_with_lines, state->sought.locator->notes);
 }
 
-void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out)
+static void find_chain(struct binary *binary, uint64_t address, enum chain_detail detail,
+		       struct source_chain *out)
 {
 	struct binary_state *state = binary->state;
 
@@ -60,7 +61,7 @@ void binary_source_chain(struct binary *binary, uint64_t address, struct source_
 		open_lines(binary);
 	out->count = 0;
 	if (state->lines) {
-		debug_info_lookup(image_lines_info(state->lines), address, out);
+		debug_info_describe(image_lines_info(state->lines), address, detail, out);
 		pass_on_notes(state);
 	} else if (state->outside_lines) {
 		outside_lines_lookup(state->outside_lines, address, out);
@@ -71,6 +72,18 @@ void binary_source_chain(struct binary *binary, uint64_t address, struct source_
 	} else if (state->jit) {
 		jitdump_source_chain(&state->jit->dump, address, out);
 	}
+}
+
+void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out)
+{
+	find_chain(binary, address, CHAIN_PLAIN, out);
+}
+
+void binary_declared_chain(struct binary *binary, uint64_t address, struct source_chain *out)
+{
+	bool with_scopes = binary->state->sought.locator->options->shows_inline_scopes;
+
+	find_chain(binary, address, with_scopes ? CHAIN_SCOPES : CHAIN_DECLARATIONS, out);
 }
 
 const struct call_sites *binary_call_sites(struct binary *binary, uint64_t address)

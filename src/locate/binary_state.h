@@ -1,6 +1,7 @@
 /* What has been found for a binary. Only locate/ includes this. */
 #pragma once
 
+#include "image/code/found_functions.h"
 #include "image/image_lines.h"
 #include "locate/doubt.h"
 #include "locate/jit/jit.h"
@@ -26,6 +27,9 @@ struct binary_state {
 	struct once reading_symbols;
 	const struct symtab *symbols;
 	struct symtab *recorded_symbols; /* With names from the recording, so not shared. */
+
+	struct once finding_functions;
+	struct found_functions found_functions;
 
 	struct once reading_variables;
 	const struct symtab *variables;

@@ -27,6 +27,8 @@ struct lookup_options {
 	const char *vmlinux;
 	bool ignores_vmlinux, keeps_kernel_mangled;
 	bool wants_kernel_lines; /* Look for vmlinux and modules, even if kallsyms has the names. */
+	bool finds_functions;	 /* In code without symbols. */
+	bool shows_inline_scopes;
 	bool ignores_packed_names; /* Name a pack's frames anew, from the files. */
 	const char *addr2line;	   /* An outside tool for source lines, or "auto". */
 	const char *const *vdsos;

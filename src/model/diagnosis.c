@@ -43,10 +43,11 @@ static void count_names(const struct profile *profile, struct diagnosis *diagnos
 		for (uint32_t i = 0; i < stack->depth && is_examined(profile, tally); i++) {
 			const struct location *location =
 				&profile->locations.items[stack->locations[i]];
+			const struct function *function = location_real_level(location)->function;
 			struct faults *count = &faults[location->binary->mapped_index];
 
 			diagnosis->counts.frames += tally->samples;
-			if (location_real_level(location)->function->name) {
+			if (function->name && !function->is_found) {
 				diagnosis->counts.named_frames += tally->samples;
 			} else if (count->last_unnamed != tally &&
 				   (!i || !location->is_false_caller ||

@@ -42,6 +42,16 @@ static const struct profile_binary *binary_of(const struct label *label)
 	return label->function ? label->function->binary->namesake : NULL;
 }
 
+/* These names say too little: lambdas share theirs, and an address means one build. */
+static uint32_t identity_of(const struct label *label)
+{
+	const struct function *function = label->function;
+
+	return function && function->name && (function->is_inlined || function->is_found)
+		       ? 1 + function->namesake
+		       : 0;
+}
+
 static bool has_same_name(const void *item, const void *key)
 {
 	const struct label *a = item, *b = key;
@@ -53,7 +63,8 @@ static bool is_same_label(const void *item, const void *key)
 {
 	const struct label *a = item, *b = key;
 
-	return a->kind == b->kind && binary_of(a) == binary_of(b) && has_same_name(a, b);
+	return a->kind == b->kind && binary_of(a) == binary_of(b) &&
+	       identity_of(a) == identity_of(b) && has_same_name(a, b);
 }
 
 static uint32_t intern_label(struct labels *labels, struct label wanted)
@@ -88,6 +99,20 @@ static uint32_t label_function(struct labels *labels, const struct function *fun
 						    .function = function });
 }
 
+static uint32_t label_level(struct labels *labels, const struct location *location,
+			    const struct level *level)
+{
+	const struct label *own = labels->all.items[labels->of_function[level->function->id]];
+	AUTO_FREE char *marked = NULL;
+
+	if (!level_is_tail_call(location, level))
+		return own->id;
+	marked = must_format("%s" TAIL_CALL_MARK, own->name);
+	return intern_label(
+		labels,
+		(struct label){ .kind = own->kind, .name = marked, .function = own->function });
+}
+
 static void list_levels(struct labels *labels)
 {
 	const struct profile *profile = labels->profile;
@@ -101,7 +126,7 @@ static void list_levels(struct labels *labels)
 	vector_for_each(location, &profile->locations) {
 		for (uint32_t i = location->level_count; i--;)
 			labels->levels[count++] =
-				labels->of_function[location->levels[i].function->id];
+				label_level(labels, location, &location->levels[i]);
 	}
 }
 

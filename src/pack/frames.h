@@ -8,10 +8,13 @@
 enum frame_column {
 	FRAME_STRINGS,
 	FRAME_SYMBOLS,
-	FRAME_NUMBERS, /* This and the rest have an item for each frame, by binary and offset. */
+	FRAME_NUMBERS, /* This and the next three have an item for each frame, by binary and offset.
+			*/
 	FRAME_OFFSETS,
 	FRAME_NAMES,
 	FRAME_CHAINS,
+	FRAME_DECLARATIONS, /* Like the chains, it has an item for each function in one. */
+	FRAME_TAIL_CALLS,   /* See tail_calls.h. */
 	FRAME_COLUMNS,
 };
 

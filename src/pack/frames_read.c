@@ -10,18 +10,24 @@ struct frame_reader {
 	struct packed_binaries *binaries;
 	struct frame_table *table;
 	struct frame_list *list;
-	const char **strings; /* Here and among the symbols, number 0 stands for NULL. */
+	const char **strings;	/* Here and among the symbols, number 0 stands for NULL. */
+	uint32_t *declarations; /* The last of each function, by the number of its name. */
 	size_t string_count, symbol_count, chains_used, chain_room;
 	uint64_t binary, offset, symbol; /* The last that were read. */
 	bool is_malformed;
 };
 
-static const char *take_numbered_string(struct frame_reader *reader, struct cursor *c)
+static uint64_t take_string_number(struct frame_reader *reader, struct cursor *c)
 {
 	uint64_t number = take_number(c);
 
 	reader->is_malformed |= number > reader->string_count;
-	return reader->is_malformed ? NULL : reader->strings[number];
+	return reader->is_malformed ? 0 : number;
+}
+
+static const char *take_numbered_string(struct frame_reader *reader, struct cursor *c)
+{
+	return reader->strings[take_string_number(reader, c)];
 }
 
 static void read_symbols(struct frame_reader *reader)
@@ -39,6 +45,7 @@ static void read_symbols(struct frame_reader *reader)
 		symbol->is_unsized = take_number(&row);
 		symbol->is_thumb = take_number(&row);
 		symbol->is_ifunc = take_number(&row);
+		symbol->is_found = take_number(&row);
 		reader->is_malformed |= !symbol->name;
 	}
 }
@@ -47,6 +54,7 @@ static bool read_chain(struct frame_reader *reader, uint64_t length, struct pack
 {
 	struct source_frame *chain = reader->list->chains + reader->chains_used;
 	struct cursor *c = &reader->columns[FRAME_CHAINS];
+	struct cursor *declared = &reader->columns[FRAME_DECLARATIONS];
 
 	if (!length || length > MIN(MAX_INLINE_DEPTH, reader->chain_room - reader->chains_used))
 		return false;
@@ -54,7 +62,12 @@ static bool read_chain(struct frame_reader *reader, uint64_t length, struct pack
 	name->chain = chain;
 	name->chain_length = (uint16_t)length;
 	for (size_t i = length; i--;) {
-		chain[i].function = take_numbered_string(reader, c);
+		uint64_t function = take_string_number(reader, c);
+
+		chain[i].function = reader->strings[function];
+		chain[i].declaration = reader->declarations[function] ^=
+			(uint32_t)take_number(declared);
+		chain[i].scope = take_numbered_string(reader, declared);
 		chain[i].file = take_numbered_string(reader, c);
 		chain[i].discriminator = (uint32_t)take_number(c);
 		chain[i].line = (uint32_t)take_number(c);
@@ -129,18 +142,21 @@ bool frames_read(struct bytes section, struct packed_binaries *binaries, struct 
 {
 	struct frame_reader reader = { .binaries = binaries, .table = table, .list = out };
 	AUTO_FREE const char **strings = NULL;
+	AUTO_FREE uint32_t *declarations = NULL;
 
 	take_columns(section, reader.columns, FRAME_COLUMNS);
 	reader.string_count = count_rows(reader.columns[FRAME_STRINGS]);
 	reader.symbol_count = count_rows(reader.columns[FRAME_SYMBOLS]);
 	reader.chain_room = cursor_left(&reader.columns[FRAME_CHAINS]) / NUMBERS_PER_SOURCE_FRAME;
 	reader.strings = strings = calloc(reader.string_count + 1, sizeof(const char *));
+	reader.declarations = declarations = calloc(reader.string_count + 1, sizeof(uint32_t));
 	out->count = count_rows(reader.columns[FRAME_NAMES]);
 	out->by_number = calloc(out->count + 1, sizeof(struct frame *));
 	out->names = calloc(out->count + 1, sizeof(struct packed_name));
 	out->symbols = calloc(reader.symbol_count + 1, sizeof(struct symbol));
 	out->chains = calloc(reader.chain_room + 1, sizeof(struct source_frame));
-	if (!strings || !out->by_number || !out->names || !out->symbols || !out->chains)
+	if (!strings || !declarations || !out->by_number || !out->names || !out->symbols ||
+	    !out->chains)
 		return pack_lacks_memory(path, err);
 	return read_frames(&reader) || pack_is_damaged(path, "its frames are malformed", err);
 }

@@ -21,7 +21,8 @@ struct frame_writer {
 	struct buffer row;
 	struct string_set strings;
 	struct table string_numbers,
-		symbol_numbers; /* From pointers to numbers, which start at 1. */
+		symbol_numbers;	       /* From pointers to numbers, which start at 1. */
+	VECTOR(uint32_t) declarations; /* The last of each function, by the number of its name. */
 	uint64_t binary, offset, symbol, symbol_start; /* The last that were written. */
 };
 
@@ -58,7 +59,7 @@ static void name_frames(void *context, size_t job, unsigned worker)
 	for (size_t i = job * FRAMES_PER_JOB; i < end; i++) {
 		const struct frame *frame = writer->frames[i].frame;
 
-		frame_name_find_mangled(frame, NAME_INLINES, &name);
+		frame_name_find_mangled(frame, NAME_DECLARED, &name);
 		writer->frames[i].name = (struct packed_name){
 			.address = name.address,
 			.symbol_offset = name.symbol_offset,
@@ -109,8 +110,24 @@ static uint64_t number_symbol(struct frame_writer *writer, const struct symbol *
 	put_number(row, symbol->is_unsized);
 	put_number(row, symbol->is_thumb);
 	put_number(row, symbol->is_ifunc);
+	put_number(row, symbol->is_found);
 	put_row(&writer->columns[FRAME_SYMBOLS], row);
 	return number;
+}
+
+/* Its number is a hash, which does not compress. So it is given only where it has changed. */
+static void write_declaration(struct frame_writer *writer, const struct source_frame *source)
+{
+	struct buffer *out = &writer->columns[FRAME_DECLARATIONS];
+	uint64_t function = number_string(writer, source->function);
+	uint32_t *last;
+
+	while (writer->declarations.count <= function)
+		vector_add(&writer->declarations);
+	last = &writer->declarations.items[function];
+	put_number(out, *last ^ source->declaration);
+	*last = source->declaration;
+	put_number(out, number_string(writer, source->scope));
 }
 
 static void write_chain(struct frame_writer *writer, const struct packed_name *name)
@@ -123,6 +140,7 @@ static void write_chain(struct frame_writer *writer, const struct packed_name *n
 		put_number(out, number_string(writer, name->chain[i].file));
 		put_number(out, name->chain[i].discriminator);
 		put_number(out, name->chain[i].line);
+		write_declaration(writer, &name->chain[i]);
 	}
 }
 
@@ -174,6 +192,7 @@ void frames_write(const struct frame_numbers *numbers, unsigned threads,
 	free(writer.arenas);
 	free(writer.frames);
 	buffer_free(&writer.row);
+	vector_free(&writer.declarations);
 	string_set_free(&writer.strings);
 	table_free(&writer.string_numbers);
 	table_free(&writer.symbol_numbers);

@@ -8,5 +8,6 @@ sources += files(
   'reader.c',
   'sections.c',
   'stacks.c',
+  'tail_calls.c',
   'writer.c',
 )

@@ -166,7 +166,8 @@ static void note_missing_files(const struct pack_reader *reader)
 }
 
 bool pack_reader_load_tables(struct pack_reader *reader, struct binary_set *binaries,
-			     struct frame_table *frames, struct error *err)
+			     struct frame_table *frames, struct tail_call_answers *tail_calls,
+			     struct error *err)
 {
 	struct bytes *contents = reader->contents;
 	bool ok = read_table(reader, PACK_BINARIES, err) && read_table(reader, PACK_FRAMES, err) &&
@@ -175,6 +176,9 @@ bool pack_reader_load_tables(struct pack_reader *reader, struct binary_set *bina
 		   pack_is_damaged(reader->path, "its list of binaries is malformed", err)) &&
 		  frames_read(contents[PACK_FRAMES], &reader->binaries, frames, reader->path,
 			      &reader->frames, err) &&
+		  (tail_calls_read(contents[PACK_FRAMES], &reader->frames, &reader->binaries,
+				   tail_calls) ||
+		   pack_is_damaged(reader->path, "its tail calls are malformed", err)) &&
 		  stack_reader_open(contents[PACK_STACKS], &reader->frames, reader->path,
 				    &reader->stacks, err);
 

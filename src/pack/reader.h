@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "pack/stacks.h"
+#include "pack/tail_calls.h"
 
 /* One recording in a pack. */
 struct pack_member {
@@ -33,7 +34,8 @@ bool pack_reader_open(const char *path, uint64_t member_offset, const char *show
 		      struct error *err);
 /* Before the first record: fills a new set of binaries and a new table, which then borrow it. */
 bool pack_reader_load_tables(struct pack_reader *reader, struct binary_set *binaries,
-			     struct frame_table *frames, struct error *err);
+			     struct frame_table *frames, struct tail_call_answers *tail_calls,
+			     struct error *err);
 void pack_reader_free(struct pack_reader *reader); /* Accepts NULL. */
 
 /* For samples' resolutions, each of which is a struct packed_stack. */

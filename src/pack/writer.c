@@ -11,6 +11,7 @@
 struct pack_writer {
 	struct binary_set *binaries;
 	struct frame_table *frame_table;
+	const struct tail_call_answers *tail_calls;
 	struct frame_numbers frames;
 	struct stack_writer stacks;
 	struct block_writer block;
@@ -19,12 +20,14 @@ struct pack_writer {
 	struct buffer blocks;
 };
 
-struct pack_writer *pack_writer_new(struct binary_set *binaries, struct frame_table *frames)
+struct pack_writer *pack_writer_new(struct binary_set *binaries, struct frame_table *frames,
+				    const struct tail_call_answers *tail_calls)
 {
 	struct pack_writer *writer = NEW(struct pack_writer);
 
 	writer->binaries = binaries;
 	writer->frame_table = frames;
+	writer->tail_calls = tail_calls;
 	return writer;
 }
 
@@ -137,6 +140,7 @@ bool pack_writer_finish(struct pack_writer *writer, const struct recording *reco
 		end_block(writer);
 	put_string(&member, name);
 	stack_writer_finish(&writer->stacks, writer->frames.frames.count, stacks);
+	tail_calls_write(writer->tail_calls, &writer->frames, &frames[FRAME_TAIL_CALLS]);
 	frames_write(&writer->frames, threads, frames);
 	binaries_write(writer->binaries, &binaries);
 	notes_sort(writer->binaries->notes);

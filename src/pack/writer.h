@@ -2,11 +2,13 @@
 #pragma once
 
 #include "pack/stacks.h"
+#include "pack/tail_calls.h"
 
 struct pack_writer;
 
 /* The caller owns the result, which borrows both. */
-struct pack_writer *pack_writer_new(struct binary_set *binaries, struct frame_table *frames);
+struct pack_writer *pack_writer_new(struct binary_set *binaries, struct frame_table *frames,
+				    const struct tail_call_answers *tail_calls);
 void pack_writer_free(struct pack_writer *writer);
 
 /* These two take the records in the recording's order. */

@@ -63,6 +63,8 @@ static void name_locations(void *context, size_t job, unsigned worker)
 	struct namer *namer = context;
 	struct profile *profile = namer->profile;
 	size_t end = MIN((job + 1) * LOCATIONS_PER_JOB, profile->locations.count);
+	enum name_detail detail =
+		namer->options->detail == NAME_INLINES ? NAME_DECLARED : namer->options->detail;
 	struct frame_name name;
 
 	if (worker == 0)
@@ -73,7 +75,8 @@ static void name_locations(void *context, size_t job, unsigned worker)
 		const struct frame *frame = namer->frames[i];
 		size_t size;
 
-		frame_name_find(frame, namer->options->detail, &name);
+		frame_name_find(frame, detail, &name);
+		location->is_tail_call = frame_is_tail_call(frame);
 		location->offset = frame->offset;
 		location->has_address = name.has_address;
 		location->address = name.address;
@@ -222,6 +225,7 @@ static bool is_same_function(const void *item, const void *key)
 	const struct function *a = item, *b = key;
 
 	return a->binary == b->binary && a->offset == b->offset && a->is_inlined == b->is_inlined &&
+	       a->declaration == b->declaration &&
 	       (a->name == b->name || (a->name && b->name && string_equals(a->name, b->name)));
 }
 
@@ -264,8 +268,16 @@ static void add_levels(struct namer *namer, struct location *location, const str
 			.name = source->function,
 			.binary = location->binary,
 			.offset = source->function ? 0 : frame->offset,
+			.declaration = source->function ? source->declaration : 0,
 			.is_inlined = i + 1 < location->level_count,
+			.is_found = i + 1 == location->level_count && found->symbol &&
+				    found->symbol->is_found,
 		};
+		AUTO_FREE char *scoped = NULL;
+
+		if (function.is_inlined && source->scope && source->function)
+			function.name = scoped =
+				must_format("%s::%s", source->scope, source->function);
 
 		location->symbol =
 			found->symbol && !function.is_inlined

@@ -29,6 +29,7 @@ sources += files(
   'stages/parallelism.c',
   'stages/selecting.c',
   'stages/stitching.c',
+  'stages/tail_calling.c',
   'stages/unfolding.c',
   'stages/waiting.c',
   'time_of_day.c',

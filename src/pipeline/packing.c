@@ -29,7 +29,8 @@ static bool add_batch(void *writer, struct batch *batch)
 
 bool session_pack(struct session *session, struct buffer *file, struct error *err)
 {
-	struct pack_writer *writer = pack_writer_new(session->binaries, &session->frames);
+	struct pack_writer *writer =
+		pack_writer_new(session->binaries, &session->frames, &session->tail_calls);
 	struct consumer consumer = {
 		.demand = { .record_kinds = ~0U,
 			    .stacks = true,
@@ -43,6 +44,7 @@ bool session_pack(struct session *session, struct buffer *file, struct error *er
 	uint64_t since;
 	bool ok;
 
+	session->keeps_tail_calls_apart = true;
 	pipeline_run(session, &consumer);
 	since = session->timing.end;
 	ok = pack_writer_finish(writer, session->recording, session->options.threads, file, err);

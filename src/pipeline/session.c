@@ -38,7 +38,8 @@ bool session_open(const struct recording_place *place, const struct session_opti
 	frame_table_init(&session->frames);
 	session->rows = row_source_new();
 	if (!wait_source_check(session->info, &options->waits, err) ||
-	    (pack && !pack_reader_load_tables(pack, session->binaries, &session->frames, err))) {
+	    (pack && !pack_reader_load_tables(pack, session->binaries, &session->frames,
+					      &session->tail_calls, err))) {
 		session_free(session);
 		return false;
 	}
@@ -58,6 +59,7 @@ void session_keep_only_binaries(struct session *session)
 	census_free(&session->census);
 	filter_free_fitted(&session->filter);
 	row_source_free(session->rows);
+	tail_call_answers_free(&session->tail_calls);
 	frame_table_free(&session->frames);
 	machine_free(session->machine);
 	session->machine = NULL;

@@ -12,6 +12,7 @@ struct session_options {
 	unsigned threads;
 	size_t max_depth;
 	bool stitches, stitches_lbr, merges_threads;
+	bool restores_tail_calls;
 	bool keeps_file_order;	  /* Records are not sorted by time. */
 	bool prints_raw_payloads; /* A tracepoint's fields, and not what its format makes of them.
 				   */
@@ -39,8 +40,10 @@ struct session {
 	struct machine *machine;
 	struct frame_table frames;
 	struct row_source *rows;
-	struct filter filter; /* From filter_fit(), before the pipeline runs. */
-	struct census census; /* Filled once it has run. */
+	struct tail_call_answers tail_calls;
+	bool keeps_tail_calls_apart; /* They are worked out for a pack, and not put into stacks. */
+	struct filter filter;	     /* From filter_fit(), before the pipeline runs. */
+	struct census census;	     /* Filled once it has run. */
 	struct timing timing;
 	VECTOR(struct event *) made_events; /* By stages. See session_event(). */
 };

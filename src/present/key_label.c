@@ -219,8 +219,11 @@ const char *site_label(const struct site *site, const struct histogram_settings 
 		       struct buffer *scratch)
 {
 	const struct function *function = site->level->function;
+	const char *mark = function->is_inlined				     ? INLINED_MARK
+			   : level_is_tail_call(site->location, site->level) ? TAIL_CALL_MARK
+									     : "";
 
-	if (function->name && !function->is_inlined && settings->site_key == SITE_FUNCTION)
+	if (function->name && !*mark && settings->site_key == SITE_FUNCTION)
 		return function->name;
 	scratch->size = 0;
 	if (!function->name) {
@@ -233,7 +236,6 @@ const char *site_label(const struct site *site, const struct histogram_settings 
 		buffer_add_char(scratch, ' ');
 		add_site_position(scratch, site, settings);
 	}
-	if (function->is_inlined)
-		buffer_add_text(scratch, INLINED_MARK);
+	buffer_add_text(scratch, mark);
 	return buffer_string(scratch);
 }

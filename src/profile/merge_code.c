@@ -140,7 +140,7 @@ static bool is_same_location(const void *item, const void *wanted)
 	const struct location *b = key->location;
 	bool is_same = a->binary == b->binary && a->offset == b->offset && a->symbol == b->symbol &&
 		       a->address == b->address && a->symbol_offset == b->symbol_offset &&
-		       a->has_address == b->has_address &&
+		       a->has_address == b->has_address && a->is_tail_call == b->is_tail_call &&
 		       a->is_false_caller == b->is_false_caller && a->level_count == b->level_count;
 
 	for (uint32_t i = 0; is_same && i < a->level_count; i++)

@@ -10,6 +10,13 @@ struct namesakes {
 	VECTOR(struct function *) functions;
 };
 
+/* What two functions must share to match. The closest matches are made first. */
+enum likeness {
+	SAME_DECLARATION,
+	SAME_NAME,
+	SAME_STEM,
+};
+
 struct function_matcher {
 	struct merger *merger;
 	/* Each by the id of a function that was there before this merge. */
@@ -79,9 +86,13 @@ void free_function_index(struct merge_index *index)
 	table_free(&index->unnamed_functions);
 }
 
-/* Two symbols of one build are two functions, whatever they are called. */
+/* Two symbols or declarations of one build are two functions, whatever they are called. */
 static bool may_be_alike(const struct function *known, const struct function *wanted)
 {
+	if (known->binary == wanted->binary
+		    ? known->is_inlined && known->declaration != wanted->declaration
+		    : known->is_found || wanted->is_found)
+		return false;
 	return known->is_inlined == wanted->is_inlined &&
 	       binary_kind_is_kernel(known->binary->kind) ==
 		       binary_kind_is_kernel(wanted->binary->kind) &&
@@ -89,7 +100,7 @@ static bool may_be_alike(const struct function *known, const struct function *wa
 }
 
 static struct function *find_function(const struct function_matcher *matcher,
-				      const struct function *wanted, bool by_whole_name)
+				      const struct function *wanted, enum likeness likeness)
 {
 	const struct merge_index *index = matcher->merger->index;
 	const struct namesakes *namesakes;
@@ -105,7 +116,8 @@ static struct function *find_function(const struct function_matcher *matcher,
 		    (known->binary->namesake == wanted->binary->namesake ||
 		     (known->is_merged_method && wanted->is_merged_method)) &&
 		    known->is_filtered == wanted->is_filtered && may_be_alike(known, wanted) &&
-		    (!by_whole_name || string_equals(known->name, wanted->name)))
+		    (likeness == SAME_STEM || string_equals(known->name, wanted->name)) &&
+		    (likeness != SAME_DECLARATION || known->declaration == wanted->declaration))
 			return known;
 	}
 	return NULL;
@@ -146,7 +158,7 @@ static struct function wanted_function(const struct merger *merger, size_t id)
 	return wanted;
 }
 
-static void match_functions(struct function_matcher *matcher, bool by_whole_name)
+static void match_functions(struct function_matcher *matcher, enum likeness likeness)
 {
 	struct merger *merger = matcher->merger;
 
@@ -154,7 +166,7 @@ static void match_functions(struct function_matcher *matcher, bool by_whole_name
 		struct function wanted = wanted_function(merger, i);
 
 		if (!merger->functions[i]) {
-			merger->functions[i] = find_function(matcher, &wanted, by_whole_name);
+			merger->functions[i] = find_function(matcher, &wanted, likeness);
 			take(matcher, merger->functions[i]);
 		}
 	}
@@ -182,8 +194,8 @@ void merge_functions(struct merger *merger)
 
 	for (size_t i = 0; i < count; i++)
 		take(&matcher, merger->functions[i]);
-	match_functions(&matcher, true);
-	match_functions(&matcher, false);
+	for (enum likeness likeness = 0; likeness <= SAME_STEM; likeness++)
+		match_functions(&matcher, likeness);
 	for (size_t i = 0; i < count; i++) {
 		if (!merger->functions[i])
 			merger->functions[i] = add_function(&matcher, wanted_function(merger, i));

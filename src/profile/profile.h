@@ -18,6 +18,8 @@
 #include "base/vector.h"
 #include "profile/branch_tables.h"
 
+/* Follows the name of a function that --tail-calls has put back. */
+#define TAIL_CALL_MARK " (tail-call)"
 #define UNKNOWN_HOST "[unknown]"
 /* Columns that the events off-cpu and wall have values in. */
 #define STATE_COLUMN "state"
@@ -117,7 +119,8 @@ struct profile_symbol {
 
 /*
  * What samples are charged to. In one recording a real function is one symbol, and an inlined one
- * is a name in a binary. Other builds of the binary share it if they have the name.
+ * is a name and a declaration in a binary. Other builds of the binary share it if they have the
+ * name.
  */
 struct function {
 	uint32_t id;
@@ -128,7 +131,10 @@ struct function {
 	const struct profile_binary *binary; /* The first build that had it. */
 	const struct profile_symbol *symbol; /* In that build; NULL if inlined or unnamed. */
 	uint64_t offset;		     /* Of an unnamed place, in the binary. */
+	uint32_t declaration;		     /* Stands for its place in the source; 0 if unknown. */
 	bool is_inlined;
+	bool is_found; /* In code without symbols. Its name is its address, so no other build has
+			  it. */
 	bool is_merged_method; /* It has the code of its name in all binaries that hold methods. */
 	bool is_filtered;      /* The filters on binaries and symbols refuse it. */
 };
@@ -150,6 +156,7 @@ struct location {
 	uint64_t symbol_offset;
 	bool has_address;
 	bool is_false_caller; /* A chain that lists it has gone astray. Only if that was checked. */
+	bool is_tail_call;    /* Its function had left the stack by a jump, and was put back. */
 	uint32_t level_count;
 	struct level *levels; /* Innermost first; the last is the real function. */
 };
@@ -319,4 +326,10 @@ static inline bool is_same_thread(const struct profile_task *a, const struct pro
 static inline const struct level *location_real_level(const struct location *location)
 {
 	return &location->levels[location->level_count - 1];
+}
+
+/* The functions that are inlined at its jump have their own mark. */
+static inline bool level_is_tail_call(const struct location *location, const struct level *level)
+{
+	return location->is_tail_call && level == location_real_level(location);
 }

@@ -13,6 +13,9 @@ enum frame_kind {
 	FRAME_CALLER,	    /* An unwound return address, stepped back by one. */
 	FRAME_CHAIN_CALLER, /* A return address, as the kernel's chain has it. */
 	FRAME_DATA,	    /* An address that was read or written, which is never in a stack. */
+	FRAME_TAIL_CALL,    /* The last byte of the jump by which a function has left the stack. */
+	FRAME_TAIL_CALLER,  /* The start of such a function, if it is not known which jump it took.
+			     */
 	FRAME_KIND_COUNT,
 };
 
@@ -27,6 +30,12 @@ struct frame {
 	_Atomic uint8_t call_check; /* See frame_code.h. */
 	bool is_label : 1, is_variant : 1;
 };
+
+/* Whether it was put back into a stack that a tail call had taken it from. */
+static inline bool frame_is_tail_call(const struct frame *frame)
+{
+	return frame->kind == FRAME_TAIL_CALL || frame->kind == FRAME_TAIL_CALLER;
+}
 
 /* A frame in code that several functions share, once it is known which of them it is in. */
 struct variant_frame {

@@ -38,14 +38,14 @@ void frame_locate_function(const struct frame *frame, const struct code *code,
 		symtab_find(binary_symbols(frame->binary), site->pc - site->follows_call);
 
 	/* A stub may start with Thumb code and go on in ARM; a label may be anywhere. */
-	if (!symbol || symbol->is_unsized || strstr(symbol->name, "@plt")) {
+	if (!symbol || symbol->is_unsized || symbol_is_stub(symbol)) {
 		site->is_thumb = code->arch->code.has_thumb && guess_thumb(code, site);
 		return;
 	}
 	site->is_thumb = symbol->is_thumb;
 	site->function_end = symbol->end;
 	/* A part that the compiler split off starts inside its function's frame. */
-	if (!strstr(symbol->name, ".cold"))
+	if (!symbol_is_cold_part(symbol))
 		site->function_start = symbol->start;
 }
 

@@ -10,9 +10,10 @@ static uint64_t distance_to_instruction(const struct frame *frame)
 	const struct arch *arch = frame->binary->set->arch;
 	uint64_t from_return = arch ? arch->call_distance : 1;
 
-	if (frame->kind == FRAME_EXACT || frame->kind == FRAME_DATA)
+	if (frame->kind == FRAME_EXACT || frame->kind == FRAME_DATA ||
+	    frame->kind == FRAME_TAIL_CALLER)
 		return 0;
-	return frame->kind == FRAME_CALLER ? from_return - 1 : from_return;
+	return frame->kind == FRAME_CHAIN_CALLER ? from_return : from_return - 1;
 }
 
 /* Signal trampolines and entry code are "returned to" at their start, with no call before. */
@@ -80,8 +81,12 @@ static void find_in_binary(const struct frame *frame, enum name_detail detail,
 	if (!out->has_address)
 		return;
 	distance = find_symbol(frame, distance, out);
-	if (detail != NAME_SYMBOL && frame->kind != FRAME_DATA)
-		binary_source_chain(binary, out->address, &out->chain);
+	if (detail != NAME_SYMBOL && frame->kind != FRAME_DATA && frame->kind != FRAME_TAIL_CALLER)
+		(detail == NAME_DECLARED ? binary_declared_chain
+					 : binary_source_chain)(binary, out->address, &out->chain);
+	if (!out->symbol && frame->kind != FRAME_DATA &&
+	    !(out->chain.count && out->chain.frames[out->chain.count - 1].function))
+		out->symbol = binary_found_function(binary, out->address);
 	if (!out->symbol)
 		return;
 	if (out->symbol->is_folded)
@@ -100,8 +105,10 @@ static void find_in_pack(const struct frame *frame, enum name_detail detail, str
 
 	out->has_address = name->has_address;
 	out->address = name->address;
-	out->symbol = name->symbol;
-	out->symbol_offset = name->symbol_offset;
+	if (name->symbol && (!name->symbol->is_found || binary->set->options.finds_functions)) {
+		out->symbol = name->symbol;
+		out->symbol_offset = name->symbol_offset;
+	}
 	out->label = name->label;
 	out->sharer = name->sharer;
 	out->sharer_count = name->sharer_count;
@@ -110,17 +117,23 @@ static void find_in_pack(const struct frame *frame, enum name_detail detail, str
 		return;
 	out->chain.count = name->chain_length;
 	memcpy(out->chain.frames, name->chain, name->chain_length * sizeof(*name->chain));
+	if (name->symbol && !out->symbol)
+		out->chain.frames[out->chain.count - 1].function = NULL;
+	for (size_t i = 0; i < out->chain.count && !binary->set->options.shows_inline_scopes; i++)
+		out->chain.frames[i].scope = NULL;
 }
 
 static void reduce_chain(struct source_chain *chain, enum name_detail detail)
 {
 	const char *real = chain->frames[chain->count - 1].function;
 
-	if (detail == NAME_INLINES)
+	if (detail >= NAME_INLINES)
 		return;
 	if (detail == NAME_SYMBOL)
 		chain->frames[0] = (struct source_frame){ 0 };
 	chain->frames[0].function = real;
+	chain->frames[0].declaration = 0;
+	chain->frames[0].scope = NULL;
 	chain->count = 1;
 }
 
@@ -176,7 +189,7 @@ void frame_name_find(const struct frame *frame, enum name_detail detail, struct 
 	const struct patterns *dropped = frame->binary->set->dropped_functions;
 	struct source_chain *chain = &out->chain;
 
-	frame_name_find_mangled(frame, dropped ? NAME_INLINES : detail, out);
+	frame_name_find_mangled(frame, dropped ? MAX(detail, NAME_INLINES) : detail, out);
 	for (size_t i = 0; i < chain->count; i++) {
 		if (chain->frames[i].function)
 			chain->frames[i].function =

@@ -19,8 +19,9 @@ struct frame_name {
 
 enum name_detail {
 	NAME_SYMBOL,
-	NAME_LINE,    /* One entry, with the innermost line. */
-	NAME_INLINES, /* Every inlined function, each with its line. */
+	NAME_LINE,     /* One entry, with the innermost line. */
+	NAME_INLINES,  /* Every inlined function, each with its line. */
+	NAME_DECLARED, /* The same, with what tells apart the functions that share a name. */
 };
 
 /* Any thread may call this. It caches nothing for the frame. */

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 ART_DEFAULTS_OFF = ["--art-frames", "--no-merge-methods"]
 # For each view for people, the flags that turn off what it has come to do by default. This build
 # must draw the release's stacks with them, and the release's totals without them.
+NAME_DEFAULTS_OFF = ["--no-find-functions", "--no-inline-scopes"]
 NEW_DEFAULTS_OFF = {
-    "svg": [*ART_DEFAULTS_OFF, "--no-merge-rare-threads"],
-    "firefox": [*ART_DEFAULTS_OFF],
-    "speedscope": [*ART_DEFAULTS_OFF],
-    "html": [*ART_DEFAULTS_OFF],
+    "svg": [*ART_DEFAULTS_OFF, *NAME_DEFAULTS_OFF, "--no-merge-rare-threads"],
+    "firefox": [*ART_DEFAULTS_OFF, *NAME_DEFAULTS_OFF],
+    "speedscope": [*ART_DEFAULTS_OFF, *NAME_DEFAULTS_OFF],
+    "html": [*ART_DEFAULTS_OFF, *NAME_DEFAULTS_OFF],
 }
 
 

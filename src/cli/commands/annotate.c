@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/options/annotate_options.h"
 #include "cli/options/wait_options.h"
+#include "image/code/found_functions.h"
 #include "tui/browser.h"
 
 struct annotate_request {
@@ -96,6 +97,7 @@ static bool annotate(struct analysis *analysis, const struct annotate_request *r
 
 bool run_annotate(const struct arguments *args, struct notes *notes, struct error *err)
 {
+	struct analysis_input input = { 0 };
 	struct annotate_request request;
 	struct analysis analysis;
 	bool ok;
@@ -104,7 +106,12 @@ bool run_annotate(const struct arguments *args, struct notes *notes, struct erro
 		return run_dump(args, NULL, notes, err);
 	if (!read_request(args, &request, err))
 		return false;
-	ok = analysis_open(&analysis, args, NULL, notes, err) && annotate(&analysis, &request, err);
+	/* Whoever names such a function has seen it in a view for people. */
+	input.is_for_people =
+		browse_is_wanted(args) ||
+		(request.symbol && string_starts_with(request.symbol, FOUND_FUNCTION_PREFIX));
+	ok = analysis_open(&analysis, args, &input, notes, err) &&
+	     annotate(&analysis, &request, err);
 	analysis.omits_summary = arguments_flag(args, "quiet", false);
 	return analysis_close(&analysis, ok, err);
 }

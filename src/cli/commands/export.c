@@ -238,6 +238,10 @@ static bool check_recording_export(const struct analysis *analysis, const char *
 		return error_usage(
 			err,
 			"a perf.data holds the recorded events, and not waits; use another format");
+	if (arguments_flag(analysis->args, "tail-calls", false))
+		notes_add(
+			analysis->notes,
+			"a perf.data cannot mark frames, so those of --tail-calls look like callers in it");
 	return !string_equals(path, "-") || !isatty(STDOUT_FILENO) ||
 	       error_usage(err, "a perf.data is not written to a terminal; give -o FILE");
 }

@@ -5,6 +5,7 @@
 
 #define ARM_ALWAYS 0xe
 #define ARM_WORDS_EXAMINED 8
+#define PPC64_TOC_SETUP_SIZE 8
 #define LITERAL_REACH 4104 /* How far before a literal its load can be. */
 
 bool code_in_elf(const struct elf_file *elf, uint64_t address, struct code *out)
@@ -72,6 +73,23 @@ bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
 			return true;
 	}
 	return false;
+}
+
+uint64_t code_call_destination(const struct code *code, const struct instruction *call)
+{
+	struct cursor c = code_cursor(code, call->address + sizeof(uint16_t));
+	uint64_t before = call->destination - PPC64_TOC_SETUP_SIZE;
+
+	/* Thumb's blx counts from a whole word. */
+	if (call->mode.is_thumb && !bits(cursor_u16(&c), 12, 1))
+		return call->destination & ~UINT64_C(3);
+	if (code->arch->elf_machine != EM_PPC64)
+		return call->destination;
+	/* Callers that share a function's TOC skip its "addis r2, r12" or "lis r2", and an addi. */
+	c = code_cursor(code, before);
+	return bits_match(cursor_u32(&c), 0xfff30000, 0x3c400000) && cursor_u32(&c) >> 16 == 0x3842
+		       ? before
+		       : call->destination;
 }
 
 bool code_inline_pc_thunk(const struct code *code, struct instruction *call)

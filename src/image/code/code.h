@@ -24,6 +24,8 @@ size_t code_decode_one(const struct code *code, uint64_t address, struct decoder
 /* Finds a call that would return to this address. */
 bool code_call_before(const struct code *code, uint64_t address, bool is_thumb,
 		      struct instruction *call);
+/* The start of the function that a direct call enters. */
+uint64_t code_call_destination(const struct code *code, const struct instruction *call);
 /* i386 code calls a tiny function to learn its own address. Makes such a call a plain write. */
 bool code_inline_pc_thunk(const struct code *code, struct instruction *call);
 /* Whether an address is in a word of data that ARM code before it loads. */

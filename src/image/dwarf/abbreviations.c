@@ -31,6 +31,12 @@ static enum field field_of(uint64_t attribute)
 		return FIELD_CALL_LINE;
 	case ATTRIBUTE_GNU_DISCRIMINATOR:
 		return FIELD_DISCRIMINATOR;
+	case DW_AT_decl_file:
+		return FIELD_DECLARED_FILE;
+	case DW_AT_decl_line:
+		return FIELD_DECLARED_LINE;
+	case DW_AT_decl_column:
+		return FIELD_DECLARED_COLUMN;
 	case DW_AT_call_pc:
 		return FIELD_CALL_PC;
 	case DW_AT_call_tail_call:
@@ -91,6 +97,11 @@ static bool read_abbreviation(struct cursor *c, struct encoding encoding,
 		if (count == MAX_ATTRIBUTES)
 			return false;
 		out->size += step.size;
+		/* Most other entries are only ever skipped, which is quicker in fewer steps. */
+		if (step.field >= FIELD_DECLARED_FILE && step.field <= FIELD_DECLARED_COLUMN &&
+		    out->tag != DW_TAG_subprogram && out->tag != DW_TAG_structure_type &&
+		    out->tag != DW_TAG_class_type)
+			step.field = FIELD_IGNORED;
 		if (step.size == FORM_SIZE_VARIES || step.field == FIELD_SIBLING) {
 			out->is_plain = false;
 		} else if (step.field == FIELD_IGNORED) {

@@ -21,6 +21,9 @@ enum field {
 	FIELD_CALL_FILE,
 	FIELD_CALL_LINE,
 	FIELD_DISCRIMINATOR,
+	FIELD_DECLARED_FILE,
+	FIELD_DECLARED_LINE,
+	FIELD_DECLARED_COLUMN,
 	/* Of call sites, which have their return address in LOW_PC and their callee in ORIGIN. */
 	FIELD_CALL_PC,
 	FIELD_TAIL_CALL,

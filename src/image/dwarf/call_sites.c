@@ -1,6 +1,7 @@
 #include "image/dwarf/call_sites.h"
 
 #include "base/sort.h"
+#include "image/dwarf/debug_file.h"
 
 static bool is_set(struct form_value flag)
 {
@@ -16,6 +17,7 @@ static void add_site(struct call_sites *sites, struct unit *unit, const struct d
 	if (!unit_address(unit, fields[site.is_at_instruction ? FIELD_CALL_PC : FIELD_LOW_PC],
 			  &site.address))
 		return;
+	site.address &= ~unit->file->code.mode_bit;
 	site.callee = unit_referenced_name(unit, fields[FIELD_ORIGIN]);
 	vector_push(&sites->by_address, site);
 }

@@ -1,5 +1,6 @@
 #include "image/dwarf/debug_file.h"
 
+#include "image/dwarf/unit_outline.h"
 #include <stdio.h>
 
 #define RESIDENT_WINDOW ((size_t)16 << 20)
@@ -146,6 +147,8 @@ void debug_file_list_units(struct debug_file *file)
 
 void debug_file_free(struct debug_file *file)
 {
+	vector_for_each(unit, &file->units)
+		unit_outline_free(unit->outline);
 	table_for_each(slot, &file->abbreviations)
 		abbreviations_free(slot->item);
 	table_free(&file->abbreviations);

@@ -58,6 +58,23 @@ static inline struct cursor debug_file_cursor(const struct debug_file *file,
 	return cursor_at(file->sections[which], offset, file->swap);
 }
 
+static inline size_t unit_offset_of(const struct unit *unit, const uint8_t *position)
+{
+	return (size_t)(position - unit->file->sections[DEBUG_INFO].data);
+}
+
+/* Steps past an entry's children. False if it does not say where they end. */
+static inline bool unit_jump_to_sibling(const struct unit *unit, struct cursor *c,
+					struct form_value sibling)
+{
+	uint64_t distance = unit->offset + sibling.number - unit_offset_of(unit, c->pos);
+
+	if (!value_is_local_reference(sibling) || distance > cursor_left(c))
+		return false;
+	cursor_skip(c, distance);
+	return true;
+}
+
 static inline bool code_bounds_hold(const struct code_bounds *code, uint64_t address)
 {
 	return address >= code->low && address < code->high;

@@ -1,5 +1,6 @@
 #include "image/dwarf/debug_info.h"
 
+#include "image/dwarf/declarations.h"
 #include "image/dwarf/functions.h"
 #include "image/dwarf/line_table.h"
 #include "image/dwarf/split.h"
@@ -142,7 +143,8 @@ static void open_contents(struct debug_info *info, struct unit_contents *content
 }
 
 static void add_frames(struct unit_contents *contents, struct scope *scope,
-		       struct source_frame frame, struct source_chain *out)
+		       struct source_frame frame, enum chain_detail detail,
+		       struct source_chain *out)
 {
 	size_t depth = 0;
 
@@ -151,6 +153,12 @@ static void add_frames(struct unit_contents *contents, struct scope *scope,
 	for (; scope; scope = scope_caller(scope), depth--) {
 		if (depth <= MAX_INLINE_DEPTH) {
 			frame.function = scope_name(&contents->functions, scope);
+			if (detail != CHAIN_PLAIN)
+				frame.declaration = scope_declaration(&contents->functions, scope);
+			frame.scope =
+				detail == CHAIN_SCOPES && depth > 1
+					? declaration_scope(contents->functions.unit, scope->entry)
+					: NULL;
 			out->frames[out->count++] = frame;
 		}
 		if (depth > 1)
@@ -161,7 +169,7 @@ static void add_frames(struct unit_contents *contents, struct scope *scope,
 }
 
 static void look_in_unit(struct debug_info *info, size_t position, uint64_t address,
-			 struct source_chain *out)
+			 enum chain_detail detail, struct source_chain *out)
 {
 	struct unit_contents *contents = &info->contents[position];
 	struct unit *unit = &info->file.units.items[position];
@@ -179,7 +187,7 @@ static void look_in_unit(struct debug_info *info, size_t position, uint64_t addr
 		read_lines(contents, unit);
 	has_line = line_table_find(contents->lines, address, &frame);
 	if (scope)
-		add_frames(contents, scope, frame, out);
+		add_frames(contents, scope, frame, detail, out);
 	else if (has_line)
 		out->frames[out->count++] = frame;
 }
@@ -209,12 +217,18 @@ const struct call_sites *debug_info_call_sites(struct debug_info *info, uint64_t
 
 void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_chain *out)
 {
+	debug_info_describe(info, address, CHAIN_PLAIN, out);
+}
+
+void debug_info_describe(struct debug_info *info, uint64_t address, enum chain_detail detail,
+			 struct source_chain *out)
+{
 	size_t position;
 
 	wait_for_index(info);
 	out->count = 0;
 	if (unit_index_find(&info->unit_index, address, &position))
-		look_in_unit(info, position, address, out);
+		look_in_unit(info, position, address, detail, out);
 	if (!budget_left(&info->file.budget))
 		notes_add(
 			info->search.notes,

@@ -23,6 +23,12 @@ struct debug_search {
 	struct notes *notes;
 };
 
+enum chain_detail {
+	CHAIN_PLAIN,
+	CHAIN_DECLARATIONS,
+	CHAIN_SCOPES, /* Those, and the scopes of the inlined functions. */
+};
+
 bool debug_info_is_in(const struct elf_file *elf);
 /*
  * Cheap. NULL if elf has no DWARF. Borrows elf and the notes, and copies the strings of search. It
@@ -35,6 +41,9 @@ void debug_info_free(struct debug_info *info); /* Accepts NULL. */
 void debug_info_prepare(struct debug_info *info);
 /* out->count is 0 for an unknown address. The strings are valid until debug_info_free(). */
 void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_chain *out);
+/* The same with more in each frame. */
+void debug_info_describe(struct debug_info *info, uint64_t address, enum chain_detail detail,
+			 struct source_chain *out);
 /* Those of the function at an address, or NULL if it is unknown. They are valid as long. */
 const struct call_sites *debug_info_call_sites(struct debug_info *info, uint64_t address);
 

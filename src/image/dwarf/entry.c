@@ -5,6 +5,7 @@ struct cursor entry_read(struct cursor c, const struct abbreviation *layout,
 {
 	for (size_t i = 0; i < FIELD_COUNT; i++)
 		out->fields[i] = (struct form_value){ 0 };
+	out->tag = layout->tag;
 	for (size_t i = 0; i < layout->step_count; i++) {
 		const struct attribute_step *step = &layout->steps[i];
 

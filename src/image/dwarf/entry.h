@@ -5,6 +5,7 @@
 
 struct debug_entry {
 	struct form_value fields[FIELD_COUNT];
+	uint16_t tag;
 };
 
 /* c stands after the entry's code. Gives a cursor past the entry. */

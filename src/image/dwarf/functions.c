@@ -1,6 +1,7 @@
 #include "image/dwarf/functions.h"
 
 #include "image/dwarf/debug_file.h"
+#include "image/dwarf/declarations.h"
 #include "image/dwarf/extent.h"
 
 /* In the depths of a function's entries: what is below belongs to a nested function. */
@@ -11,23 +12,6 @@ struct scopes {
 	VECTOR(struct scope) list;
 	struct range_index index;
 };
-
-static size_t offset_of(const struct unit *unit, const uint8_t *position)
-{
-	return (size_t)(position - unit->file->sections[DEBUG_INFO].data);
-}
-
-/* Steps past an entry's children. False if it does not say where they end. */
-static inline bool jump_to_sibling(const struct unit *unit, struct cursor *c,
-				   struct form_value sibling)
-{
-	uint64_t distance = unit->offset + sibling.number - offset_of(unit, c->pos);
-
-	if (!value_is_local_reference(sibling) || distance > cursor_left(c))
-		return false;
-	cursor_skip(c, distance);
-	return true;
-}
 
 /* Gives the sibling reference. */
 static struct form_value add_function(struct function_list *list, const struct unit *unit,
@@ -61,12 +45,12 @@ static void list_functions(struct function_list *list, const struct unit *unit, 
 		if (!layout)
 			break;
 		if (layout->tag == DW_TAG_subprogram && layout->has_code)
-			sibling = add_function(list, unit, &c, layout, offset_of(unit, start));
+			sibling = add_function(list, unit, &c, layout, unit_offset_of(unit, start));
 		else
 			sibling = entry_skip(&c, layout, unit->encoding);
 		if (sibling.form && may_skip && layout->tag != DW_TAG_namespace &&
 		    layout->tag != DW_TAG_module)
-			list->has_skipped_entries |= jump_to_sibling(unit, &c, sibling);
+			list->has_skipped_entries |= unit_jump_to_sibling(unit, &c, sibling);
 	}
 	range_index_finish(&list->index);
 }
@@ -114,7 +98,7 @@ static void read_calls(struct scopes *scopes, const struct unit *unit, struct cu
 
 	vector_push(&open, 0);
 	while (open.count && cursor_left(&c)) {
-		size_t offset = offset_of(unit, c.pos);
+		size_t offset = unit_offset_of(unit, c.pos);
 		uint64_t code = cursor_uleb(&c);
 		uint32_t scope = *vector_last(&open);
 		const struct abbreviation *layout;
@@ -134,7 +118,7 @@ static void read_calls(struct scopes *scopes, const struct unit *unit, struct cu
 		} else {
 			struct form_value sibling = entry_skip(&c, layout, unit->encoding);
 
-			if (!may_hold_calls(layout->tag) && jump_to_sibling(unit, &c, sibling))
+			if (!may_hold_calls(layout->tag) && unit_jump_to_sibling(unit, &c, sibling))
 				continue;
 			if (layout->tag == DW_TAG_subprogram)
 				scope = NO_SCOPE;
@@ -246,4 +230,15 @@ const char *scope_name(const struct functions *functions, struct scope *scope)
 		atomic_store_explicit(&scope->name, name, memory_order_release);
 	}
 	return name;
+}
+
+uint32_t scope_declaration(const struct functions *functions, struct scope *scope)
+{
+	uint32_t number = atomic_load_explicit(&scope->declaration, memory_order_relaxed);
+
+	if (!number) {
+		number = declaration_number(functions->unit, scope->entry);
+		atomic_store_explicit(&scope->declaration, number, memory_order_relaxed);
+	}
+	return number;
 }

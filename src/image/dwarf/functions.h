@@ -5,9 +5,10 @@
 
 /* A function, or an inlined call in one. */
 struct scope {
-	size_t entry;		    /* Its offset in .debug_info. */
-	_Atomic(const char *) name; /* Filled by scope_name(). */
-	uint32_t caller_distance;   /* How many scopes before this the caller's is; or 0. */
+	size_t entry;		      /* Its offset in .debug_info. */
+	_Atomic(const char *) name;   /* Filled by scope_name(). */
+	_Atomic uint32_t declaration; /* Filled by scope_declaration(). */
+	uint32_t caller_distance;     /* How many scopes before this the caller's is; or 0. */
 	uint32_t call_file, call_line, call_discriminator;
 };
 
@@ -39,6 +40,8 @@ void functions_free(struct functions *functions);
 
 /* NULL if it has none. */
 const char *scope_name(const struct functions *functions, struct scope *scope);
+/* As declaration_number(). */
+uint32_t scope_declaration(const struct functions *functions, struct scope *scope);
 
 /* NULL for the function itself. */
 static inline struct scope *scope_caller(struct scope *scope)

@@ -63,7 +63,7 @@ static bool read_opcodes(struct line_table *table, struct cursor *c, uint16_t ve
 
 static bool read_header(struct line_table *table, const struct unit *unit)
 {
-	struct cursor c = debug_file_cursor(unit->file, DEBUG_LINE, unit->lines.number), header;
+	struct cursor c = debug_file_cursor(unit->file, DEBUG_LINE, unit->file_list.number), header;
 	struct encoding encoding = unit->encoding;
 
 	c = form_read_contribution(&c, &encoding.is_64);
@@ -180,6 +180,15 @@ struct line_table *line_table_read(const struct unit *unit)
 			index_sequence(table, &c, &unit->file->code);
 		range_index_finish(&table->index);
 	}
+	return table;
+}
+
+struct line_table *line_table_read_files(const struct unit *unit)
+{
+	struct line_table *table = NEW(struct line_table);
+
+	if (unit->file_list.form)
+		read_header(table, unit);
 	return table;
 }
 

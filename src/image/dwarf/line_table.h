@@ -11,6 +11,8 @@ struct line_table;
 
 /* Empty if the unit has none that can be read. Borrows the unit, which must be open. */
 struct line_table *line_table_read(const struct unit *unit);
+/* The same with no rows, for line_table_file(). */
+struct line_table *line_table_read_files(const struct unit *unit);
 void line_table_free(struct line_table *table); /* Accepts NULL. */
 
 /* Sets the frame's file, line and discriminator. False if no row covers the address. */

@@ -2,9 +2,6 @@
 
 #include "image/dwarf/debug_file.h"
 
-/* From a call to its abstract function to a declaration takes a few, with LTO a few more. */
-#define MAX_REFERENCE_CHAIN 16
-
 /* What follows the length in the headers of these tables. */
 #define STRING_OFFSETS_HEADER_SIZE 4
 #define RANGE_LISTS_HEADER_SIZE 8
@@ -42,6 +39,7 @@ static void read_first_entry(struct unit *unit, struct arena *scratch)
 	read_bases(unit, entry.fields);
 	unit->extent = entry_extent(&entry);
 	unit_address(unit, unit->extent.low, &unit->base_address);
+	unit->file_list = entry.fields[FIELD_LINES];
 	if (layout->tag != DW_TAG_partial_unit)
 		unit->lines = entry.fields[FIELD_LINES];
 	unit->directory = unit_string(unit, entry.fields[FIELD_DIRECTORY]);
@@ -154,7 +152,15 @@ static struct unit *follow_reference(struct unit *unit, struct form_value refere
 	}
 }
 
-static bool read_entry_at(struct unit *unit, uint64_t offset, struct debug_entry *entry)
+struct unit *unit_follow_origin(struct unit *unit, const struct debug_entry *entry,
+				uint64_t *offset)
+{
+	enum field next = entry->fields[FIELD_ORIGIN].form ? FIELD_ORIGIN : FIELD_SPECIFICATION;
+
+	return follow_reference(unit, entry->fields[next], offset);
+}
+
+bool unit_read_entry(struct unit *unit, uint64_t offset, struct debug_entry *entry)
 {
 	struct cursor c = unit_cursor(unit, offset);
 	const struct abbreviation *layout;
@@ -170,17 +176,15 @@ const char *unit_function_name(struct unit *unit, uint64_t offset)
 	const char *name = NULL;
 	struct debug_entry entry;
 
-	for (int i = 0; i < MAX_REFERENCE_CHAIN && unit && read_entry_at(unit, offset, &entry);
+	for (int i = 0; i < MAX_REFERENCE_CHAIN && unit && unit_read_entry(unit, offset, &entry);
 	     i++) {
 		const char *linkage_name = unit_string(unit, entry.fields[FIELD_LINKAGE_NAME]);
-		enum field next =
-			entry.fields[FIELD_ORIGIN].form ? FIELD_ORIGIN : FIELD_SPECIFICATION;
 
 		if (linkage_name)
 			return linkage_name;
 		if (!name)
 			name = unit_string(unit, entry.fields[FIELD_NAME]);
-		unit = follow_reference(unit, entry.fields[next], &offset);
+		unit = unit_follow_origin(unit, &entry, &offset);
 	}
 	return name;
 }

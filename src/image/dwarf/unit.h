@@ -4,6 +4,9 @@
 #include "image/dwarf/entry.h"
 #include "image/dwarf/range_index.h"
 
+/* From a call to its abstract function to a declaration takes a few, with LTO a few more. */
+#define MAX_REFERENCE_CHAIN 16
+
 struct debug_file;
 
 /* The code of an entry: from low to high, or a list. */
@@ -23,10 +26,14 @@ struct unit {
 	/* From the first entry. */
 	struct once opening;
 	struct extent extent;
-	struct form_value lines;
+	struct form_value lines; /* A partial unit has none, but it has a list of files. */
+	struct form_value file_list;
 	const char *directory, *split_name; /* Or NULL. */
 	uint64_t base_address;
 	uint64_t string_base, address_base, range_list_base, split_ranges_base;
+
+	struct once outlining;
+	struct unit_outline *outline;
 };
 
 static inline struct extent entry_extent(const struct debug_entry *entry)
@@ -50,6 +57,12 @@ static inline bool value_is_local_reference(struct form_value value)
 {
 	return value.form >= DW_FORM_ref1 && value.form <= DW_FORM_ref_udata;
 }
+
+/* It opens the unit. False if there is no sound entry. */
+bool unit_read_entry(struct unit *unit, uint64_t offset, struct debug_entry *entry);
+/* The unit of the entry that this one completes, and that entry's offset; NULL if there is none. */
+struct unit *unit_follow_origin(struct unit *unit, const struct debug_entry *entry,
+				uint64_t *offset);
 
 /* The linkage name, or else the name, of the function with its entry at this offset; or NULL. */
 const char *unit_function_name(struct unit *unit, uint64_t offset);

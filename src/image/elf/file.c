@@ -434,6 +434,24 @@ struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address)
 	return (struct bytes){ 0 };
 }
 
+bool elf_has_code_section_at(const struct elf_file *elf, uint64_t address)
+{
+	for (size_t i = 0; i < elf->section_count; i++) {
+		if ((elf->sections[i].flags & SHF_EXECINSTR) &&
+		    address - elf->sections[i].address < elf->sections[i].size)
+			return true;
+	}
+	return false;
+}
+
+bool elf_address_to_offset(const struct elf_file *elf, uint64_t address, uint64_t *offset)
+{
+	struct bytes loaded = elf_bytes_at(elf, address);
+
+	*offset = (uintptr_t)loaded.data - (uintptr_t)elf->bytes.data;
+	return *offset < elf->bytes.size;
+}
+
 bool elf_offset_to_address(const struct elf_file *elf, uint64_t offset, uint64_t *address)
 {
 	for (size_t i = 0; i < elf->segment_count; i++) {

@@ -92,6 +92,9 @@ void elf_note_lack_of_memory(const struct elf_file *elf, struct notes *notes);
 struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address);
 /* False if no loadable segment holds this offset of the file. */
 bool elf_offset_to_address(const struct elf_file *elf, uint64_t offset, uint64_t *address);
+/* The reverse. */
+bool elf_address_to_offset(const struct elf_file *elf, uint64_t address, uint64_t *offset);
+bool elf_has_code_section_at(const struct elf_file *elf, uint64_t address);
 
 /* The GNU build id among a run of notes. */
 struct bytes elf_notes_build_id(struct bytes notes, bool swap);

@@ -32,9 +32,26 @@ static struct matched_name *add_name(struct alignment *alignment, struct matched
 	return *vector_last(&alignment->names);
 }
 
+/* Whether it has this build of a binary and no other, so that an address means one function. */
+static bool has_build(const struct profile *profile, const struct profile_binary *wanted)
+{
+	bool has_it = false;
+
+	vector_for_each(binary, &profile->binaries) {
+		if (!string_equals((*binary)->name, wanted->name))
+			continue;
+		if ((*binary)->edition != wanted->edition ||
+		    !build_id_equals(&(*binary)->build_id, &wanted->build_id))
+			return false;
+		has_it = true;
+	}
+	return has_it;
+}
+
 /* The binary plays no part, since programs and libraries are renamed from build to build. */
 static void name_functions(struct aligner *aligner, enum side side)
 {
+	const struct profile *other = aligner->alignment->sides[!side].input.profile;
 	struct aligned_side *own = &aligner->alignment->sides[side];
 	AUTO_BUFFER struct buffer text = { 0 };
 
@@ -47,7 +64,11 @@ static void name_functions(struct aligner *aligner, enum side side)
 		uint64_t hash;
 
 		text.size = 0;
-		match_name_add(&text, function);
+		if (function->is_found && has_build(other, function->binary) &&
+		    has_build(own->input.profile, function->binary))
+			buffer_format(&text, "%s [%s]", function->name, function->binary->name);
+		else
+			match_name_add(&text, function);
 		wanted.text = buffer_string(&text);
 		hash = hash_bytes(text.data, text.size);
 		name = table_find(&aligner->names, hash, is_same_name, &wanted);

@@ -68,6 +68,9 @@ static size_t unstable_length(const char *text)
 	case ' ':
 		return is_clone_suffix(text) ? strlen(text) : 0;
 	case ':': /* Rust's older scheme ends a name with a hash. */
+		digits = strspn(text + 1, DIGITS);
+		if (digits && text[1 + digits] == '}') /* The line in "{lambda:12}". */
+			return 1 + digits;
 		digits = string_starts_with(text, "::h") ? strspn(text + strlen("::h"), HEX_DIGITS)
 							 : 0;
 		return digits == RUST_HASH_LENGTH ? strlen("::h") + digits : 0;
@@ -151,7 +154,7 @@ void match_name_add(struct buffer *out, const struct function *function)
 	const char *name = function->name;
 	AUTO_FREE char *stem = NULL;
 
-	if (!name) {
+	if (!name || function->is_found) {
 		add_unnamed(out, function->binary);
 	} else if (starts_with_any(name, v8_kinds) &&
 		   !string_starts_with(strchr(name, ':'), "::")) {

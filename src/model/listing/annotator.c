@@ -14,7 +14,7 @@ static struct sampled_function *function_at(const struct annotator *annotator, u
 static const struct symbol *find_symbol(struct annotator *annotator, struct binary *binary,
 					const struct profile_symbol *row)
 {
-	const struct symbol *own = symtab_find(binary_symbols(binary), row->start);
+	const struct symbol *own = binary_function_at(binary, row->start);
 	struct symbol copy = {
 		.start = row->start, .end = row->end, .name = row->name, .is_thumb = row->is_thumb
 	};

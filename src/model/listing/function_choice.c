@@ -1,5 +1,6 @@
 #include "model/listing/function_choice.h"
 
+#include "image/code/found_functions.h"
 #include "image/demangle.h"
 #include "locate/binary_set.h"
 
@@ -52,7 +53,8 @@ static uint64_t *count_samples(const struct annotator *annotator, bool only_unna
 	vector_for_each(tally, &profile->tallies) {
 		const struct location *leaf = &profile->locations.items[tally->leaf];
 
-		if (!tally->is_filtered && !(only_unnamed && leaf->symbol))
+		if (!tally->is_filtered &&
+		    !(only_unnamed && leaf->symbol && !leaf->symbol->function->is_found))
 			counts[leaf->binary->id] += tally->samples;
 	}
 	return counts;
@@ -73,6 +75,18 @@ static char *mangled_part(const char *name)
 											 : word);
 }
 
+static void choose_found(struct binary *binary, const char *name, struct function_choice *choice)
+{
+	const struct symbol *symbol =
+		string_starts_with(name, FOUND_FUNCTION_PREFIX)
+			? binary_function_at(
+				  binary, strtoull(name + strlen(FOUND_FUNCTION_PREFIX), NULL, 16))
+			: NULL;
+
+	if (symbol && symbol->is_found && string_equals(symbol->name, name))
+		choose(choice, binary, symbol);
+}
+
 /* Demangling every symbol would be slow, so only those that contain a part of the name are. */
 static void choose_unsampled(const struct annotator *annotator, const char *name,
 			     struct function_choice *choice)
@@ -85,6 +99,7 @@ static void choose_unsampled(const struct annotator *annotator, const char *name
 
 		if (!counts[i])
 			continue;
+		choose_found(binary, name, choice);
 		vector_for_each(symbol, &binary_symbols(binary)->symbols) {
 			if (strstr(symbol->name, part) && is_called(binary, symbol->name, name))
 				choose(choice, binary, symbol);
@@ -188,8 +203,9 @@ char *function_choice_unnamed_remedy(const struct annotator *annotator)
 			      : NULL;
 	if (binary_status(worst) == BINARY_FOUND)
 		return must_format(
-			"%s is stripped: put its debug file or an unstripped copy under --symfs",
-			worst->identity.path);
+			"%s is stripped: put its debug file or an unstripped copy under --symfs%s",
+			worst->identity.path,
+			worst->set->options.finds_functions ? "" : ", or add --find-functions");
 	return must_format("%s is missing: put the build that was recorded under --symfs",
 			   worst->identity.path);
 }

@@ -33,7 +33,7 @@ static const struct symbol *find_function(const struct listing *listing, uint64_
 
 	return address >= own->start && address < own->end
 		       ? own
-		       : symtab_find(binary_symbols(listing->binary), address);
+		       : binary_function_at(listing->binary, address);
 }
 
 /* ppc64's PLT stubs lie among the functions, and stripping takes their names. */
@@ -69,6 +69,7 @@ static struct place_name follow_target(struct decoder *decoder,
 	bool is_recursion = symbol == listing->symbol && instruction->kind == INSTRUCTION_CALL &&
 			    (target == symbol->start ||
 			     landmarks_is_local_entry(decoder->marks, listing->binary, target));
+	struct place_name stub = { 0 };
 
 	instruction->has_target = true;
 	instruction->target = target;
@@ -78,7 +79,8 @@ static struct place_name follow_target(struct decoder *decoder,
 		instruction->target_symbol = symbol;
 	if (instruction->target_index != NO_INSTRUCTION)
 		listing->instructions.items[instruction->target_index].is_label = true;
-	return symbol ? name_code(decoder, symbol, target) : name_stub(decoder, target);
+	stub = symbol && !symbol->is_found ? stub : name_stub(decoder, target);
+	return stub.name ? stub : name_code(decoder, symbol, target);
 }
 
 static struct place_name follow_slot(struct decoder *decoder,

@@ -40,7 +40,9 @@ static struct key_value read_innermost_function(const struct key_input *input)
 	const struct function *function = input->site.inner->function;
 
 	return (struct key_value){ .type = VALUE_FUNCTION_NAME,
-				   .number = function->name ? 0 : function->offset,
+				   .number = function->is_found ? function->id
+					     : function->name	? function->declaration
+								: function->offset,
 				   .text = function->name,
 				   .identity = function->binary->namesake->id,
 				   .function = function };

@@ -112,10 +112,13 @@ static struct key_value site_position(const struct histogram_settings *settings,
 
 	if (settings->site_key == SITE_ADDRESS)
 		return (struct key_value){ .identity = (uintptr_t)site.level };
-	line = site_source_line(&site, settings->full_source_path);
+	line = settings->site_key == SITE_FUNCTION
+		       ? value_of_text(NULL)
+		       : site_source_line(&site, settings->full_source_path);
 	if (line.type != VALUE_SOURCE_LINE || !site.level->function->name)
 		line = value_of_text(NULL);
-	line.identity = site.level->function->id;
+	line.identity =
+		site.level->function->id << 1 | level_is_tail_call(site.location, site.level);
 	return line;
 }
 
@@ -138,7 +141,7 @@ static uint32_t find_site(struct path_builder *builder, struct site site)
 {
 	uint32_t *known;
 
-	if (!builder->sites_by_function)
+	if (!builder->sites_by_function || level_is_tail_call(site.location, site.level))
 		return find_site_within_function(builder, site);
 	known = &builder->sites_by_function[site.level->function->id];
 	if (!*known)
@@ -174,14 +177,15 @@ static uint32_t find_first_equal_segment(struct path_builder *builder, struct pa
 
 /* Makes a segment of the items from first on, or drops them if it exists. Gives 1 + its index. */
 static uint32_t intern_segment(struct path_builder *builder, size_t first,
-			       const struct function *function)
+			       const struct location *location)
 {
+	const struct function *function = location_real_level(location)->function;
 	struct path_segment segment = { (uint32_t)first,
 					(uint32_t)(builder->segment_items.count - first) };
 	uint32_t number;
 
 	vector_push(&builder->segments, segment);
-	if (segment.item_count == 1 && builder->segments_by_function) {
+	if (segment.item_count == 1 && builder->segments_by_function && !location->is_tail_call) {
 		if (!builder->segments_by_function[function->id])
 			builder->segments_by_function[function->id] =
 				(uint32_t)builder->segments.count;
@@ -221,8 +225,7 @@ static struct expansion expand(struct path_builder *builder, const struct locati
 			item.code_tuple = count > 1 ? find_code_tuple(builder, site) : leaf_tuple;
 		vector_push(&builder->segment_items, item);
 	}
-	return (struct expansion){ leaf_tuple,
-				   intern_segment(builder, first, whole.level->function) };
+	return (struct expansion){ leaf_tuple, intern_segment(builder, first, location) };
 }
 
 static inline struct expansion expansion_of(struct path_builder *builder, uint32_t location)

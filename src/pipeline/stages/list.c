@@ -1,11 +1,12 @@
 #include "pipeline/stages/list.h"
 
-/* The census is of the samples as recorded, so counting precedes all that adds or edits any. */
+/* The census is of the samples as recorded, so counting precedes all that adds or drops any. */
 /* clang-format off */
 static stage_start_fn *const starts[] = {
 	early_unfolding_start,
 	stitching_start,
 	lbr_stitching_start,
+	tail_calling_start,
 	preselecting_start,
 	counting_start,
 	unfolding_start,

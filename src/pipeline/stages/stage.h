@@ -38,5 +38,6 @@ typedef bool stage_start_fn(struct session *session, struct demand *demand, stru
 
 stage_start_fn stitching_start, preselecting_start, selecting_start, counting_start, waiting_start;
 stage_start_fn early_unfolding_start, unfolding_start, parallelism_start;
+stage_start_fn tail_calling_start;
 stage_start_fn gating_start, cutting_start;
 stage_start_fn art_frames_start, lbr_stitching_start;

@@ -1,6 +1,7 @@
 #include "text/sched/callers.h"
 
 #include "model/sched/reader.h"
+#include "profile/profile.h"
 #include "unwind/frame_name.h"
 
 #define ARROW " <- "
@@ -26,6 +27,8 @@ static struct bytes make_text(struct caller_printer *printer, const struct frame
 		buffer_add_name(&text, name.chain.frames[level].function ?: "[unknown]");
 		if (level + 1 < name.chain.count)
 			buffer_add_text(&text, " (inlined)");
+		else if (frame_is_tail_call(frame))
+			buffer_add_text(&text, TAIL_CALL_MARK);
 	}
 	return (struct bytes){ arena_copy(&printer->arena, text.data, text.size), text.size };
 }

@@ -37,7 +37,6 @@ enum script_field {
 	FIELD_CODE_PAGE_SIZE = 1 << 29,
 	FIELD_TOD = 1 << 30,
 	FIELD_CGROUP = 1ULL << 31,
-	FIELD_BPF_OUTPUT = 1ULL << 48,
 	FIELD_INSN = 1ULL << 32,
 	FIELD_INSNLEN = 1ULL << 33,
 	FIELD_DISASM = 1ULL << 34,
@@ -46,6 +45,7 @@ enum script_field {
 	FIELD_BRSTACKDISASM = 1ULL << 37,
 	FIELD_BRCNTR = 1ULL << 38,
 	FIELD_FLAGS = 1ULL << 39,
+	FIELD_BPF_OUTPUT = 1ULL << 40,
 };
 
 /* Any of these lists the instructions that ran before a sample. */

@@ -2,6 +2,7 @@
 
 #include "base/prefetch.h"
 #include "locate/binary_set.h"
+#include "profile/profile.h"
 #include "text/script/fields.h"
 #include "unwind/frame_name.h"
 
@@ -102,12 +103,14 @@ static void add_level(struct buffer *text, const struct frame_style *style,
 		buffer_add_char(text, ' ');
 		add_function(text, name, level, style->fields & FIELD_SYMOFF);
 	}
-	if ((style->fields & FIELD_DSO) && !is_inlined)
+	if ((style->fields & FIELD_DSO) && !is_inlined && !frame_is_tail_call(frame))
 		add_binary(text, style, frame);
 	if (style->fields & FIELD_SRCLINE)
 		add_source_line(text, &name->chain.frames[level], style->full_source_path);
 	if (is_inlined)
 		buffer_add_text(text, " (inlined)");
+	else if (frame_is_tail_call(frame))
+		buffer_add_text(text, TAIL_CALL_MARK);
 	if (style->is_in_stack)
 		buffer_add_char(text, '\n');
 }
