@@ -45,6 +45,7 @@ enum special_function {
 	DADDU = 45,
 	DSUBU = 47,
 	TGE = 48,
+	TEQ = 52,
 	TNE = 54,
 	DSLL = 56,
 };
@@ -90,8 +91,11 @@ static void decode_special(uint32_t word, struct instruction *in)
 	case DSLL:
 		emit(in, OPERATION_SHIFT, rd, rt, bits(word, 6, 5));
 		break;
-	case SYNC:
 	case TGE ... TNE:
+		if (bits(word, 0, 6) == TEQ && rs == rt) /* It always traps. */
+			in->flow = FLOW_STOP;
+		break;
+	case SYNC:
 		break;
 	default:
 		emit_clobber(in, rd);

@@ -144,7 +144,13 @@ static void follow_call(struct sweep *sweep, const struct instruction *in)
 
 static void add_jump(struct sweep *sweep, uint64_t from, uint64_t to, bool may_be_tail_call)
 {
-	vector_push(&sweep->blocks->jumps, (struct code_jump){ from, to, may_be_tail_call });
+	/* Without a link register, pushing a call's arguments looks like a prologue. */
+	bool is_in_frame =
+		sweep->code->arch->link != REGISTER_NONE &&
+		(sweep->state.has_frame || vector_last(&sweep->blocks->all)->needs_frame);
+
+	vector_push(&sweep->blocks->jumps,
+		    (struct code_jump){ from, to, is_in_frame, may_be_tail_call });
 	if (!may_be_tail_call && to < sweep->end)
 		sweep->furthest_branch = MAX(sweep->furthest_branch, to);
 }

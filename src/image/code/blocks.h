@@ -18,6 +18,7 @@ struct code_block {
 
 struct code_jump {
 	uint64_t from, to;
+	bool is_in_frame;      /* A frame is known to be there, so it cannot lead to a prologue. */
 	bool may_be_tail_call; /* It has no condition, and no frame is known to be left behind. */
 };
 

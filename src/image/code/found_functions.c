@@ -44,6 +44,7 @@ static void add_table_bounds(const struct found_functions *found, struct address
 		elf_section_bytes(elf,
 				  elf->machine == EM_MIPS ? elf_find_section(elf, ".pdr") : NULL),
 		elf->swap);
+	uint64_t upper_half = elf->entry >> 32 << 32; /* Which those leave out. */
 	struct cfi_function function;
 
 	for (uint64_t at = 0, next;
@@ -58,7 +59,7 @@ static void add_table_bounds(const struct found_functions *found, struct address
 	while (cursor_left(&procedures)) {
 		struct cursor descriptor = cursor_split(&procedures, MIPS_PROCEDURE_SIZE);
 
-		vector_push(&bounds->all, cursor_u32(&descriptor));
+		vector_push(&bounds->all, upper_half | cursor_u32(&descriptor));
 	}
 }
 

@@ -18,7 +18,10 @@ struct pieces {
 	VECTOR(struct piece) all;
 };
 
-/* A call into the middle of a block shows that a call before it does not return, so it is cut. */
+/*
+ * A block is cut where a call enters it. That is no certain start, since data may have been taken
+ * for the call, and some routines have a second entry.
+ */
 static void list_pieces(const struct code_blocks *blocks, struct pieces *pieces)
 {
 	size_t count = blocks->called.count, next = 0;
@@ -38,7 +41,7 @@ static void list_pieces(const struct code_blocks *blocks, struct pieces *pieces)
 				continue;
 			piece.block.end = called[next];
 			vector_push(&pieces->all, piece);
-			piece = (struct piece){ *block, .is_certain = true };
+			piece = (struct piece){ *block, .is_entered_from_afar = true };
 			piece.block.start = called[next];
 		}
 		vector_push(&pieces->all, piece);
@@ -63,6 +66,9 @@ static void follow_jump(const struct pieces *pieces, const struct code_jump *jum
 	bool is_to_start = to && jump->to == to->block.start;
 
 	if (!from || !to || from == to || (jump->may_be_tail_call && jump->to > to->block.end))
+		return;
+	/* A jump that can never be taken may point just past its function. */
+	if (jump->is_in_frame && is_to_start && to->block.makes_frame && to > from)
 		return;
 	if (from->region != to->region) {
 		/* The return from a part that was split off as cold enters no function. */
