@@ -130,6 +130,18 @@ static void follow_sequel(struct sweep *sweep, const struct instruction *in)
 		split_off_sequel(sweep);
 }
 
+static void add_call(struct sweep *sweep, const struct instruction *in)
+{
+	struct code_call call = { .to = code_call_destination(sweep->code, in) };
+	struct instruction first;
+
+	code_decode(sweep->code, call.to, (struct decoder_mode){ .is_thumb = in->mode.is_thumb },
+		    &first);
+	for (size_t i = 0; i < first.operation_count; i++)
+		call.meets_prologue |= lowers_sp(sweep->code->arch, &first.operations[i]);
+	vector_push(&sweep->blocks->calls, call);
+}
+
 static void follow_call(struct sweep *sweep, const struct instruction *in)
 {
 	struct code_block *block = vector_last(&sweep->blocks->all);
@@ -139,7 +151,7 @@ static void follow_call(struct sweep *sweep, const struct instruction *in)
 	sweep->state.has_frame = true;
 	sweep->sequel = (struct sequel){ .call_end = in->predicate ? 0 : end };
 	if (in->flow == FLOW_CALL && in->destination != end)
-		vector_push(&sweep->blocks->called, code_call_destination(sweep->code, in));
+		add_call(sweep, in);
 }
 
 static void add_jump(struct sweep *sweep, uint64_t from, uint64_t to, bool may_be_tail_call)
@@ -257,5 +269,5 @@ void code_blocks_free(struct code_blocks *blocks)
 {
 	vector_free(&blocks->all);
 	vector_free(&blocks->jumps);
-	vector_free(&blocks->called);
+	vector_free(&blocks->calls);
 }

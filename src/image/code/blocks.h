@@ -22,11 +22,16 @@ struct code_jump {
 	bool may_be_tail_call; /* It has no condition, and no frame is known to be left behind. */
 };
 
+struct code_call {
+	uint64_t to;
+	bool meets_prologue;
+};
+
 /* Zeroed means empty. */
 struct code_blocks {
 	VECTOR(struct code_block) all;
 	VECTOR(struct code_jump) jumps;
-	VECTOR(uint64_t) called;
+	VECTOR(struct code_call) calls;
 };
 
 /* Reads a stretch that no function reaches beyond. Stretches come in the order of addresses. */

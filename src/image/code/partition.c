@@ -12,6 +12,7 @@ struct piece {
 	uint32_t region; /* Counts the certain starts up to this piece. */
 	int32_t ties;	 /* Those that begin at this piece's start, less those that have ended. */
 	bool is_certain, is_entered_from_afar;
+	bool is_cut_off; /* By a call. What is known of frames is then of the code before it. */
 };
 
 struct pieces {
@@ -19,30 +20,29 @@ struct pieces {
 };
 
 /*
- * A block is cut where a call enters it. That is no certain start, since data may have been taken
- * for the call, and some routines have a second entry.
+ * A block is cut where a call enters it. Without a prologue that is no certain start, since data
+ * may have been taken for the call, and some routines have a second entry.
  */
-static void list_pieces(const struct code_blocks *blocks, struct pieces *pieces)
+static void list_pieces(struct code_blocks *blocks, struct pieces *pieces)
 {
-	size_t count = blocks->called.count, next = 0;
-	AUTO_FREE uint64_t *called = must_zalloc(count + 1, sizeof(uint64_t));
+	struct code_call *calls = blocks->calls.items;
+	size_t count = blocks->calls.count, next = 0;
 
-	if (count)
-		memcpy(called, blocks->called.items, count * sizeof(uint64_t));
-	sort_by_leading_u64(called, count, sizeof(uint64_t));
+	sort_by_leading_u64(calls, count, sizeof(*calls));
 	vector_for_each(block, &blocks->all) {
 		struct piece piece = { *block, .is_certain = block->is_first };
 
 		/* A function may begin with what looks like padding. */
-		for (; next < count && called[next] <= block->start; next++)
+		for (; next < count && calls[next].to <= block->start; next++)
 			piece.is_certain = true;
-		for (; next < count && called[next] < block->end; next++) {
-			if (called[next] == piece.block.start)
+		for (; next < count && calls[next].to < block->end; next++) {
+			if (calls[next].to == piece.block.start)
 				continue;
-			piece.block.end = called[next];
+			piece.block.end = calls[next].to;
 			vector_push(&pieces->all, piece);
-			piece = (struct piece){ *block, .is_entered_from_afar = true };
-			piece.block.start = called[next];
+			piece = (struct piece){ *block, .is_certain = calls[next].meets_prologue,
+						.is_cut_off = true };
+			piece.block.start = calls[next].to;
 		}
 		vector_push(&pieces->all, piece);
 	}
@@ -68,7 +68,8 @@ static void follow_jump(const struct pieces *pieces, const struct code_jump *jum
 	if (!from || !to || from == to || (jump->may_be_tail_call && jump->to > to->block.end))
 		return;
 	/* A jump that can never be taken may point just past its function. */
-	if (jump->is_in_frame && is_to_start && to->block.makes_frame && to > from)
+	if (jump->is_in_frame && !from->is_cut_off && is_to_start && to->block.makes_frame &&
+	    to > from)
 		return;
 	if (from->region != to->region) {
 		/* The return from a part that was split off as cold enters no function. */
@@ -79,7 +80,7 @@ static void follow_jump(const struct pieces *pieces, const struct code_jump *jum
 	}
 }
 
-void partition_into_functions(const struct code_blocks *blocks, struct function_extents *out)
+void partition_into_functions(struct code_blocks *blocks, struct function_extents *out)
 {
 	bool has_frame = false, has_open_switch = false;
 	struct pieces pieces = { 0 };
@@ -92,7 +93,8 @@ void partition_into_functions(const struct code_blocks *blocks, struct function_
 		const struct code_block *block = &piece->block;
 		bool may_start = !block->needs_frame && (!has_open_switch || block->makes_frame);
 
-		if (piece->is_certain || (!ties && (may_start || piece->is_entered_from_afar))) {
+		if (piece->is_certain ||
+		    (!ties && (may_start || piece->is_entered_from_afar || piece->is_cut_off))) {
 			vector_push(&out->all, (struct function_extent){
 						       block->start, .is_thumb = block->is_thumb });
 			has_frame = has_open_switch = false;

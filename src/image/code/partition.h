@@ -12,4 +12,5 @@ struct function_extents {
 	VECTOR(struct function_extent) all; /* By address. */
 };
 
-void partition_into_functions(const struct code_blocks *blocks, struct function_extents *out);
+/* It sorts the calls. */
+void partition_into_functions(struct code_blocks *blocks, struct function_extents *out);

@@ -140,7 +140,7 @@ static void add_unlisted_jumps(struct code_function function, const struct code 
 				    (struct function_exit){ in.address + in.size,
 							    lead_to_named(entered, NULL) });
 	}
-	exits->makes_calls |= blocks.called.count > 0;
+	exits->makes_calls |= blocks.calls.count > 0;
 	code_blocks_free(&blocks);
 }
 
