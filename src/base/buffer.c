@@ -60,9 +60,17 @@ static unsigned decimal_digits(uint64_t number)
 
 static char *write_decimal_backwards(char *end, uint64_t number)
 {
-	do
-		*--end = (char)('0' + number % 10);
-	while (number /= 10);
+	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+				    "25262728293031323334353637383940414243444546474849"
+				    "50515253545556575859606162636465666768697071727374"
+				    "75767778798081828384858687888990919293949596979899";
+
+	for (; number >= 100; number /= 100)
+		memcpy(end -= 2, pairs + number % 100 * 2, 2);
+	if (number >= 10)
+		memcpy(end -= 2, pairs + number * 2, 2);
+	else
+		*--end = (char)('0' + number);
 	return end;
 }
 

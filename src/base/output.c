@@ -10,6 +10,7 @@
 #include "base/strings.h"
 
 #define DRAIN_SIZE ((size_t)256 << 10)
+#define LARGE_PIPE_SIZE (1 << 20)
 #define MAX_LINKS 40 /* As in the kernel. */
 
 /* The links in /proc stand for open files, and what they say is only a description. */
@@ -143,6 +144,32 @@ void output_write(struct output *out, const void *data, size_t size)
 	write_all(out, out->text.data, out->text.size);
 	out->text.size = 0;
 	write_all(out, data, size);
+}
+
+void output_write_parts(struct output *out, const struct iovec *parts, size_t count)
+{
+	const struct iovec *end = count ? parts + count : parts;
+
+	output_write(out, NULL, 0);
+	while (parts != end && !out->write_errno) {
+		ssize_t result = writev(out->fd, parts, (int)MIN(end - parts, IOV_MAX));
+		size_t written = (size_t)MAX(result, 0);
+
+		while (parts != end && written >= parts->iov_len)
+			written -= (parts++)->iov_len;
+		/* After a short or failed write, the plain way goes on or finds out why. */
+		if (parts != end && (written || result <= 0)) {
+			write_all(out, (const char *)parts->iov_base + written,
+				  parts->iov_len - written);
+			parts++;
+		}
+	}
+}
+
+void output_expect_much(struct output *out)
+{
+	/* With the usual 64 KB, reader and writer take turns. Anything but a pipe refuses this. */
+	fcntl(out->fd, F_SETPIPE_SZ, LARGE_PIPE_SIZE);
 }
 
 void output_drain(struct output *out)

@@ -13,15 +13,14 @@ static inline size_t count_at_or_below(const void *items, size_t count, size_t i
 {
 	size_t low = 0;
 
-	while (count) {
+	/* It has no branch that depends on a key, since half of those would be mispredicted. */
+	while (count > 1) {
 		size_t half = count / 2;
 
-		if (*(const uint64_t *)((const char *)items + (low + half) * item_size) <= key) {
-			low += half + 1;
-			count -= half + 1;
-		} else {
-			count = half;
-		}
+		low += *(const uint64_t *)((const char *)items + (low + half) * item_size) <= key
+			       ? half
+			       : 0;
+		count -= half;
 	}
-	return low;
+	return low + (count && *(const uint64_t *)((const char *)items + low * item_size) <= key);
 }

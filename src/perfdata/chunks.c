@@ -14,7 +14,7 @@
 #define DROP_STEP ((size_t)8 << 20)
 /* A whole round is read at once, and perf writes one when a buffer is half full. */
 #define MAP_AHEAD ((size_t)16 << 20)
-#define MAX_SPARES 8
+#define MAX_SPARES 32
 /* A page fault maps its neighbours too, this far. */
 #define FAULT_AROUND_SIZE ((size_t)64 << 10)
 
@@ -112,6 +112,11 @@ void chunk_seal(struct chunk_pool *pool, struct chunk *chunk)
 	pool->spill_size += chunk->size;
 	pool->buffer_bytes -= chunk->size;
 	pool->spilled_bytes += chunk->size;
+}
+
+bool chunk_pool_has_room(const struct chunk_pool *pool)
+{
+	return pool->buffer_bytes + 2 * CHUNK_SIZE <= RESIDENT_BUDGET;
 }
 
 bool chunk_pool_is_full(const struct chunk_pool *pool)

@@ -69,6 +69,8 @@ static inline void chunk_let_go(struct chunk_pool *pool, struct chunk *chunk)
 		chunk_retire(pool, chunk);
 }
 
+/* Whether another buffer would stay in memory. */
+bool chunk_pool_has_room(const struct chunk_pool *pool);
 /* Whether no more should be read before some of what waits is handed out. */
 bool chunk_pool_is_full(const struct chunk_pool *pool);
 void chunk_pool_page_out(struct chunk_pool *pool, uint64_t mark);

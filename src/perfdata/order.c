@@ -5,12 +5,11 @@ static inline bool run_precedes(const struct run *a, const struct run *b)
 	return a->key.time != b->key.time ? a->key.time < b->key.time : a->number < b->number;
 }
 
-void order_add(struct order_queue *queue, struct run run, uint64_t last_time)
+static void add_to_heap(struct order_queue *queue, struct run run, uint64_t last_time)
 {
 	size_t place = queue->heap.count;
 
 	run.number = queue->run_count++;
-	chunk_hold(run.chunk);
 	queue->newest_time = MAX(queue->newest_time, last_time);
 	vector_push(&queue->heap, run);
 	for (; place && run_precedes(&run, &queue->heap.items[(place - 1) / 2]);
@@ -20,10 +19,39 @@ void order_add(struct order_queue *queue, struct run run, uint64_t last_time)
 	queue->second_time = 0;
 }
 
+void order_add(struct order_queue *queue, struct run run, uint64_t last_time)
+{
+	chunk_hold(run.chunk);
+	if (queue->is_reading_ahead)
+		vector_push(&queue->early, (struct early_run){ run, last_time });
+	else
+		add_to_heap(queue, run, last_time);
+}
+
 void order_end_round(struct order_queue *queue)
 {
+	if (queue->is_reading_ahead) {
+		vector_add(&queue->early);
+		return;
+	}
 	queue->safe_time = queue->newest_time_of_last_round;
 	queue->newest_time_of_last_round = queue->newest_time;
+}
+
+bool order_admit_early(struct order_queue *queue)
+{
+	const struct early_run *early;
+
+	if (!queue->early.count)
+		return false;
+	early = &queue->early.items[queue->next_early++];
+	if (early->run.chunk)
+		add_to_heap(queue, early->run, early->last_time);
+	else
+		order_end_round(queue);
+	if (queue->next_early == queue->early.count)
+		queue->next_early = queue->early.count = 0;
+	return true;
 }
 
 void order_force(struct order_queue *queue)
@@ -61,6 +89,9 @@ void order_remove_first(struct order_queue *queue, struct chunk_pool *pool)
 
 void order_free(struct order_queue *queue, struct chunk_pool *pool)
 {
+	while (order_admit_early(queue))
+		continue;
+	vector_free(&queue->early);
 	vector_for_each(run, &queue->heap)
 		chunk_let_go(pool, run->chunk);
 	vector_free(&queue->heap);

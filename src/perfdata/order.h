@@ -18,9 +18,20 @@ struct run {
 	struct chunk *chunk;
 };
 
+/* Without a chunk, it stands for the end of a round. */
+struct early_run {
+	struct run run;
+	uint64_t last_time;
+};
+
 /* Zeroed means empty. */
 struct order_queue {
 	VECTOR(struct run) heap;
+	/* Runs that were read ahead. They join the heap when a reading in step would have met them.
+	 */
+	VECTOR(struct early_run) early;
+	size_t next_early;
+	bool is_reading_ahead;
 	uint64_t run_count;
 	uint64_t second_time; /* Up to this time, the first run stays first. */
 	uint64_t newest_time, newest_time_of_last_round;
@@ -32,6 +43,8 @@ struct order_queue {
 void order_add(struct order_queue *queue, struct run run, uint64_t last_time);
 /* A round's records may be older than those of the round before, but not than any earlier ones. */
 void order_end_round(struct order_queue *queue);
+/* Takes in the next thing that was read ahead. False if there is none. */
+bool order_admit_early(struct order_queue *queue);
 /* Gives up on the order of the older part of what waits. */
 void order_force(struct order_queue *queue);
 void order_sift_first(struct order_queue *queue);

@@ -11,7 +11,7 @@ struct recording {
 	struct counter_reader counters;
 	struct chunk *counters_chunk; /* A mark may fall between the samples of one record. */
 	struct deferred_samples deferred;
-	uint64_t taken_bytes;
+	uint64_t taken_bytes, taken_at_read_ahead;
 	size_t taken_tool_records;
 	bool is_dumped;
 	bool is_scanned, is_reported;
@@ -316,6 +316,14 @@ enum read_result recording_next(struct recording *recording, bool may_wait, stru
 	if (out->kind == RECORD_SAMPLE)
 		scanner->counts.by_event[out->event->index].samples++;
 	return READ_RECORD;
+}
+
+void recording_read_ahead(struct recording *recording)
+{
+	/* A little more than was taken, so that the next round is there in time. */
+	scanner_unpack_ahead(&recording->scanner,
+			     (recording->taken_bytes - recording->taken_at_read_ahead) * 9 / 8);
+	recording->taken_at_read_ahead = recording->taken_bytes;
 }
 
 uint64_t recording_mark(struct recording *recording)

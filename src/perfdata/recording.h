@@ -103,6 +103,8 @@ enum read_result {
 
 /* A sample that reads a group of counters comes out once for each counter that grew. */
 enum read_result recording_next(struct recording *recording, bool may_wait, struct record *out);
+/* Call it after each batch of records, to spread the work of decompressing evenly. */
+void recording_read_ahead(struct recording *recording);
 
 /*
  * What a record points to lasts until a mark taken after it is released. Releasing, in the order

@@ -300,7 +300,7 @@ enum scan_result scanner_advance(struct scanner *scanner, bool may_wait)
 
 	/* Late records wait for the next round's end, so that the order never depends on timing. */
 	queue->safe_time = 0;
-	result = scan_step(scanner, may_wait);
+	result = order_admit_early(queue) ? SCAN_MORE : scan_step(scanner, may_wait);
 	if (result == SCAN_END) {
 		queue->safe_time = UINT64_MAX;
 	} else if (queue->heap.count > MAX_WAITING_RUNS ||
@@ -313,6 +313,26 @@ enum scan_result scanner_advance(struct scanner *scanner, bool may_wait)
 			scanner->metadata.info.path);
 	}
 	return result;
+}
+
+static bool has_read_round_ahead(const struct order_queue *queue)
+{
+	return queue->early.count && !vector_last(&queue->early)->run.chunk;
+}
+
+void scanner_unpack_ahead(struct scanner *scanner, size_t size)
+{
+	struct order_queue *queue = &scanner->queue;
+	uint64_t end = scanner->scanned_bytes + size;
+
+	/* The recorder's own records are handed out as they are met. */
+	if (!scanner->unpacked.decompressor || scanner->keeps_tool_records)
+		return;
+	queue->is_reading_ahead = true;
+	while (scanner->scanned_bytes < end && !has_read_round_ahead(queue) &&
+	       chunk_pool_has_room(&scanner->pool) && scan_step(scanner, false) == SCAN_MORE)
+		continue;
+	queue->is_reading_ahead = false;
 }
 
 static void read_ahead(struct scanner *scanner)

@@ -53,4 +53,9 @@ enum scan_result {
 bool scanner_read_prelude(struct scanner *scanner, struct error *err);
 /* Reads a little further, at most to the end of a round. */
 enum scan_result scanner_advance(struct scanner *scanner, bool may_wait);
+/*
+ * Unpacks about this much of the next round, if it is compressed. That changes nothing but when the
+ * work is done: a round unpacked in one go would leave all other threads idle.
+ */
+void scanner_unpack_ahead(struct scanner *scanner, size_t size);
 void scanner_free(struct scanner *scanner);

@@ -1,6 +1,8 @@
 /* A run of consecutive records on its way through the pipeline. */
 #pragma once
 
+#include <sys/uio.h>
+
 #include "base/buffer.h"
 #include "pipeline/session.h"
 
@@ -14,19 +16,21 @@ struct wait_facts {
 struct entry {
 	struct record record;
 	const struct task *task; /* That was running. */
-	bool is_undecoded;	 /* A sample with USE_UNDECODED. */
+	bool is_undecoded;	 /* A sample with USE_UNDECODED, or a repeat. */
 
-	/* The rest is for samples. */
-	struct address_view view;
-	struct sample sample;
+	/* The rest is for samples. What replaying writes comes first, in few cache lines. */
 	/* By task, binary or symbol. Nothing else is set, unless such samples are demanded. */
 	bool is_filtered;
-	struct step leaf;	  /* The sample's own instruction. */
-	size_t first_step, depth; /* Its stack among the batch's steps; depth 0 if not wanted. */
+	uint32_t repeats; /* Unless 0, it is the sum of so many samples; see pipeline/repeats.h. */
+	uint32_t *tally_number; /* For the consumer, shared by a sample and its repeats; or NULL. */
+	struct address_view view;
+	struct wait_facts wait;
+	size_t depth, first_step; /* Its stack among the batch's steps; depth 0 if not wanted. */
+	struct sample sample;
+	struct step leaf; /* The sample's own instruction. */
 	enum stack_end end;
 	struct stack_judgement judgement;
 	bool is_stitched;
-	struct wait_facts wait;
 	uint32_t parallelism; /* If demanded: the threads that were on a CPU, at least 1. */
 	size_t first_branch;  /* Among the batch's branch_steps: from and to, for each branch. */
 	void *prepared;	      /* For the consumer. */
@@ -37,6 +41,9 @@ struct batch {
 	struct steps steps, branch_steps;
 	struct buffer output;	      /* The piece of its text that is being formatted. */
 	VECTOR(struct buffer) pieces; /* Those that are done. The stock lends them. */
+	/* Its whole text, in order. A part of the output has no address until that is done. */
+	VECTOR(struct iovec) parts;
+	size_t listed_size; /* Of the output: how much is among the parts. */
 
 	VECTOR(struct space *) held;
 	uint64_t mark;
@@ -65,6 +72,7 @@ struct demand {
 	bool merges_unknown_frames;
 	bool dimensions;   /* Samples are told apart by more than their thread and stack. */
 	bool timeline;	   /* Samples that are alike are not to be added up on the way. */
+	bool accepts_sums; /* A sample's repeats may come as one entry. */
 	bool offers_waits; /* If the recording can time them, add their events to its own. */
 	bool parallelism;
 	bool judgements; /* On the chains that the recorder walked. */
@@ -92,4 +100,28 @@ static inline const struct step *batch_branch_ends(const struct batch *batch,
 						   const struct entry *entry, size_t index)
 {
 	return &batch->branch_steps.all.items[entry->first_branch + 2 * index];
+}
+
+/* How many samples it stands for. */
+static inline uint64_t entry_samples(const struct entry *entry)
+{
+	return entry->repeats ?: 1;
+}
+
+static inline void batch_list_output(struct batch *batch)
+{
+	if (batch->output.size > batch->listed_size)
+		vector_push(&batch->parts,
+			    (struct iovec){ NULL, batch->output.size - batch->listed_size });
+	batch->listed_size = batch->output.size;
+}
+
+/*
+ * Adds text after the output so far, without copying it. It must last as long as the pipeline. Only
+ * for a consumer that has an output.
+ */
+static inline void batch_quote(struct batch *batch, const char *text, size_t size)
+{
+	batch_list_output(batch);
+	vector_push(&batch->parts, (struct iovec){ (void *)text, size });
 }

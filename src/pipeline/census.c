@@ -13,12 +13,13 @@ void census_start_batch(struct census *census)
 	census->binaries_of_batch.count = 0;
 }
 
-void census_count_sample(struct census *census, const struct step *steps, size_t depth)
+void census_count_samples(struct census *census, const struct step *steps, size_t depth,
+			  uint64_t samples)
 {
 	struct binary *previous = NULL;
 
-	census->samples++;
-	census->frames += depth;
+	census->samples += samples;
+	census->frames += depth * samples;
 	for (size_t i = 0; i < depth; i++) {
 		struct binary_census *counts;
 
@@ -28,7 +29,7 @@ void census_count_sample(struct census *census, const struct step *steps, size_t
 		counts = binary_census(census, previous->index);
 		if (counts->last_sample <= census->samples_before_batch)
 			vector_push(&census->binaries_of_batch, previous);
-		counts->samples += counts->last_sample != census->samples;
+		counts->samples += counts->last_sample != census->samples ? samples : 0;
 		counts->last_sample = census->samples;
 	}
 }
@@ -52,27 +53,32 @@ enum runtime census_runtime(const struct census *census, const struct binary *bi
 }
 
 void census_count_end(struct census *census, const struct step *last, enum stack_end end,
-		      struct stack_judgement judgement, const struct record *record)
+		      struct stack_judgement judgement, const struct record *record,
+		      uint64_t samples)
 {
 	bool is_from_copy = record->event->attr.sample_type & SAMPLE_STACK_USER;
 	const struct binary *culprit = judgement.culprit ? judgement.culprit : last->frame->binary;
 
-	census->ends[judgement.end]++;
-	binary_census(census, culprit->index)->ends[judgement.end]++;
-	census->copied_stacks += is_from_copy;
-	census->chains += end == STACK_AS_RECORDED;
-	census->judged_stacks +=
-		(is_from_copy || end == STACK_AS_RECORDED) && judgement.end != STACK_AS_RECORDED;
-	census->short_of_registers += end == STACK_NO_USER_REGISTERS && judgement.culprit;
+	census->ends[judgement.end] += samples;
+	binary_census(census, culprit->index)->ends[judgement.end] += samples;
+	if (is_from_copy)
+		census->copied_stacks += samples;
+	if (end == STACK_AS_RECORDED)
+		census->chains += samples;
+	if ((is_from_copy || end == STACK_AS_RECORDED) && judgement.end != STACK_AS_RECORDED)
+		census->judged_stacks += samples;
+	if (end == STACK_NO_USER_REGISTERS && judgement.culprit)
+		census->short_of_registers += samples;
 	/* Inside exec and exit there is no user stack, so nothing that the user could mend. */
 	if (end == STACK_NO_USER_REGISTERS && record->mode == CPU_MODE_KERNEL)
 		return;
-	census->cut_copies += is_from_copy && end != STACK_WHOLE && end != STACK_DEPTH_LIMIT &&
-			      end != STACK_AS_RECORDED;
+	if (is_from_copy && end != STACK_WHOLE && end != STACK_DEPTH_LIMIT &&
+	    end != STACK_AS_RECORDED)
+		census->cut_copies += samples;
 }
 
 void census_measure_cut_stack(struct census *census, const struct space *space,
-			      const struct step *steps, size_t depth)
+			      const struct step *steps, size_t depth, uint64_t samples)
 {
 	const struct mapping *stack;
 	uint64_t size, frame_size;
@@ -85,7 +91,7 @@ void census_measure_cut_stack(struct census *census, const struct space *space,
 		return;
 	size = stack->end - steps[leaf].sp;
 	census->cut_stack_kilobytes[MIN(size / 1024,
-					ARRAY_SIZE(census->cut_stack_kilobytes) - 1)]++;
+					ARRAY_SIZE(census->cut_stack_kilobytes) - 1)] += samples;
 	frame_size = (steps[depth - 1].sp - steps[leaf].sp) / (depth - leaf);
 	if (frame_size)
 		census->deepest_cut_stack = MAX(census->deepest_cut_stack, size / frame_size);

@@ -47,14 +47,16 @@ struct census {
 };
 
 void census_start_batch(struct census *census);
-void census_count_sample(struct census *census, const struct step *steps, size_t depth);
+void census_count_samples(struct census *census, const struct step *steps, size_t depth,
+			  uint64_t samples);
 /* For a generated binary in a sample of this task. */
 void census_seek_runtime(struct census *census, const struct binary *binary,
 			 const struct space *space, const struct task *task);
 void census_count_end(struct census *census, const struct step *last, enum stack_end end,
-		      struct stack_judgement judgement, const struct record *record);
+		      struct stack_judgement judgement, const struct record *record,
+		      uint64_t samples);
 void census_measure_cut_stack(struct census *census, const struct space *space,
-			      const struct step *steps, size_t depth);
+			      const struct step *steps, size_t depth, uint64_t samples);
 enum runtime census_runtime(const struct census *census, const struct binary *binary);
 /* perf's closing count of lost samples repeats what the kernel reported on the way. */
 uint64_t census_lost(const struct census *census);

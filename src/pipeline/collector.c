@@ -174,6 +174,13 @@ static uint64_t hash_sample(const struct entry *entry, const struct stack *stack
 	return hash_combine((uintptr_t)stack + entry->record.event->index, (uintptr_t)entry->task);
 }
 
+static void add_to_timeline(struct profile *profile, const struct record *record, uint64_t period,
+			    uint32_t tally)
+{
+	vector_push(&profile->timeline,
+		    (struct timed_sample){ record->time, period, tally, record->cpu });
+}
+
 /* Gives the index of its tally. */
 static uint32_t count_sample(struct collector *collector, const struct entry *entry,
 			     const struct tally *tally, const struct stack *stack)
@@ -182,10 +189,10 @@ static uint32_t count_sample(struct collector *collector, const struct entry *en
 	uint32_t index = add_to_tally(&collector->tallies, hash_sample(entry, stack),
 				      &(struct tally_key){ profile, tally, collector->cells });
 
-	if (collector->options->timeline && !entry->wait.has_no_time)
-		vector_push(&profile->timeline,
-			    (struct timed_sample){ entry->record.time, tally->period, index,
-						   entry->record.cpu });
+	if (entry->tally_number)
+		*entry->tally_number = index + 1;
+	if (collector->options->timeline && !entry->wait.has_no_time && !entry->repeats)
+		add_to_timeline(profile, &entry->record, tally->period, index);
 	return index;
 }
 
@@ -244,7 +251,7 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		.task = intern_task(collector, entry->task)->id,
 		.mode = record->mode,
 		.is_filtered = entry->is_filtered,
-		.samples = 1,
+		.samples = entry_samples(entry),
 		.period = collector->options->by_weight ? MAX(entry->sample.weight, 1)
 							: record->sample.period,
 	};
@@ -272,7 +279,8 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 
 static bool is_collected(const struct collector *collector, const struct entry *entry)
 {
-	return !entry->is_filtered || collector->options->filtered_samples;
+	return !entry->is_filtered ||
+	       (collector->options->filtered_samples && !entry->is_undecoded);
 }
 
 static void hash_stacks(struct collector *collector, const struct batch *batch,
@@ -310,6 +318,8 @@ static void find_stacks(void *context, struct batch *batch, unsigned worker)
 	vector_for_each(entry, &batch->entries) {
 		size_t depth = MAX(entry->depth, 1);
 
+		if (entry->is_undecoded)
+			continue;
 		entry->prepared = NULL;
 		if (!is_collected(collector, entry))
 			continue;
@@ -330,12 +340,19 @@ static void prefetch_tallies(const struct collector *collector, const struct bat
 	if (profile->columns.count || profile->holds_branches)
 		return;
 	vector_for_each(entry, &batch->entries) {
+		if (entry->is_undecoded) {
+			prefetch(entry->tally_number);
+			continue;
+		}
 		prefetch(entry->prepared);
 		table_prefetch(&collector->tallies, hash_sample(entry, entry->prepared));
 	}
 	vector_for_each(entry, &batch->entries) {
-		const void *tally = table_find(&collector->tallies,
-					       hash_sample(entry, entry->prepared), NULL, NULL);
+		const void *tally =
+			entry->is_undecoded
+				? NULL
+				: table_find(&collector->tallies,
+					     hash_sample(entry, entry->prepared), NULL, NULL);
 
 		if (tally) {
 			prefetch(&profile->tallies.items[item_as_index(tally)]);
@@ -352,6 +369,9 @@ static bool add_batch(void *context, struct batch *batch)
 	vector_for_each(entry, &batch->entries) {
 		if (is_collected(collector, entry))
 			add_sample(collector, batch, entry);
+		else if (entry->is_undecoded && entry->tally_number && *entry->tally_number)
+			add_to_timeline(collector->profile, &entry->record,
+					entry->record.sample.period, *entry->tally_number - 1);
 	}
 	return true;
 }
@@ -415,6 +435,8 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 			    .lines = options->detail != NAME_SYMBOL,
 			    .dimensions = options->dimension_count,
 			    .timeline = options->timeline,
+			    .accepts_sums = !options->dimension_count && !reads_branches &&
+					    !options->by_weight,
 			    .offers_waits = options->offers_waits && !reads_branches,
 			    .filtered_samples = options->filtered_samples },
 		.context = &collector,

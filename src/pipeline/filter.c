@@ -315,18 +315,6 @@ bool filter_passes_host(const struct filter *filter, const char *name)
 	return matches_name(&filter->hosts, name ?: UNKNOWN_HOST);
 }
 
-bool filter_passes_cpu(const struct filter *filter, uint32_t cpu)
-{
-	return number_ranges_have(&filter->cpus, cpu) &&
-	       number_ranges_have(&filter->socket_cpus, cpu);
-}
-
-bool filter_passes_record(const struct filter *filter, const struct record *record)
-{
-	return number_ranges_have(&filter->times, record->time) &&
-	       filter_passes_cpu(filter, record->cpu);
-}
-
 static bool is_excluded(const struct filter *filter, const struct task *task)
 {
 	return (filter->excluded_comms.table.count &&

@@ -48,11 +48,21 @@ static inline bool filter_selects_by_stack(const struct filter *filter)
 
 bool filter_passes_recording(const struct filter *filter, const char *path);
 bool filter_passes_host(const struct filter *filter, const char *name); /* NULL if not recorded. */
-/* Time and CPU: a record that fails this is not part of the profile at all. */
-bool filter_passes_record(const struct filter *filter, const struct record *record);
-bool filter_passes_cpu(const struct filter *filter, uint32_t cpu);
 bool filter_passes_task(const struct filter *filter, const struct task *task);
 bool filter_passes_binary(const struct filter *filter, const struct binary *binary);
 /* name is NULL for an unknown function, and symbol for an inlined one too. Slow with a symbol. */
 bool filter_passes_function(const struct filter *filter, const char *name,
 			    const struct symbol *symbol);
+
+static inline bool filter_passes_cpu(const struct filter *filter, uint32_t cpu)
+{
+	return number_ranges_have(&filter->cpus, cpu) &&
+	       number_ranges_have(&filter->socket_cpus, cpu);
+}
+
+/* Time and CPU: a record that fails this is not part of the profile at all. */
+static inline bool filter_passes_record(const struct filter *filter, const struct record *record)
+{
+	return number_ranges_have(&filter->times, record->time) &&
+	       filter_passes_cpu(filter, record->cpu);
+}

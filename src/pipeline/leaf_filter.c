@@ -7,6 +7,8 @@ bool leaf_filter_passes(struct leaf_filter *known, const struct filter *filter, 
 	struct frame_name name;
 	bool passes;
 
+	if (!filter->binaries.table.count && !filter->symbols.table.count)
+		return true;
 	if (!filter_passes_binary(filter, leaf->binary))
 		return false;
 	if (filter_passes_function(filter, NULL, NULL) ||

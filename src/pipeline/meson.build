@@ -17,6 +17,7 @@ sources += files(
   'queue/queue.c',
   'queue/stock.c',
   'queue/window.c',
+  'repeats.c',
   'resolver.c',
   'session.c',
   'source_files.c',

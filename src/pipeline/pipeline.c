@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "pipeline/queue/queue.h"
+#include "pipeline/repeats.h"
 #include "pipeline/resolver.h"
 #include "pipeline/stages/list.h"
 
@@ -37,6 +38,7 @@ struct worker {
 	struct pipeline *pipeline;
 	unsigned number;
 	struct resolver *resolver;
+	struct repeat_set *repeats; /* NULL unless sums are accepted. */
 	VECTOR(struct binary *) to_warm;
 	struct timing timing;
 	uint64_t phase_start;
@@ -66,23 +68,53 @@ static struct batch *claim_batch(struct worker *worker)
 static struct batch *replay_batch(struct worker *worker)
 {
 	struct pipeline *pipeline = worker->pipeline;
+	struct recording *recording = pipeline->session->recording;
 	struct paging_work paging;
 	struct batch *batch;
+	bool sends_sums;
 
 	pthread_mutex_lock(&pipeline->replay_lock);
+	end_phase(worker, PHASE_WAIT);
 	pipeline->is_at_end |= work_is_cancelled(&pipeline->session->options);
-	batch = pipeline->is_at_end ? NULL : claim_batch(worker);
+	sends_sums = worker->repeats && repeat_set_is_due(worker->repeats, pipeline->is_at_end);
+	batch = pipeline->is_at_end && !sends_sums ? NULL : claim_batch(worker);
 	if (batch) {
 		batch_empty(batch);
-		pipeline->is_at_end = !batch_fill(batch, pipeline->entries_per_batch,
-						  pipeline->session, &pipeline->stages.demand);
+		if (!sends_sums)
+			pipeline->is_at_end =
+				!batch_fill(batch, pipeline->entries_per_batch, pipeline->session,
+					    &pipeline->stages.demand);
+		batch->mark = recording_mark(recording);
+		batch->progress = recording_progress(recording);
 	}
-	paging = recording_take_paging(pipeline->session->recording);
+	paging = recording_take_paging(recording);
 	pthread_mutex_unlock(&pipeline->replay_lock);
 	end_phase(worker, PHASE_REPLAY);
 	paging_work_do(paging);
 	end_phase(worker, PHASE_PAGE);
+	if (batch && sends_sums)
+		repeat_set_fill(worker->repeats, batch, MOST_ENTRIES);
+	else if (batch && worker->repeats)
+		repeat_set_absorb(worker->repeats, batch);
 	return batch;
+}
+
+/* The output will not move again, so its parts can have their addresses. */
+static void finish_piece(struct batch *batch, size_t first_part)
+{
+	char *next = batch->output.data;
+
+	batch_list_output(batch);
+	for (size_t i = first_part; i < batch->parts.count; i++) {
+		struct iovec *part = &batch->parts.items[i];
+
+		if (!part->iov_base) {
+			part->iov_base = next;
+			next += part->iov_len;
+		}
+	}
+	batch->listed_size = 0;
+	vector_push(&batch->pieces, batch->output);
 }
 
 static void format_batch(struct worker *worker, struct batch *batch)
@@ -93,13 +125,15 @@ static void format_batch(struct worker *worker, struct batch *batch)
 	size_t left = batch->entries.count, size = 0;
 
 	while (left) {
+		size_t first_part = batch->parts.count;
+
 		batch_stock_lend_output(&pipeline->stock, worker->number, batch);
 		for (; left && batch->output.size < PIECE_SIZE; left--, entry++) {
 			if (!entry->is_filtered)
 				consumer->format(consumer->context, batch, entry, worker->number);
 		}
 		size += batch->output.size;
-		vector_push(&batch->pieces, batch->output);
+		finish_piece(batch, first_part);
 	}
 	if (size) {
 		size_t fitting = batch->entries.count * BEST_OUTPUT_SIZE / size;
@@ -137,6 +171,10 @@ static bool deliver(struct worker *worker, struct batch *batch, size_t first)
 		end_phase(worker, PHASE_STAGES);
 		prepare_batch(worker, batch);
 		end_phase(worker, PHASE_PREPARE);
+	}
+	if (consumer->output) {
+		output_write_parts(consumer->output, batch->parts.items, batch->parts.count);
+		return !consumer->output->write_errno;
 	}
 	vector_for_each(piece, &batch->pieces) {
 		if (!consumer->write(consumer->context, piece))
@@ -239,11 +277,14 @@ static void hire_worker(struct pipeline *pipeline, struct worker *worker)
 	worker->pipeline = pipeline;
 	worker->number = (unsigned)(worker - pipeline->workers);
 	worker->resolver = resolver_new(pipeline->session, &pipeline->stages.demand);
+	if (pipeline->stages.demand.accepts_sums)
+		worker->repeats = repeat_set_new(pipeline->session, &pipeline->stages.demand);
 }
 
 static void retire_worker(struct session *session, struct worker *worker)
 {
 	resolver_retire(worker->resolver);
+	repeat_set_free(worker->repeats);
 	for (size_t phase = 0; phase < PHASE_COUNT; phase++)
 		session->timing.nanoseconds[phase] += worker->timing.nanoseconds[phase];
 	vector_free(&worker->to_warm);
@@ -260,6 +301,8 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 		.replay_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
 	};
 
+	if (consumer->output)
+		output_expect_much(consumer->output);
 	stage_list_start(&pipeline.stages, session, &consumer->demand);
 	batch_stock_init(&pipeline.stock, threads);
 	batch_queue_init(&pipeline.queue, &pipeline.stock,

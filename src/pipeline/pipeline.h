@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/output.h"
 #include "pipeline/batch.h"
 
 struct consumer {
@@ -19,6 +20,7 @@ struct consumer {
 	void (*format)(void *context, struct batch *batch, const struct entry *entry,
 		       unsigned worker);
 
+	struct output *output; /* Where the formatted text goes. If NULL, write takes it. */
 	/* In the recording's order, one call at a time: write if there is a format, else emit.
 	 * False stops the pipeline. */
 	bool (*write)(void *context, const struct buffer *text);

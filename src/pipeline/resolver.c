@@ -226,10 +226,10 @@ void resolver_run(struct resolver *resolver, struct batch *batch)
 	for (size_t i = 0; i < batch->entries.count; i++) {
 		if (is_sample(batch, i + DECODE_LEAD))
 			prefetch_fields(entries[i + DECODE_LEAD].record.sample.body);
-		if (is_sample(batch, i))
-			resolver->short_samples +=
-				!sample_decode(entries[i].record.event, &entries[i].record.sample,
-					       &entries[i].sample);
+		if (is_sample(batch, i) &&
+		    !sample_decode(entries[i].record.event, &entries[i].record.sample,
+				   &entries[i].sample))
+			resolver->short_samples += entry_samples(&entries[i]);
 	}
 	if (resolver->packed_stacks)
 		find_packed_leaves(resolver->packed_stacks, batch);

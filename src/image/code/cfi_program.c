@@ -39,6 +39,13 @@ enum cfi_instruction {
 	CFI_OPERAND_MASK = 0x3f,
 };
 
+/* Only what has changed since is saved, as large functions remember a row at every return. */
+struct remembered_row {
+	struct cfa_rule cfa;
+	uint64_t changed; /* A bit for each register. */
+	struct place registers[REGISTER_COUNT];
+};
+
 struct interpreter {
 	const struct cfi_function *function;
 	const struct arch *arch;
@@ -47,7 +54,7 @@ struct interpreter {
 	struct unwind_row *row;
 	struct unwind_row initial;
 	size_t remembered_count;
-	struct unwind_row remembered[MAX_REMEMBERED_ROWS];
+	struct remembered_row remembered[MAX_REMEMBERED_ROWS];
 };
 
 static uint8_t slot_of(const struct interpreter *in, uint64_t column)
@@ -58,12 +65,24 @@ static uint8_t slot_of(const struct interpreter *in, uint64_t column)
 									      : slot;
 }
 
+static void set_slot(struct interpreter *in, uint8_t slot, struct place place)
+{
+	struct remembered_row *last =
+		in->remembered_count ? &in->remembered[in->remembered_count - 1] : NULL;
+
+	if (last && !(last->changed >> slot & 1)) {
+		last->changed |= UINT64_C(1) << slot;
+		last->registers[slot] = in->row->registers[slot];
+	}
+	in->row->registers[slot] = place;
+}
+
 static void set_place(struct interpreter *in, uint64_t column, struct place place)
 {
 	uint8_t slot = slot_of(in, column);
 
 	if (slot != REGISTER_NONE)
-		in->row->registers[slot] = place;
+		set_slot(in, slot, place);
 }
 
 static int64_t read_factored(struct interpreter *in, bool is_signed)
@@ -107,7 +126,7 @@ static void restore(struct interpreter *in, uint64_t column)
 	uint8_t slot = slot_of(in, column);
 
 	if (slot != REGISTER_NONE)
-		in->row->registers[slot] = in->initial.registers[slot];
+		set_slot(in, slot, in->initial.registers[slot]);
 }
 
 static void set_cfa_base(struct interpreter *in)
@@ -123,18 +142,26 @@ static void advance(struct interpreter *in, uint64_t units)
 
 static void remember_state(struct interpreter *in)
 {
-	if (in->remembered_count == MAX_REMEMBERED_ROWS)
+	if (in->remembered_count == MAX_REMEMBERED_ROWS) {
 		cursor_fail(&in->c);
-	else
-		in->remembered[in->remembered_count++] = *in->row;
+		return;
+	}
+	in->remembered[in->remembered_count].cfa = in->row->cfa;
+	in->remembered[in->remembered_count++].changed = 0;
 }
 
 static void restore_state(struct interpreter *in)
 {
-	if (in->remembered_count)
-		*in->row = in->remembered[--in->remembered_count];
-	else
+	const struct remembered_row *last;
+
+	if (!in->remembered_count) {
 		cursor_fail(&in->c);
+		return;
+	}
+	last = &in->remembered[--in->remembered_count];
+	in->row->cfa = last->cfa;
+	for (uint64_t left = last->changed; left; left &= left - 1)
+		in->row->registers[__builtin_ctzll(left)] = last->registers[__builtin_ctzll(left)];
 }
 
 static void step(struct interpreter *in)

@@ -146,6 +146,9 @@ bool art_frames_start(struct session *session, struct demand *demand, struct sta
 	*hiding = (struct art_hiding){ threads, demand->stacks,
 				       must_zalloc(threads, sizeof(struct art_roles)) };
 	demand->stacks = true;
-	*out = (struct stage){ .context = hiding, .run = hide_in_batch, .finish = finish_hiding };
+	*out = (struct stage){ .accepts_sums = true,
+			       .context = hiding,
+			       .run = hide_in_batch,
+			       .finish = finish_hiding };
 	return true;
 }

@@ -17,8 +17,9 @@ static void count_sample(struct census *census, const struct batch *batch,
 {
 	const struct step *stack = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
 	size_t known = census->binaries_of_batch.count;
+	uint64_t samples = entry_samples(entry);
 
-	census_count_sample(census, stack, MAX(entry->depth, 1));
+	census_count_samples(census, stack, MAX(entry->depth, 1), samples);
 	for (; known < census->binaries_of_batch.count; known++) {
 		const struct binary *binary = census->binaries_of_batch.items[known];
 
@@ -28,9 +29,9 @@ static void count_sample(struct census *census, const struct batch *batch,
 	if (!entry->depth)
 		return;
 	census_count_end(census, &stack[entry->depth - 1], entry->end, entry->judgement,
-			 &entry->record);
+			 &entry->record, samples);
 	if (entry->end == STACK_COPY_TOO_SMALL)
-		census_measure_cut_stack(census, entry->view.user, stack, entry->depth);
+		census_measure_cut_stack(census, entry->view.user, stack, entry->depth, samples);
 	census->stitched += entry->is_stitched;
 }
 
@@ -76,6 +77,9 @@ bool counting_start(struct session *session, struct demand *demand, struct stage
 		.with_lines = demand->lines,
 		.by_worker = must_zalloc(session->options.threads, sizeof(struct worker_census)),
 	};
-	*out = (struct stage){ .context = counting, .run = count_batch, .finish = finish_counting };
+	*out = (struct stage){ .accepts_sums = true,
+			       .context = counting,
+			       .run = count_batch,
+			       .finish = finish_counting };
 	return true;
 }

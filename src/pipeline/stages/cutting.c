@@ -81,6 +81,8 @@ bool cutting_start(struct session *session, struct demand *demand, struct stage 
 	cutting->passes_stacks_on = demand->stacks;
 	frame_cache_init(&cutting->cuts);
 	demand->stacks = true;
-	*out = (struct stage){ .context = cutting, .run = cut_batch, .finish = finish_cutting };
+	*out = (struct stage){
+		.accepts_sums = true, .context = cutting, .run = cut_batch, .finish = finish_cutting
+	};
 	return true;
 }

@@ -29,8 +29,10 @@ void stage_list_start(struct stage_list *list, struct session *session,
 	/* Demand flows against the batches, so the last stage starts first. */
 	for (size_t i = ARRAY_SIZE(starts); i--;)
 		first -= starts[i](session, &list->demand, &stages[first - 1]);
-	for (size_t i = first; i < ARRAY_SIZE(starts); i++)
+	for (size_t i = first; i < ARRAY_SIZE(starts); i++) {
 		vector_push(&list->all, stages[i]);
+		list->demand.accepts_sums &= stages[i].accepts_sums;
+	}
 	while (list->first_in_order < list->all.count &&
 	       !list->all.items[list->first_in_order].in_order)
 		list->first_in_order++;

@@ -130,7 +130,8 @@ static bool start(struct session *session, struct demand *demand, bool drops_fra
 		.by_worker = must_zalloc(session->options.threads, sizeof(struct frame_verdicts)),
 	};
 	demand->stacks = true;
-	*out = (struct stage){ .context = selecting,
+	*out = (struct stage){ .accepts_sums = true,
+			       .context = selecting,
 			       .run = select_in_batch,
 			       .finish = finish_selecting };
 	return true;

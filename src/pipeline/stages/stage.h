@@ -15,6 +15,8 @@ struct stage {
 	 * such a stage is serial too. Otherwise run is called on all threads at once.
 	 */
 	bool in_order;
+	/* It judges a sample by its thread and stack alone, and counts it by entry_samples(). */
+	bool accepts_sums;
 	void *context;
 
 	/* worker is below the session's thread count. */

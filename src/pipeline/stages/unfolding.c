@@ -60,7 +60,7 @@ static void unfold_stack(struct session *session, struct unfolder *unfolder, str
 	}
 }
 
-static void count_undecided(struct unfolder *unfolder, const struct frame *leaf)
+static void count_undecided(struct unfolder *unfolder, const struct frame *leaf, uint64_t samples)
 {
 	struct shared_code *shared = table_get(&unfolder->shared, leaf->id);
 	struct frame_name name;
@@ -72,7 +72,7 @@ static void count_undecided(struct unfolder *unfolder, const struct frame *leaf)
 						name.sharer_count, 0 };
 		table_put(&unfolder->shared, leaf->id, shared);
 	}
-	shared->samples++;
+	shared->samples += samples;
 }
 
 static void unfold_sample(struct session *session, struct unfolder *unfolder, struct batch *batch,
@@ -91,7 +91,7 @@ static void unfold_sample(struct session *session, struct unfolder *unfolder, st
 	entry->is_filtered |=
 		!leaf_filter_passes(&unfolder->leaves, &session->filter, entry->leaf.frame);
 	if (!entry->is_filtered && !entry->leaf.frame->is_variant)
-		count_undecided(unfolder, entry->leaf.frame);
+		count_undecided(unfolder, entry->leaf.frame, entry_samples(entry));
 }
 
 static void unfold_batch(void *context, struct batch *batch, unsigned worker)
@@ -136,7 +136,8 @@ static bool start(struct session *session, bool follows_census, struct stage *ou
 	*unfolding = (struct unfolding){ session, follows_census,
 					 must_zalloc(session->options.threads,
 						     sizeof(struct unfolder)) };
-	*out = (struct stage){ .context = unfolding,
+	*out = (struct stage){ .accepts_sums = true,
+			       .context = unfolding,
 			       .run = unfold_batch,
 			       .finish = finish_unfolding };
 	return true;

@@ -221,14 +221,6 @@ static void prefetch_batch(void *context __attribute__((unused)), struct batch *
 		prefetch_at(batch->steps.all.items, offset);
 }
 
-static bool write_text(void *context, const struct buffer *text)
-{
-	struct timehist *timehist = context;
-
-	output_write(timehist->out, text->data, text->size);
-	return !timehist->out->write_errno;
-}
-
 static bool switches_have_stacks(const struct recording_info *info)
 {
 	vector_for_each(event, &info->events) {
@@ -273,7 +265,7 @@ static void run(struct timehist *timehist, struct session *session)
 			     .context = timehist,
 			     .prepare = prefetch_batch,
 			     .format = format_entry,
-			     .write = write_text,
+			     .output = timehist->out,
 		     });
 	if (options->summary)
 		timehist_print_summary(&timehist->out->text, &timehist->history, options->state,

@@ -9,6 +9,8 @@
 #define ADDRESS_WIDTH 16
 /* Text is copied in blocks of this size, which compile to a few moves and no call. */
 #define COPY_BLOCK 64
+/* A longer text is written from where it lies, which spares one of its two copies. */
+#define WORTH_QUOTING 384
 /* The texts of so few stay in a core's cache, and fetching them ahead would only cost. */
 #define FRAMES_THAT_STAY_CACHED 8192
 
@@ -199,8 +201,10 @@ void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *s
 }
 
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
-		 const struct step *steps, size_t count, struct buffer *text)
+		 const struct step *steps, size_t count, struct batch *batch)
 {
+	size_t shortest_quote = printer->may_quote && style->is_in_stack ? WORTH_QUOTING : SIZE_MAX;
+	struct buffer *text = &batch->output;
 	uint32_t key = style_key(style);
 
 	for (const struct step *step = steps; step < steps + count; step++) {
@@ -211,6 +215,10 @@ void frame_print(struct frame_printer *printer, const struct frame_style *style,
 			made = made->other;
 		if (!made)
 			made = make_text(printer, style, step);
+		if (made->size >= shortest_quote && made->address == step->address) {
+			batch_quote(batch, made->bytes, made->size);
+			continue;
+		}
 		copy = buffer_reserve(text, (size_t)made->size + COPY_BLOCK);
 		if (made->size <= COPY_BLOCK)
 			memcpy(copy, made->bytes, COPY_BLOCK);

@@ -1,9 +1,8 @@
 /* A frame's text in `script`. That of a stack's frame is made once and copied from then on. */
 #pragma once
 
-#include "base/buffer.h"
+#include "pipeline/batch.h"
 #include "unwind/frame_cache.h"
-#include "unwind/unwinder.h"
 
 struct frame_style {
 	unsigned fields; /* Only those that concern a frame. */
@@ -13,7 +12,8 @@ struct frame_style {
 
 /* Each thread has its own. Texts are shared, so free all printers together. */
 struct frame_printer {
-	struct frame_cache *known_texts; /* The same for all printers. The rest starts zeroed. */
+	struct frame_cache *known_texts; /* The same for all printers. */
+	bool may_quote;			 /* See batch_quote(). The rest starts zeroed. */
 	struct arena texts;
 	struct buffer scratch;
 	uint64_t texts_made;
@@ -23,7 +23,7 @@ unsigned frame_style_fields(uint64_t script_fields);
 void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *steps);
 /* In a stack, each frame is a line, and more for inlined ones. Otherwise it adds to the line. */
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
-		 const struct step *steps, size_t count, struct buffer *text);
+		 const struct step *steps, size_t count, struct batch *batch);
 /* "name+0x10" or "[unknown]". */
 void frame_print_symbol(const struct frame *frame, bool with_offset, struct buffer *text);
 /*

@@ -224,9 +224,9 @@ static void print_sample(struct script *script, struct script_worker *worker, st
 	if ((layout->fields & FIELD_IP) && layout->style.is_in_stack) {
 		buffer_add_char(text, '\n');
 		frame_print(&worker->frames, &layout->style, batch_stack(batch, entry),
-			    entry->depth, text);
+			    entry->depth, batch);
 	} else if (layout->fields & FIELD_IP) {
-		frame_print(&worker->frames, &layout->style, &entry->leaf, 1, text);
+		frame_print(&worker->frames, &layout->style, &entry->leaf, 1, batch);
 	}
 	print_extras(script, layout, batch, entry);
 	buffer_add_char(text, '\n');
@@ -281,14 +281,11 @@ static void format_unusually(void *context, struct batch *batch, const struct en
 		event_part_end(&batch->output, begin, record->event);
 }
 
-static bool write_text(void *context, const struct buffer *text)
+static bool write_to_files(void *context, const struct buffer *text)
 {
 	struct script *script = context;
 
-	if (script->files)
-		return event_files_write(script->files, text);
-	output_write(script->out, text->data, text->size);
-	return !script->out->write_errno;
+	return event_files_write(script->files, text);
 }
 
 static void add_layout(struct script *script, const struct event *event, size_t name_width,
@@ -329,7 +326,8 @@ static void run(struct script *script)
 		.prepare = prefetch_texts,
 		.format = yields_all || options->checks_order || script->files ? format_unusually
 									       : format_entry,
-		.write = write_text,
+		.output = script->files ? NULL : script->out,
+		.write = write_to_files,
 	};
 	size_t name_width = 0;
 
@@ -367,7 +365,8 @@ bool script_print(struct session *session, const struct script_options *options,
 	script.executions = execution_printer_new(session, options, script.instructions);
 	frame_cache_init(&script.frame_texts);
 	for (unsigned i = 0; i < session->options.threads; i++)
-		script.workers[i].frames.known_texts = &script.frame_texts;
+		script.workers[i].frames =
+			(struct frame_printer){ &script.frame_texts, .may_quote = !script.files };
 	wall_clock_read(session->info, &script.wall_clock);
 	if (ok)
 		run(&script);
