@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/fatal.h"
 #include "cli/hand_over.h"
+#include "cli/heap.h"
 #include "cli/help/help.h"
 #include "cli/options/settings.h"
 
@@ -104,6 +105,7 @@ int main(int argc, char **argv)
 	bool ok;
 
 	hand_over_to_perf(argc, argv);
+	heap_prepare();
 	fatal_catch_signals();
 	ok = run(argc, argv, &notes, &err);
 	/* This comes first, as any other failure may only follow from it. */

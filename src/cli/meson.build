@@ -22,6 +22,7 @@ cli_sources = files(
   'commands/script_python.c',
   'export_guard.c',
   'hand_over.c',
+  'heap.c',
   'help/completions.c',
   'help/help.c',
   'help/man_page.c',

@@ -11,9 +11,9 @@
 #define MAX_UNSPILLED ((uint64_t)256 << 20)
 #define MAX_SPILLED ((uint64_t)(sizeof(void *) < 8 ? 1 : 16) << 30)
 #define MAP_STEP ((size_t)4 << 20)
-#define DROP_STEP ((size_t)8 << 20)
+#define DROP_STEP ((size_t)4 << 20)
 /* A whole round is read at once, and perf writes one when a buffer is half full. */
-#define MAP_AHEAD ((size_t)16 << 20)
+#define MAP_AHEAD ((size_t)12 << 20)
 #define MAX_SPARES 32
 /* A page fault maps its neighbours too, this far. */
 #define FAULT_AROUND_SIZE ((size_t)64 << 10)

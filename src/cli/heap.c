@@ -1,0 +1,26 @@
+#include "cli/heap.h"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+
+#define FIRST_HEAP_SIZE (48 << 20)
+#define GROWTH (1 << 20)
+#define SMALLEST_OWN_MAPPING (4 << 20)
+
+void heap_prepare(void)
+{
+	char *start = sbrk(0);
+	void *volatile first;
+
+	/* Memory that is given back would soon be faulted in again. */
+	mallopt(M_TRIM_THRESHOLD, 2 * FIRST_HEAP_SIZE);
+	mallopt(M_MMAP_THRESHOLD, SMALLEST_OWN_MAPPING);
+	/* The heap's first growth is made a large one. Only what is used of it takes memory. */
+	mallopt(M_TOP_PAD, FIRST_HEAP_SIZE);
+	first = malloc(GROWTH / 2);
+	free(first);
+	mallopt(M_TOP_PAD, GROWTH);
+	prefer_huge_pages(start, (size_t)((char *)sbrk(0) - start));
+}
