@@ -11,6 +11,8 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-D_FILE_OFFSET_BITS=64',
   '-DREPERF_VERSION="@0@"'.format(meson.project_version()),
+  # The program shares its objects with the library, and should lose no inlining by that.
+  '-fno-semantic-interposition',
   '-Wshadow',
   '-Wmissing-prototypes',
   '-Wvla',

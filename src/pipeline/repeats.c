@@ -346,8 +346,11 @@ static void add_sum(struct repeat_set *set, struct batch *batch, const struct or
 					 .cpu = NO_CPU,
 					 .sample = restore_sample(set, original) };
 	entry->task = setting->task;
-	entry->view = (struct address_view){ setting->user, setting->before_exec, setting->kernel,
-					     set->core_kernel, setting->has_exited };
+	entry->view = (struct address_view){ .user = setting->user,
+					     .before_exec = setting->before_exec,
+					     .kernel = setting->kernel,
+					     .core_kernel = set->core_kernel,
+					     .has_exited = setting->has_exited };
 	entry->repeats = original->repeats;
 }
 

@@ -1,19 +1,81 @@
-"""The order of the pipeline's output, on synthetic recordings."""
+"""The order of the pipeline's output and its sums, on synthetic recordings."""
+import json
+import random
+from collections import Counter
+
 import pytest
 
 from support.program import run
-from support.synthetic import DEFAULT_FIELDS, USER, Field, Recording
+from support.synthetic import DEFAULT_FIELDS, USER, Field, Recording, Type
 
 
-@pytest.mark.parametrize("jobs", [1, 2, 16])
-def test_large_texts_come_out_in_order(tmp_path, jobs):
-    """Shallow stacks make the batches long. Deep ones then give each more pieces than may wait at once."""
+@pytest.mark.parametrize("name_size", [300, 700])
+@pytest.mark.parametrize("jobs", [1, 16])
+def test_large_texts_come_out_in_order(tmp_path, jobs, name_size):
+    """Shallow stacks make the batches long. Deep ones then give each more pieces than may wait at once.
+
+    The longer frames are written from where they lie, in more parts than one writev() takes.
+    """
     recording, expected = Recording(), []
     recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN)
-    recording.mmap(7, 0x1000, 0x1000, "/none/" + "x" * 700)
+    recording.mmap(7, 0x1000, 0x1000, "/none/" + "x" * name_size)
     for depth in ([1] * 768 + [100] * 256) * 2:
         chain = [0x1001 + (len(expected) + i) % 200 for i in range(depth)]
         recording.sample(7, chain[0], chain=[USER, *chain])
         expected += chain
     text = run("script", "-i", recording.write(tmp_path / "perf.data"), "-F", "ip,dso", "-j", jobs).stdout
     assert [int(line.split()[0], 16) for line in text.splitlines() if line.strip()] == expected
+
+
+@pytest.fixture(scope="module")
+def repeating(tmp_path_factory):
+    """Chains that repeat across threads and across a new mapping at the same address, among some that never do."""
+    generator, recording, samples = random.Random(5), Recording(), []
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN)
+    recording.mmap(7, 0x1000, 0x1000, "/none/base")
+    for tid in 7, 8:
+        recording.comm(7, f"thread{tid}", tid=tid)
+    usual = [[generator.randrange(0x1001, 0x1010) for _ in range(generator.randrange(1, 6))] for _ in range(20)]
+    for plugin in "first", "second":
+        recording.mmap(7, 0x2000, 0x1000, f"/none/{plugin}")
+        for _ in range(2500):
+            rare = [generator.randrange(0x1001, 0x1100) for _ in range(90)]
+            callers = rare if generator.random() < 0.4 else generator.choice(usual)
+            tid, period, leaf = generator.choice([7, 8]), generator.randrange(1, 99), generator.choice([0x1800, 0x2800])
+            recording.sample(7, leaf, tid=tid, period=period, chain=[USER, leaf, *callers])
+            samples.append((tid, ";".join([f"thread{tid}", *["[base]"] * len(callers),
+                                           "[base]" if leaf < 0x2000 else f"[{plugin}]"]), period))
+    folder = tmp_path_factory.mktemp("repeating")
+    run("pack", "-o", folder / "pack", recording.write(folder / "recording"))
+    return folder, samples
+
+
+# With many threads each has little memory for what it has seen, and so starts afresh on the way.
+@pytest.mark.parametrize("source", ["recording", "pack"])
+@pytest.mark.parametrize("jobs", [1, 2, 48])
+def test_repeated_samples_add_up(repeating, source, jobs):
+    folder, samples = repeating
+    given, periods = ["-i", folder / source, "-j", jobs], Counter()
+    for _, stack, period in samples:
+        periods[stack] += period
+    folded = run("export", "--format", "folded", "--weight", "period", *given)
+    assert {stack: int(weight) for stack, weight in map(str.split, folded.stdout.splitlines())} == periods
+    assert f"affects {len(samples)} of {len(samples)} samples" in folded.stderr
+    profile = json.loads(run("export", "--format", "speedscope", "--weight", "period", *given).stdout)
+    names = [frame["name"] for frame in profile["shared"]["frames"]]
+    for thread in profile["profiles"]:
+        own = [(stack.split(";")[1:], period) for tid, stack, period in samples if f"thread{tid}" in thread["name"]]
+        assert own and [([names[frame] for frame in stack], weight)
+                        for stack, weight in zip(thread["samples"], thread["weights"])] == own
+
+
+def test_compression_leaves_the_order_of_late_records(tmp_path):
+    """Compressed rounds are unpacked ahead of need. A record that is too late for its round still waits."""
+    generator, recording = random.Random(3), Recording()
+    for number in range(4000):
+        recording.sample(7, 0x1000, period=number + 1, time=10**6 + number - generator.choice([0, 0, 300, 2000]))
+        if number % 500 == 499:
+            recording.round()
+    plain, compressed = (run("script", "-F", "period", "-i", recording.write(tmp_path / "data", compression=kind)).stdout
+                         for kind in (None, Type.COMPRESSED2))
+    assert plain == compressed and len(plain.split()) == 4000
