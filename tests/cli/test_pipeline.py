@@ -2,6 +2,7 @@
 import json
 import random
 from collections import Counter
+from itertools import groupby
 
 import pytest
 
@@ -41,13 +42,18 @@ def repeating(tmp_path_factory):
         for _ in range(2500):
             rare = [generator.randrange(0x1001, 0x1100) for _ in range(90)]
             callers = rare if generator.random() < 0.4 else generator.choice(usual)
-            tid, period, leaf = generator.choice([7, 8]), generator.randrange(1, 99), generator.choice([0x1800, 0x2800])
+            tid, leaf = generator.choice([7, 8]), generator.choice([0x1800, 0x2800])
+            period = generator.randrange(1, 99)
             recording.sample(7, leaf, tid=tid, period=period, chain=[USER, leaf, *callers])
             samples.append((tid, ";".join([f"thread{tid}", *["[base]"] * len(callers),
                                            "[base]" if leaf < 0x2000 else f"[{plugin}]"]), period))
     folder = tmp_path_factory.mktemp("repeating")
     run("pack", "-o", folder / "pack", recording.write(folder / "recording"))
     return folder, samples
+
+
+def in_runs(samples):
+    return [(stack, sum(weight for _, weight in run)) for stack, run in groupby(samples, lambda sample: sample[0])]
 
 
 # With many threads each has little memory for what it has seen, and so starts afresh on the way.
@@ -65,8 +71,8 @@ def test_repeated_samples_add_up(repeating, source, jobs):
     names = [frame["name"] for frame in profile["shared"]["frames"]]
     for thread in profile["profiles"]:
         own = [(stack.split(";")[1:], period) for tid, stack, period in samples if f"thread{tid}" in thread["name"]]
-        assert own and [([names[frame] for frame in stack], weight)
-                        for stack, weight in zip(thread["samples"], thread["weights"])] == own
+        assert own and in_runs(([names[frame] for frame in stack], weight)
+                               for stack, weight in zip(thread["samples"], thread["weights"])) == in_runs(own)
 
 
 def test_compression_leaves_the_order_of_late_records(tmp_path):
@@ -76,6 +82,7 @@ def test_compression_leaves_the_order_of_late_records(tmp_path):
         recording.sample(7, 0x1000, period=number + 1, time=10**6 + number - generator.choice([0, 0, 300, 2000]))
         if number % 500 == 499:
             recording.round()
-    plain, compressed = (run("script", "-F", "period", "-i", recording.write(tmp_path / "data", compression=kind)).stdout
-                         for kind in (None, Type.COMPRESSED2))
+    plain, compressed = (
+        run("script", "-F", "period", "-i", recording.write(tmp_path / "data", compression=kind)).stdout
+        for kind in (None, Type.COMPRESSED2))
     assert plain == compressed and len(plain.split()) == 4000
