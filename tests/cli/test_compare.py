@@ -72,6 +72,8 @@ THREE_CALLERS = {f"main;{name};hash": 200 for name in "abc"}
     pytest.param(SHARED, {"main;config;read;split;hash": 450}, [("config", 150, 450)], id="three calls up"),
     pytest.param(STEP, {"main;step;move;math": 300, "main;step;draw;math": 300}, [("step", 200, 600)],
                  id="all that it calls"),
+    pytest.param({"main;loop;setup": 300, "main;rest": 200, **{f"main;loop;{name}": 100 for name in "abcde"}},
+                 {f"main;loop;{name}": 300 for name in "abcde"}, [("loop", 800, 1800)], id="most of what it calls"),
     pytest.param(THREE_CALLERS, {"main;a;hash": 500, "main;b;hash": 450}, [("a", 200, 500), ("b", 200, 450)],
                  id="two callers of three"),
     pytest.param({"main;walk;walk;leaf": 100, "main;rest": 200}, {"main;walk;walk;walk;leaf": 200},
@@ -167,6 +169,16 @@ def test_a_change_is_found_among_cut_stacks(tmp_path):
     result = compare(*pair(tmp_path, DEEP, cut(slower, 2, 0.5)))
     assert [(found["function"], found["change"]) for found in result["findings"]] == [("lex", 400 * MILLISECOND)]
     assert any("cut differently" in note for note in result["notes"])
+
+
+def test_code_whose_stacks_are_always_cut_may_grow_without_cutting_the_others(tmp_path):
+    def program(sorts, parses):
+        return {"main;sort": 50, **{f"sort;step{n}": sorts for n in range(20)},
+                **{f"main;{caller};leaf{n}": count for n in range(20)
+                   for caller, count in [("parse", parses), ("draw", 10)]}}
+    result = compare(*pair(tmp_path, program(2, 10), program(60, 30)))
+    assert [found["function"] for found in result["findings"]] == ["sort", "parse"]
+    assert not any("cut differently" in note for note in result["notes"])
 
 
 def test_a_long_path_keeps_the_programs_nearest_caller(tmp_path):

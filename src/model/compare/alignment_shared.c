@@ -8,6 +8,8 @@
 /* The sides are cut alike unless their shares of cut stacks differ by more, and beyond noise. */
 #define CUT_TOLERANCE 0.01
 #define CUT_SCORE 2.0
+/* Among many leaves and depths some seem uneven by chance, so all together must be so clearly. */
+#define OVERALL_CUT_SCORE 3.0
 /* With fewer samples on a side, a leaf's own stacks do not show where they get cut. */
 #define SAMPLES_OF_COMMON_LEAF 30
 #define UNCUT UINT32_MAX
@@ -135,29 +137,59 @@ static int compare_leaves(const void *a, const void *b)
 	return COMPARE(x->leaf, y->leaf) ?: compare_depths(a, b);
 }
 
-static bool is_cut_unevenly(struct amount cut, const struct amount *whole, struct grain grain)
+/* Some leaves whose stacks are judged together. */
+struct leaf_pool {
+	const struct amount *leaves; /* Of all leaves, by name. */
+	struct grain grain;
+	double overlap; /* The sum of overlap_of() over the pool's own. */
+};
+
+static double samples_on(const struct amount *amount, enum side side, struct grain grain)
 {
-	for (enum side side = 0; side < SIDE_COUNT; side++) {
-		if (whole->mean[side] == 0)
-			return false;
-		cut.mean[side] /= whole->mean[side];
-		cut.variance[side] /= whole->mean[side] * whole->mean[side];
-		grain.of[side] /= whole->mean[side];
-	}
-	return fabs(amount_change(&cut)) > CUT_TOLERANCE && sampling_score(&cut, grain) > CUT_SCORE;
+	return amount->mean[side] / grain.of[side];
 }
 
-/* The least depth by which one side has lost more of whole than the other. cuts is in order of
- * depth. */
-static uint32_t find_even_depth(const struct cut_path *cuts, size_t count,
-				const struct amount *whole, struct grain grain)
+static double samples_of_both(const struct amount *amount, struct grain grain)
 {
-	struct amount cut = { 0 };
+	return samples_on(amount, SIDE_OLD, grain) + samples_on(amount, SIDE_NEW, grain);
+}
+
+/* The chance that a sample of the leaf is the new side's. */
+static double new_share_of(const struct amount *leaf, struct grain grain)
+{
+	return leaf->mean[SIDE_NEW] > 0
+		       ? samples_on(leaf, SIDE_NEW, grain) / samples_of_both(leaf, grain)
+		       : 0;
+}
+
+/* The variance of how many of these samples of a leaf are the new side's. */
+static double overlap_of(const struct amount *part, const struct amount *leaf, struct grain grain)
+{
+	double share = new_share_of(leaf, grain);
+
+	return samples_of_both(part, grain) * share * (1 - share);
+}
+
+/*
+ * The least depth by which one side has lost more stacks than the other. cuts is in order of depth.
+ * Each is held against its own leaf, as in the Mantel-Haenszel test: that code whose stacks are
+ * always cut takes longer on one side does not make the cutting uneven.
+ */
+static uint32_t find_even_depth(const struct cut_path *cuts, size_t count,
+				const struct leaf_pool *pool, double least_score)
+{
+	struct grain grain = pool->grain;
+	double excess = 0, variance = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		amount_add(&cut, cuts[i].amount, 1);
+		const struct amount *cut = cuts[i].amount, *leaf = &pool->leaves[cuts[i].leaf];
+
+		excess += samples_on(cut, SIDE_NEW, grain) -
+			  samples_of_both(cut, grain) * new_share_of(leaf, grain);
+		variance += overlap_of(cut, leaf, grain);
 		if ((i + 1 == count || cuts[i + 1].depth != cuts[i].depth) &&
-		    is_cut_unevenly(cut, whole, grain))
+		    fabs(excess) > CUT_TOLERANCE * pool->overlap &&
+		    fabs(excess) - HALF_A_SAMPLE > least_score * sqrt(variance))
 			return cuts[i].depth;
 	}
 	return UNCUT;
@@ -173,52 +205,54 @@ static bool is_common(const struct amount *leaf, struct grain grain)
  * By the name of the leaf: how many frames both sides have. Leaves with too few samples to tell are
  * judged together. The caller frees the result.
  */
-static uint32_t *find_depth_limits(const struct alignment *alignment, struct cut_paths *cuts)
+static uint32_t *find_depth_limits(const struct alignment *alignment, struct cut_paths *cuts,
+				   const struct amount *leaves)
 {
-	AUTO_FREE struct amount *leaves = must_zalloc(alignment->names.count, sizeof(*leaves));
 	uint32_t *limits = must_zalloc(alignment->names.count, sizeof(*limits)), limit_of_rare;
+	struct leaf_pool rare = { .leaves = leaves, .grain = alignment->grain }, one = rare;
 	struct cut_paths rare_cuts = { 0 };
-	struct amount rare = { 0 };
 	size_t next = 0;
 
-	vector_for_each(path, &alignment->paths)
-		amount_add(&leaves[path->shared[0]], &path->amount, 1);
 	vector_sort(&cuts->all, compare_leaves);
 	for (uint32_t leaf = 0; leaf < alignment->names.count; leaf++) {
 		size_t first = next;
 
 		while (next < cuts->all.count && cuts->all.items[next].leaf == leaf)
 			next++;
-		limits[leaf] = find_even_depth(cuts->all.items + first, next - first, &leaves[leaf],
-					       alignment->grain);
+		one.overlap = overlap_of(&leaves[leaf], &leaves[leaf], one.grain);
+		limits[leaf] =
+			find_even_depth(cuts->all.items + first, next - first, &one, CUT_SCORE);
 		if (limits[leaf] != UNCUT || is_common(&leaves[leaf], alignment->grain))
 			continue;
 		limits[leaf] = 0;
-		amount_add(&rare, &leaves[leaf], 1);
+		rare.overlap += one.overlap;
 		for (size_t i = first; i < next; i++)
 			vector_push(&rare_cuts.all, cuts->all.items[i]);
 	}
 	vector_sort(&rare_cuts.all, compare_depths);
-	limit_of_rare =
-		find_even_depth(rare_cuts.all.items, rare_cuts.all.count, &rare, alignment->grain);
+	limit_of_rare = find_even_depth(rare_cuts.all.items, rare_cuts.all.count, &rare, CUT_SCORE);
 	for (uint32_t leaf = 0; leaf < alignment->names.count; leaf++)
 		limits[leaf] = limits[leaf] ?: limit_of_rare;
 	vector_free(&rare_cuts.all);
 	return limits;
 }
 
-/* Where one side's stacks are cut, the other's are cut to match, so that no caller seems to change.
- */
+/* Where one side's stacks are cut, the other's are cut to match, so no caller seems to change. */
 static void cut_evenly(struct alignment *alignment)
 {
+	AUTO_FREE struct amount *leaves = must_zalloc(alignment->names.count, sizeof(*leaves));
+	struct leaf_pool all = { .leaves = leaves, .grain = alignment->grain };
 	struct cut_paths cuts = find_cut_paths(alignment);
 	const struct amount *total = &alignment->total;
 	AUTO_FREE uint32_t *limits = NULL;
 
-	/* Among many leaves some would seem to be cut unevenly by chance, so the whole must be. */
+	vector_for_each(path, &alignment->paths)
+		amount_add(&leaves[path->shared[0]], &path->amount, 1);
+	for (size_t leaf = 0; leaf < alignment->names.count; leaf++)
+		all.overlap += overlap_of(&leaves[leaf], &leaves[leaf], all.grain);
 	vector_sort(&cuts.all, compare_depths);
-	if (find_even_depth(cuts.all.items, cuts.all.count, total, alignment->grain) != UNCUT)
-		limits = find_depth_limits(alignment, &cuts);
+	if (find_even_depth(cuts.all.items, cuts.all.count, &all, OVERALL_CUT_SCORE) != UNCUT)
+		limits = find_depth_limits(alignment, &cuts, leaves);
 	vector_for_each(path, &alignment->paths) {
 		if (!limits || path->depth <= limits[path->shared[0]])
 			continue;

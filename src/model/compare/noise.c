@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 
-#define HALF_A_SAMPLE 0.5
 #define LARGEST_T 1e6
 #define BISECTIONS 60
 

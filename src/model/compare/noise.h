@@ -6,6 +6,8 @@
 
 #include <stddef.h>
 
+#define HALF_A_SAMPLE 0.5
+
 enum side {
 	SIDE_OLD,
 	SIDE_NEW,

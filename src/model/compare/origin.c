@@ -17,6 +17,8 @@
 #define LIKE_GROWTH 0.25
 /* A part has been spared by a change if it has less than this share of the growth. */
 #define SPARED_GROWTH 0.3
+/* With less than this share of a change, a part is one of many that have it. */
+#define ONE_OF_MANY 0.3
 #define NO_SUSPECT UINT32_MAX
 
 /* The share of a set's paths that one suspect has. */
@@ -138,6 +140,34 @@ static bool stands_for_whole(const struct origin_tracer *tracer, const struct pa
 	       !is_spared(tracer, &elsewhere, part);
 }
 
+static bool is_outermost(const struct origin_tracer *tracer, const struct path_set *set)
+{
+	vector_for_each(member, &set->members) {
+		if (member->at + 1 < search_path(tracer->search, member)->depth)
+			return false;
+	}
+	return true;
+}
+
+/* Many callees that grew by one factor have one cause in their caller, though others were spared.
+ */
+static bool is_one_of_many_alike(const struct origin_tracer *tracer, const struct path_set *set,
+				 const struct amount *part)
+{
+	double own = growth(tracer, part);
+
+	vector_for_each(suspect, &tracer->used_parts) {
+		const struct amount *other = &tracer->parts[*suspect].amount;
+
+		if (advance(tracer, other) >= ONE_OF_MANY * advance(tracer, &set->amount) ||
+		    (has_clearly_changed(tracer, other) &&
+		     fabs(growth(tracer, other) - own) > LIKE_GROWTH * own &&
+		     clearly_differ(tracer, other, part)))
+			return false;
+	}
+	return true;
+}
+
 /* The part whose change is the clearest, and the deepest of equals; NO_SUSPECT if none will do. */
 static suspect_id choose_callee(const struct origin_tracer *tracer, const struct path_set *set)
 {
@@ -159,6 +189,10 @@ static suspect_id choose_callee(const struct origin_tracer *tracer, const struct
 			best_score = score;
 		}
 	}
+	/* To name `main` would say less than its callees do. */
+	if (best != NO_SUSPECT && !is_outermost(tracer, set) &&
+	    is_one_of_many_alike(tracer, set, &tracer->parts[best].amount))
+		return NO_SUSPECT;
 	return best;
 }
 

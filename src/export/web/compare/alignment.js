@@ -1,5 +1,5 @@
 // Two sets of samples as paths of matched names, leaf first.
-/* global Amount, NEW, Noise, OLD, entryOf */
+/* global Amount, HALF_A_SAMPLE, NEW, Noise, OLD, entryOf */
 /* exported UNSHARED_NAME, Alignment */
 "use strict";
 
@@ -8,6 +8,7 @@ const WAIT_RESOLUTION = 1e6;
 const ONE_SIDED_SCORE = 2;
 const CUT_TOLERANCE = 0.01;
 const CUT_SCORE = 2;
+const OVERALL_CUT_SCORE = 3;
 const SAMPLES_OF_COMMON_LEAF = 30;
 const UNCUT = Infinity;
 
@@ -103,35 +104,39 @@ class Alignment {
     }
   }
 
-  isCutUnevenly(cut, whole) {
-    const share = new Amount();
-
-    share.mean = cut.mean.map((mean, side) => mean / whole.mean[side]);
-    share.variance = cut.variance.map((variance, side) => variance / whole.mean[side] ** 2);
-    return whole.lighter > 0 && Math.abs(share.change) > CUT_TOLERANCE &&
-      new Noise(this.noise.grain.map((grain, side) => grain / whole.mean[side])).score(share) > CUT_SCORE;
+  samplesOf({ mean }) {
+    return mean.map((weight, side) => weight / this.noise.grain[side]);
   }
 
-  findEvenDepth(cuts, whole) {
-    const cut = new Amount();
+  // By how many more of a leaf's samples are the new side's than the whole leaf suggests, and the variance of that.
+  excessOf(part, leaf) {
+    const [samples, all] = [this.samplesOf(part), this.samplesOf(leaf)];
+    const share = all[NEW] && all[NEW] / (all[OLD] + all[NEW]);
+    const both = samples[OLD] + samples[NEW];
+
+    return { excess: samples[NEW] - both * share, variance: both * share * (1 - share) };
+  }
+
+  // cuts is in order of depth, and each is held against its own leaf. pool lists the leaves that they are of.
+  findEvenDepth(cuts, leaves, pool, leastScore) {
+    const overlap = pool.reduce((sum, { amount }) => sum + this.excessOf(amount, amount).variance, 0);
+    let [excess, variance] = [0, 0];
 
     return cuts.find(({ amount, shared }, index) => {
-      cut.add(amount);
-      return cuts[index + 1]?.shared.length !== shared.length && this.isCutUnevenly(cut, whole);
+      const own = this.excessOf(amount, leaves[shared[0]].amount);
+      excess += own.excess;
+      variance += own.variance;
+      return cuts[index + 1]?.shared.length !== shared.length && Math.abs(excess) > CUT_TOLERANCE * overlap &&
+        Math.abs(excess) - HALF_A_SAMPLE > leastScore * Math.sqrt(variance);
     })?.shared.length ?? UNCUT;
   }
 
   // By the name of the leaf: how many frames both sides have. Leaves with too few samples are judged together.
-  findDepthLimits(cuts) {
-    const leaves = this.names.map(() => ({ amount: new Amount(), cuts: [] }));
-    const isCommon = ({ mean }) => this.noise.grain.every((grain, side) => mean[side] >= SAMPLES_OF_COMMON_LEAF * grain);
-
-    this.paths.forEach(({ shared, amount }) => leaves[shared[0]].amount.add(amount));
-    cuts.forEach((path) => leaves[path.shared[0]].cuts.push(path));
-    const limits = leaves.map((leaf) => this.findEvenDepth(leaf.cuts, leaf.amount));
-    const isRare = (id) => limits[id] === UNCUT && !isCommon(leaves[id].amount);
-    const rare = leaves.filter((leaf, id) => isRare(id)).reduce((sum, { amount }) => sum.add(amount), new Amount());
-    const limitOfRare = this.findEvenDepth(cuts.filter(({ shared }) => isRare(shared[0])), rare);
+  findDepthLimits(cuts, leaves) {
+    const limits = leaves.map((leaf) => this.findEvenDepth(leaf.cuts, leaves, [leaf], CUT_SCORE));
+    const isRare = (id) => limits[id] === UNCUT && Math.min(...this.samplesOf(leaves[id].amount)) < SAMPLES_OF_COMMON_LEAF;
+    const limitOfRare = this.findEvenDepth(cuts.filter(({ shared }) => isRare(shared[0])), leaves,
+      leaves.filter((leaf, id) => isRare(id)), CUT_SCORE);
 
     return limits.map((limit, id) => isRare(id) ? limitOfRare : limit);
   }
@@ -142,7 +147,11 @@ class Alignment {
 
     paths.forEach(({ shared }) => shared.forEach((id, at) => { hasCaller[id] |= at + 1 < shared.length; }));
     const cuts = paths.filter(({ shared }) => hasCaller[shared.at(-1)]).sort((a, b) => a.shared.length - b.shared.length);
-    const limits = this.findEvenDepth(cuts, total) === UNCUT ? [] : this.findDepthLimits(cuts);
+    const leaves = this.names.map(() => ({ amount: new Amount(), cuts: [] }));
+    paths.forEach(({ shared, amount }) => leaves[shared[0]].amount.add(amount));
+    cuts.forEach((path) => leaves[path.shared[0]].cuts.push(path));
+    const isEven = this.findEvenDepth(cuts, leaves, leaves, OVERALL_CUT_SCORE) === UNCUT;
+    const limits = isEven ? [] : this.findDepthLimits(cuts, leaves);
     for (const { shared, amount } of paths.filter((path) => path.shared.length > limits[path.shared[0]])) {
       shared.length = limits[shared[0]];
       this.shortenedShare += (amount.mean[OLD] / total.mean[OLD] + amount.mean[NEW] / total.mean[NEW]) / 2;

@@ -1,6 +1,6 @@
 // This folder is src/model/compare for two stretches of one run, file by file and name by name. The reasons are there.
 // tests/viewers/test_comparison.py holds the two to the same findings.
-/* exported OLD, NEW, Amount, Noise, chanceOfScore */
+/* exported HALF_A_SAMPLE, OLD, NEW, Amount, Noise, chanceOfScore */
 "use strict";
 
 const [OLD, NEW] = [0, 1];

@@ -8,6 +8,7 @@ const NEARLY_ALL = 0.9;
 const NOTABLE_SHARE = 0.05;
 const LIKE_GROWTH = 0.25;
 const SPARED_GROWTH = 0.3;
+const ONE_OF_MANY = 0.3;
 
 function addToPart(parts, suspect, member, height) {
   const part = entryOf(parts, suspect, () => ({ suspect, amount: new Amount(), height: 0, lastMember: null }));
@@ -79,12 +80,22 @@ class OriginTracer {
       !this.isSpared(this.search.unexplained[suspect].without(amount), amount);
   }
 
+  isOneOfManyAlike(set, parts, part) {
+    const own = this.growth(part);
+
+    return !parts.some(({ amount }) => this.advance(amount) >= ONE_OF_MANY * this.advance(set.amount) ||
+      (this.hasClearlyChanged(amount) && Math.abs(this.growth(amount) - own) > LIKE_GROWTH * own &&
+        this.clearlyDiffer(amount, part)));
+  }
+
   chooseCallee(set) {
     const parts = this.splitByCallees(set);
     const isEven = this.grewEvenly(set, parts);
-
-    return parts.filter((part) => this.hasClearlyChanged(part.amount) && (!isEven || this.standsForWhole(set, part)))
+    const best = parts.filter((part) => this.hasClearlyChanged(part.amount) && (!isEven || this.standsForWhole(set, part)))
       .sort((a, b) => this.noise.score(b.amount) - this.noise.score(a.amount) || a.height - b.height)[0];
+    const isCalled = set.members.some((member) => callerOf(member) !== undefined);
+
+    return best && isCalled && this.isOneOfManyAlike(set, parts, best.amount) ? undefined : best;
   }
 
   // Gives the suspect that it came down to, and its set.
