@@ -184,6 +184,9 @@ bool tail_calling_start(struct session *session, struct demand *demand, struct s
 	stage = NEW(struct tail_calling);
 	stage->session = session;
 	stage->by_worker = must_zalloc(session->options.threads, sizeof(struct restorer));
-	*out = (struct stage){ .context = stage, .run = restore_batch, .finish = finish_restoring };
+	*out = (struct stage){ .accepts_sums = true,
+			       .context = stage,
+			       .run = restore_batch,
+			       .finish = finish_restoring };
 	return true;
 }

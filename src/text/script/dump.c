@@ -6,9 +6,9 @@
 #include "locate/binary_set.h"
 #include "perfdata/counters.h"
 #include "perfdata/sample_fields.h"
+#include "present/branch_label.h"
 #include "present/memory_words.h"
 #include "text/script/dump_records.h"
-#include "present/branch_label.h"
 #include "text/script/extras.h"
 #include "text/script/records.h"
 

@@ -1,8 +1,8 @@
 #include "text/script/fields.h"
 
 #include "base/strings.h"
-#include "text/script/bpf_output.h"
 #include "perfdata/branch_stack.h"
+#include "text/script/bpf_output.h"
 #include "text/wall_clock.h"
 
 #define HEADER_FIELDS (FIELD_COMM | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_EVENT)
