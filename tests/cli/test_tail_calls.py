@@ -1,6 +1,7 @@
 """--tail-calls, on programs whose calls are known by construction."""
 import gzip
 import json
+import re
 import subprocess
 
 import pytest
@@ -182,3 +183,15 @@ def test_through_libraries_that_have_no_samples(tmp_path, compiler, graph, flag)
     text = run("script", "-i", record(program, "--call-graph", graph), "--tail-calls").stdout
     spinning = [names[:4] for names in stacks.names(text) if names[0] == "spin"]
     assert spinning.count(["spin", "passing", "own", "main"]) >= max(1, len(spinning) - 1)
+
+
+@pytest.mark.parametrize("name", ["first", "either", "joining", "choosing", "to_twin", "far"])
+def test_all_that_gdb_shows_is_there(tmp_path, name):
+    (tmp_path / "other.c").write_text(OTHER)
+    program = compile_c(tmp_path, f"{MAIN}{CALLERS} int main(void) {{ from_{name}(0); return sink; }}",
+                        tmp_path / "other.c")
+    backtrace = subprocess.run(["gdb", "-nx", "-batch", "-ex", "break leaf", "-ex", "run", "-ex", "bt", program],
+                               capture_output=True, text=True).stdout
+    shown = re.findall(r"^#\d+ +(?:0x\w+ in )?(\w+) ", backtrace, re.M)
+    assert shown[0] == "leaf" and shown[-2:] == [f"from_{name}", "main"]
+    assert set(shown[1:-2]) - {"wrapper"} <= set(CERTAIN[name])

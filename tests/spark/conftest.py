@@ -1,0 +1,5 @@
+import sys
+
+from support.program import BUILD
+
+sys.path.insert(0, str(BUILD / "python"))
