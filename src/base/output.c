@@ -10,6 +10,7 @@
 #include "base/strings.h"
 
 #define DRAIN_SIZE ((size_t)256 << 10)
+#define USUAL_PIPE_PAGES 16
 #define LARGE_PIPE_SIZE (1 << 20)
 #define MAX_LINKS 40 /* As in the kernel. */
 
@@ -168,8 +169,9 @@ void output_write_parts(struct output *out, const struct iovec *parts, size_t co
 
 void output_expect_much(struct output *out)
 {
-	/* With the usual 64 KB, reader and writer take turns. Anything but a pipe refuses this. */
-	fcntl(out->fd, F_SETPIPE_SZ, LARGE_PIPE_SIZE);
+	/* With a pipe of the usual size, reader and writer take turns. Another size was chosen. */
+	if (fcntl(out->fd, F_GETPIPE_SZ) == USUAL_PIPE_PAGES * getpagesize())
+		fcntl(out->fd, F_SETPIPE_SZ, LARGE_PIPE_SIZE);
 }
 
 void output_drain(struct output *out)

@@ -1,6 +1,6 @@
 #include "model/block_changes.h"
 
-static bool have_same_start(const struct code_block *a, const struct code_block *b)
+static bool have_same_start(const struct timed_block *a, const struct timed_block *b)
 {
 	return a->start && b->start ? a->start->symbol_offset == b->start->symbol_offset
 				    : a->start == b->start;
@@ -18,12 +18,12 @@ void block_changes_find(const struct block_table *baseline, const struct profile
 			struct block_changes *out)
 {
 	size_t old_count, new_count, next = 0;
-	const struct code_block *old_blocks = block_table_find(baseline, old, &old_count);
-	const struct code_block *new_blocks = block_table_find(other, new, &new_count);
+	const struct timed_block *old_blocks = block_table_find(baseline, old, &old_count);
+	const struct timed_block *new_blocks = block_table_find(other, new, &new_count);
 
 	out->all.count = 0;
 	for (size_t i = 0; i < old_count; i++) {
-		const struct code_block *block = &old_blocks[i], *match;
+		const struct timed_block *block = &old_blocks[i], *match;
 
 		while (next < new_count &&
 		       new_blocks[next].end->symbol_offset < block->end->symbol_offset)

@@ -4,8 +4,8 @@
 #include "model/blocks.h"
 
 struct block_change {
-	const struct code_block *block; /* The baseline's. */
-	int64_t cycles;			/* How many more a run takes on average. */
+	const struct timed_block *block; /* The baseline's. */
+	int64_t cycles;			 /* How many more a run takes on average. */
 };
 
 /* Zeroed means empty. */

@@ -21,7 +21,7 @@ static int compare_tallies(const void *first, const void *second, void *context)
 	       COMPARE(start_address(profile, a), start_address(profile, b)) ?: COMPARE(a, b);
 }
 
-static void add_tally(struct code_block *block, const struct block_tally *tally,
+static void add_tally(struct timed_block *block, const struct block_tally *tally,
 		      const struct location *start)
 {
 	block->tally_count++;
@@ -54,7 +54,8 @@ void block_table_build(const struct profile *profile, uint32_t first_event, uint
 		const struct location *last = out->all.count ? vector_last(&out->all)->end : NULL;
 
 		if (!last || last->symbol != end->symbol || last->address != end->address)
-			vector_push(&out->all, (struct code_block){ .end = end, .tallies = tally });
+			vector_push(&out->all,
+				    (struct timed_block){ .end = end, .tallies = tally });
 		add_tally(vector_last(&out->all), *tally, block_start(profile, *tally));
 	}
 }
@@ -80,8 +81,8 @@ static size_t count_before(const struct block_table *table, uint32_t symbol_id)
 	return low;
 }
 
-const struct code_block *block_table_find(const struct block_table *table,
-					  const struct profile_symbol *symbol, size_t *count)
+const struct timed_block *block_table_find(const struct block_table *table,
+					   const struct profile_symbol *symbol, size_t *count)
 {
 	size_t first = count_before(table, symbol->id);
 
@@ -95,7 +96,7 @@ bool block_table_speed(const struct block_table *table, const struct profile_sym
 	uint64_t instructions = 0, cycles = 0;
 	uint32_t covered = 0, covered_from = UINT32_MAX, length = 0;
 	size_t count;
-	const struct code_block *blocks = block_table_find(table, symbol, &count);
+	const struct timed_block *blocks = block_table_find(table, symbol, &count);
 
 	/* From the last end backwards, only what lies before all starts so far is newly covered. */
 	while (count--) {

@@ -6,7 +6,7 @@
 
 #include "profile/profile.h"
 
-struct code_block {
+struct timed_block {
 	const struct location *end; /* It has a symbol. */
 	uint64_t timed_runs, cycles;
 	/* The earliest start of a timed run, or NULL if none is known; and the runs from there. */
@@ -18,8 +18,8 @@ struct code_block {
 
 /* Zeroed means empty. */
 struct block_table {
-	VECTOR(struct code_block) all; /* By symbol, and then by address. */
-	uint64_t cycles;	       /* With those of the code that has no symbol. */
+	VECTOR(struct timed_block) all; /* By symbol, and then by address. */
+	uint64_t cycles;		/* With those of the code that has no symbol. */
 	VECTOR(const struct block_tally *) tallies;
 };
 
@@ -28,10 +28,10 @@ void block_table_build(const struct profile *profile, uint32_t first_event, uint
 		       struct block_table *out);
 void block_table_free(struct block_table *table);
 /* The first of a function's blocks. The others follow it. */
-const struct code_block *block_table_find(const struct block_table *table,
-					  const struct profile_symbol *symbol, size_t *count);
+const struct timed_block *block_table_find(const struct block_table *table,
+					   const struct profile_symbol *symbol, size_t *count);
 
-static inline uint64_t block_average_cycles(const struct code_block *block)
+static inline uint64_t block_average_cycles(const struct timed_block *block)
 {
 	return block->timed_runs ? block->cycles / block->timed_runs : 0;
 }

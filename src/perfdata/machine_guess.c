@@ -66,7 +66,7 @@ static bool hides_mips_kernel_registers(struct cursor registers)
 }
 
 /* perf asks for all of a machine's registers, so the mask is that machine's. */
-static const struct candidate {
+static const struct machine_candidate {
 	const char *little_endian_name, *big_endian_name;
 	uint64_t mask;
 	bool (*fits)(struct cursor registers); /* NULL if the mask says it all. */
@@ -86,7 +86,7 @@ static const struct candidate {
 
 /* How many more of the run's samples speak for the candidate than against it. */
 static int64_t count_votes(const struct metadata *metadata, const struct run *run,
-			   const struct candidate *candidate)
+			   const struct machine_candidate *candidate)
 {
 	int64_t votes = 0;
 
@@ -109,7 +109,7 @@ static int64_t count_votes(const struct metadata *metadata, const struct run *ru
 	return votes;
 }
 
-static bool samples_agree(struct scanner *scanner, const struct candidate *candidate)
+static bool samples_agree(struct scanner *scanner, const struct machine_candidate *candidate)
 {
 	int64_t votes = 0;
 
@@ -131,7 +131,7 @@ const char *machine_guess(struct scanner *scanner)
 	vector_for_each(event, &info->events)
 		mask |= (*event)->attr.sample_regs_user;
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
-		const struct candidate *candidate = &candidates[i];
+		const struct machine_candidate *candidate = &candidates[i];
 		const char *name = info->big_endian ? candidate->big_endian_name
 						    : candidate->little_endian_name;
 

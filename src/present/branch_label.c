@@ -75,7 +75,7 @@ static void add_place(struct buffer *text, const struct location *location, bool
 		      line.type == VALUE_UNKNOWN_LINE ? '+' : ':', line.number);
 }
 
-void block_add_range(struct buffer *text, const struct code_block *block, bool full_source_path)
+void block_add_range(struct buffer *text, const struct timed_block *block, bool full_source_path)
 {
 	buffer_add_char(text, '[');
 	if (block->start)

@@ -181,4 +181,5 @@ def test_long_and_deep_names(tmp_path):
     program = compile_c(tmp_path, "int main(void) {}" + "".join(f"void {name}(void) {{}}" for name in names), "-O0")
     at = symbols(program)
     lines = run("addr2line", "-Cfe", program, *(hex(at[name]) for name in names)).stdout.splitlines()
-    assert lines[::2] == [f"void f<{', '.join(['7ul'] * 500)}>()", *names[1:]]
+    assert lines[:4:2] == [f"void f<{', '.join(['7ul'] * 500)}>()", f"f(int{'*' * 8000})"]
+    assert lines[4:-2:2] == deep[1:] and lines[-2].startswith("void f<int>(a<int>, int&, ")

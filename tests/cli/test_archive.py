@@ -98,8 +98,9 @@ def test_archive_is_as_private_as_its_recording(tmp_path):
     assert os.stat(f"{copy}.tar.zst").st_mode & 0o777 == 0o600
 
 
-def test_piped_archive_is_explained():
-    assert b"name an archive's file" in run("script", "-i", "-", input=KEPT.read_bytes(), text=False, status=1).stderr
+def test_a_piped_archive_is_read():
+    piped = run("script", "-i", "-", input=KEPT.read_bytes(), text=False).stdout
+    assert piped.decode() == run("script", *tiny("x86_64")).stdout
 
 
 def test_refusals_to_pack(tmp_path):

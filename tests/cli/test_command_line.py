@@ -81,7 +81,7 @@ def test_man_pages_have_every_option(prefix):
 
 def test_meson_knows_every_installed_file_and_so_can_uninstall_it(prefix):
     known = json.loads(shell("meson", "introspect", "--installed", BUILD)).values()
-    files = [path for path in prefix.rglob("*") if path.is_file() and path.parent.name != "docs"]
+    files = [path for path in prefix.rglob("*") if path.is_file() and "docs" not in path.relative_to(prefix).parts]
     assert len(files) == sum(not path.endswith("/docs") for path in known)
 
 

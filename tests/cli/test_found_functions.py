@@ -61,7 +61,8 @@ def program(tmp_path_factory):
 
 
 @pytest.mark.parametrize("machine, compiler, flags", [
-    ("x86_64", "gcc", ["-O2"]), ("x86_64", "gcc", ["-O2", *NO_TABLES]), ("thumb", "clang", ["-O2", "-funwind-tables"]),
+    ("x86_64", "gcc", ["-O2"]), ("x86_64", "clang", ["-Os", *NO_TABLES]),
+    ("x86_64", "gcc", ["-O2", *NO_TABLES, "-fno-ipa-stack-alignment"]), ("thumb", "clang", ["-O2", "-funwind-tables"]),
     *((machine, "clang", ["-O2", "-fasynchronous-unwind-tables"]) for machine in ("i686", "ppc64le", "s390x")),
     *((machine, compiler, ["-Os", *NO_TABLES]) for machine in ("aarch64", "arm", "thumb", "riscv64", "mips64el")
       for compiler in ("clang", "gcc") if compiler == "clang" or has_gcc(machine)),
@@ -113,7 +114,8 @@ def test_a_pack_lets_its_reader_choose(tmp_path):
     wanted = [run("script", *opening, *flags).stdout for flags in ([], ["--find-functions"])]
     run("pack", *opening, "-o", tmp_path / "perf.pack")
     program.path.unlink()
-    assert [run("script", "-i", tmp_path / "perf.pack", *flags).stdout for flags in ([], ["--find-functions"])] == wanted
+    packed = [run("script", "-i", tmp_path / "perf.pack", *flags).stdout for flags in ([], ["--find-functions"])]
+    assert packed == wanted
 
 
 def test_compare_matches_addresses_within_one_build_only(tmp_path, program):

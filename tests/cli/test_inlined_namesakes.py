@@ -31,7 +31,10 @@ void {name}(void) {{ step(); shared(); }}
 
 def build(folder, compiler, *flags):
     """Each store has a sample."""
-    program = Compiled(folder, "x86_64", compiler, SOURCES, *flags)
+    # gcc names a split unit's file after its source, whatever the folder.
+    sources = {name.replace("left/util", "left/own") if "-gsplit-dwarf" in flags else name: text
+               for name, text in SOURCES.items()}
+    program = Compiled(folder, "x86_64", compiler, sources, *flags)
     stores = re.findall(r"^ *(\w+):.*\$0x\w{4},", program.tool("objdump", "-d", "--no-show-raw-insn"), re.M)
     assert len(stores) == 8
     return program, [[int(address, 16)] for address in stores]

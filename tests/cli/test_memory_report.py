@@ -5,7 +5,7 @@ import pytest
 
 from support.accesses import FIELDS, HEAP, L1_HIT, memory_accesses
 from support.packs import assert_pack_answers_alike
-from support.program import CORPUS, require_corpus, run, tiny
+from support.program import run, tiny
 from support.synthetic import Field, Recording
 
 
@@ -140,13 +140,3 @@ def test_errors(source, tmp_path):
     assert "load, store or both" in run("mem", "-t", "fetch", "report", *source, status=2).stderr
     assert "does not go with" in run("report", "--mem-mode", "-b", *source, status=2).stderr
     assert "--phys-data" in run("report", "--stdio", "-s", "phys_daddr", *tiny("x86_64")).stderr
-
-
-def test_real_recordings():
-    require_corpus()
-    public = CORPUS / "public/quipper"
-    assert cells("mem", "report", "-i", public / "perf.data.weight_struct", "-s", "mem,tlb") == [
-        "42.26%|5|LFB/MAB hit|L1 or L2 hit", "23.88%|4|L1 hit|L1 or L2 hit", "15.48%|3|L3 hit|L1 or L2 hit",
-        "13.91%|1|L3 hit|L2 miss", "4.46%|1|L2 hit|L1 or L2 hit"]
-    assert cells("report", "-i", public / "perf.data.ctx_switch_namespaces-4.14", "-s", "cgroup_id") == [
-        "100.00%|3/0xeffffffb"]

@@ -340,7 +340,7 @@ def test_a_recording_without_samples(tmp_path):
     ("-s nonsense", "nonsense"), ("-F ,", "--fields"), ("-g graph,1,2,3", "'3'"), ("-g 101", "'101'"),
     ("-g twig", "'twig'"), ("-t .", "separator"), ("-w 1,x", "'x'"), ("-p (", "regular expression"),
     ("--percentage half", "half"), ("--time-quantum 0ms", "0ms"), ("--stdio-color pink", "pink"),
-    ("-b", "perf record -b"), ("-s symbol_to", "needs -b"), ("--mem-mode", "mem-mode"),
+    ("-b", "perf record -b"), ("-s symbol_to", "needs -b"), ("--mem-mode", "perf mem record"),
 ])
 def test_bad_options(small, args, complaint):
     result = run("report", *small, *args.split(), status=None)

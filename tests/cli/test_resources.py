@@ -133,6 +133,7 @@ def test_a_recording_that_changes_while_it_is_read(tmp_path, change):
 
 def test_a_binary_that_shrinks_under_the_browser(terminal, tmp_path):
     symfs = shutil.copytree(FIXTURES / "x86_64/symfs", tmp_path / "symfs")
+    os.truncate(symfs / "opt/demo/tiny", MIB)  # A small file is read whole, and not mapped.
     terminal.start("report", *tiny("x86_64")[:2], "--symfs", symfs, "--no-children", width=250)
     terminal.expect("h help")
     os.truncate(symfs / "opt/demo/tiny", 0)

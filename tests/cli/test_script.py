@@ -105,7 +105,7 @@ def test_header():
 
 @pytest.mark.parametrize("args, status, message", [
     ("script --itrace=i", 2, "--itrace is an option of perf that reperf script does not support"),
-    ("script -g", 2, "-g is an option of perf"),
+    ("script -l", 2, "-l is an option of perf"),
     ("script --simfs x", 2, "did you mean --symfs?"),
     ("script --no-inlin=1", 2, "--no-inline takes no value"),
     ("script --show", 2, "could be --show-"),

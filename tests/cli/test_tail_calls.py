@@ -165,7 +165,8 @@ def test_a_jump_that_clang_does_not_list(tmp_path):
         F either(int x) { if (sink) second(x); else hidden(x + 1); }
         F start(int x) { either(x); sink = 0; }"""
     program = Compiled(tmp_path, "x86_64", "clang", {"main.c": source})
-    assert restored(*program.record([[program.functions["leaf"].start, program.return_address("start")]])) == [["either"]]
+    chain = [program.functions["leaf"].start, program.return_address("start")]
+    assert restored(*program.record([chain])) == [["either"]]
 
 
 @pytest.mark.parametrize("compiler, graph, flag", [("gcc", "dwarf", "-fplt"), ("clang-19", "fp", "-fplt"),

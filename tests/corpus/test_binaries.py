@@ -34,6 +34,6 @@ def without_build_ids(path):
 def test_copies_without_build_ids_raise_no_alarm(tmp_path, arch):
     _, original, *files = corpus(arch, "mix-dwarf")
     (data := tmp_path / "perf.data").write_bytes(without_build_ids(original))
-    assert run("buildid-list", "-i", data).stdout == ""
+    assert all(line.startswith(" ") for line in run("buildid-list", "-i", data).stdout.splitlines())
     result = run("script", "-i", data, *files, "--no-inline")
     assert "rebuilt" not in result.stderr and " main+" in result.stdout

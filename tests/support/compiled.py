@@ -42,9 +42,10 @@ class Compiled:
                        cwd=folder, check=True)
         table = self.tool("llvm-nm-19", "-S", "--defined-only")
         self.functions = {name: range(int(start, 16), int(start, 16) + int(size, 16))
-                          for start, size, name in re.findall(r"^(\w+) (\w+) [Tt] ([^$.]\S*)$", table, re.M) if int(size, 16)}
+                          for start, size, name in re.findall(r"^(\w+) (\w+) [Tt] ([^$.]\S*)$", table, re.M)
+                          if int(size, 16)}
         self.instructions = [(int(address, 16), mnemonic) for address, mnemonic in
-                             re.findall(r"^ *([0-9a-f]+):\s+([a-z]\S*)",
+                             re.findall(r"^ *([0-9a-f]+):(?!.*\s\.(?:word|short|byte))\s+([a-z]\S*)",
                                         self.tool("llvm-objdump-19", "-d", "--no-show-raw-insn"), re.M)]
 
     def tool(self, *command):

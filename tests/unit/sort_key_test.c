@@ -6,7 +6,12 @@
 TEST(every_key_is_found_by_its_name)
 {
 	for (size_t i = 0; key_at(i); i++) {
-		assert_ptr_equal(key_find(key_at(i)->name), key_at(i));
+		struct key_list list = { 0 };
+		struct error err = { 0 };
+
+		assert_true(key_list_parse(&list, key_at(i)->parts ? "fields" : "sort",
+					   key_at(i)->name, NULL, &err));
+		assert_ptr_equal(list.items[0], key_at(i));
 		assert_true(key_is_sum(key_at(i)) != (key_at(i)->read != NULL));
 	}
 }

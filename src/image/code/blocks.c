@@ -24,7 +24,7 @@ struct sweep {
 	struct code_blocks *blocks;
 	const struct code *code;
 	uint64_t start, end;
-	uint8_t *is_data; /* For each byte of the stretch; NULL where code has no data in it. */
+	uint8_t *is_data; /* For each byte of the span; NULL where code has no data in it. */
 	struct jump_targets cases;
 
 	struct decoder_mode mode;
@@ -130,6 +130,31 @@ static void follow_sequel(struct sweep *sweep, const struct instruction *in)
 		split_off_sequel(sweep);
 }
 
+/*
+ * The same where calls push their return address, and arguments go in registers. Another function
+ * shows by starting with a push of a preserved register, or by returning while the frame is there.
+ */
+static void follow_pushing_sequel(struct sweep *sweep, const struct instruction *in)
+{
+	const struct arch *arch = sweep->code->arch;
+	struct sequel *sequel = &sweep->sequel;
+	bool saves = false, moves_sp = false;
+
+	sequel->start = sequel->start ?: in->address;
+	for (const struct operation *op = in->operations; op < in->operations + in->operation_count;
+	     op++) {
+		if (op->kind == OPERATION_STORE)
+			saves |= (bit_of(op->target) & arch->code.preserved_registers) != 0;
+		else
+			moves_sp |= op->target == arch->sp;
+	}
+	if (in->flow == FLOW_RETURN ? vector_last(&sweep->blocks->all)->makes_frame
+				    : saves && moves_sp && sequel->start == in->address)
+		split_off_sequel(sweep);
+	else if (moves_sp)
+		sequel->call_end = 0;
+}
+
 static void add_call(struct sweep *sweep, const struct instruction *in)
 {
 	struct code_call call = { .to = code_call_destination(sweep->code, in) };
@@ -147,7 +172,10 @@ static void follow_call(struct sweep *sweep, const struct instruction *in)
 	struct code_block *block = vector_last(&sweep->blocks->all);
 	uint64_t end = in->address + in->size;
 
-	block->needs_frame |= !block->makes_frame;
+	if (sweep->code->arch->link == REGISTER_NONE)
+		block->calls_without_frame |= !block->makes_frame;
+	else
+		block->needs_frame |= !block->makes_frame;
 	sweep->state.has_frame = true;
 	sweep->sequel = (struct sequel){ .call_end = in->predicate ? 0 : end };
 	if (in->flow == FLOW_CALL && in->destination != end)
@@ -199,6 +227,8 @@ static void follow_instruction(struct sweep *sweep, struct instruction *in)
 {
 	if (sweep->sequel.call_end && sweep->code->arch->link != REGISTER_NONE)
 		follow_sequel(sweep, in);
+	else if (sweep->sequel.call_end && sweep->code->arch->is_64)
+		follow_pushing_sequel(sweep, in);
 	else
 		sweep->sequel.call_end = 0;
 	if (!sweep->code->arch->is_64)

@@ -10,10 +10,11 @@
 struct code_block {
 	uint64_t start, end; /* Without the padding and the data that follow. */
 	bool is_thumb;
-	bool is_first;	  /* Of the stretch that was read. */
+	bool is_first;	  /* Of the span that was read. */
 	bool needs_frame; /* It relies on a prologue that came before, so it starts no function. */
-	bool makes_frame; /* It has a prologue. */
-	bool ends_in_switch; /* Whose cases are not known. */
+	bool calls_without_frame; /* As x86 code may, where calls leave the stack as it was. */
+	bool makes_frame;	  /* It has a prologue. */
+	bool ends_in_switch;	  /* Whose cases are not known. */
 };
 
 struct code_jump {
@@ -34,7 +35,7 @@ struct code_blocks {
 	VECTOR(struct code_call) calls;
 };
 
-/* Reads a stretch that no function reaches beyond. Stretches come in the order of addresses. */
+/* Reads a span that no function reaches beyond. Spans come in the order of addresses. */
 void code_blocks_add(struct code_blocks *blocks, const struct code *code, uint64_t start,
 		     uint64_t end);
 void code_blocks_free(struct code_blocks *blocks);

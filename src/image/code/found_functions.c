@@ -12,6 +12,7 @@
 #define MIPS_PROCEDURE_SIZE 32 /* Of a descriptor in .pdr, which starts with the address. */
 /* Known functions are read too, for their calls, if more than one part in so many is unknown. */
 #define PARTS_PER_UNKNOWN 16
+#define LONGEST_GAP 16 /* In bytes, between two unwind entries of one function. */
 
 struct findings {
 	struct once analysing;
@@ -27,13 +28,13 @@ struct addresses {
 };
 
 /* Code between two addresses that no function reaches across. */
-struct stretch {
+struct code_span {
 	uint64_t start, end;
 	bool is_known; /* A symbol or an unwind entry covers it. */
 };
 
-struct stretches {
-	VECTOR(struct stretch) all;
+struct code_spans {
+	VECTOR(struct code_span) all;
 	uint64_t size, unknown_size;
 };
 
@@ -91,7 +92,7 @@ static bool find_code(const struct elf_file *elf, uint64_t address, struct code 
 	       code_in_elf(elf, address, code) && address - code->address < code->bytes.size;
 }
 
-static void list_stretches(const struct found_functions *found, struct stretches *out)
+static void list_spans(const struct found_functions *found, struct code_spans *out)
 {
 	struct addresses bounds = { 0 };
 	struct cfi_function function;
@@ -99,17 +100,17 @@ static void list_stretches(const struct found_functions *found, struct stretches
 
 	list_bounds(found, &bounds);
 	for (size_t i = 1; i < bounds.all.count; i++) {
-		struct stretch stretch = { bounds.all.items[i - 1], .end = bounds.all.items[i] };
+		struct code_span span = { bounds.all.items[i - 1], .end = bounds.all.items[i] };
 
-		if (stretch.start == stretch.end || !find_code(found->elf, stretch.start, &code))
+		if (span.start == span.end || !find_code(found->elf, span.start, &code))
 			continue;
-		stretch.end = MIN(stretch.end, code.address + code.bytes.size);
-		stretch.is_known =
-			symtab_find(found->symbols, stretch.start) ||
-			(found->cfi && cfi_find_function(found->cfi, stretch.start, &function));
-		out->size += stretch.end - stretch.start;
-		out->unknown_size += stretch.is_known ? 0 : stretch.end - stretch.start;
-		vector_push(&out->all, stretch);
+		span.end = MIN(span.end, code.address + code.bytes.size);
+		span.is_known =
+			symtab_find(found->symbols, span.start) ||
+			(found->cfi && cfi_find_function(found->cfi, span.start, &function));
+		out->size += span.end - span.start;
+		out->unknown_size += span.is_known ? 0 : span.end - span.start;
+		vector_push(&out->all, span);
 	}
 	vector_free(&bounds.all);
 }
@@ -117,19 +118,18 @@ static void list_stretches(const struct found_functions *found, struct stretches
 static void analyse(const struct found_functions *found)
 {
 	struct code_blocks blocks = { 0 };
-	struct stretches stretches = { 0 };
+	struct code_spans spans = { 0 };
 	struct code code;
 
-	list_stretches(found, &stretches);
-	vector_for_each(stretch, &stretches.all) {
-		if ((!stretch->is_known ||
-		     stretches.unknown_size > stretches.size / PARTS_PER_UNKNOWN) &&
-		    stretch->start < stretch->end && code_in_elf(found->elf, stretch->start, &code))
-			code_blocks_add(&blocks, &code, stretch->start, stretch->end);
+	list_spans(found, &spans);
+	vector_for_each(span, &spans.all) {
+		if ((!span->is_known || spans.unknown_size > spans.size / PARTS_PER_UNKNOWN) &&
+		    span->start < span->end && code_in_elf(found->elf, span->start, &code))
+			code_blocks_add(&blocks, &code, span->start, span->end);
 	}
 	partition_into_functions(&blocks, &found->findings->analysed);
 	code_blocks_free(&blocks);
-	vector_free(&stretches.all);
+	vector_free(&spans.all);
 }
 
 static bool find_by_analysis(const struct found_functions *found, uint64_t address,
@@ -148,6 +148,48 @@ static bool find_by_analysis(const struct found_functions *found, uint64_t addre
 	return count && address < out->end;
 }
 
+/*
+ * The code of clone() has an entry for each of its two threads, and none for the branch between
+ * them. So an entry goes on through a short gap that branches to the next one.
+ */
+static void join_next_entry(const struct cfi *cfi, const struct code *code,
+			    struct cfi_function *function)
+{
+	uint64_t next = cfi_next_start(cfi, function->end - 1), address = function->end;
+	struct cfi_function rest;
+	struct instruction in;
+
+	for (; next - function->end <= LONGEST_GAP && address < next; address += MAX(in.size, 1)) {
+		code_decode(code, address, (struct decoder_mode){ 0 }, &in);
+		if (in.flow == FLOW_JUMP && in.may_fall_through && in.destination == next &&
+		    cfi_find_function(cfi, next, &rest)) {
+			function->end = rest.end;
+			return;
+		}
+		if (in.flow == FLOW_PADDING || in.flow == FLOW_RETURN)
+			return;
+	}
+}
+
+static bool find_entry(const struct cfi *cfi, const struct code *code, uint64_t address,
+		       struct cfi_function *out)
+{
+	bool is_covered = cfi_find_function(cfi, address, out);
+	struct cfi_function before;
+
+	if (cfi_find_function(cfi, (is_covered ? out->start : address) - LONGEST_GAP - 1,
+			      &before)) {
+		join_next_entry(cfi, code, &before);
+		if (address < before.end) {
+			*out = before;
+			return true;
+		}
+	}
+	if (is_covered)
+		join_next_entry(cfi, code, out);
+	return is_covered;
+}
+
 /* A linker describes all its stubs in one entry, so an entry ends where a symbol does. */
 static bool find_in_table(const struct found_functions *found, const struct code *code,
 			  uint64_t address, struct function_extent *out)
@@ -157,7 +199,7 @@ static bool find_in_table(const struct found_functions *found, const struct code
 	size_t before = count_at_or_below(symbols, count, sizeof(*symbols), address);
 	struct cfi_function function;
 
-	if (!found->cfi || !cfi_find_function(found->cfi, address, &function))
+	if (!found->cfi || !find_entry(found->cfi, code, address, &function))
 		return false;
 	*out = (struct function_extent){ function.start, .end = function.end };
 	/* A signal trampoline's entry starts early, for unwinders that step back from it. */

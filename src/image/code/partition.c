@@ -1,5 +1,5 @@
 /*
- * A block certainly starts a function if it is called, or is the first of its stretch. Between two
+ * A block certainly starts a function if it is called, or is the first of its span. Between two
  * such starts, a jump that is no tail call ties together all the blocks that it spans. Any other
  * block starts a function, unless it needs a frame or may be a case of the switch before it.
  */
@@ -91,7 +91,9 @@ void partition_into_functions(struct code_blocks *blocks, struct function_extent
 		follow_jump(&pieces, jump);
 	vector_for_each(piece, &pieces.all) {
 		const struct code_block *block = &piece->block;
-		bool may_start = !block->needs_frame && (!has_open_switch || block->makes_frame);
+		bool may_start = !block->needs_frame &&
+				 !(block->calls_without_frame && has_frame) &&
+				 (!has_open_switch || block->makes_frame);
 
 		if (piece->is_certain ||
 		    (!ties && (may_start || piece->is_entered_from_afar || piece->is_cut_off))) {

@@ -314,6 +314,8 @@ struct alignment *alignment_make(const struct compared_input inputs[SIDE_COUNT],
 		alignment->sides[side].input = inputs[side];
 		alignment->sides[side].input.scale =
 			inputs[side].scale > 0 ? inputs[side].scale : 1;
+	}
+	for (enum side side = 0; side < SIDE_COUNT; side++) {
 		number_runs(&aligner, side);
 		name_functions(&aligner, side);
 		find_runtime_by_source(alignment, side);

@@ -15,7 +15,7 @@ static void add_runs(struct listing *listing, const struct block_tally *tally, s
 	flows[last].mispredicted += tally->mispredicted;
 }
 
-static void add_block(struct listing *listing, const struct code_block *block)
+static void add_block(struct listing *listing, const struct timed_block *block)
 {
 	size_t last = listing_find(listing, block->end->address);
 	size_t first = block->start ? listing_find(listing, block->start->address) : NO_INSTRUCTION;
@@ -38,7 +38,7 @@ void listing_add_flows(struct listing *listing)
 	const struct sampled_function *sampled =
 		annotator_function(annotator, listing->binary, listing->symbol);
 	size_t length = listing->instructions.count, count = 0;
-	const struct code_block *blocks = NULL;
+	const struct timed_block *blocks = NULL;
 	uint64_t passes = 0;
 
 	if (sampled)

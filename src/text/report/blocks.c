@@ -63,7 +63,7 @@ static void add_cycles(struct block_printer *printer, enum cycles_column column,
 	end_cell(printer, column);
 }
 
-static void add_row(struct block_printer *printer, const struct code_block *block)
+static void add_row(struct block_printer *printer, const struct timed_block *block)
 {
 	add_share(printer, COLUMN_CYCLES_SHARE, block->cycles, printer->cycles);
 	add_cycles(printer, COLUMN_CYCLES, block->cycles);
@@ -79,13 +79,13 @@ static void add_row(struct block_printer *printer, const struct code_block *bloc
 
 static int compare_costliest_first(const void *first, const void *second)
 {
-	const struct code_block *a = *(const struct code_block *const *)first;
-	const struct code_block *b = *(const struct code_block *const *)second;
+	const struct timed_block *a = *(const struct timed_block *const *)first;
+	const struct timed_block *b = *(const struct timed_block *const *)second;
 
 	return COMPARE(b->cycles, a->cycles) ?: strcmp(b->end->symbol->name, a->end->symbol->name) ?: COMPARE(b, a);
 }
 
-static bool is_shown(const struct block_printer *printer, const struct code_block *block)
+static bool is_shown(const struct block_printer *printer, const struct timed_block *block)
 {
 	const struct function *function = block->end->symbol->function;
 	const char *name_part = printer->options->histogram.name_part;
@@ -100,7 +100,7 @@ void report_add_blocks(struct buffer *text, const struct profile *profile,
 		       const struct report_options *options, const struct section *section)
 {
 	struct block_printer printer = { .text = text, .options = options };
-	VECTOR(const struct code_block *) shown = { 0 };
+	VECTOR(const struct timed_block *) shown = { 0 };
 	struct block_table table;
 
 	block_table_build(profile, section->first_event, section->event_count, &table);
