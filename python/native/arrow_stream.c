@@ -175,12 +175,12 @@ PyObject *native_arrow_stream(PyObject *module UNUSED, PyObject *args)
 	stream = calloc(1, sizeof(*stream));
 	ending = calloc(1, sizeof(*ending));
 	capsule = arrow && stream && ending ? PyCapsule_New(arrow, STREAM_CAPSULE, drop_stream)
-					    : PyErr_NoMemory();
+					    : NULL;
 	if (!capsule) {
 		free(arrow);
 		free(stream);
 		free(ending);
-		return NULL;
+		return PyErr_NoMemory();
 	}
 	*ending = (struct ending){ Py_NewRef(callback), Py_NewRef(job_handle), job, REPERF_OK };
 	*arrow = (struct ArrowArrayStream){ get_schema, get_next, get_last_error, release_stream,

@@ -80,12 +80,15 @@ enum reperf_code reperf_pack(struct reperf_job *job, const struct reperf_input *
 static bool compare_sides(struct call *old, struct call *new, struct buffer *text)
 {
 	struct arguments sides[] = { old->args, new->args };
+	bool ok;
 
 	new->embedding.operands = sides;
 	new->embedding.text = text;
 	vector_push(&new->args.operands, old->embedding.names[0]);
 	vector_push(&new->args.operands, new->embedding.names[0]);
-	return run_compare(&new->args, &new->notes, &new->error);
+	ok = run_compare(&new->args, &new->notes, &new->error);
+	new->embedding.operands = NULL;
+	return ok;
 }
 
 enum reperf_code reperf_compare(struct reperf_job *job, const struct reperf_input *before,

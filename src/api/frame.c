@@ -58,7 +58,7 @@ const struct frame_copy *frame_copy_make(struct arena *arena, const struct binar
 			.is_kernel = binary_is_kernel(binary),
 		};
 		frame->label = frame->function ?: label_of_binary(arena, binary);
-		named->weight += sizeof(*frame) + strlen(frame->label) +
+		named->weight += sizeof(*frame) + strlen(frame->label ?: "") +
 				 strlen(frame->binary ?: "") + strlen(frame->file ?: "");
 	}
 	join_labels(arena, named);

@@ -15,4 +15,4 @@ struct reperf_store {
 };
 
 /* The one index of these roots, which lasts as long as the store. Any thread may call this. */
-struct symdirs *store_share_symdirs(void *store, const char *const *roots, size_t count);
+struct symdirs *store_share_symdirs(void *context, const char *const *roots, size_t count);

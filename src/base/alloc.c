@@ -9,6 +9,11 @@
 
 #define WORTH_POPULATING ((size_t)64 << 10)
 
+void *try_zalloc(size_t count, size_t size)
+{
+	return calloc(count, size);
+}
+
 void *must_have(void *memory)
 {
 	if (!memory)

@@ -21,6 +21,8 @@
 
 /* NULL on failure, which leaves the old memory as it was. */
 void *try_resize(void *memory, size_t count, size_t size);
+/* NULL on failure. */
+void *try_zalloc(size_t count, size_t size);
 
 /* For what a library has allocated: gives it back unless it is NULL. */
 void *must_have(void *memory) __attribute__((returns_nonnull));

@@ -148,13 +148,13 @@ bool frames_read(struct bytes section, struct packed_binaries *binaries, struct 
 	reader.string_count = count_rows(reader.columns[FRAME_STRINGS]);
 	reader.symbol_count = count_rows(reader.columns[FRAME_SYMBOLS]);
 	reader.chain_room = cursor_left(&reader.columns[FRAME_CHAINS]) / NUMBERS_PER_SOURCE_FRAME;
-	reader.strings = strings = calloc(reader.string_count + 1, sizeof(const char *));
-	reader.declarations = declarations = calloc(reader.string_count + 1, sizeof(uint32_t));
+	reader.strings = strings = try_zalloc(reader.string_count + 1, sizeof(const char *));
+	reader.declarations = declarations = try_zalloc(reader.string_count + 1, sizeof(uint32_t));
 	out->count = count_rows(reader.columns[FRAME_NAMES]);
-	out->by_number = calloc(out->count + 1, sizeof(struct frame *));
-	out->names = calloc(out->count + 1, sizeof(struct packed_name));
-	out->symbols = calloc(reader.symbol_count + 1, sizeof(struct symbol));
-	out->chains = calloc(reader.chain_room + 1, sizeof(struct source_frame));
+	out->by_number = try_zalloc(out->count + 1, sizeof(struct frame *));
+	out->names = try_zalloc(out->count + 1, sizeof(struct packed_name));
+	out->symbols = try_zalloc(reader.symbol_count + 1, sizeof(struct symbol));
+	out->chains = try_zalloc(reader.chain_room + 1, sizeof(struct source_frame));
 	if (!strings || !declarations || !out->by_number || !out->names || !out->symbols ||
 	    !out->chains)
 		return pack_lacks_memory(path, err);

@@ -251,16 +251,17 @@ bool stack_reader_open(struct bytes section, const struct frame_list *frames, co
 		       struct stack_reader **out, struct error *err)
 {
 	struct stack_reader *reader = *out = NEW(struct stack_reader);
-	AUTO_FREE uint64_t *last_sizes = calloc(frames->count + 1, sizeof(uint64_t));
+	AUTO_FREE uint64_t *last_sizes = try_zalloc(frames->count + 1, sizeof(uint64_t));
 	struct cursor columns[STACK_COLUMNS];
 
 	take_columns(section, columns, STACK_COLUMNS);
 	reader->frames = frames;
 	/* No number is shorter than a byte. */
-	reader->nodes = calloc(cursor_left(&columns[STACK_PARENTS]) + 1, sizeof(struct read_node));
+	reader->nodes =
+		try_zalloc(cursor_left(&columns[STACK_PARENTS]) + 1, sizeof(struct read_node));
 	reader->placements =
-		calloc(count_rows(columns[STACK_PLACEMENTS]) + 1, sizeof(struct placement));
-	reader->biases = calloc(cursor_left(&columns[STACK_PLACEMENTS]) + 1, sizeof(uint64_t));
+		try_zalloc(count_rows(columns[STACK_PLACEMENTS]) + 1, sizeof(struct placement));
+	reader->biases = try_zalloc(cursor_left(&columns[STACK_PLACEMENTS]) + 1, sizeof(uint64_t));
 	if (!last_sizes || !reader->nodes || !reader->placements || !reader->biases)
 		return pack_lacks_memory(path, err);
 	return (read_nodes(reader, columns, last_sizes) &&

@@ -1,5 +1,4 @@
 /* What a profile takes from a recording's header and from the filters. */
-#include "perfdata/wall_clock.h"
 #include "pipeline/collector.h"
 
 #include "base/clock.h"

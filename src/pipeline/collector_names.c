@@ -273,12 +273,12 @@ static void add_levels(struct namer *namer, struct location *location, const str
 			.is_found = i + 1 == location->level_count && found->symbol &&
 				    found->symbol->is_found,
 		};
-		AUTO_FREE char *scoped = NULL;
+		AUTO_FREE char *scoped =
+			function.is_inlined && source->scope && source->function
+				? must_format("%s::%s", source->scope, source->function)
+				: NULL;
 
-		if (function.is_inlined && source->scope && source->function)
-			function.name = scoped =
-				must_format("%s::%s", source->scope, source->function);
-
+		function.name = scoped ?: function.name;
 		location->symbol =
 			found->symbol && !function.is_inlined
 				? intern_symbol(namer, function, frame->binary, found->symbol)

@@ -18,7 +18,7 @@ unsigned breakdown_parts_in_use(const struct histogram *histogram, const struct 
 		for (size_t part = 0; part < key->parts->count; part++)
 			in_use |= (part_of_all_events(histogram, *row, key, part) != 0) << part;
 	}
-	return in_use ?: 1U << (key->parts->count - 1);
+	return in_use ?: (1U << key->parts->count) >> 1;
 }
 
 void breakdown_add_titles(struct buffer *text, const struct sort_key *key, unsigned in_use)

@@ -31,13 +31,6 @@ struct comparison_counts {
 	size_t formats, compiled, payloads, printed;
 };
 
-/* The library leaks a token of some formats that it cannot parse. */
-const char *__lsan_default_suppressions(void); // NOLINT(bugprone-reserved-identifier)
-const char *__lsan_default_suppressions(void)  // NOLINT(bugprone-reserved-identifier)
-{
-	return "leak:libtraceevent";
-}
-
 static const char *find_symbol(void *context __attribute__((unused)), uint64_t address,
 			       uint64_t *start)
 {

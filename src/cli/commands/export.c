@@ -155,6 +155,8 @@ static bool write_against_baseline(struct analysis *analysis, const struct expor
 	struct alignment *alignment;
 	struct baseline baseline;
 
+	if (!source->event)
+		BUG("no event was chosen to hold against the baseline");
 	if (!analysis_gather(analysis, &plan, err) ||
 	    !event_find_twin(source->event, source->profile, analysis->gathered.profile, &twin,
 			     err))

@@ -87,12 +87,10 @@ struct sort_key {
 	enum sum_kind sum;
 	const struct key_parts *parts; /* NULL unless it is a sum that is no enum sum_kind. */
 	const struct dimension *const *more_dimensions; /* NULL, or a list that ends with NULL. */
-	bool shows_total; /* It splits rows by a number, but shows that times the row's samples. */
 	/* The enum sample_field that it comes from and perf record's flag for that, if optional. */
 	uint64_t sample_field;
 	const char *record_flag;
 	const void *context; /* For read(), when several keys share one function. */
-	bool is_right_aligned;
 	/* If set, only the tables of the events that it accepts have the key. */
 	bool (*is_for_event)(const struct sort_key *key, const char *event_name);
 	/*
@@ -100,6 +98,8 @@ struct sort_key {
 	 * to the oldest key that it fits, so a new key cannot take one that users have typed.
 	 */
 	unsigned release;
+	bool is_right_aligned;
+	bool shows_total; /* It splits rows by a number, but shows that times the row's samples. */
 };
 
 #define KEY_LIST_CAPACITY 128

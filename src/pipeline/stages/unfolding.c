@@ -78,8 +78,8 @@ static void count_undecided(struct unfolder *unfolder, const struct frame *leaf,
 static void unfold_sample(struct session *session, struct unfolder *unfolder, struct batch *batch,
 			  struct entry *entry)
 {
-	struct step *steps = batch->steps.all.items + entry->first_step;
-	bool starts_with_leaf = entry->depth && steps[0].frame == entry->leaf.frame;
+	struct step *steps = entry->depth ? &batch->steps.all.items[entry->first_step] : NULL;
+	bool starts_with_leaf = steps && steps[0].frame == entry->leaf.frame;
 
 	if (!session->pack)
 		unfold_stack(session, unfolder, steps, entry->depth);

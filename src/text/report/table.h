@@ -15,9 +15,9 @@ struct column {
 	const struct sort_key *key;
 	struct column_title title;
 	size_t width;
-	bool is_number;
 	size_t number_width;   /* Of each event's part. */
 	unsigned parts_in_use; /* Of a breakdown. */
+	bool is_number;
 };
 
 /* Two decimals and a percent sign, right-aligned in width columns. */
