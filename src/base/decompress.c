@@ -6,10 +6,6 @@
 
 #include "base/alloc.h"
 
-/* The most that each format can make of one byte. */
-#define DEFLATE_MAX_RATIO 1032
-#define ZSTD_MAX_RATIO 32768
-
 static void *allocate_output(size_t size)
 {
 	void *data;

@@ -6,6 +6,9 @@
 
 /* Above the debug sections of the largest browsers. */
 #define MAX_DECOMPRESSED_SIZE ((uint64_t)8 << 30)
+/* The most that each format can make of one byte. */
+#define DEFLATE_MAX_RATIO 1032
+#define ZSTD_MAX_RATIO 32768
 
 enum compression {
 	COMPRESSION_ZLIB,

@@ -13,6 +13,7 @@ sources += files(
   'notes.c',
   'output.c',
   'parallel.c',
+  'partial_inflate.c',
   'patterns.c',
   'sort.c',
   'stack_end.c',
@@ -24,6 +25,7 @@ sources += files(
   'utf8.c',
 )
 libraries += dependency('libdeflate')
+libraries += dependency('libisal')
 libraries += dependency('libzstd')
 libraries += dependency('zlib')
 # Few runs need it, and every shared library slows each start.

@@ -22,3 +22,10 @@ struct source_chain {
 	size_t count;
 	struct source_frame frames[MAX_INLINE_DEPTH];
 };
+
+/* What a chain is to have beside its functions. These combine with |. */
+enum chain_detail {
+	CHAIN_LINES = 1 << 0,
+	CHAIN_DECLARATIONS = 1 << 1,
+	CHAIN_SCOPES = 1 << 2, /* Of the inlined functions. */
+};

@@ -94,18 +94,19 @@ const char *binary_display_name(struct binary *binary, const char *mangled);
 
 /* The inline chain at an address; count is 0 without debug data. */
 void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out);
-/* The same with the functions' declarations, and their scopes if the options ask. */
-void binary_declared_chain(struct binary *binary, uint64_t address, struct source_chain *out);
+/* The same with what is asked for. Declarations bring scopes if the options want them. */
+void binary_describe(struct binary *binary, uint64_t address, enum chain_detail detail,
+		     struct source_chain *out);
 /* As debug_info_call_sites(). */
 const struct call_sites *binary_call_sites(struct binary *binary, uint64_t address);
 /* Does what it can of the work behind those, without waiting for another thread. */
-void binary_prepare_lines(struct binary *binary);
+void binary_prepare_lines(struct binary *binary, bool with_tables);
 /* The dwz, .dwo and .dwp files that those have used. Neither may run meanwhile. */
 void binary_extra_debug_files(const struct binary *binary, debug_extra_file_fn *visit,
 			      void *context);
 
 /* Reads symbols, and debug data, ahead of need. It skips what another thread is reading. */
-void binary_warm_up(struct binary *binary, bool with_lines);
+void binary_warm_up(struct binary *binary, bool with_lines, bool with_tables);
 bool binary_is_warm(struct binary *binary, bool with_lines);
 
 /* For the set, which owns it. */

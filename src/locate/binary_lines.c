@@ -52,13 +52,15 @@ static void pass_on_notes(const struct binary_state *state)
 	image_lines_tell(state->lines, state->image_with_lines, state->sought.locator->notes);
 }
 
-static void find_chain(struct binary *binary, uint64_t address, enum chain_detail detail,
-		       struct source_chain *out)
+void binary_describe(struct binary *binary, uint64_t address, enum chain_detail detail,
+		     struct source_chain *out)
 {
 	struct binary_state *state = binary->state;
 
 	if (once_begin(&state->opening_lines))
 		open_lines(binary);
+	if ((detail & CHAIN_DECLARATIONS) && state->sought.locator->options->shows_inline_scopes)
+		detail |= CHAIN_SCOPES;
 	out->count = 0;
 	if (state->lines) {
 		debug_info_describe(image_lines_info(state->lines), address, detail, out);
@@ -76,14 +78,7 @@ static void find_chain(struct binary *binary, uint64_t address, enum chain_detai
 
 void binary_source_chain(struct binary *binary, uint64_t address, struct source_chain *out)
 {
-	find_chain(binary, address, CHAIN_PLAIN, out);
-}
-
-void binary_declared_chain(struct binary *binary, uint64_t address, struct source_chain *out)
-{
-	bool with_scopes = binary->state->sought.locator->options->shows_inline_scopes;
-
-	find_chain(binary, address, with_scopes ? CHAIN_SCOPES : CHAIN_DECLARATIONS, out);
+	binary_describe(binary, address, CHAIN_LINES, out);
 }
 
 const struct call_sites *binary_call_sites(struct binary *binary, uint64_t address)
@@ -95,14 +90,14 @@ const struct call_sites *binary_call_sites(struct binary *binary, uint64_t addre
 	return state->lines ? debug_info_call_sites(image_lines_info(state->lines), address) : NULL;
 }
 
-void binary_prepare_lines(struct binary *binary)
+void binary_prepare_lines(struct binary *binary, bool with_tables)
 {
 	struct binary_state *state = binary->state;
 
 	if (once_try_begin(&state->opening_lines))
 		open_lines(binary);
 	if (once_is_done(&state->opening_lines) && state->lines) {
-		debug_info_prepare(image_lines_info(state->lines));
+		debug_info_prepare(image_lines_info(state->lines), with_tables);
 		pass_on_notes(state);
 	}
 }

@@ -10,7 +10,7 @@ bool binary_is_warm(struct binary *binary, bool with_lines)
 	       (!with_lines || once_is_done(&binary->state->warming_lines));
 }
 
-void binary_warm_up(struct binary *binary, bool with_lines)
+void binary_warm_up(struct binary *binary, bool with_lines, bool with_tables)
 {
 	if (once_try_begin(&binary->state->warming_symbols)) {
 		binary_symbols(binary);
@@ -21,9 +21,9 @@ void binary_warm_up(struct binary *binary, bool with_lines)
 	    !(binary_was_sought(binary) || once_is_done(&binary->state->warming_symbols)))
 		return;
 	if (once_try_begin(&binary->state->warming_lines)) {
-		binary_prepare_lines(binary);
+		binary_prepare_lines(binary, with_tables);
 		once_end(&binary->state->warming_lines);
 	} else if (!once_is_done(&binary->state->warming_lines)) {
-		binary_prepare_lines(binary);
+		binary_prepare_lines(binary, with_tables);
 	}
 }

@@ -59,7 +59,7 @@ static void name_frames(void *context, size_t job, unsigned worker)
 	for (size_t i = job * FRAMES_PER_JOB; i < end; i++) {
 		const struct frame *frame = writer->frames[i].frame;
 
-		frame_name_find_mangled(frame, NAME_DECLARED, &name);
+		frame_name_find_mangled(frame, NAME_INLINES | NAME_DECLARATIONS, &name);
 		writer->frames[i].name = (struct packed_name){
 			.address = name.address,
 			.symbol_offset = name.symbol_offset,

@@ -66,8 +66,9 @@ struct demand {
 	unsigned record_kinds;		  /* A bit for each kind to pass on besides samples. */
 	const enum event_use *event_uses; /* By event. NULL uses all samples. */
 	bool stacks, branches;
-	bool symbols, lines;   /* Frames will be named: read ahead what that takes. */
-	bool filtered_samples; /* Resolved like the others, for totals. */
+	bool symbols, lines;	 /* Frames will be named: read ahead what that takes. */
+	bool only_inlined_names; /* Of what lines bring, so their tables need not be read. */
+	bool filtered_samples;	 /* Resolved like the others, for totals. */
 	bool all_times; /* Those of other times and CPUs count as filtered, and are not dropped. */
 	bool merges_unknown_frames;
 	bool dimensions;   /* Samples are told apart by more than their thread and stack. */

@@ -49,7 +49,7 @@ static void open_binary(void *context, size_t job, unsigned worker __attribute__
 	if (job % 2)
 		binary_symbols(binary);
 	else if (namer->options->detail != NAME_SYMBOL)
-		binary_prepare_lines(binary);
+		binary_prepare_lines(binary, true);
 }
 
 static bool is_false_caller(const struct session *session, const struct frame *frame)
@@ -63,8 +63,8 @@ static void name_locations(void *context, size_t job, unsigned worker)
 	struct namer *namer = context;
 	struct profile *profile = namer->profile;
 	size_t end = MIN((job + 1) * LOCATIONS_PER_JOB, profile->locations.count);
-	enum name_detail detail =
-		namer->options->detail == NAME_INLINES ? NAME_DECLARED : namer->options->detail;
+	enum name_detail detail = namer->options->detail |
+				  (namer->options->detail & NAME_FUNCTIONS ? NAME_DECLARATIONS : 0);
 	struct frame_name name;
 
 	if (worker == 0)

@@ -218,7 +218,7 @@ static void start_batch(struct worker *worker, struct batch *batch)
 	    !batch_queue_park(&pipeline->queue, batch, batch->cold_binaries.count))
 		finish_batch(worker, batch);
 	vector_for_each(binary, &worker->to_warm)
-		binary_warm_up(*binary, stages->demand.lines);
+		binary_warm_up(*binary, stages->demand.lines, !stages->demand.only_inlined_names);
 	end_phase(worker, PHASE_LOAD);
 }
 

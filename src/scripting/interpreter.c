@@ -29,8 +29,8 @@
 	"main(samples, sources)\n"
 
 /* The files of python/, which the build turns into strings. */
-extern const char python_driver[], python_core[], python_eventclass[], python_util[],
-	python_perf_trace_context[];
+extern const char python_driver[], python_db_export[], python_core[], python_eventclass[],
+	python_util[], python_perf_trace_context[];
 
 enum channel {
 	CHANNEL_SAMPLES,
@@ -164,11 +164,11 @@ static void send_modules(struct python_process *interpreter)
 {
 	static const struct {
 		const char *name, *source;
-	} modules[] = { { "driver", python_driver },
-			{ "Core", python_core },
-			{ "EventClass", python_eventclass },
-			{ "Util", python_util },
-			{ "perf_trace_context", python_perf_trace_context } };
+	} modules[] = {
+		{ "driver", python_driver }, { "reperf_db_export", python_db_export },
+		{ "Core", python_core },     { "EventClass", python_eventclass },
+		{ "Util", python_util },     { "perf_trace_context", python_perf_trace_context }
+	};
 	AUTO_BUFFER struct buffer instructions = { 0 };
 	struct pickler pickler = { .out = &instructions };
 

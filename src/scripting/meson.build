@@ -8,7 +8,7 @@ sources += files(
   'skeleton.c',
 )
 
-foreach module : ['driver', 'Core', 'EventClass', 'Util', 'perf_trace_context']
+foreach module : ['driver', 'db_export', 'Core', 'EventClass', 'Util', 'perf_trace_context']
   name = 'python_' + module.to_lower()
   sources += custom_target(
     input: 'python' / module + '.py',

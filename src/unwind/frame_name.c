@@ -82,8 +82,10 @@ static void find_in_binary(const struct frame *frame, enum name_detail detail,
 		return;
 	distance = find_symbol(frame, distance, out);
 	if (detail != NAME_SYMBOL && frame->kind != FRAME_DATA && frame->kind != FRAME_TAIL_CALLER)
-		(detail == NAME_DECLARED ? binary_declared_chain
-					 : binary_source_chain)(binary, out->address, &out->chain);
+		binary_describe(binary, out->address,
+				(detail & NAME_LINE ? CHAIN_LINES : 0) |
+					(detail & NAME_DECLARATIONS ? CHAIN_DECLARATIONS : 0),
+				&out->chain);
 	if (!out->symbol && frame->kind != FRAME_DATA &&
 	    !(out->chain.count && out->chain.frames[out->chain.count - 1].function))
 		out->symbol = binary_found_function(binary, out->address);
@@ -127,7 +129,7 @@ static void reduce_chain(struct source_chain *chain, enum name_detail detail)
 {
 	const char *real = chain->frames[chain->count - 1].function;
 
-	if (detail >= NAME_INLINES)
+	if (detail & NAME_FUNCTIONS)
 		return;
 	if (detail == NAME_SYMBOL)
 		chain->frames[0] = (struct source_frame){ 0 };
@@ -189,7 +191,7 @@ void frame_name_find(const struct frame *frame, enum name_detail detail, struct 
 	const struct patterns *dropped = frame->binary->set->dropped_functions;
 	struct source_chain *chain = &out->chain;
 
-	frame_name_find_mangled(frame, dropped ? MAX(detail, NAME_INLINES) : detail, out);
+	frame_name_find_mangled(frame, dropped ? detail | NAME_FUNCTIONS : detail, out);
 	for (size_t i = 0; i < chain->count; i++) {
 		if (chain->frames[i].function)
 			chain->frames[i].function =

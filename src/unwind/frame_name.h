@@ -17,11 +17,14 @@ struct frame_name {
 	struct source_chain chain;
 };
 
+/* These combine with |. */
 enum name_detail {
-	NAME_SYMBOL,
-	NAME_LINE,     /* One entry, with the innermost line. */
-	NAME_INLINES,  /* Every inlined function, each with its line. */
-	NAME_DECLARED, /* The same, with what tells apart the functions that share a name. */
+	NAME_SYMBOL = 0,
+	NAME_LINE = 1 << 0,	 /* Alone: one entry, with the innermost line. */
+	NAME_FUNCTIONS = 1 << 1, /* An entry for each inlined function. */
+	NAME_DECLARATIONS =
+		1 << 2, /* With those: what tells apart the functions that share a name. */
+	NAME_INLINES = NAME_FUNCTIONS | NAME_LINE,
 };
 
 /* Any thread may call this. It caches nothing for the frame. */

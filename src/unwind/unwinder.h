@@ -34,8 +34,20 @@ struct unwind_counts {
 	uint64_t rules_made, general_walks;
 };
 
+/* A caller that a thread has met, with all that its walks need: one load in place of three. */
+struct recent_caller {
+	const struct binary *binary;
+	uint64_t offset;
+	struct frame *frame;
+	struct short_rule rule;
+};
+
+#define RECENT_CALLERS 4096
+
 struct unwinder {
 	struct frame_table *frames;
+	struct recent_caller
+		*recent_callers; /* RECENT_CALLERS of them, zeroed at first; borrowed. */
 	struct row_source *rows;
 	const struct binary_set *binaries;
 	size_t max_depth;

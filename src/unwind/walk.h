@@ -13,8 +13,8 @@ struct walk {
 	struct unwinder *unwinder;
 	const struct arch *arch;
 	uint64_t code_bits; /* Those of a return address that say where it is. */
-	struct registers leaf_registers;
 	struct stack_copy stack;
+	struct registers leaf_registers;
 	const struct binary *skipping; /* The first in which a caller may have been passed over. */
 };
 

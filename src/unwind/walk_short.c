@@ -1,6 +1,7 @@
 /*
- * Each step of a walk waits for memory three times in a row: for the stack's word, the table's slot
- * and the frame. So several walks go in step, and each prefetches while the others have their turn.
+ * Each step of a walk waits for the stack's word, and if the caller is not a recent one, for the
+ * table's slot and then the frame. So several walks go in step, and each prefetches while the
+ * others have their turn.
  */
 #include "base/prefetch.h"
 #include "unwind/walk.h"
@@ -52,10 +53,9 @@ static inline uint64_t slot_address(const struct short_walk *w, int64_t slot)
 	return w->cfa + (uint64_t)(slot * SLOT_UNIT);
 }
 
-ALWAYS_INLINE bool begin_step(struct short_walk *w, struct frame *frame)
+ALWAYS_INLINE bool begin_step(struct short_walk *w, struct short_rule rule)
 {
 	const struct stack_copy *stack = &w->walk.stack;
-	struct short_rule rule = unwinder_rule(w->walk.unwinder, w->walk.arch, frame);
 
 	if (rule.kind != RULE_SHORT)
 		return rule.kind == RULE_OUTERMOST ? end_at(w, STACK_WHOLE)
@@ -109,28 +109,39 @@ static inline bool read_caller(struct short_walk *w)
 							    : end_at(w, STACK_WHOLE);
 	w->binary = mapping->binary;
 	w->offset = w->address - mapping->start + mapping->offset;
-	prefetch(frame_table_first_slot(w->walk.unwinder->frames, w->binary, w->offset));
 	return true;
 }
 
-static inline void prefetch_caller(const struct short_walk *w)
+static inline struct recent_caller *place_of_caller(const struct short_walk *w)
 {
-	prefetch(atomic_load_explicit(
-		frame_table_first_slot(w->walk.unwinder->frames, w->binary, w->offset),
-		memory_order_relaxed));
+	return &w->walk.unwinder->recent_callers[frame_hash(w->binary, w->offset) % RECENT_CALLERS];
 }
 
-static inline bool push_caller(struct short_walk *w)
+static inline _Atomic(struct frame *) *slot_of_caller(const struct short_walk *w)
+{
+	return frame_table_first_slot(w->walk.unwinder->frames, w->binary, w->offset);
+}
+
+static const struct recent_caller *look_up_caller(const struct short_walk *w)
 {
 	struct unwinder *unwinder = w->walk.unwinder;
 	struct frame *frame = frame_table_get(unwinder->frames, w->binary, w->offset, FRAME_CALLER);
+	struct recent_caller *caller = place_of_caller(w);
 
-	if (!unwinder_push(unwinder, (struct step){ frame, w->address, w->bases[0] }))
+	*caller = (struct recent_caller){ w->binary, w->offset, frame,
+					  unwinder_rule(unwinder, w->walk.arch, frame) };
+	return caller;
+}
+
+ALWAYS_INLINE bool push_caller(struct short_walk *w, const struct recent_caller *caller)
+{
+	if (!unwinder_push(w->walk.unwinder,
+			   (struct step){ caller->frame, w->address, w->bases[0] }))
 		return end_at(w, STACK_DEPTH_LIMIT);
 	if (w->rule.is_guess && !walk_caller_follows_call(&w->walk))
 		return end_with_general_walk(w);
 	w->is_at_leaf = false;
-	return begin_step(w, frame);
+	return begin_step(w, caller->rule);
 }
 
 static bool start(struct short_walk *w, struct unwind_job *job)
@@ -146,12 +157,14 @@ static bool start(struct short_walk *w, struct unwind_job *job)
 	w->bases[1] = walk_leaf_value(walk, walk->arch->frame_pointers[0]);
 	w->bases[2] = walk_leaf_value(walk, walk->arch->frame_pointers[1]);
 	w->link = walk_leaf_value(walk, walk->arch->link);
-	return begin_step(w, vector_last(&job->out->all)->frame);
+	return begin_step(
+		w, unwinder_rule(walk->unwinder, walk->arch, vector_last(&job->out->all)->frame));
 }
 
 void walk_short(struct unwind_job *const *jobs, size_t count)
 {
-	struct short_walk walks[MOST_UNWIND_JOBS], *going[MOST_UNWIND_JOBS];
+	struct short_walk walks[MOST_UNWIND_JOBS], *going[MOST_UNWIND_JOBS],
+		*missing[MOST_UNWIND_JOBS];
 	size_t left = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -159,18 +172,29 @@ void walk_short(struct unwind_job *const *jobs, size_t count)
 			going[left++] = &walks[i];
 	}
 	while (left) {
-		size_t with_caller = 0;
+		size_t turns = left, missed = 0;
 
-		for (size_t i = 0; i < left; i++) {
-			if (read_caller(going[i]))
-				going[with_caller++] = going[i];
-		}
-		for (size_t i = 0; i < with_caller; i++)
-			prefetch_caller(going[i]);
 		left = 0;
-		for (size_t i = 0; i < with_caller; i++) {
-			if (push_caller(going[i]))
-				going[left++] = going[i];
+		for (size_t i = 0; i < turns; i++) {
+			struct short_walk *w = going[i];
+			const struct recent_caller *caller;
+
+			if (!read_caller(w))
+				continue;
+			caller = place_of_caller(w);
+			if (caller->offset != w->offset || caller->binary != w->binary) {
+				prefetch(slot_of_caller(w));
+				missing[missed++] = w;
+			} else if (push_caller(w, caller)) {
+				going[left++] = w;
+			}
+		}
+		for (size_t i = 0; i < missed; i++)
+			prefetch(atomic_load_explicit(slot_of_caller(missing[i]),
+						      memory_order_relaxed));
+		for (size_t i = 0; i < missed; i++) {
+			if (push_caller(missing[i], look_up_caller(missing[i])))
+				going[left++] = missing[i];
 		}
 	}
 }

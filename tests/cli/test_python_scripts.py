@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support import stacks
 from support.program import REPERF, run, tiny
 from support.specimens import tracepoint
 from support.synthetic import DEFAULT_FIELDS, TRACEPOINT, USER, Field, Read, Recording
@@ -201,6 +202,38 @@ def test_the_skeleton_runs_whatever_the_fields_are_called():
     run("script", "-g", "python")
     lines = run("script", "-s", "perf-script.py").stdout.splitlines()
     assert [line.split()[-1] for line in lines] == ["trace_begin", "from=one", "count=1", "trace_end"]
+
+
+def test_a_skeleton_can_have_any_name():
+    assert "own.py" in run("script", "-g", "own.py", *tiny("s390x")).stderr
+    assert run("script", "-s", "own.py", *tiny("s390x")).stdout.endswith("in trace_end\n")
+
+
+def test_perfs_starter_of_a_script_says_whose_the_options_are(tmp_path, monkeypatch):
+    monkeypatch.setenv("PERF_EXEC_PATH", str(tmp_path))
+    (folder := tmp_path / "scripts/python/bin").mkdir(parents=True)
+    (folder.parent / "own.py").write_text("import sys; print(sys.argv[1:])")
+    assert run("script", *tiny("s390x"), "report", "own", "--ns").stdout == "[]\n"
+    (folder / "own-report").write_text('perf script -s own.py -- "$@"')
+    assert run("script", *tiny("s390x"), "report", "own", "--ns").stdout == "['--ns']\n"
+
+
+def test_the_tables_of_a_database_join_to_the_stacks():
+    rows = values("""
+        perf_db_export_mode = perf_db_export_callchains = True
+        for table in "evsel", "thread", "comm", "dso", "symbol", "call_path", "sample":
+            globals()[f"{table}_table"] = lambda *row, table=table: print((table, row))
+        def process_event(sample): print("not called in this mode")""", *tiny("s390x"), "--no-inline")
+    tables = {name: {row[0]: row for table, row in rows if table == name} for name, _ in rows}
+
+    def names(path):
+        _, parent, symbol, _ = tables["call_path"][path]
+        return [tables["symbol"][symbol][5], *names(parent)] if parent else []
+
+    wanted = stacks.names(run("script", *tiny("s390x"), "--no-inline").stdout)
+    assert [names(sample[21]) for sample in tables["sample"].values()] == wanted
+    assert [tables["symbol"][sample[6]][5] for sample in tables["sample"].values()] == [stack[0] for stack in wanted]
+    assert [row[1] for row in tables["comm"].values()] == ["tiny"] and len(tables["thread"]) == 1
 
 
 @pytest.mark.parametrize("name", ["syscall-counts", "syscall-counts-by-pid", "stackcollapse"])

@@ -5,10 +5,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cluster import Cluster, kill, wait_until
 from pyspark.errors import PySparkException
 from pyspark.sql import functions
 
+from support.cluster import Cluster, kill, wait_until
 from support.program import ARCHITECTURES, FIXTURES, ROOT, corpus, run
 from support.sums import named_sums, report_sums
 

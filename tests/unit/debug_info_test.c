@@ -23,7 +23,7 @@ static void look_up(void *context, size_t index, unsigned worker)
 	struct lookups *lookups = context;
 
 	if (worker % 2)
-		debug_info_prepare(lookups->info);
+		debug_info_prepare(lookups->info, true);
 	debug_info_lookup(lookups->info, lookups->addresses[index], &lookups->chains[index]);
 }
 

@@ -69,7 +69,7 @@ static void read_recording(void *context, size_t index, unsigned worker)
 	(void)index, (void)worker;
 	run->right_answers += binary_symbols(binary)->symbols.count && symbol &&
 			      string_equals(symbol->name, "schedule");
-	binary_prepare_lines(binary);
+	binary_prepare_lines(binary, true);
 	binary_set_free(set);
 }
 

@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/text_file.h"
 #include "cli/analysis.h"
 #include "cli/fatal.h"
 #include "scripting/handlers.h"
@@ -32,6 +33,29 @@ static const char *name_perf_folder(void)
 
 	setenv(PERF_FOLDER_VARIABLE, access(debians, F_OK) == 0 ? debians : usual, false);
 	return getenv(PERF_FOLDER_VARIABLE);
+}
+
+/* perf starts one of its own by a line of shell, which says whose the options are. */
+static bool is_started_with_all_words(const char *name)
+{
+	AUTO_FREE char *path =
+		must_format("%s/scripts/python/bin/%s-report", name_perf_folder(), name);
+	struct text_file starter;
+	struct error ignored;
+	bool takes_all;
+
+	if (!text_file_read(path, &starter, &ignored))
+		return false;
+	takes_all = strstr(buffer_string(&starter.content), "-- \"$@\"");
+	text_file_free(&starter);
+	return takes_all;
+}
+
+bool script_takes_the_rest(const struct arguments *args)
+{
+	return arguments_find(args, "script") ||
+	       (args->operands.count == 2 && string_equals(args->operands.items[0], "report") &&
+		is_started_with_all_words(args->operands.items[1]));
 }
 
 static bool is_python(const char *language, size_t length)
@@ -129,21 +153,21 @@ static bool run_file(const struct arguments *args, const char *path, size_t firs
 static bool write_skeleton(const struct arguments *args, const char *language, struct notes *notes,
 			   struct error *err)
 {
+	bool is_path = string_ends_with(language, ".py");
+	const char *path = is_path ? language : SKELETON_PATH;
 	struct analysis analysis;
 	struct output out;
 	bool ok;
 
-	if (!is_python(language, strlen(language)))
+	if (!is_path && !is_python(language, strlen(language)))
 		return error_usage(err, "--gen-script writes only python, not '%s'", language);
-	ok = analysis_open(&analysis, args, NULL, notes, err) &&
-	     output_open(&out, SKELETON_PATH, err);
+	ok = analysis_open(&analysis, args, NULL, notes, err) && output_open(&out, path, err);
 	if (ok) {
 		skeleton_write(analysis.reader.first.session, &out.text);
 		ok = output_finish(&out, err);
 	}
 	if (ok)
-		notes_add(notes, "wrote " SKELETON_PATH
-				 "; run it with `reperf script -s " SKELETON_PATH "`");
+		notes_add(notes, "wrote %s; run it with `reperf script -s %s`", path, path);
 	analysis.omits_summary = true;
 	return analysis_close(&analysis, ok, err);
 }

@@ -227,8 +227,8 @@ bool arguments_parse(const struct command *command, int argc, char **argv, struc
 
 		if (options_ended || word[0] != '-' || !word[1]) {
 			vector_push(&out->operands, word);
-			/* As in perf, all from a script's first argument on is the script's. */
-			options_ended = options_ended || arguments_find(out, "script");
+			options_ended = options_ended ||
+					(command->ends_options && command->ends_options(out));
 		} else if (string_equals(word, "--")) {
 			options_ended = true;
 		} else if (word[1] == '-' ? !parse_long(&parser, word + 2)

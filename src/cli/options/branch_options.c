@@ -35,8 +35,10 @@ bool branch_options_finish(const struct arguments *args, const struct recording_
 	struct profile_options *profile = &request->profile;
 	const struct sort_key *history_key = key_list_needing(&settings->keys, NEEDS_HISTORY);
 
-	if (options->graph.notes_branches)
+	if (options->graph.notes_branches) {
 		settings->site_key = SITE_ADDRESS;
+		profile->detail |= NAME_LINE;
+	}
 	if (options->has_history && !profile->branches) {
 		profile->history =
 			settings->callers_first ? HISTORY_OLDEST_FIRST : HISTORY_NEWEST_FIRST;
@@ -44,7 +46,7 @@ bool branch_options_finish(const struct arguments *args, const struct recording_
 	}
 	if (options->lists_blocks) {
 		profile->blocks = true;
-		profile->detail = NAME_LINE;
+		profile->detail |= NAME_LINE;
 		options->graph.style = GRAPH_NONE;
 	}
 	profile->blocks |= key_list_needing(&settings->keys, NEEDS_BLOCKS) != NULL;

@@ -59,6 +59,8 @@ struct command {
 	/* perf's options that this command lacks: names, each with an optional "/letter". */
 	const char *unsupported;
 	bool (*run)(const struct arguments *args, struct notes *notes, struct error *err);
+	/* NULL, or asked after each operand: whether all words after it are operands too. */
+	bool (*ends_options)(const struct arguments *args);
 };
 
 /* Each ends with an entry whose name is NULL. */

@@ -259,9 +259,9 @@ static void choose_profile_options(const struct histogram_settings *settings,
 	if (key_list_needing(&settings->keys, NEEDS_PAYLOAD))
 		profile_options_add(profile, dimension_payload);
 	if (settings->call_graphs && settings->site_key != SITE_FUNCTION)
-		profile->detail = MAX(profile->detail, NAME_LINE);
+		profile->detail |= NAME_LINE;
 	if (settings->inlines && (settings->children || settings->call_graphs || settings->parent))
-		profile->detail = NAME_INLINES;
+		profile->detail |= NAME_FUNCTIONS;
 }
 
 static bool read_parallelism(const struct arguments *args, struct report_request *request,

@@ -1,8 +1,10 @@
 #include "image/dwarf/debug_file.h"
 
-#include "image/dwarf/unit_outline.h"
 #include <stdio.h>
 
+#include "image/dwarf/unit_outline.h"
+
+#define MOST_INFLATED_WHOLE ((uint64_t)64 << 20)
 #define RESIDENT_WINDOW ((size_t)16 << 20)
 /* Real files spend a fraction of their size. */
 #define BUDGET_PER_BYTE 16
@@ -50,23 +52,47 @@ static struct code_bounds find_code_bounds(const struct elf_file *elf)
 
 static size_t budget_for(const struct debug_file *file)
 {
-	uint64_t limit = LEAST_BUDGET;
+	/* The lines may yet be inflated. */
+	uint64_t limit =
+		LEAST_BUDGET +
+		(file->lines ? MIN(file->lines->size, file->elf->file.bytes.size) * BUDGET_PER_BYTE
+			     : 0);
 
 	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
 		limit += (uint64_t)file->sections[which].size * BUDGET_PER_BYTE;
 	return (size_t)MIN(limit, SIZE_MAX / 2);
 }
 
+bool debug_entries_are_inflated_in_part(const struct elf_file *elf)
+{
+	struct bytes packed;
+
+	return elf_section_zlib_data(elf, debug_section_find(elf, DEBUG_INFO, false), &packed) >
+	       MOST_INFLATED_WHOLE;
+}
+
 void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool is_split)
 {
 	const struct elf_section *info = debug_section_find(elf, DEBUG_INFO, is_split);
+	bool is_mapped = elf->file.bytes.size && !elf->file.is_copy;
+	struct bytes packed;
 
-	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
-		file->sections[which] =
-			elf_section_bytes(elf, debug_section_find(elf, which, is_split));
+	if (!is_split && debug_entries_are_inflated_in_part(elf)) {
+		uint64_t size = elf_section_zlib_data(elf, info, &packed);
+
+		file->inflater = partial_inflater_new(packed, size, is_mapped);
+	}
+	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
+		if (which == DEBUG_INFO && file->inflater)
+			file->sections[which] = partial_inflater_bytes(file->inflater);
+		else if (which != DEBUG_LINE)
+			file->sections[which] =
+				elf_section_bytes(elf, debug_section_find(elf, which, is_split));
+	}
+	file->elf = elf;
+	file->lines = debug_section_find(elf, DEBUG_LINE, is_split);
 	file->swap = elf->swap;
-	file->is_mapped = !is_split && elf->file.bytes.size && !elf->file.is_copy && info &&
-			  !info->unpacked.data;
+	file->is_mapped = !is_split && is_mapped && info && !info->unpacked.data && !file->inflater;
 	file->code = find_code_bounds(elf);
 	file->budget.limit = budget_for(file);
 }
@@ -137,11 +163,18 @@ void debug_file_list_units(struct debug_file *file)
 		struct cursor contents;
 
 		unit.offset = (size_t)(c.pos - file->sections[DEBUG_INFO].data);
+		if (file->inflater)
+			partial_inflater_pass(file->inflater, unit.offset,
+					      unit.offset + UNIT_HEAD_SIZE);
 		contents = form_read_contribution(&c, &unit.encoding.is_64);
 		if (read_header(file, contents, &unit)) {
 			vector_push(&file->units, unit);
 			debug_file_passed_unit(file, &unit);
 		}
+	}
+	if (file->inflater && !partial_inflater_finish(file->inflater)) {
+		file->units.count = 0;
+		file->sections[DEBUG_INFO] = (struct bytes){ 0 };
 	}
 }
 
@@ -153,6 +186,7 @@ void debug_file_free(struct debug_file *file)
 		abbreviations_free(slot->item);
 	table_free(&file->abbreviations);
 	vector_free(&file->units);
+	partial_inflater_free(file->inflater);
 }
 
 static int compare_offset_to_unit(const void *key, const void *item)

@@ -1,6 +1,7 @@
 /* The DWARF sections of one file, and the units in them. */
 #pragma once
 
+#include "base/partial_inflate.h"
 #include "base/table.h"
 #include "image/dwarf/unit.h"
 #include "image/elf/file.h"
@@ -27,7 +28,11 @@ struct code_bounds {
 };
 
 struct debug_file {
-	struct bytes sections[DEBUG_SECTION_COUNT];
+	struct bytes sections[DEBUG_SECTION_COUNT]; /* But for the lines: see debug_file_lines(). */
+	const struct elf_file *elf;
+	struct elf_section *lines;
+	/* NULL unless the entries are inflated unit by unit: see unit_cursor(). */
+	struct partial_inflater *inflater;
 	bool swap;
 	bool is_mapped; /* The entries are read in place from a mapped file. */
 	struct code_bounds code;
@@ -41,6 +46,8 @@ struct debug_file {
 struct elf_section *debug_section_find(const struct elf_file *elf, enum debug_section which,
 				       bool is_split);
 
+/* Whether its entries are so many that only the units in use are inflated. */
+bool debug_entries_are_inflated_in_part(const struct elf_file *elf);
 /* Fills a zeroed file with the sections of elf, which it borrows. */
 void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool is_split);
 /* Reads the headers of the units. The file may not move afterwards. */
@@ -56,6 +63,12 @@ static inline struct cursor debug_file_cursor(const struct debug_file *file,
 					      enum debug_section which, uint64_t offset)
 {
 	return cursor_at(file->sections[which], offset, file->swap);
+}
+
+/* Many runs need no line, so this section is inflated on first use. */
+static inline struct cursor debug_file_lines(const struct debug_file *file, uint64_t offset)
+{
+	return cursor_at(elf_section_bytes(file->elf, file->lines), offset, file->swap);
 }
 
 static inline size_t unit_offset_of(const struct unit *unit, const uint8_t *position)

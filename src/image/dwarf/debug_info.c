@@ -22,7 +22,9 @@ struct debug_info {
 	struct elf_section *sections[DEBUG_SECTION_COUNT];
 	struct split_finder split_finder;
 
-	struct once indexing;
+	bool inflates_in_part;
+
+	struct once indexing, checking_lines;
 	struct debug_file file, supplement;
 	struct extra_file supplement_file;
 	struct range_index unit_index;
@@ -53,6 +55,7 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct debu
 	keep_string(info, &info->search.recorded_path);
 	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
 		info->sections[which] = debug_section_find(elf, which, false);
+	info->inflates_in_part = debug_entries_are_inflated_in_part(elf);
 	info->split_finder.elf = elf;
 	info->split_finder.search = &info->search;
 	supplement_find(&info->supplement_file, elf, &info->search);
@@ -78,22 +81,28 @@ void debug_info_free(struct debug_info *info)
 	free(info);
 }
 
-static void note_damage(const struct debug_info *info)
+static void note_if_damaged(const struct debug_info *info, enum debug_section which, size_t size)
 {
-	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
-		if (info->sections[which] && !info->file.sections[which].size &&
-		    !info->sections[which]->lacks_memory)
-			notes_add(info->search.notes,
-				  "%s: section %s is damaged, so source lines may be missing; "
-				  "fetch the file again",
-				  info->elf->path, info->sections[which]->name);
-	}
+	if (info->sections[which] && !size && !info->sections[which]->lacks_memory)
+		notes_add(info->search.notes,
+			  "%s: section %s is damaged, so source lines may be missing; "
+			  "fetch the file again",
+			  info->elf->path, info->sections[which]->name);
+}
+
+static void check_lines(struct debug_info *info)
+{
+	if (!once_begin(&info->checking_lines))
+		return;
+	note_if_damaged(info, DEBUG_LINE,
+			elf_section_bytes(info->elf, info->sections[DEBUG_LINE]).size);
+	elf_note_lack_of_memory(info->elf, info->search.notes);
+	once_end(&info->checking_lines);
 }
 
 static void build_index(struct debug_info *info)
 {
 	debug_file_load(&info->file, info->elf, false);
-	note_damage(info);
 	if (info->supplement_file.elf) {
 		debug_file_load(&info->supplement, info->supplement_file.elf, false);
 		debug_file_list_units(&info->supplement);
@@ -102,22 +111,36 @@ static void build_index(struct debug_info *info)
 	elf_note_lack_of_memory(info->elf, info->search.notes);
 	elf_note_lack_of_memory(info->supplement_file.elf, info->search.notes);
 	debug_file_list_units(&info->file);
+	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
+		if (which != DEBUG_LINE)
+			note_if_damaged(info, which, info->file.sections[which].size);
+	}
 	unit_index_build(&info->unit_index, &info->file);
 	info->contents = must_zalloc(info->file.units.count, sizeof(*info->contents));
 	once_end(&info->indexing);
 }
 
-static void share_inflating(struct debug_info *info)
+/* NULL for a section that indexing does not need whole. */
+static struct elf_section *needed_section(const struct debug_info *info, enum debug_section which)
 {
-	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
-		elf_section_prepare(info->elf, info->sections[which]);
+	return which == DEBUG_LINE || (which == DEBUG_INFO && info->inflates_in_part)
+		       ? NULL
+		       : info->sections[which];
 }
 
-void debug_info_prepare(struct debug_info *info)
+static void share_inflating(struct debug_info *info, bool with_lines)
 {
-	share_inflating(info);
+	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
+		elf_section_prepare(info->elf, which == DEBUG_LINE && with_lines
+						       ? info->sections[which]
+						       : needed_section(info, which));
+}
+
+void debug_info_prepare(struct debug_info *info, bool with_lines)
+{
+	share_inflating(info, with_lines);
 	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
-		if (!elf_section_is_ready(info->sections[which]))
+		if (!elf_section_is_ready(needed_section(info, which)))
 			return;
 	}
 	if (once_try_begin(&info->indexing))
@@ -153,14 +176,16 @@ static void add_frames(struct unit_contents *contents, struct scope *scope,
 	for (; scope; scope = scope_caller(scope), depth--) {
 		if (depth <= MAX_INLINE_DEPTH) {
 			frame.function = scope_name(&contents->functions, scope);
-			if (detail != CHAIN_PLAIN)
+			if (detail & CHAIN_DECLARATIONS)
 				frame.declaration = scope_declaration(&contents->functions, scope);
 			frame.scope =
-				detail == CHAIN_SCOPES && depth > 1
+				(detail & CHAIN_SCOPES) && depth > 1
 					? declaration_scope(contents->functions.unit, scope->entry)
 					: NULL;
 			out->frames[out->count++] = frame;
 		}
+		if (!(detail & CHAIN_LINES))
+			continue;
 		if (depth > 1)
 			frame.file = line_table_file(contents->lines, scope->call_file);
 		frame.line = scope->call_line;
@@ -175,27 +200,27 @@ static void look_in_unit(struct debug_info *info, size_t position, uint64_t addr
 	struct unit *unit = &info->file.units.items[position];
 	struct source_frame frame = { 0 };
 	struct scope *scope;
-	bool has_line;
+	bool wants_lines = detail & CHAIN_LINES, has_line;
 
 	if (once_begin(&contents->opening))
 		open_contents(info, contents, unit);
 	/* Of two threads that arrive together, one reads the lines and one the functions. */
-	if (once_try_begin(&contents->reading_lines))
+	if (wants_lines && once_try_begin(&contents->reading_lines))
 		read_lines(contents, unit);
 	scope = functions_find(&contents->functions, address);
-	if (once_begin(&contents->reading_lines))
+	if (wants_lines && once_begin(&contents->reading_lines))
 		read_lines(contents, unit);
-	has_line = line_table_find(contents->lines, address, &frame);
+	has_line = wants_lines && line_table_find(contents->lines, address, &frame);
 	if (scope)
 		add_frames(contents, scope, frame, detail, out);
 	else if (has_line)
 		out->frames[out->count++] = frame;
 }
 
-static void wait_for_index(struct debug_info *info)
+static void wait_for_index(struct debug_info *info, bool with_lines)
 {
 	if (!once_is_done(&info->indexing)) {
-		share_inflating(info);
+		share_inflating(info, with_lines);
 		if (once_begin(&info->indexing))
 			build_index(info);
 	}
@@ -206,7 +231,7 @@ const struct call_sites *debug_info_call_sites(struct debug_info *info, uint64_t
 	struct unit_contents *contents;
 	size_t position;
 
-	wait_for_index(info);
+	wait_for_index(info, false);
 	if (!unit_index_find(&info->unit_index, address, &position))
 		return NULL;
 	contents = &info->contents[position];
@@ -217,7 +242,7 @@ const struct call_sites *debug_info_call_sites(struct debug_info *info, uint64_t
 
 void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_chain *out)
 {
-	debug_info_describe(info, address, CHAIN_PLAIN, out);
+	debug_info_describe(info, address, CHAIN_LINES, out);
 }
 
 void debug_info_describe(struct debug_info *info, uint64_t address, enum chain_detail detail,
@@ -225,7 +250,10 @@ void debug_info_describe(struct debug_info *info, uint64_t address, enum chain_d
 {
 	size_t position;
 
-	wait_for_index(info);
+	/* A declaration names its file by a number in the table of lines. */
+	wait_for_index(info, detail != 0);
+	if (detail)
+		check_lines(info);
 	out->count = 0;
 	if (unit_index_find(&info->unit_index, address, &position))
 		look_in_unit(info, position, address, detail, out);

@@ -23,12 +23,6 @@ struct debug_search {
 	struct notes *notes;
 };
 
-enum chain_detail {
-	CHAIN_PLAIN,
-	CHAIN_DECLARATIONS,
-	CHAIN_SCOPES, /* Those, and the scopes of the inlined functions. */
-};
-
 bool debug_info_is_in(const struct elf_file *elf);
 /*
  * Cheap. NULL if elf has no DWARF. Borrows elf and the notes, and copies the strings of search. It
@@ -38,10 +32,10 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct debu
 void debug_info_free(struct debug_info *info); /* Accepts NULL. */
 
 /* Inflates and indexes ahead of need. Never waits for another thread. */
-void debug_info_prepare(struct debug_info *info);
+void debug_info_prepare(struct debug_info *info, bool with_lines);
 /* out->count is 0 for an unknown address. The strings are valid until debug_info_free(). */
 void debug_info_lookup(struct debug_info *info, uint64_t address, struct source_chain *out);
-/* The same with more in each frame. */
+/* The same with as much as is asked for in each frame. */
 void debug_info_describe(struct debug_info *info, uint64_t address, enum chain_detail detail,
 			 struct source_chain *out);
 /* Those of the function at an address, or NULL if it is unknown. They are valid as long. */

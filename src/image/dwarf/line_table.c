@@ -63,7 +63,7 @@ static bool read_opcodes(struct line_table *table, struct cursor *c, uint16_t ve
 
 static bool read_header(struct line_table *table, const struct unit *unit)
 {
-	struct cursor c = debug_file_cursor(unit->file, DEBUG_LINE, unit->file_list.number), header;
+	struct cursor c = debug_file_lines(unit->file, unit->file_list.number), header;
 	struct encoding encoding = unit->encoding;
 
 	c = form_read_contribution(&c, &encoding.is_64);

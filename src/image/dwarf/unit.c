@@ -6,10 +6,23 @@
 #define STRING_OFFSETS_HEADER_SIZE 4
 #define RANGE_LISTS_HEADER_SIZE 8
 
+static struct cursor cursor_between(const struct unit *unit, uint64_t offset, uint64_t end)
+{
+	return cursor_at(bytes_slice(unit->file->sections[DEBUG_INFO], 0, end), offset,
+			 unit->file->swap);
+}
+
 struct cursor unit_cursor(const struct unit *unit, uint64_t offset)
 {
-	return cursor_at(bytes_slice(unit->file->sections[DEBUG_INFO], 0, unit->end), offset,
-			 unit->file->swap);
+	struct once *inflating = (struct once *)&unit->inflating;
+
+	if (unit->file->inflater && once_begin(inflating)) {
+		partial_inflater_fill(unit->file->inflater, unit->offset + UNIT_HEAD_SIZE,
+				      unit->end);
+		once_end(inflating);
+	}
+	/* A reference may point before its unit, where another thread may be inflating. */
+	return cursor_between(unit, offset < unit->offset ? unit->end : offset, unit->end);
 }
 
 static void read_bases(struct unit *unit, const struct form_value *fields)
@@ -28,14 +41,17 @@ static void read_bases(struct unit *unit, const struct form_value *fields)
 
 static void read_first_entry(struct unit *unit, struct arena *scratch)
 {
-	struct cursor c = unit_cursor(unit, unit->first_entry);
+	struct cursor c = cursor_between(unit, unit->first_entry,
+					 MIN(unit->offset + UNIT_HEAD_SIZE, unit->end));
 	const struct abbreviation *layout =
 		abbreviations_peek(unit->abbreviations, cursor_uleb(&c), scratch);
 	struct debug_entry entry;
 
 	if (!layout)
 		return;
-	entry_read(c, layout, unit->encoding, &entry);
+	if (entry_read(c, layout, unit->encoding, &entry).overrun)
+		entry_read(unit_cursor(unit, unit_offset_of(unit, c.pos)), layout, unit->encoding,
+			   &entry);
 	read_bases(unit, entry.fields);
 	unit->extent = entry_extent(&entry);
 	unit_address(unit, unit->extent.low, &unit->base_address);

@@ -7,6 +7,9 @@
 /* From a call to its abstract function to a declaration takes a few, with LTO a few more. */
 #define MAX_REFERENCE_CHAIN 16
 
+/* So much of each unit is there before it is inflated: enough for most first entries. */
+#define UNIT_HEAD_SIZE 512
+
 struct debug_file;
 
 /* The code of an entry: from low to high, or a list. */
@@ -22,6 +25,8 @@ struct unit {
 	struct abbreviations *abbreviations;
 	uint64_t split_id;
 	const struct unit *skeleton; /* Of a split unit; it has the addresses. */
+
+	struct once inflating;
 
 	/* From the first entry. */
 	struct once opening;
@@ -44,7 +49,7 @@ static inline struct extent entry_extent(const struct debug_entry *entry)
 
 /* Reads the first entry, if nobody has. The functions below need that. */
 void unit_open(struct unit *unit);
-/* From an offset of .debug_info to the end of the unit. */
+/* From an offset of .debug_info to the end of the unit, which it inflates if need be. */
 struct cursor unit_cursor(const struct unit *unit, uint64_t offset);
 
 /* NULL for an absent or empty one. */

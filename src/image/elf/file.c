@@ -333,27 +333,53 @@ static bool needs_unpacking(const struct elf_section *section)
 	return section->relocations || is_compressed(section);
 }
 
-static void decompress(const struct elf_file *elf, struct elf_section *section, struct bytes stored)
+struct packed_section {
+	uint32_t type;
+	uint64_t size; /* Once unpacked. */
+	struct bytes data;
+};
+
+static struct packed_section read_packed(const struct elf_file *elf,
+					 const struct elf_section *section)
 {
-	struct cursor c = cursor_over(stored, elf->swap);
-	uint32_t type = cursor_u32(&c);
-	struct error err;
-	uint64_t size;
+	struct cursor c = cursor_over(stored_bytes(elf, section), elf->swap);
+	struct packed_section packed = { .type = cursor_u32(&c) };
 
 	if (section->flags & SHF_COMPRESSED) {
 		cursor_skip(&c, elf->is_64 ? 4 : 0);
-		size = cursor_word(&c, elf->is_64);
+		packed.size = cursor_word(&c, elf->is_64);
 		cursor_word(&c, elf->is_64);
 	} else {
-		type = ELFCOMPRESS_ZLIB;
+		packed.type = ELFCOMPRESS_ZLIB;
 		c.swap = needs_swap(true);
-		size = cursor_u64(&c);
+		packed.size = cursor_u64(&c);
 	}
-	if ((type == ELFCOMPRESS_ZLIB || type == COMPRESS_ZSTD) &&
+	packed.data = cursor_bytes(&c, cursor_left(&c));
+	return packed;
+}
+
+static void decompress(const struct elf_file *elf, struct elf_section *section)
+{
+	struct packed_section packed = read_packed(elf, section);
+	struct error err;
+
+	if ((packed.type == ELFCOMPRESS_ZLIB || packed.type == COMPRESS_ZSTD) &&
 	    !decompress_sized(section->name,
-			      type == COMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
-			      cursor_bytes(&c, cursor_left(&c)), size, &section->unpacked, &err))
+			      packed.type == COMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
+			      packed.data, packed.size, &section->unpacked, &err))
 		section->lacks_memory = err.code == ERROR_MEMORY;
+}
+
+uint64_t elf_section_zlib_data(const struct elf_file *elf, const struct elf_section *section,
+			       struct bytes *out)
+{
+	struct packed_section packed;
+
+	if (!section || !is_compressed(section) || section->relocations)
+		return 0;
+	packed = read_packed(elf, section);
+	*out = packed.data;
+	return packed.type == ELFCOMPRESS_ZLIB ? packed.size : 0;
 }
 
 static void copy_stored(struct elf_section *section, struct bytes stored)
@@ -371,7 +397,7 @@ static void unpack(const struct elf_file *elf, struct elf_section *section)
 	struct bytes stored = stored_bytes(elf, section);
 
 	if (is_compressed(section))
-		decompress(elf, section, stored);
+		decompress(elf, section);
 	else if (stored.size)
 		copy_stored(section, stored);
 	if (section->relocations)

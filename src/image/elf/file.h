@@ -84,6 +84,9 @@ struct bytes elf_section_bytes(const struct elf_file *elf, struct elf_section *s
 /* Decompresses a section unless another thread is at it, so that threads share a list of them. */
 void elf_section_prepare(const struct elf_file *elf, struct elf_section *section);
 /* Whether elf_section_bytes() would answer at once. */
+/* For a reader that inflates a section itself: its size, or 0 unless it is plain zlib data. */
+uint64_t elf_section_zlib_data(const struct elf_file *elf, const struct elf_section *section,
+			       struct bytes *out);
 bool elf_section_is_ready(struct elf_section *section);
 /* Keeps a failure if a section was given as empty for lack of memory. Accepts NULL. */
 void elf_note_lack_of_memory(const struct elf_file *elf, struct notes *notes);

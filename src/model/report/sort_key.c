@@ -168,9 +168,9 @@ bool key_list_is_all(const struct key_list *list, enum key_scope scope)
 void key_list_require(const struct key_list *list, struct profile_options *options)
 {
 	if (key_list_needing(list, NEEDS_LINES))
-		options->detail = MAX(options->detail, NAME_LINE);
+		options->detail |= NAME_LINE;
 	if (key_list_needing(list, NEEDS_INLINES))
-		options->detail = NAME_INLINES;
+		options->detail |= NAME_FUNCTIONS;
 	options->stacks |= key_list_needing(list, NEEDS_STACKS) != NULL;
 	if (key_list_needing(list, NEEDS_BLOCKS))
 		options->blocks = options->counts_instructions = true;

@@ -23,7 +23,8 @@ static const struct cut *cut_at(struct cutting *cutting, const struct frame *fra
 
 	if (cut)
 		return cut;
-	frame_name_find(frame, cutting->filter->hides_inlined ? NAME_SYMBOL : NAME_INLINES, &name);
+	frame_name_find(frame, cutting->filter->hides_inlined ? NAME_SYMBOL : NAME_FUNCTIONS,
+			&name);
 	for (size_t i = 0; i < name.chain.count; i++) {
 		const char *function = name.chain.frames[i].function;
 

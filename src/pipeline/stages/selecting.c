@@ -27,7 +27,7 @@ static uint8_t judge_frame(const struct filter *filter, const struct frame *fram
 	uint8_t verdict = FRAME_IS_JUDGED | FRAME_IS_DROPPED;
 	struct frame_name name;
 
-	frame_name_find_mangled(frame, NAME_INLINES, &name);
+	frame_name_find_mangled(frame, NAME_FUNCTIONS, &name);
 	for (size_t i = 0; i < name.chain.count; i++) {
 		const char *mangled = name.chain.frames[i].function;
 		const char *function = mangled ? binary_display_name(frame->binary, mangled) : NULL;

@@ -10,6 +10,7 @@ import pickle
 import signal
 import sys
 from collections import deque
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from operator import itemgetter
 from types import FunctionType, ModuleType
@@ -189,11 +190,10 @@ class Driver(pickle.Unpickler):
         self.is_finished = True
 
     def run(self, samples: Any) -> None:
-        if self.script.get("perf_db_export_mode"):
-            sys.exit("reperf: perf_db_export_mode is not supported; for a database, load the output of "
-                     "`reperf export --format jsonl`")
         self.script["perf_script_context"] = self.context
         self.call("trace_begin")
+        if self.script.get("perf_db_export_mode"):
+            self.script = import_module("reperf_db_export").Tables(self.script).handlers()
         # At the first Ctrl-C reperf stops reading, and the script is to print what it has.
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, signal.SIG_DFL))

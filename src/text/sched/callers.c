@@ -19,7 +19,7 @@ static struct bytes make_text(struct caller_printer *printer, const struct frame
 	AUTO_BUFFER struct buffer text = { 0 };
 	struct frame_name name;
 
-	frame_name_find(frame, printer->inlines ? NAME_INLINES : NAME_SYMBOL, &name);
+	frame_name_find(frame, printer->inlines ? NAME_FUNCTIONS : NAME_SYMBOL, &name);
 	if (is_scheduler(frame, name.chain.frames[name.chain.count - 1].function))
 		return (struct bytes){ (const uint8_t *)"", 0 };
 	for (size_t level = 0; level < name.chain.count; level++) {

@@ -121,7 +121,8 @@ static void find_name(const struct frame_style *style, const struct frame *frame
 		      struct frame_name *name)
 {
 	if (style->inlines && style->is_in_stack)
-		frame_name_find(frame, NAME_INLINES, name);
+		frame_name_find(
+			frame, style->fields & FIELD_SRCLINE ? NAME_INLINES : NAME_FUNCTIONS, name);
 	else if (style->fields & (FIELD_SYM | FIELD_SRCLINE))
 		frame_name_find(frame, style->fields & FIELD_SRCLINE ? NAME_LINE : NAME_SYMBOL,
 				name);

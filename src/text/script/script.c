@@ -308,6 +308,7 @@ static void add_layout(struct script *script, const struct event *event, size_t 
 	if (layout->fields & FIELD_IP) {
 		demand->lines |=
 			(has_stack && options->inlines) || (layout->fields & FIELD_SRCLINE);
+		demand->only_inlined_names &= !(layout->fields & FIELD_SRCLINE);
 		demand->symbols |= demand->lines || (layout->fields & FIELD_SYM);
 	}
 	demand->branches |= (layout->fields & (BRANCH_FIELDS | EXECUTION_FIELDS)) != 0;
@@ -320,7 +321,8 @@ static void run(struct script *script)
 	bool yields_all = options->dumps || options->record_kinds >> RECORD_ROUND & 1;
 	struct consumer consumer = {
 		.demand = { .record_kinds = options->dumps ? ~0U : options->record_kinds,
-			    .merges_unknown_frames = true },
+			    .merges_unknown_frames = true,
+			    .only_inlined_names = true },
 		.prepares_in_order = options->time_origin != TIME_ABSOLUTE || options->checks_order,
 		.context = script,
 		.prepare = prefetch_texts,
