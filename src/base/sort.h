@@ -17,6 +17,10 @@ static inline size_t count_at_or_below(const void *items, size_t count, size_t i
 	while (count > 1) {
 		size_t half = count / 2;
 
+		/* Without a branch the processor guesses nothing, so both ways are fetched ahead.
+		 */
+		__builtin_prefetch((const char *)items + (low + half / 2) * item_size);
+		__builtin_prefetch((const char *)items + (low + half + half / 2) * item_size);
 		low += *(const uint64_t *)((const char *)items + (low + half) * item_size) <= key
 			       ? half
 			       : 0;

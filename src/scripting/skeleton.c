@@ -23,22 +23,22 @@
 	"def trace_end():\n" \
 	"    print(\"in trace_end\")\n" \
 	"\n\n" \
-	"def show(sample, fields):\n" \
+	"def show(name, sample, fields):\n" \
 	"    facts = sample[\"sample\"]\n" \
-	"    print(sample[\"comm\"], facts[\"tid\"], facts[\"time\"], sample[\"ev_name\"],\n" \
-	"          *(f\"{name}={value}\" for name, value in fields.items()))\n" \
+	"    print(sample[\"comm\"], facts[\"tid\"], facts[\"time\"], name,\n" \
+	"          *(f\"{field}={value}\" for field, value in fields.items()))\n" \
 	"    for frame in sample[\"callchain\"]:\n" \
 	"        print(f\"\\t{frame['ip']:16x}\", frame[\"sym\"][\"name\"] if \"sym\" in frame " \
 	"else \"[unknown]\")\n" \
 	"\n\n" \
 	"def process_event(sample):\n" \
 	"    \"\"\"A sample that is not of a tracepoint.\"\"\"\n" \
-	"    show(sample, {\"period\": sample[\"sample\"][\"period\"], \"symbol\": " \
+	"    show(sample[\"ev_name\"], sample, {\"period\": sample[\"sample\"][\"period\"], \"symbol\": " \
 	"sample.get(\"symbol\")})\n" \
 	"\n\n" \
 	"def trace_unhandled(event_name, context, event_fields_dict, perf_sample_dict):\n" \
 	"    \"\"\"A tracepoint that has no handler of its own.\"\"\"\n" \
-	"    show(perf_sample_dict, event_fields_dict)\n"
+	"    show(event_name, perf_sample_dict, event_fields_dict)\n"
 
 #define FIRST_PARAMETERS \
 	"event_name, context, common_cpu, common_secs, common_nsecs, common_pid, common_comm, " \
@@ -95,7 +95,7 @@ static void add_handler(struct buffer *text, const char *function,
 		add_parameter(text, layout->fields[i].name);
 		buffer_add_text(text, ", ");
 	}
-	buffer_add_text(text, "perf_sample_dict):\n    show(perf_sample_dict, {\n");
+	buffer_add_text(text, "perf_sample_dict):\n    show(event_name, perf_sample_dict, {\n");
 	for (size_t i = layout->common_count; i < layout->field_count; i++) {
 		const char *field = layout->fields[i].name, *namer = namer_of(names, field);
 

@@ -6,6 +6,8 @@
 
 /* kallsyms gives no sizes. No kernel function is near this one. */
 #define LARGEST_FUNCTION ((uint64_t)1 << 20)
+#define SHORT_LINE 32
+#define MOST_RESERVED ((size_t)1 << 20)
 
 struct kallsyms_source {
 	const char *name;
@@ -48,8 +50,7 @@ static char *take_word(char **rest)
 
 	while (*word == ' ' || *word == '\t')
 		word++;
-	for (end = word; (unsigned char)*end > ' ';)
-		end++;
+	end = word[0] && word[1] == ' ' ? word + 1 : word + strcspn(word, " \t");
 	*rest = *end ? end + 1 : end;
 	*end = '\0';
 	return word;
@@ -57,17 +58,21 @@ static char *take_word(char **rest)
 
 static uint64_t take_hex(char **rest)
 {
+	/* 1 + the value of each digit. A branch between digits and letters would be mispredicted.
+	 */
+	static const uint8_t digits[UINT8_MAX + 1] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
 	uint64_t value = 0;
+	char *next = *rest;
 
-	while (**rest == ' ' || **rest == '\t')
-		++*rest;
-	for (;; ++*rest) {
-		unsigned digit = (unsigned)**rest - '0', letter = ((unsigned)**rest | 0x20) - 'a';
-
-		if (digit > 9 && letter > 5)
-			return value;
-		value = value << 4 | (digit > 9 ? letter + 10 : digit);
-	}
+	while (*next == ' ' || *next == '\t')
+		next++;
+	for (; digits[(uint8_t)*next]; next++)
+		value = value << 4 | (digits[(uint8_t)*next] - 1);
+	*rest = next;
+	return value;
 }
 
 static void note_bound(struct kallsyms *kallsyms, const char *name, uint64_t address)
@@ -111,6 +116,9 @@ static bool parse(struct kallsyms *kallsyms, const char *name, struct error *err
 {
 	bool any = false;
 
+	/* Only the part that is filled takes memory, and it is not copied as it grows. */
+	vector_reserve(&kallsyms->core.symbols,
+		       MIN(kallsyms->text.content.size / SHORT_LINE, MOST_RESERVED));
 	for (char *line; (line = text_file_line(&kallsyms->text));)
 		any |= parse_line(kallsyms, line);
 	if (!any)
