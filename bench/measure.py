@@ -4,11 +4,13 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 Command = Sequence[str | Path]
+Rows = Iterator[list[str]]
+RECORDINGS = ["python", "cxx", "build", "fp"]
 TURN_SECONDS = 0.5
 MOST_RUNS_A_TURN = 8
 
@@ -59,18 +61,33 @@ class Bench:
                 own += turn
         return [statistics.median(own) for own in times]
 
+    def usage(self, command: Command, form: str) -> list[float]:
+        """The figures that this format of time(1) names."""
+        with tempfile.NamedTemporaryFile("r") as report:
+            self.once(["/usr/bin/time", "-o", report.name, "-f", form, *command])
+            return [float(word) for word in report.read().split()]
+
+    def cpu_seconds(self, command: Command) -> float:
+        return statistics.median(sum(self.usage(command, "%U %S")) for _ in range(self.runs))
+
     def megabytes(self, command: Command) -> float:
         """Peak resident memory, mapped files included."""
-        with tempfile.NamedTemporaryFile("r") as report:
-            self.once(["/usr/bin/time", "-o", report.name, "-f", "%M", *command])
-            return int(report.read()) / 1024
+        return self.usage(command, "%M")[0] / 1024
 
     def output(self, command: Command) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, capture_output=True, text=True, env=self.environment, check=True)
 
 
+def command(program: str | Path, words: str, data: Path) -> Command:
+    return [program, *words.split(), "-f", "-i", data]
+
+
+def ratio(ours: float, theirs: float) -> str:
+    return f"{theirs / ours:.1f}x ({ours:.3f} / {theirs:.2f})"
+
+
 def read_into_cache(path: Path) -> None:
-    subprocess.run(["cat", path], stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(["cat", *(path.iterdir() if path.is_dir() else [path])], stdout=subprocess.DEVNULL, check=True)
 
 
 def drop_from_cache(path: Path) -> None:

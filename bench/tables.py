@@ -3,31 +3,28 @@ import argparse
 import random
 import re
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from frames import count_frames_at_calls, count_samples_and_frames
-from measure import Bench, Command, drop_from_cache, print_table, read_into_cache
+from measure import RECORDINGS, Bench, Command, Rows, command, drop_from_cache, print_table, ratio, read_into_cache
 from pages import MEASURES, measure_page, start_chromium
+from python_tables import arrow, scripts, spark
+from scaling import scaling
 
-RECORDINGS = ["python", "cxx", "build", "fp"]
 FIXTURE = Path(__file__).resolve().parents[1] / "tests/fixtures/x86_64"
 FLAT_REPORT = "report --stdio --no-children -g none"
+DATA_SECTION_OFFSET, COMPRESSED_RECORD = 40, 81
 HOT_FUNCTION = "main::{lambda()#1}::operator()"
-Rows = Iterator[list[str]]
-
-
-def command(program: str | Path, words: str, data: Path) -> Command:
-    return [program, *words.split(), "-f", "-i", data]
 
 
 def ratio_row(label: str, against: str, pairs: list[tuple[float, float]]) -> list[str]:
     mean = statistics.geometric_mean(theirs / ours for ours, theirs in pairs)
-    return [label, against, *(f"{theirs / ours:.1f}x ({ours:.3f} / {theirs:.2f})" for ours, theirs in pairs),
-            f"**{mean:.1f}x**"]
+    return [label, against, *(ratio(*pair) for pair in pairs), f"**{mean:.1f}x**"]
 
 
 def compare(bench: Bench, words: str, peers: Callable[[Path], list[Command]]) -> list[tuple[float, float]]:
@@ -89,29 +86,19 @@ def completeness(bench: Bench) -> None:
         sys.exit("reperf did less than perf")
 
 
-def serial_share(bench: Bench, words: str, data: Path) -> float:
-    table = subprocess.run(command(bench.reperf, f"{words} -j 1 --timing", data), stdout=subprocess.DEVNULL,
-                           stderr=subprocess.PIPE, text=True, env=bench.environment, check=True).stderr
-    spent = {name: float(ms) for name, ms in re.findall(r"^(\D+?) +([\d.]+)", table, re.MULTILINE)}
-    return sum(ms for name, ms in spent.items() if "serial" in name or name == "open") / spent["wall time"]
+def flag_rows(bench: Bench) -> Rows:
+    flags = "--find-functions", "--tail-calls"
+    times = [bench.in_turns([command(bench.reperf, f"report --stdio {flag}", bench.data(name)) for flag in ("", *flags)])
+             for name in RECORDINGS]
+    for place, flag in enumerate(flags, 1):
+        yield [f"`{flag}`", *(f"{row[place] / row[0] - 1:+.0%}" for row in times)]
+    yield ["Frames that `--tail-calls` restores", *(
+        f"{bench.output(command(bench.reperf, words, bench.data(name))).stdout.count('(tail-call)'):,}"
+        for name in RECORDINGS for words in ["script --no-inline --tail-calls -F ip"])]
 
 
-def resource_rows(bench: Bench) -> Rows:
-    files = list(map(bench.data, RECORDINGS))
-    for words in ("script", "script -j 16", "report --stdio", "report --stdio -j 16",
-                  f"export --format firefox -o {bench.home}/ours.json.gz"):
-        yield [f"Peak MB, `{words.split(' -o')[0]}`",
-               *(f"{bench.megabytes(command(bench.reperf, words, data)):.0f}" for data in files)]
-    for words in "script --no-inline", "script", "report --stdio":
-        times = [bench.in_turns([command(bench.reperf, f"{words} -j {jobs}", data) for jobs in (1, 2)])
-                 for data in files]
-        yield [f"Two threads against one, `{words}`", *(f"{one / two:.2f}x" for one, two in times)]
-    for words in "script", "report --stdio":
-        yield [f"Serial share, `{words}`", *(f"{serial_share(bench, words, data):.0%}" for data in files)]
-
-
-def resources(bench: Bench) -> None:
-    print_table(["", *RECORDINGS], resource_rows(bench))
+def flags(bench: Bench) -> None:
+    print_table(["Added to the time of `report`", *RECORDINGS], flag_rows(bench))
 
 
 def make_shapes(bench: Bench) -> None:
@@ -120,7 +107,7 @@ def make_shapes(bench: Bench) -> None:
 
 
 def shape_rows(bench: Bench) -> Rows:
-    for name in "python", "tenfold/python", "processes", "mappings", "huge", "compressed", "pipe":
+    for name in "python", "tenfold/python", "processes", "mappings", "huge", "pipe":
         data = bench.data(name)
         script = command(bench.reperf, "script", data)
         if name == "pipe":
@@ -142,6 +129,48 @@ def shape_rows(bench: Bench) -> Rows:
 def shapes(bench: Bench) -> None:
     make_shapes(bench)
     print_table(["`script` on", "File MB", "Seconds", "Peak MB"], shape_rows(bench))
+
+
+def input_rows(bench: Bench) -> Rows:
+    def row(label: str, ours: Command, against: str, theirs: Command) -> list[str]:
+        return [label, against, ratio(*bench.in_turns([ours, theirs])), f"{bench.megabytes(ours):.0f}"]
+
+    for name, words in [("compressed", "script"), ("threads", "script"), ("sched", "script"), ("rust", "script"),
+                        ("rust", "report --stdio"), ("system", "script"), ("system", "report --stdio")]:
+        read_into_cache(bench.data(name))
+        ours, theirs = (command(program, words, bench.data(name)) for program in (bench.reperf, bench.new_perf))
+        yield row(f"`{words}`, {name}", ours, "the newest perf", theirs)
+    program = bench.folder / "work/deflated"
+    read_into_cache(program)
+    yield row("`script`, deflated", command(bench.reperf, "script", bench.data("deflated")),
+              "libdeflate on its largest section", [bench.folder / "bin/inflate-largest", program])
+    stream = Path(bench.home) / "stream.zst"
+    stream.write_bytes(compressed_stream(bench.data("compressed")))
+    yield row("`script`, compressed", command(bench.reperf, "script", bench.data("compressed")),
+              "`zstd -t` on its stream", ["sh", "-c", 'zstd -qt "$0" || true', stream])
+    ours, theirs = (["sh", "-c", '"$0" script -f -i "$1" | wc -l', program, bench.data("fp")]
+                    for program in (bench.reperf, bench.new_perf))
+    yield row("`script` into `wc -l`, fp", ours, "the newest perf", theirs)
+    folder = bench.data("thousand")
+    yield row("`report --stdio`, thousand", command(bench.reperf, "report --stdio", folder),
+              "`cat`", ["cat", *folder.iterdir()])
+
+
+def compressed_stream(data: Path) -> bytes:
+    """What the compressed records of a little-endian recording hold. perf never ends its last frame."""
+    content, pieces = data.read_bytes(), []
+    position, size = struct.unpack_from("<QQ", content, DATA_SECTION_OFFSET)
+    end = position + size
+    while position < end:
+        kind, _, size = struct.unpack_from("<IHH", content, position)
+        pieces += [content[position + 8:position + size]] * (kind == COMPRESSED_RECORD)
+        position += size
+    return b"".join(pieces)
+
+
+def inputs(bench: Bench) -> None:
+    make_shapes(bench)
+    print_table(["reperf", "Against", "Ratio", "Peak MB"], input_rows(bench))
 
 
 def write_addresses(bench: Bench, binary: Path, path: Path) -> None:
@@ -203,7 +232,7 @@ def switches(bench: Bench) -> None:
     read_into_cache(data)
     timehist, wall, latency, their_timehist, their_latency = bench.in_turns([*ours, *theirs])
     print_table(["reperf", "Against the newest perf's", "Ratio", "Peak MB"], (
-        [f"`{words}`", f"`{against}`", f"{peer / own:.1f}x ({own:.3f} / {peer:.2f})", f"{bench.megabytes(run):.0f}"]
+        [f"`{words}`", f"`{against}`", ratio(own, peer), f"{bench.megabytes(run):.0f}"]
         for run, (words, own, against, peer) in zip(ours, [
             ("sched timehist", timehist, "sched timehist", their_timehist),
             ("report --stdio --wall", wall, "sched timehist", their_timehist),
@@ -214,7 +243,8 @@ def switches(bench: Bench) -> None:
 
 def main() -> None:
     tables = {table.__name__: table for table in (
-        ratios, export, pages, packs, resources, addr2line, annotate, switches, shapes, completeness)}
+        ratios, export, pages, packs, flags, scaling, addr2line, annotate, switches, inputs, shapes, arrow, scripts,
+        spark, completeness)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reperf", type=Path)
     parser.add_argument("folder", type=Path)

@@ -83,12 +83,16 @@ static void advance(const struct partial_inflater *inflater, struct inflate_posi
 	}
 }
 
+/* A page fault maps its neighbours too, as far as a huge page reaches. */
 static void drop_input(const struct partial_inflater *inflater, const struct inflate_position *from,
 		       const struct inflate_position *to)
 {
+	size_t start = (size_t)(from->state.next_in - inflater->packed.data);
+	size_t end = (size_t)(to->state.next_in - inflater->packed.data) + HUGE_PAGE_SIZE;
+
+	start -= MIN(start, HUGE_PAGE_SIZE);
 	if (inflater->is_mapped)
-		file_drop_pages((struct bytes){
-			from->state.next_in, (size_t)(to->state.next_in - from->state.next_in) });
+		file_drop_pages(bytes_slice(inflater->packed, start, end - start));
 }
 
 void partial_inflater_pass(struct partial_inflater *inflater, size_t start, size_t end)

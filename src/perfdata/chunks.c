@@ -39,12 +39,17 @@ static void sweep_files(struct chunk_pool *pool)
 struct chunk *chunk_of_file(struct chunk_pool *pool, struct bytes file, struct bytes part)
 {
 	struct chunk *chunk = chunk_new(CHUNK_OF_FILE, part.data, part.size);
+	size_t number = pool->files.count;
 
-	if (!pool->files.count || vector_last(&pool->files)->data != file.data) {
+	while (number && pool->files.items[number - 1].data != file.data)
+		number--;
+	if (!number) {
 		vector_push(&pool->files, file);
 		pool->mapped_offset = 0;
 	}
-	pool->read_offset = (size_t)(part.data - file.data) + part.size;
+	/* Of files that are read by turns, only the last is mapped ahead. */
+	if (!number || number == pool->files.count)
+		pool->read_offset = (size_t)(part.data - file.data) + part.size;
 	chunk->file = file;
 	pool->file_bytes += part.size;
 	pool->touched_bytes += part.size;

@@ -25,5 +25,6 @@ sources += files(
   'stream.c',
   'topology.c',
   'tracing_data.c',
+  'turns.c',
   'wall_clock.c',
 )

@@ -23,7 +23,7 @@ void order_add(struct order_queue *queue, struct run run, uint64_t last_time)
 {
 	chunk_hold(run.chunk);
 	if (queue->is_reading_ahead)
-		vector_push(&queue->early, (struct early_run){ run, last_time });
+		vector_push(&queue->early, (struct early_run){ run, .last_time = last_time });
 	else
 		add_to_heap(queue, run, last_time);
 }
@@ -38,6 +38,15 @@ void order_end_round(struct order_queue *queue)
 	queue->newest_time_of_last_round = queue->newest_time;
 }
 
+void order_reach(struct order_queue *queue, uint64_t safe_time)
+{
+	if (queue->is_reading_ahead)
+		vector_push(&queue->early,
+			    (struct early_run){ .last_time = safe_time, .states_safe_time = true });
+	else
+		queue->safe_time = safe_time;
+}
+
 bool order_admit_early(struct order_queue *queue)
 {
 	const struct early_run *early;
@@ -47,6 +56,8 @@ bool order_admit_early(struct order_queue *queue)
 	early = &queue->early.items[queue->next_early++];
 	if (early->run.chunk)
 		add_to_heap(queue, early->run, early->last_time);
+	else if (early->states_safe_time)
+		order_reach(queue, early->last_time);
 	else
 		order_end_round(queue);
 	if (queue->next_early == queue->early.count)

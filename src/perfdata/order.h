@@ -22,6 +22,7 @@ struct run {
 struct early_run {
 	struct run run;
 	uint64_t last_time;
+	bool states_safe_time; /* It stands for order_reach(), with last_time. */
 };
 
 /* Zeroed means empty. */
@@ -43,6 +44,8 @@ struct order_queue {
 void order_add(struct order_queue *queue, struct run run, uint64_t last_time);
 /* A round's records may be older than those of the round before, but not than any earlier ones. */
 void order_end_round(struct order_queue *queue);
+/* In place of rounds: no record that is still unread is older than this. */
+void order_reach(struct order_queue *queue, uint64_t safe_time);
 /* Takes in the next thing that was read ahead. False if there is none. */
 bool order_admit_early(struct order_queue *queue);
 /* Gives up on the order of the older part of what waits. */

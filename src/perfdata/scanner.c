@@ -66,6 +66,7 @@ ALWAYS_INLINE bool scan_run_in_byte_order(struct scanner *scanner, struct stream
 	if (!count)
 		return false;
 	order_add(&scanner->queue, run, last_time);
+	scanner->newest_time = last_time;
 	scanner->counts.total += count;
 	scanner->scanned_bytes += (size_t)(run.end - run.pos);
 	scanner->last_record = (struct bytes){ last, (size_t)(run.end - last) };
@@ -87,12 +88,35 @@ static void note_stream_end(struct scanner *scanner, const struct stream *stream
 		scanner->damage.ends_inside_record = true;
 }
 
+/* The header's file is read whole first. It has no rounds either, and is in no order. */
+static void pass_turn(struct scanner *scanner, bool has_ended)
+{
+	struct file_turn *turn = &scanner->turns.by_stream.items[scanner->stream_index];
+	uint64_t safe_time;
+
+	if (!scanner->stream_index && !has_ended)
+		return;
+	*turn = (struct file_turn){ scanner->unpacked, scanner->is_lost_unpacked, has_ended,
+				    scanner->newest_time };
+	scanner->stream_index = turns_next(&scanner->turns, &safe_time);
+	if (scanner->stream_index == scanner->input.streams.count)
+		return;
+	order_reach(&scanner->queue, safe_time);
+	turn = &scanner->turns.by_stream.items[scanner->stream_index];
+	scanner->unpacked = turn->unpacked;
+	scanner->is_lost_unpacked = turn->is_lost_unpacked;
+	scanner->newest_time = turn->newest_time;
+	turn->unpacked = (struct stream){ 0 };
+}
+
 /* Goes on with what follows the compressed record, or with the next file. */
 static enum scan_result leave_stream(struct scanner *scanner)
 {
 	scanner->last_record = (struct bytes){ 0 };
 	if (scanner->is_unpacking) {
 		scanner->is_unpacking = false;
+		if (scanner->turns.by_stream.count)
+			pass_turn(scanner, false);
 		return SCAN_MORE;
 	}
 	note_stream_end(scanner, outer_stream(scanner));
@@ -100,7 +124,10 @@ static enum scan_result leave_stream(struct scanner *scanner)
 	stream_close(outer_stream(scanner), &scanner->pool);
 	stream_close(&scanner->unpacked, &scanner->pool);
 	scanner->is_lost = scanner->is_lost_unpacked = false;
-	scanner->stream_index++;
+	if (scanner->turns.by_stream.count)
+		pass_turn(scanner, true);
+	else
+		scanner->stream_index++;
 	return SCAN_MORE;
 }
 
@@ -177,8 +204,9 @@ static void handle_tool_record(struct scanner *scanner, const struct raw_record 
 	struct metadata *metadata = &scanner->metadata;
 
 	if (raw->type == TYPE_FINISHED_ROUND) {
-		/* A directory's files are read in turn, so a round says nothing of the next. */
-		if (scanner->stream_index + 1 == scanner->input.streams.count)
+		/* A directory's files overlap in time, so a round says nothing of the others. */
+		if (scanner->stream_index + 1 == scanner->input.streams.count &&
+		    !scanner->turns.by_stream.count)
 			order_end_round(&scanner->queue);
 	} else if (raw->type == TYPE_COMPRESSED || raw->type == TYPE_COMPRESSED2) {
 		start_unpacking(scanner, raw);
@@ -365,6 +393,9 @@ bool scanner_read_prelude(struct scanner *scanner, struct error *err)
 	metadata_finish(&scanner->metadata);
 	if (scanner->stream_index < scanner->input.streams.count)
 		read_ahead(scanner);
+	turns_start(&scanner->turns, info, scanner->metadata.swap, scanner->input.streams.count);
+	for (size_t i = 0; i < MIN(scanner->stream_index, scanner->turns.by_stream.count); i++)
+		scanner->turns.by_stream.items[i].has_ended = true;
 	scanner->counts.by_event = must_zalloc(info->events.count, sizeof(struct event_counts));
 	scanner->damage.state = scanner->input.state;
 	return true;
@@ -374,6 +405,7 @@ void scanner_free(struct scanner *scanner)
 {
 	order_free(&scanner->queue, &scanner->pool);
 	stream_close(&scanner->unpacked, &scanner->pool);
+	turns_free(&scanner->turns, &scanner->pool);
 	input_close_streams(&scanner->input, &scanner->pool);
 	chunk_pool_free(&scanner->pool);
 	input_close(&scanner->input);

@@ -8,6 +8,7 @@
 #include "perfdata/input.h"
 #include "perfdata/order.h"
 #include "perfdata/simpleperf.h"
+#include "perfdata/turns.h"
 
 #define MAX_RECORD_SIZE ((uint32_t)256 << 20)
 #define MAX_PRELUDE_SIZE ((uint64_t)512 << 20)
@@ -29,6 +30,8 @@ struct scanner {
 	struct notes *notes;
 
 	size_t stream_index;
+	struct turns turns;
+	uint64_t newest_time;	/* Of the current stream. */
 	struct stream unpacked; /* What the current stream's compressed records hold. */
 	bool is_unpacking;
 	bool is_lost, is_lost_unpacked; /* Looking for a record after damage. */

@@ -1,4 +1,5 @@
 """Inline chains and lines in each form that compilers and linkers give debug data."""
+import re
 import shutil
 import subprocess
 
@@ -265,3 +266,33 @@ def test_units_that_all_refer_to_one_long_table_are_cut_short(build, tmp_path, a
     result = run("addr2line", "-f", "-e", build("gcc -z noexecstack main.s -o program"), "main")
     assert "read only in part" in result.stderr
     assert result.stdout == "main\n??:?\n"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+def test_huge_compressed_entries_are_inflated_unit_by_unit(tmp_path, compiler):
+    """Units of an unknown kind lie between the real ones, and make the section large."""
+    for name, text in SOURCES.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    (tmp_path / "filler.s").write_text(""".section .note.GNU-stack
+        .section .debug_info
+        .rept 7
+        .long 10000004; .short 5; .byte 0x80, 8; .fill 10000000
+        .endr""")
+    subprocess.run([compiler, "-O2", "-g", "-Iinclude", "main.c", "filler.s", "other.c", "-o", "plain"], cwd=tmp_path,
+                   check=True)
+    plain, packed = tmp_path / "plain", tmp_path / "packed"
+    subprocess.run(["objcopy", "--compress-debug-sections=zlib", plain, packed], check=True)
+    asked = questions(code_addresses(plain, 2000))
+    wanted = run("addr2line", "-fie", plain, input=asked).stdout
+    result = run("addr2line", "-fie", packed, input=asked, launcher=["time", "-f", "%M"])
+    assert result.stdout == wanted and "scramble" in wanted and "other.c" in wanted
+    assert int(result.stderr) < 60_000
+
+    headers = subprocess.run(["readelf", "-SW", packed], capture_output=True, text=True, check=True).stdout
+    start, size = (int(number, 16) for number in re.search(r"\.debug_info +\w+ +\w+ (\w+) (\w+)", headers).groups())
+    damaged = bytearray(packed.read_bytes())
+    damaged[start + size - 1] ^= 1
+    packed.write_bytes(damaged)
+    result = run("addr2line", "-fie", packed, input=asked)
+    assert ".debug_info is damaged" in result.stderr and "scramble" not in result.stdout

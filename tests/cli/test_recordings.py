@@ -130,6 +130,30 @@ def test_a_directory_is_merged(tmp_path, compression):
     assert periods(tmp_path) == list(range(1, 501))
 
 
+@pytest.mark.parametrize("cpus", [3, 6], ids=["a file for each CPU", "two CPUs in a file"])
+def test_compressed_files_of_threads_are_merged(tmp_path, cpus):
+    recording, generator = Recording(), random.Random(1)
+    recording.comm(7, "seven")
+    head = recording.records[:]
+    for number in range(1, 6001):
+        recording.sample(7, generator.getrandbits(40), time=number * 100_000, period=number)
+    buffers = [[] for _ in range(cpus)]
+    for number, record in enumerate(recording.records[len(head):]):
+        # The last CPU is idle at first, and the first one at the end.
+        buffers[generator.randrange(number > 4000, cpus - (number < 2000))].append(record)
+    for index in range(3):
+        records = sum(buffers[index::3], [])
+        records[50:52] = records[51], records[50]
+        (tmp_path / f"data.{index}").write_bytes(b"".join(
+            recording.compress(b"".join(records[start:start + 200]), Type.COMPRESSED2)
+            for start in range(0, len(records), 200)))
+    recording.records = head
+    recording.features[Feature.NRCPUS] = recording.pack("II", cpus, cpus)
+    recording.features[Feature.COMPRESSED] = recording.pack("5I", 0, 1, 1, 1, 1 << 20)
+    recording.write(tmp_path / "data")
+    assert periods(tmp_path) == list(range(1, 6001))
+
+
 def test_a_directory_with_files_missing(tmp_path):
     recording = numbered(count=3)
     records, recording.records = recording.records, []

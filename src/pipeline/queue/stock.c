@@ -1,6 +1,8 @@
 #include "pipeline/queue/stock.h"
 
 #define OWN_SHELF_SIZE 3
+/* More would only take memory, since the common shelf serves as well on many cores. */
+#define MOST_ON_OWN_SHELVES 48
 
 void batch_stock_init(struct batch_stock *stock, unsigned workers)
 {
@@ -59,14 +61,15 @@ void batch_stock_lend_output(struct batch_stock *stock, unsigned worker, struct 
 void batch_stock_put_back(struct batch_stock *stock, struct batch *batch)
 {
 	struct shelf *own = &stock->own.items[batch->worker], *shelf;
+	size_t room = MIN(OWN_SHELF_SIZE, MOST_ON_OWN_SHELVES / stock->own.count);
 
 	pthread_mutex_lock(&stock->lock);
 	vector_for_each(piece, &batch->pieces) {
-		shelf = own->texts.count < OWN_SHELF_SIZE ? own : &stock->common;
+		shelf = own->texts.count < room ? own : &stock->common;
 		vector_push(&shelf->texts, *piece);
 	}
 	batch->pieces.count = 0;
-	shelf = own->batches.count < OWN_SHELF_SIZE ? own : &stock->common;
+	shelf = own->batches.count < room ? own : &stock->common;
 	vector_push(&shelf->batches, batch);
 	pthread_mutex_unlock(&stock->lock);
 }
