@@ -36,6 +36,7 @@ sources += files(
   'elf/layout.c',
   'elf/plt.c',
   'elf/relocation.c',
+  'elf/section.c',
   'elf/symbols.c',
   'folding.c',
   'go_table.c',

@@ -8,7 +8,8 @@
 /* The dynamic linker has its own copy of the C library, and this before every name. */
 #define LINKER_PREFIX "__dl_"
 
-char *android_cache_find(const char *folder, const struct build_id *id, struct notes *notes)
+/* The path that a binary_cache folder's build_id_list gives for an id, to be freed; or NULL. */
+static char *cache_find(const char *folder, const struct build_id *id, struct notes *notes)
 {
 	AUTO_FREE char *list = must_format("%s/build_id_list", folder);
 	struct build_id padded = *id;
@@ -64,4 +65,16 @@ char *android_spell(const void *sought, const char *stored, enum demangling styl
 	stored += strlen(LINKER_PREFIX);
 	plain = demangle(stored, style);
 	return must_format("[linker]%s", plain ?: stored);
+}
+
+void locate_in_binary_caches(const struct sought *sought, struct located *found)
+{
+	vector_for_each(root, &sought->locator->roots) {
+		AUTO_FREE char *path = found->image ? NULL
+						    : cache_find(*root, &sought->identity->build_id,
+								 sought->locator->notes);
+
+		if (path)
+			locate_at(sought, path, found);
+	}
 }

@@ -1,10 +1,11 @@
 /* What is particular to Android's binaries. */
 #pragma once
 
+#include "locate/locate.h"
 #include "locate/locator.h"
 
-/* The path that a binary_cache folder's build_id_list gives for an id, to be freed; or NULL. */
-char *android_cache_find(const char *folder, const struct build_id *id, struct notes *notes);
+/* By the build_id_list of each root that is one of simpleperf's binary_cache folders. */
+void locate_in_binary_caches(const struct sought *sought, struct located *found);
 
 /* Whether a file holds bytecode, which only the recorder can name. */
 bool android_is_bytecode(const struct binary_identity *identity);

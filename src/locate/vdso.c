@@ -5,19 +5,6 @@
 #include "locate/host.h"
 #include "locate/symdir/choice.h"
 
-static void try_binary_caches(const struct sought *sought, struct located *found)
-{
-	vector_for_each(root, &sought->locator->roots) {
-		AUTO_FREE char *path =
-			found->image ? NULL
-				     : android_cache_find(*root, &sought->identity->build_id,
-							  sought->locator->notes);
-
-		if (path)
-			locate_at(sought, path, found);
-	}
-}
-
 static void try_given_vdso(const struct sought *sought, const char *path, struct located *found)
 {
 	const struct arch *arch = sought->locator->arch;
@@ -64,7 +51,7 @@ void locate_vdso(const struct sought *sought, struct located *found)
 	locate_among(sought, &list, found);
 	if (!found->image)
 		try_own_vdso(sought, found);
-	try_binary_caches(sought, found);
+	locate_in_binary_caches(sought, found);
 	locate_in_symdirs(sought, NULL, found);
 	locate_by_download(sought, found);
 }

@@ -133,15 +133,7 @@ static void try_symfs(const struct inquiry *inquiry, const struct sought *sought
 static void try_stores(const struct inquiry *inquiry, const struct sought *sought,
 		       struct located *found)
 {
-	vector_for_each(root, &inquiry->locator->roots) {
-		AUTO_FREE char *path =
-			found->image ? NULL
-				     : android_cache_find(*root, &sought->identity->build_id,
-							  sought->locator->notes);
-
-		if (path)
-			locate_at(sought, path, found);
-	}
+	locate_in_binary_caches(sought, found);
 	locate_in_symdirs(sought, path_base_name(inquiry->path), found);
 	locate_by_download(sought, found);
 }

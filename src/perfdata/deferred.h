@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/table.h"
-#include "perfdata/chunks.h"
 #include "perfdata/record.h"
+#include "perfdata/scan/chunks.h"
 
 #define MAX_DEFERRED_BYTES ((size_t)32 << 20)
 

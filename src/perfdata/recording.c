@@ -3,7 +3,7 @@
 #include "perfdata/counters.h"
 #include "perfdata/deferred.h"
 #include "perfdata/machine_guess.h"
-#include "perfdata/scanner.h"
+#include "perfdata/scan/scanner.h"
 
 struct recording {
 	struct scanner scanner;

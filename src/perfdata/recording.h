@@ -4,9 +4,9 @@
 #include "base/device_facts.h"
 #include "base/error.h"
 #include "base/notes.h"
-#include "perfdata/drop_list.h"
 #include "perfdata/format.h"
 #include "perfdata/record.h"
+#include "perfdata/scan/drop_list.h"
 
 struct recording;
 

@@ -1,10 +1,8 @@
 #include "image/elf/file.h"
 
-#include "base/decompress.h"
 #include "base/strings.h"
 #include "image/elf/relocation.h"
-
-#define COMPRESS_ZSTD 2 /* ELFCOMPRESS_ZSTD, which glibc 2.36 lacks. */
+#include "image/elf/section.h"
 
 struct header_table {
 	uint64_t offset, count;
@@ -66,12 +64,6 @@ static void read_section(const struct elf_file *elf, struct cursor c, struct byt
 	section->alignment = cursor_word(&c, elf->is_64);
 }
 
-static struct bytes stored_bytes(const struct elf_file *elf, const struct elf_section *section)
-{
-	return bytes_slice(elf->bytes, section->offset,
-			   section->type == SHT_NOBITS ? 0 : section->size);
-}
-
 /* False if there is not the memory. Unlike that of segments, their number has no small bound. */
 static bool read_sections(struct elf_file *elf, struct header_table table, uint32_t names_index)
 {
@@ -86,7 +78,7 @@ static bool read_sections(struct elf_file *elf, struct header_table table, uint3
 	if (names_index == SHN_XINDEX)
 		names_index = first.link;
 	read_section(elf, table_entry(elf, table, names_index), names, &name_section);
-	names = stored_bytes(elf, &name_section);
+	names = section_stored_bytes(elf, &name_section);
 
 	count = entries_present(elf, table, elf->is_64 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr));
 	elf->sections = calloc(MAX(count, 1), sizeof(*elf->sections));
@@ -119,8 +111,8 @@ static void find_build_id(struct elf_file *elf)
 {
 	for (size_t i = 0; i < elf->section_count && !elf->whole_build_id.size; i++) {
 		if (elf->sections[i].type == SHT_NOTE)
-			elf->whole_build_id =
-				elf_notes_build_id(stored_bytes(elf, &elf->sections[i]), elf->swap);
+			elf->whole_build_id = elf_notes_build_id(
+				section_stored_bytes(elf, &elf->sections[i]), elf->swap);
 	}
 	for (size_t i = 0; i < elf->segment_count && !elf->whole_build_id.size; i++) {
 		const struct elf_segment *segment = &elf->segments[i];
@@ -133,15 +125,11 @@ static void find_build_id(struct elf_file *elf)
 	elf->build_id = build_id_from(elf->whole_build_id);
 }
 
-static bool is_gnu_compressed(const struct elf_section *section)
-{
-	return string_starts_with(section->name, ".zdebug_");
-}
-
 /* The second test keeps relocating from depending on a section that itself waits for it. */
 static bool is_debug_data(const struct elf_section *section)
 {
-	return (string_starts_with(section->name, ".debug_") || is_gnu_compressed(section)) &&
+	return (string_starts_with(section->name, ".debug_") ||
+		section_is_gnu_compressed(section)) &&
 	       section->type != SHT_SYMTAB && section->type != SHT_REL && section->type != SHT_RELA;
 }
 
@@ -291,8 +279,8 @@ struct elf_section *elf_find_section(const struct elf_file *elf, const char *nam
 		struct elf_section *section = &elf->sections[i];
 
 		if (section->type != SHT_NOBITS && section->size &&
-		    (is_gnu_compressed(section) ? string_equals(section->name + 2, name + 1)
-						: string_equals(section->name, name)))
+		    (section_is_gnu_compressed(section) ? string_equals(section->name + 2, name + 1)
+							: string_equals(section->name, name)))
 			return section;
 	}
 	return NULL;
@@ -321,123 +309,6 @@ const struct elf_segment *elf_find_segment(const struct elf_file *elf, uint32_t 
 			return &elf->segments[i];
 	}
 	return NULL;
-}
-
-static bool is_compressed(const struct elf_section *section)
-{
-	return (section->flags & SHF_COMPRESSED) || is_gnu_compressed(section);
-}
-
-static bool needs_unpacking(const struct elf_section *section)
-{
-	return section->relocations || is_compressed(section);
-}
-
-struct packed_section {
-	uint32_t type;
-	uint64_t size; /* Once unpacked. */
-	struct bytes data;
-};
-
-static struct packed_section read_packed(const struct elf_file *elf,
-					 const struct elf_section *section)
-{
-	struct cursor c = cursor_over(stored_bytes(elf, section), elf->swap);
-	struct packed_section packed = { .type = cursor_u32(&c) };
-
-	if (section->flags & SHF_COMPRESSED) {
-		cursor_skip(&c, elf->is_64 ? 4 : 0);
-		packed.size = cursor_word(&c, elf->is_64);
-		cursor_word(&c, elf->is_64);
-	} else {
-		packed.type = ELFCOMPRESS_ZLIB;
-		c.swap = needs_swap(true);
-		packed.size = cursor_u64(&c);
-	}
-	packed.data = cursor_bytes(&c, cursor_left(&c));
-	return packed;
-}
-
-static void decompress(const struct elf_file *elf, struct elf_section *section)
-{
-	struct packed_section packed = read_packed(elf, section);
-	struct error err;
-
-	if ((packed.type == ELFCOMPRESS_ZLIB || packed.type == COMPRESS_ZSTD) &&
-	    !decompress_sized(section->name,
-			      packed.type == COMPRESS_ZSTD ? COMPRESSION_ZSTD : COMPRESSION_ZLIB,
-			      packed.data, packed.size, &section->unpacked, &err))
-		section->lacks_memory = err.code == ERROR_MEMORY;
-}
-
-uint64_t elf_section_zlib_data(const struct elf_file *elf, const struct elf_section *section,
-			       struct bytes *out)
-{
-	struct packed_section packed;
-
-	if (!section || !is_compressed(section) || section->relocations)
-		return 0;
-	packed = read_packed(elf, section);
-	*out = packed.data;
-	return packed.type == ELFCOMPRESS_ZLIB ? packed.size : 0;
-}
-
-static void copy_stored(struct elf_section *section, struct bytes stored)
-{
-	void *copy = try_resize(NULL, stored.size, 1);
-
-	section->lacks_memory = !copy;
-	if (copy)
-		section->unpacked =
-			(struct bytes){ memcpy(copy, stored.data, stored.size), stored.size };
-}
-
-static void unpack(const struct elf_file *elf, struct elf_section *section)
-{
-	struct bytes stored = stored_bytes(elf, section);
-
-	if (is_compressed(section))
-		decompress(elf, section);
-	else if (stored.size)
-		copy_stored(section, stored);
-	if (section->relocations)
-		elf_relocate(elf, section->relocations, (uint8_t *)section->unpacked.data,
-			     section->unpacked.size);
-	file_drop_part(&elf->file, stored);
-	once_end(&section->unpacking);
-}
-
-struct bytes elf_section_bytes(const struct elf_file *elf, struct elf_section *section)
-{
-	if (!section)
-		return (struct bytes){ 0 };
-	if (!needs_unpacking(section))
-		return stored_bytes(elf, section);
-	if (once_begin(&section->unpacking))
-		unpack(elf, section);
-	return section->unpacked;
-}
-
-void elf_section_prepare(const struct elf_file *elf, struct elf_section *section)
-{
-	if (section && needs_unpacking(section) && once_try_begin(&section->unpacking))
-		unpack(elf, section);
-}
-
-bool elf_section_is_ready(struct elf_section *section)
-{
-	return !section || !needs_unpacking(section) || once_is_done(&section->unpacking);
-}
-
-void elf_note_lack_of_memory(const struct elf_file *elf, struct notes *notes)
-{
-	for (size_t i = 0; elf && i < elf->section_count; i++) {
-		struct error err;
-
-		if (elf->sections[i].lacks_memory &&
-		    !error_no_memory(&err, "section %s of %s", elf->sections[i].name, elf->path))
-			notes_keep_failure(notes, &err);
-	}
 }
 
 struct bytes elf_bytes_at(const struct elf_file *elf, uint64_t address)

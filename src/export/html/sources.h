@@ -1,7 +1,7 @@
 /* The source lines of the web report: those of each listed function, and of all inlined into it. */
 #pragma once
 
-#include "export/html_page.h"
+#include "export/html/page.h"
 #include "model/listing/listing.h"
 #include "model/report/prefix_tree.h"
 

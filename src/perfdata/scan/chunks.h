@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "perfdata/drop_list.h"
+#include "perfdata/scan/drop_list.h"
 
 #define CHUNK_SIZE ((size_t)1 << 20)
 

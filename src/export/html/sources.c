@@ -1,4 +1,4 @@
-#include "export/html_sources.h"
+#include "export/html/sources.h"
 
 #include "model/listing/line_view.h"
 

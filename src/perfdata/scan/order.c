@@ -1,4 +1,4 @@
-#include "perfdata/order.h"
+#include "perfdata/scan/order.h"
 
 static inline bool run_precedes(const struct run *a, const struct run *b)
 {

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "export/html_page.h"
+#include "export/html/page.h"
 #include "model/report/prefix_tree.h"
 
 enum stack_root {

@@ -5,10 +5,10 @@
 #pragma once
 
 #include "perfdata/damage.h"
-#include "perfdata/input.h"
-#include "perfdata/order.h"
+#include "perfdata/scan/input.h"
+#include "perfdata/scan/order.h"
+#include "perfdata/scan/turns.h"
 #include "perfdata/simpleperf.h"
-#include "perfdata/turns.h"
 
 #define MAX_RECORD_SIZE ((uint32_t)256 << 20)
 #define MAX_PRELUDE_SIZE ((uint64_t)512 << 20)

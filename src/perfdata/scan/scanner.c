@@ -1,7 +1,7 @@
-#include "perfdata/scanner.h"
+#include "perfdata/scan/scanner.h"
 
 #include "perfdata/features.h"
-#include "perfdata/resync.h"
+#include "perfdata/scan/resync.h"
 #include "perfdata/tracing_data.h"
 
 #define AUXTRACE_RECORD_SIZE 48

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "perfdata/chunks.h"
 #include "perfdata/decode.h"
+#include "perfdata/scan/chunks.h"
 
 #define MAX_WAITING_RUNS (1 << 20)
 #define TAKE_PREFETCH_DISTANCE 1024

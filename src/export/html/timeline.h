@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "export/html_page.h"
+#include "export/html/page.h"
 
 /* Writes the member "timeline", unless the samples have no times. */
 void html_timeline_write(struct html_page *page);

@@ -1,4 +1,4 @@
-#include "perfdata/turns.h"
+#include "perfdata/scan/turns.h"
 
 /* In nanoseconds. An interrupt may write its record between another's time and its writing. */
 #define MOST_DISORDER UINT64_C(10000000)

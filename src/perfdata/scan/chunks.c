@@ -1,4 +1,4 @@
-#include "perfdata/chunks.h"
+#include "perfdata/scan/chunks.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,4 +1,4 @@
-#include "perfdata/drop_list.h"
+#include "perfdata/scan/drop_list.h"
 
 #include "base/file.h"
 

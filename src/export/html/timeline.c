@@ -3,7 +3,7 @@
  * the step before, the number of its entries, and those. An entry starts with 4 times the index of
  * its tally among the event's, plus its kind.
  */
-#include "export/html_timeline.h"
+#include "export/html/timeline.h"
 
 #include "base/clock.h"
 #include "base/sort.h"

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "perfdata/recording.h"
-#include "perfdata/stream.h"
+#include "perfdata/scan/stream.h"
 
 /* Where the reading of a file stands while it is another's turn. */
 struct file_turn {

@@ -1,4 +1,4 @@
-#include "perfdata/resync.h"
+#include "perfdata/scan/resync.h"
 
 #include "perfdata/decode.h"
 #include "perfdata/sample_fields.h"

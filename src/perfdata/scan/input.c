@@ -1,4 +1,4 @@
-#include "perfdata/input.h"
+#include "perfdata/scan/input.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The code of the hottest functions, for the web report. web/code.js gives it its costs. */
 #pragma once
 
-#include "export/html_page.h"
+#include "export/html/page.h"
 
 /*
  * Writes the member "code". The result, which the caller frees, has for each location 1 + the index

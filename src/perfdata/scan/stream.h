@@ -3,7 +3,7 @@
 
 #include <zstd.h>
 
-#include "perfdata/chunks.h"
+#include "perfdata/scan/chunks.h"
 
 /* Real recordings stay far below this ratio, even those of one stack copied over and over. */
 #define MAX_COMPRESSION_RATIO 10000

@@ -1,6 +1,6 @@
-#include "export/html_listings.h"
+#include "export/html/listings.h"
 
-#include "export/html_sources.h"
+#include "export/html/sources.h"
 
 /* These keep the page small enough to send. */
 #define MAX_FUNCTIONS 60

@@ -1,4 +1,4 @@
-#include "export/html_comparison.h"
+#include "export/html/comparison.h"
 
 #include "model/compare/match_name.h"
 #include "present/change_words.h"

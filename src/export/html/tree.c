@@ -1,4 +1,4 @@
-#include "export/html_tree.h"
+#include "export/html/tree.h"
 
 /* A node's key is twice its label, or twice its pair of a label and a mark, plus this. */
 #define IS_PAIR 1

@@ -1,9 +1,9 @@
 /* The web report: a page, and the profile as JSON for its script. web/profile.js reads that. */
 #include "export/assets.h"
-#include "export/html_comparison.h"
-#include "export/html_listings.h"
-#include "export/html_timeline.h"
-#include "export/html_tree.h"
+#include "export/html/comparison.h"
+#include "export/html/listings.h"
+#include "export/html/timeline.h"
+#include "export/html/tree.h"
 #include "pipeline/dimension.h"
 #include "present/label_place.h"
 #include "present/origin.h"

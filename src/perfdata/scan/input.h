@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "perfdata/file_header.h"
-#include "perfdata/stream.h"
+#include "perfdata/scan/stream.h"
 
 #define MAX_DIRECTORY_FILES 16384
 

@@ -1,4 +1,4 @@
-#include "perfdata/stream.h"
+#include "perfdata/scan/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
