@@ -87,10 +87,10 @@ def completeness(bench: Bench) -> None:
 
 
 def flag_rows(bench: Bench) -> Rows:
-    flags = "--find-functions", "--tail-calls"
-    times = [bench.in_turns([command(bench.reperf, f"report --stdio {flag}", bench.data(name)) for flag in ("", *flags)])
+    added = "", "--find-functions", "--tail-calls"
+    times = [bench.in_turns([command(bench.reperf, f"report --stdio {flag}", bench.data(name)) for flag in added])
              for name in RECORDINGS]
-    for place, flag in enumerate(flags, 1):
+    for place, flag in enumerate(added[1:], 1):
         yield [f"`{flag}`", *(f"{row[place] / row[0] - 1:+.0%}" for row in times)]
     yield ["Frames that `--tail-calls` restores", *(
         f"{bench.output(command(bench.reperf, words, bench.data(name))).stdout.count('(tail-call)'):,}"

@@ -113,6 +113,12 @@ bool command_find(const char *name, const struct command **out, struct error *er
 		if (string_equals((*out)->name, name))
 			return true;
 	}
+	if (string_equals(name, "-p") || string_equals(name, "--paginate") ||
+	    string_starts_with(name, "--debug"))
+		return error_usage(
+			err,
+			"%s before the command is an option of perf that reperf does not support; leave it out",
+			name);
 	if (name[0] == '-')
 		return error_usage(err, "options go after the command, as in reperf report %s",
 				   name);

@@ -1,6 +1,7 @@
 #include "perfdata/encode.h"
 
 #include "perfdata/file_header.h"
+#include "perfdata/tracing_data.h"
 
 #define SECTION_SIZE 16
 #define BUILD_ID_PADDING 3
@@ -17,6 +18,7 @@
 
 /* Offsets in perf_event_attr. */
 enum attr_place {
+	PLACE_TYPE = 0,
 	PLACE_SIZE = 4,
 	PLACE_SAMPLE_TYPE = 24,
 	PLACE_FLAGS = 40,
@@ -184,7 +186,8 @@ static void clear_flag(struct encoder e, size_t attr, unsigned flag)
 	*byte &= (uint8_t) ~(e.big_endian ? 0x80U >> flag % 8 : 1U << flag % 8);
 }
 
-static void add_attr(struct encoder e, const struct event *event, size_t size)
+static void add_attr(struct encoder e, const struct recording_info *info, const struct event *event,
+		     size_t size)
 {
 	struct bytes recorded = attr_bytes(event);
 	uint64_t type = sample_type_of(event), branch_type = event->attr.branch_sample_type;
@@ -193,6 +196,9 @@ static void add_attr(struct encoder e, const struct event *event, size_t size)
 	buffer_add(e.out, recorded.data, recorded.size);
 	buffer_add_repeated(e.out, 0, size - recorded.size);
 	branch_type &= ~(uint64_t)(BRANCH_HARDWARE_INDEX | BRANCH_COUNTERS);
+	/* perf refuses a tracepoint without its format, which simpleperf may not have stored. */
+	if (event->attr.type == EVENT_TRACEPOINT && !info->tracing_data.size)
+		set_number(e, attr + PLACE_TYPE, EVENT_RAW, sizeof(uint32_t));
 	set_number(e, attr + PLACE_SIZE, size, sizeof(uint32_t));
 	set_number(e, attr + PLACE_SAMPLE_TYPE, type, FIELD_SIZE);
 	set_number(e, attr + PLACE_BRANCH_TYPE, type & SAMPLE_BRANCH_STACK ? branch_type : 0,
@@ -254,7 +260,7 @@ static void add_event_descriptions(struct encoder e, const struct recording_info
 	add_number(e, info->events.count, sizeof(uint32_t));
 	add_number(e, attr_size, sizeof(uint32_t));
 	vector_for_each(event, &info->events) {
-		add_attr(e, *event, attr_size);
+		add_attr(e, info, *event, attr_size);
 		add_number(e, (*event)->ids.count, sizeof(uint32_t));
 		add_sized_text(e, (*event)->name);
 		add_ids(e, *event);
@@ -311,7 +317,12 @@ static void add_magic(struct encoder e, uint64_t header_size)
 static void add_piped_tracing_data(struct encoder e, struct bytes data)
 {
 	size_t start = begin_record(e, TYPE_TRACING_DATA, 0);
+	struct tracing_data parsed;
 
+	/* perf refuses more padding than it would write itself. */
+	tracing_data_parse(data, &parsed);
+	data.size = parsed.size ?: data.size;
+	tracing_data_free(&parsed);
 	add_number(e, data.size + -data.size % FIELD_SIZE, sizeof(uint32_t));
 	pad_from(e, start, FIELD_SIZE);
 	end_record(e, start);
@@ -328,14 +339,16 @@ void encode_pipe_start(struct buffer *out, const struct recording_info *info)
 	vector_for_each(event, &info->events) {
 		size_t start = begin_record(e, TYPE_ATTR, 0);
 
-		add_attr(e, *event, attr_size);
+		add_attr(e, info, *event, attr_size);
 		add_ids(e, *event);
 		end_record(e, start);
 	}
 	for (unsigned feature = FEATURE_HOSTNAME; feature < FEATURES_OF_PERF; feature++) {
 		size_t start;
 
-		if (!has_feature(info, feature))
+		/* perf would take the padding after an older, shorter topology for more of it. */
+		if (!has_feature(info, feature) ||
+		    (feature == FEATURE_CPU_TOPOLOGY && info->features[feature].size % FIELD_SIZE))
 			continue;
 		start = begin_record(e, TYPE_FEATURE, 0);
 		add_word(e, feature);
@@ -377,7 +390,7 @@ void encode_file_start(struct buffer *out, const struct recording_info *info, ui
 	vector_for_each(event, &info->events)
 		add_ids(e, *event);
 	vector_for_each(event, &info->events) {
-		add_attr(e, *event, attr_size);
+		add_attr(e, info, *event, attr_size);
 		add_word(e, ids_offset);
 		add_word(e, (*event)->ids.count * FIELD_SIZE);
 		ids_offset += (*event)->ids.count * FIELD_SIZE;

@@ -40,11 +40,13 @@ void tracing_data_parse(struct bytes bytes, struct tracing_data *out)
 {
 	struct cursor c = cursor_over(bytes, false);
 	struct bytes magic = cursor_bytes(&c, strlen(MAGIC));
+	bool has_names;
 
 	*out = (struct tracing_data){ 0 };
 	if (!magic.size || memcmp(magic.data, MAGIC, magic.size) != 0)
 		return;
-	cursor_string(&c); /* The version. */
+	has_names = !string_equals(cursor_string(&c) ?: "",
+				   "0.5"); /* Later versions end with those of tasks. */
 	out->big_endian = cursor_u8(&c);
 	out->long_size = cursor_u8(&c);
 	c.swap = needs_swap(out->big_endian);
@@ -56,6 +58,8 @@ void tracing_data_parse(struct bytes bytes, struct tracing_data *out)
 		read_formats(&c, cursor_string(&c), out);
 	cursor_skip(&c, cursor_u32(&c)); /* Kernel symbols, which perf leaves empty. */
 	out->printk_formats = cursor_bytes(&c, cursor_u32(&c));
+	cursor_skip(&c, has_names ? cursor_u64(&c) : 0);
+	out->size = bytes.size - cursor_left(&c);
 	vector_for_each(format, &out->formats) {
 		if (!tracing_data_find(out, format->id))
 			table_put(&out->formats_by_id, format->id, format);

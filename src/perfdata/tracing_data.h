@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/strings.h"
 #include "base/table.h"
 #include "base/vector.h"
 #include "perfdata/format.h"
@@ -19,6 +20,7 @@ struct tracing_data {
 	VECTOR(struct tracepoint_format) formats;
 	struct table formats_by_id;
 	struct bytes printk_formats;
+	size_t size; /* Without any padding after it. */
 };
 
 /* Damaged data gives the formats that precede the damage. */

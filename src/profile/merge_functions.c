@@ -11,7 +11,7 @@ struct namesakes {
 };
 
 /* What two functions must share to match. The closest matches are made first. */
-enum likeness {
+enum function_likeness {
 	SAME_DECLARATION,
 	SAME_NAME,
 	SAME_STEM,
@@ -100,7 +100,8 @@ static bool may_be_alike(const struct function *known, const struct function *wa
 }
 
 static struct function *find_function(const struct function_matcher *matcher,
-				      const struct function *wanted, enum likeness likeness)
+				      const struct function *wanted,
+				      enum function_likeness likeness)
 {
 	const struct merge_index *index = matcher->merger->index;
 	const struct namesakes *namesakes;
@@ -158,7 +159,7 @@ static struct function wanted_function(const struct merger *merger, size_t id)
 	return wanted;
 }
 
-static void match_functions(struct function_matcher *matcher, enum likeness likeness)
+static void match_functions(struct function_matcher *matcher, enum function_likeness likeness)
 {
 	struct merger *merger = matcher->merger;
 
@@ -194,7 +195,7 @@ void merge_functions(struct merger *merger)
 
 	for (size_t i = 0; i < count; i++)
 		take(&matcher, merger->functions[i]);
-	for (enum likeness likeness = 0; likeness <= SAME_STEM; likeness++)
+	for (enum function_likeness likeness = 0; likeness <= SAME_STEM; likeness++)
 		match_functions(&matcher, likeness);
 	for (size_t i = 0; i < count; i++) {
 		if (!merger->functions[i])

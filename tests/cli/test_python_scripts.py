@@ -209,6 +209,11 @@ def test_a_skeleton_can_have_any_name():
     assert run("script", "-s", "own.py", *tiny("s390x")).stdout.endswith("in trace_end\n")
 
 
+def test_a_script_may_be_named_without_a_flag():
+    Path("own.py").write_text("import sys; print(sys.argv)")
+    assert run("script", *tiny("s390x"), "own.py", "word").stdout == "['own.py', 'word']\n"
+
+
 def test_perfs_starter_of_a_script_says_whose_the_options_are(tmp_path, monkeypatch):
     monkeypatch.setenv("PERF_EXEC_PATH", str(tmp_path))
     (folder := tmp_path / "scripts/python/bin").mkdir(parents=True)

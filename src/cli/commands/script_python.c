@@ -178,8 +178,11 @@ bool run_script_python(const struct arguments *args, struct notes *notes, struct
 	const char *language = arguments_value(args, "gen-script", NULL);
 	bool is_report = !name && args->operands.count > 1 &&
 			 string_equals(args->operands.items[0], "report");
+	bool is_operand =
+		!name && args->operands.count && string_ends_with(args->operands.items[0], ".py");
 	AUTO_FREE char *path = NULL;
 
+	name = is_operand ? args->operands.items[0] : name;
 	if (language && (name || is_report))
 		return error_usage(err, "choose one of --script and --gen-script");
 	if (!name && !is_report && args->operands.count)
@@ -190,5 +193,5 @@ bool run_script_python(const struct arguments *args, struct notes *notes, struct
 	if (language)
 		return write_skeleton(args, language, notes, err);
 	return find_script(name ?: args->operands.items[1], is_report, &path, err) &&
-	       run_file(args, path, is_report ? 2 : 0, notes, err);
+	       run_file(args, path, is_report ? 2 : is_operand, notes, err);
 }
