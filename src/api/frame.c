@@ -21,7 +21,7 @@ static const char *label_of_binary(struct arena *arena, const struct binary *bin
 {
 	AUTO_FREE char *label = must_format(binary->name[0] == '[' ? "%s" : "[%s]", binary->name);
 
-	return printable_copy(arena, label);
+	return must_have((void *)printable_copy(arena, label));
 }
 
 static void join_labels(struct arena *arena, struct frame_copy *named)
@@ -58,7 +58,7 @@ const struct frame_copy *frame_copy_make(struct arena *arena, const struct binar
 			.is_kernel = binary_is_kernel(binary),
 		};
 		frame->label = frame->function ?: label_of_binary(arena, binary);
-		named->weight += sizeof(*frame) + strlen(frame->label ?: "") +
+		named->weight += sizeof(*frame) + strlen(frame->label) +
 				 strlen(frame->binary ?: "") + strlen(frame->file ?: "");
 	}
 	join_labels(arena, named);

@@ -95,7 +95,7 @@ static void drop_input(const struct partial_inflater *inflater, const struct inf
 		file_drop_pages(bytes_slice(inflater->packed, start, end - start));
 }
 
-void partial_inflater_pass(struct partial_inflater *inflater, size_t start, size_t end)
+bool partial_inflater_pass(struct partial_inflater *inflater, size_t start, size_t end)
 {
 	struct inflate_position *pass = &inflater->pass;
 
@@ -112,6 +112,7 @@ void partial_inflater_pass(struct partial_inflater *inflater, size_t start, size
 		vector_push(&inflater->checkpoints,
 			    memcpy(must_alloc(sizeof(*pass)), pass, sizeof(*pass)));
 	}
+	return !pass->has_failed;
 }
 
 bool partial_inflater_finish(struct partial_inflater *inflater)

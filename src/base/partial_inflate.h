@@ -15,8 +15,9 @@ void partial_inflater_free(struct partial_inflater *inflater); /* Accepts NULL. 
 /* What has not been filled in reads as zeros. */
 struct bytes partial_inflater_bytes(const struct partial_inflater *inflater);
 
-/* The pass, for one thread: it goes on to start, and fills in from there up to end. */
-void partial_inflater_pass(struct partial_inflater *inflater, size_t start, size_t end);
+/* The pass, for one thread: it goes on to start, and fills in from there up to end. False at
+ * damage. */
+bool partial_inflater_pass(struct partial_inflater *inflater, size_t start, size_t end);
 /* Ends the pass. False if the data is damaged. */
 bool partial_inflater_finish(struct partial_inflater *inflater);
 /* After that, any thread may fill in a part that no other reads or fills meanwhile. */

@@ -6,8 +6,11 @@
 #include "base/parallel.h"
 #include "cli/embedding.h"
 #include "cli/options/wait_options.h"
+#include "image/code/found_functions.h"
 #include "text/header.h"
 #include "text/timing.h"
+
+#define SHORTEST_ADDRESS 4 /* In digits; the first page of a file holds its headers. */
 
 const char *const filter_option_names[] = { "comms",	   "pid",	  "tid",   "cpu",
 					    "dsos",	   "symbols",	  "time",  "exclude-comms",
@@ -25,13 +28,32 @@ const char *input_path(const struct arguments *args)
 			       is_piped && access("perf.data", F_OK) != 0 ? "-" : "perf.data");
 }
 
+/* Such a name comes from a view for people, and would otherwise match nothing. */
+static bool filters_by_found_function(const struct arguments *args)
+{
+	static const char *const filters[] = { "symbols", "focus", "ignore", "drop-frames" };
+
+	vector_for_each(given, &args->options) {
+		const char *name = strstr(given->value ?: "", FOUND_FUNCTION_PREFIX);
+
+		for (size_t i = 0; name && i < ARRAY_SIZE(filters); i++) {
+			if (string_equals(given->option->name, filters[i]) &&
+			    strspn(name + strlen(FOUND_FUNCTION_PREFIX), "0123456789abcdef") >=
+				    SHORTEST_ADDRESS)
+				return true;
+		}
+	}
+	return false;
+}
+
 /* A pack keeps all that its readers may ask for. */
 static void read_name_options(const struct arguments *args, bool is_for_people,
 			      struct lookup_options *options)
 {
 	bool is_default = is_for_people || args->command->bit == FOR_PACK;
 
-	options->finds_functions = arguments_flag(args, "find-functions", is_default);
+	options->finds_functions = arguments_flag(args, "find-functions",
+						  is_default || filters_by_found_function(args));
 	options->shows_inline_scopes = arguments_flag(
 		args, "inline-scopes", is_default && options->demangling != DEMANGLE_NEVER);
 }

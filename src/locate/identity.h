@@ -47,8 +47,9 @@ struct binary_identity {
 
 	/* The rest is of the first mapping, and tells no binaries apart. */
 	int32_t pid;
-	const char *root; /* Of its container, if that still runs; or NULL. */
-	const char *apk;  /* The copy in which it was found by its offset, or NULL. */
+	const char *root;    /* Of its container, if that still runs; or NULL. */
+	const char *apk;     /* The copy in which it was found by its offset, or NULL. */
+	uint64_t first_time; /* On the recording's clock; 0 if it was there before. */
 	uint64_t first_address;
 	struct mapped_range first_range;
 };

@@ -10,6 +10,7 @@ sources += files(
   'debuginfod.c',
   'doubt.c',
   'embedded.c',
+  'file_times.c',
   'history.c',
   'host.c',
   'identity.c',

@@ -3,6 +3,7 @@
 #include "image/zip.h"
 #include "locate/android.h"
 #include "locate/cache.h"
+#include "locate/file_times.h"
 #include "locate/host.h"
 #include "locate/inode.h"
 #include "locate/mapped_range.h"
@@ -70,15 +71,19 @@ static void rule_out(const struct inquiry *inquiry, char *problem)
 /* The file stands unless it has been written over, which only a build id would then show. */
 static void try_proven(const struct inquiry *inquiry, const char *path)
 {
+	int64_t ended_at = inquiry->locator->recording->modified_at;
 	struct located *found = inquiry->found;
 	struct stat status;
 
 	if (found->image || !file_status(path, &status))
 		return;
-	if (status.st_mtime > inquiry->locator->recording->modified_at) {
+	/* A copy may bring an old time of modification with it, but not of change. */
+	if (MAX(status.st_mtime, status.st_ctime) > ended_at) {
 		locate_at(inquiry->sought, path, found);
 		if (found->image && !inquiry->identity->build_id.size)
-			found->sign = "is newer than the recording";
+			found->sign = status.st_mtime > ended_at
+					      ? "is newer than the recording"
+					      : "has been changed since the recording";
 	} else {
 		locate_proven(inquiry->sought, path, found);
 	}
@@ -390,4 +395,6 @@ void locate_file(const struct sought *sought, struct located *found)
 	    !identity_is_injected(sought->identity))
 		inquiry.match = inode_compare(&sought->identity->file, path);
 	(sought->identity->build_id.size ? locate_by_id : locate_without_id)(&inquiry);
+	if (found->image && inquiry.match != INODE_UNKNOWN)
+		weigh_times(sought, path, &inquiry.status, inquiry.match, found);
 }

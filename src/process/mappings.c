@@ -64,6 +64,7 @@ struct mapping user_mapping(struct binary_set *binaries, const struct record *re
 		.build_id = mmap->build_id,
 		.pid = record->pid,
 		.root = root,
+		.first_time = record->time,
 		.first_address = mmap->start,
 		.first_range = { mmap->file_offset, mmap->file_offset + mmap->size },
 	};

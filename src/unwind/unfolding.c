@@ -12,12 +12,15 @@ static const char *name_of_callee(const struct frame *caller)
 	struct frame_name name;
 	uint64_t address;
 
-	if ((caller->kind != FRAME_CALLER && caller->kind != FRAME_CHAIN_CALLER) ||
+	if ((caller->kind != FRAME_CALLER && caller->kind != FRAME_CHAIN_CALLER &&
+	     caller->kind != FRAME_TAIL_CALL) ||
 	    !binary_address(caller->binary, caller->offset - (caller->kind == FRAME_CHAIN_CALLER),
 			    &address))
 		return NULL;
 	sites = binary_call_sites(caller->binary, address);
-	site = sites ? call_sites_find(sites, address + 1) : NULL;
+	site = sites ? (caller->kind == FRAME_TAIL_CALL ? call_sites_find_jump
+							: call_sites_find)(sites, address + 1)
+		     : NULL;
 	if (!site)
 		return NULL;
 	/* The debug data of folded code is of one of its functions, and the others call others. */

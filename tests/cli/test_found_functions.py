@@ -95,6 +95,11 @@ def test_it_is_one_row_and_works_in_filters(program):
     assert rows(run(*report, "--symbols", helper).stdout) and not rows(run(*report, "--symbols", checked).stdout)
 
 
+def test_its_name_in_a_filter_turns_it_on(program):
+    name = found_name(program, "checked")
+    assert name in run("script", *samples_in_helper(program), "--focus", name).stdout
+
+
 def test_annotate_lists_it_and_names_its_calls(program):
     opening = samples_in_helper(program)
     assert found_name(program, "helper") in run("annotate", *opening, "--stdio", found_name(program, "checked")).stdout

@@ -64,6 +64,11 @@ def test_clang(tmp_path):
     assert [row for row in innermost(*program.record(chains)) if "operator" not in row] == GCC_ROWS[3:]
 
 
+def test_lambdas_of_clang_with_line_tables_alone(tmp_path):
+    program, chains = build(tmp_path, "clang", "-gline-tables-only")
+    assert innermost(*program.record(chains)).count("1 operator()") == 3
+
+
 def test_every_view_and_source_agrees(tmp_path):
     program, chains = build(tmp_path, "gcc")
     opening = program.record(chains)

@@ -47,7 +47,7 @@ def zeros():
     return subprocess.run(f"head -c {CLAIM} /dev/zero | zstd -1c", shell=True, capture_output=True, check=True).stdout
 
 
-@pytest.mark.parametrize("section", [".debug_info", ".gnu_debugdata"])
+@pytest.mark.parametrize("section", [".debug_abbrev", ".debug_line", ".gnu_debugdata"])
 def test_a_section_larger_than_memory_is_not_called_damaged(tmp_path, zeros, section):
     program = compile_c(tmp_path, "int main(void) { return 0; }")
     data = sampling(program, ["main"]).write(tmp_path / "data")
@@ -57,7 +57,7 @@ def test_a_section_larger_than_memory_is_not_called_damaged(tmp_path, zeros, sec
     else:
         # The older form of compressed section, with a claim that deflate could just fulfil.
         (tmp_path / "packed").write_bytes(b"ZLIB" + struct.pack(">Q", CLAIM) + bytes(CLAIM // 1000))
-        tool("objcopy", f"--remove-section={section}", f"--add-section=.zdebug_info={tmp_path}/packed", program)
+        tool("objcopy", f"--remove-section={section}", f"--add-section=.z{section[1:]}={tmp_path}/packed", program)
     expect_no_memory(program, "script", "-i", data, "-F", "ip,sym,srcline")
 
 

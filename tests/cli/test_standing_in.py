@@ -151,7 +151,7 @@ def test_the_manual_lists_the_fields_and_keys_that_are_refused():
 
 def test_the_manual_lists_all_that_is_refused():
     table = re.sub(r'"\s+"', "", (ROOT / "src/cli/command_table.c").read_text())
-    rows = re.findall(r'\{ "([\w-]+)",[^{}]*",\s*"([^"]*)",\s*run_\w+ \}', table)
+    rows = re.findall(r'\{ "([\w-]+)",[^{}]*",\s*"([^"]*)",\s*\.run =', table)
     assert {(command, "--" + word.split("/")[0]) for command, words in rows for word in words.split()} == set(
         refused_flags())
 

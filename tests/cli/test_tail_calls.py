@@ -157,6 +157,21 @@ def test_a_function_without_call_sites_hides_the_rest(tmp_path):
     assert restored(*program.record(chains)) == [["first"], []]
 
 
+def test_a_jump_into_folded_code_names_the_function_that_it_meant(tmp_path):
+    source = COMMON + """volatile int sink;
+        F leaf(int x) { sink = x; }
+        F before(int x) { sink = 1; leaf(x + 1); }
+        F meant(int x) { sink = 1; leaf(x + 1); }
+        F after(int x) { sink = 1; leaf(x + 1); }
+        F outer(int x) { sink = 2; meant(x * 2); }
+        F start(int x) { outer(x); before(x); after(x); sink = 0; }"""
+    program = Compiled(tmp_path, "x86_64", "clang", {"main.c": source}, "-ffunction-sections", "-Wl,--icf=all")
+    assert program.functions["before"] == program.functions["meant"]
+    opening = program.record([[program.functions["leaf"].start, program.return_address("start")]])
+    run("pack", *opening, "-o", tmp_path / "perf.pack")
+    assert restored(*opening) == restored("-i", tmp_path / "perf.pack") == [["outer", "meant"]]
+
+
 def test_a_jump_that_clang_does_not_list(tmp_path):
     source = COMMON + """volatile int sink;
         F leaf(int x) { sink = x; }

@@ -91,6 +91,38 @@ def test_same_build_installed_again_keeps_its_names(tmp_path):
     assert leaves(made_here(recording, tmp_path / "perf.data")) == (["work"], "")
 
 
+def test_file_that_was_written_over_in_place_is_doubted(tmp_path):
+    library = build(tmp_path, "later")
+    written = library.stat().st_mtime
+
+    def notes(mapped_before_end, ended_after_writing, has_id=True):
+        recording = Recording()
+        recording.sample(7, map_code(recording, 7, library, "later", **inode_of(library))[1])
+        recording.features[Feature.SAMPLE_TIME] = recording.words(
+            [1, recording.newest_time + mapped_before_end * 10**9])
+        if has_id:
+            recording.add_build_id(str(library), build_id(library))
+        data = made_here(recording, tmp_path / "perf.data")
+        os.utime(data, (0, written + ended_after_writing))
+        return leaves(data)[1]
+
+    assert "was written to during the recording" in notes(60, 30) and notes(20, 30) == ""
+    os.utime(library, (0, written - 1000))
+    assert "has been changed since the recording" in notes(20, -30, has_id=False) and notes(20, -30) == ""
+
+
+def test_id_of_a_fresh_file_beside_a_chroot_is_doubted(tmp_path):
+    (tmp_path / "root").mkdir()
+    ran, bystander = build(tmp_path / "root", "ran"), build(tmp_path, "bystander")
+    recording = Recording()
+    recording.newest_time = int(time.monotonic() * 1e9)
+    recording.sample(7, map_code(recording, 7, ran, "ran", recorded_as=bystander, **inode_of(ran))[1])
+    recording.exit(7)
+    recording.add_build_id(str(bystander), build_id(bystander))
+    names, notes = leaves(made_here(recording, tmp_path / "perf.data"))
+    assert names == [UNKNOWN] or "its names may be wrong" in notes
+
+
 def test_file_of_another_file_system_is_doubted_or_refused(tmp_path):
     library = build(tmp_path, "work")
 

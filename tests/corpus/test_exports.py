@@ -37,6 +37,7 @@ def test_formats_agree(arch):
 def test_perf_reads_the_exports_of_other_recorders(tmp_path, name, is_piped):
     source, path = ["-i", CORPUS / "public" / name], tmp_path / "out.data"
     piped = run("export", "--format", "perf", *source, "-o", "-" if is_piped else path, text=False).stdout
-    theirs = subprocess.run(["perf", "script", "-f", "-F", "tid", "-i", "-" if is_piped else path], input=piped,
+    theirs = subprocess.run(["perf", "script", "-fG", "-F", "tid", "-i", "-" if is_piped else path], input=piped,
                             capture_output=True, check=True).stdout
-    assert theirs.decode().split() == run("script", "-F", "tid", *source).stdout.split()
+    assert [line.split()[0] for line in theirs.decode().splitlines()] == run(
+        "script", "-F", "tid", *source).stdout.split()

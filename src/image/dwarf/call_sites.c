@@ -93,3 +93,17 @@ const struct call_site *call_sites_find(const struct call_sites *sites, uint64_t
 	}
 	return NULL;
 }
+
+const struct call_site *call_sites_find_jump(const struct call_sites *sites, uint64_t end)
+{
+	const struct call_site *all = sites->by_address.items;
+	size_t count = count_at_or_below(all, sites->by_address.count, sizeof(*all), end);
+
+	for (; count && end - all[count - 1].address <= LONGEST_JUMP; count--) {
+		const struct call_site *site = &all[count - 1];
+
+		if (site->is_tail_call && site->is_at_instruction == (site->address < end))
+			return site;
+	}
+	return NULL;
+}

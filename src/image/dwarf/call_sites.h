@@ -3,6 +3,8 @@
 
 #include "image/dwarf/unit.h"
 
+#define LONGEST_JUMP 8 /* In bytes, with a delay slot. */
+
 struct call_site {
 	/* The address after the instruction. For a tail call clang gives the jump's own instead. */
 	uint64_t address;
@@ -24,3 +26,5 @@ void call_sites_free(struct call_sites *sites); /* Accepts NULL. */
 
 /* The call that returns to this address, or NULL. */
 const struct call_site *call_sites_find(const struct call_sites *sites, uint64_t return_address);
+/* The tail call whose jump ends at this address, or NULL. */
+const struct call_site *call_sites_find_jump(const struct call_sites *sites, uint64_t end);

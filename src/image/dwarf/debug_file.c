@@ -163,9 +163,9 @@ void debug_file_list_units(struct debug_file *file)
 		struct cursor contents;
 
 		unit.offset = (size_t)(c.pos - file->sections[DEBUG_INFO].data);
-		if (file->inflater)
-			partial_inflater_pass(file->inflater, unit.offset,
-					      unit.offset + UNIT_HEAD_SIZE);
+		if (file->inflater && !partial_inflater_pass(file->inflater, unit.offset,
+							     unit.offset + UNIT_HEAD_SIZE))
+			break;
 		contents = form_read_contribution(&c, &unit.encoding.is_64);
 		if (read_header(file, contents, &unit)) {
 			vector_push(&file->units, unit);

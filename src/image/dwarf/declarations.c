@@ -84,12 +84,14 @@ uint32_t declaration_number(struct unit *unit, uint64_t offset)
 {
 	struct declaration found = read_declaration(unit, offset);
 	bool may_be_lambda = !found.linkage_name && is_call_operator(&found);
+	uint64_t entry = found.offset;
 
 	/* gcc gives the position of a lambda with its type. */
 	if (may_be_lambda && !found.line)
 		found = read_parent(&found);
+	/* With clang's line tables alone, only its entry tells a lambda from the next. */
 	if (!found.line)
-		return 0;
+		return may_be_lambda ? (uint32_t)hash_number(entry) ?: 1 : 0;
 	/* Not all compilers give columns, and only lambdas share both a name and a line. */
 	return (uint32_t)hash_combine(hash_combine(hash_path_end(found.file ?: ""), found.line),
 				      may_be_lambda ? found.column : 0)

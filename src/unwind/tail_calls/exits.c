@@ -5,7 +5,6 @@
 #include "unwind/frame_code.h"
 #include "unwind/frame_name.h"
 
-#define LONGEST_JUMP 8 /* In bytes, with a delay slot. */
 /* ppc64 has a second entry this far into a function, and ARM one into a stub. */
 #define FURTHEST_ENTRY 8
 

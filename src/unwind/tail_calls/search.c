@@ -8,6 +8,7 @@
 #include "image/definitions.h"
 #include "image/folding.h"
 #include "unwind/tail_calls/shared_path.h"
+#include "unwind/unfolding.h"
 
 #define MAX_NODES 1024 /* The functions that are met after so many count as unknown. */
 
@@ -255,6 +256,7 @@ static void add_frames(const struct chain_search *search, const struct path_node
 						: node;
 		bool has_jump =
 			next->jump_end && is_same_function(&next->function, &node->function);
+		struct frame *frame;
 		uint64_t offset;
 
 		if (node->jump_end)
@@ -264,9 +266,13 @@ static void add_frames(const struct chain_search *search, const struct path_node
 			    binary_image(node->function.binary),
 			    has_jump ? next->jump_end - 1 : node->function.symbol->start, &offset))
 			return;
-		vector_push(&out->all,
-			    frame_table_get(frames, node->function.binary, offset,
-					    has_jump ? FRAME_TAIL_CALL : FRAME_TAIL_CALLER));
+		frame = frame_table_get(frames, node->function.binary, offset,
+					has_jump ? FRAME_TAIL_CALL : FRAME_TAIL_CALLER);
+		if (node->function.symbol->is_folded)
+			frame = unfold_frame(frames, frame,
+					     out->all.count ? *vector_last(&out->all)
+							    : search->question->caller);
+		vector_push(&out->all, frame);
 	}
 }
 
