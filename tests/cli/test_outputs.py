@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 from support.binaries import build_id, tool
+from support.namespaces import unshare
 from support.program import FIXTURES, REPERF, run, tiny
 
 EXPORT = ["export", *tiny("x86_64"), "--format", "folded"]
@@ -108,7 +109,7 @@ def test_a_file_that_is_mounted_by_itself(old, folded, folder_access):
     export_in_shell(f"""mkdir inside; mount -t tmpfs none inside; : > inside/out
                         mount --bind old inside/out; mount -o remount,bind,{folder_access} inside
                         "$@" -o inside/out; [ "$(ls -A inside)" = out ]""",
-                    old.parent, ["unshare", "-m" if IS_ROOT else "-rm"])
+                    old.parent, unshare())
     assert old.read_text() == folded
 
 

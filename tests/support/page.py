@@ -23,7 +23,9 @@ class Page:
         return self.browser.find_element(By.CSS_SELECTOR, selector)
 
     def click(self, selector):
-        self.find(selector).click()
+        element = self.find(selector)
+        # Firefox's driver takes a table's row for something that cannot be clicked.
+        (element.find_element(By.CSS_SELECTOR, "td") if element.tag_name == "tr" else element).click()
 
     def text(self, selector):
         return self.find(selector).get_property("textContent")

@@ -19,8 +19,8 @@ def compile_c(folder, source, *flags, name="program", compiler="gcc"):
 @functools.cache
 def kernel_refuses_to_record():
     """Asked of a command line that is known to be right, so that no mistake in a test can pass for it."""
-    result = subprocess.run(["perf", "record", "-N", "-e", "cpu-clock:u", "-o", "-", "true"], capture_output=True,
-                            env={**os.environ, "LC_ALL": "C"}, timeout=100)
+    result = subprocess.run(["perf", "record", "-N", "-e", "cpu-clock:u", "--call-graph", "dwarf", "-o", "-", "true"],
+                            capture_output=True, env={**os.environ, "LC_ALL": "C"}, timeout=100)
     return bool(result.returncode and REFUSAL.search(result.stderr))
 
 

@@ -46,6 +46,7 @@ def test_a_tall_svg_keeps_its_heading_and_details_in_sight(show, tmp_path, order
     program = Program()
     program.sample("again " * 200, 1)
     page = show("a.svg", *program.write(tmp_path / "deep.data"), *order)
+    page.run("arguments[0].scrollIntoView({ block: 'center' })", page.svg_frame("all"))
     ActionChains(page.browser).move_to_element(page.svg_frame("all")).perform()
     assert page.text("#details").startswith("all: ")
     for part in "#heading", "#legend", "#search", "#details":
