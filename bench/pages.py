@@ -50,7 +50,7 @@ def check_figures(bench: Bench, browser: Any, data: Path) -> None:
     """Fails unless `report --time` has the figures of the table's real, named functions."""
     flag = browser.execute_script(TEXTS, "#time-argument")[0].split()
     text = bench.output([bench.reperf, "report", "-f", "-i", data, *flag,
-                         *"--stdio --children -n -g none -s dso,sym -q".split()]).stdout
+                         *"--stdio --children -n -g none -s dso,sym -q --find-functions".split()]).stdout
     reported = defaultdict(list)
     for total, own, samples, binary, name in re.findall(r"(\S+%) +(\S+%) +(\d+) +(\S+) +\[.\] (.*?) *\n", text):
         reported[f"{name} ({binary})"].append((own, total, int(samples)))

@@ -8,7 +8,8 @@ from measure import Bench, Command, Rows, command, print_table, ratio, read_into
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 PERF_SCRIPTS = Path("/usr/lib/perf-core/scripts/python")
 FLEET_COPIES = 40
-RUN_AFTER_IMPORTS = """import sys, time, warnings, pyarrow, reperf
+# pyarrow.table() imports pandas on its first call.
+RUN_AFTER_IMPORTS = """import sys, time, warnings, pandas, pyarrow, reperf
 warnings.simplefilter("ignore")
 start = time.perf_counter()
 samples = reperf.open(sys.argv[1]).samples()
