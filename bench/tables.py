@@ -148,9 +148,9 @@ def input_rows(bench: Bench) -> Rows:
     stream.write_bytes(compressed_stream(bench.data("compressed")))
     yield row("`script`, compressed", command(bench.reperf, "script", bench.data("compressed")),
               "`zstd -t` on its stream", ["sh", "-c", 'zstd -qt "$0" || true', stream])
-    ours, theirs = (["sh", "-c", '"$0" script -f -i "$1" | wc -l', program, bench.data("fp")]
-                    for program in (bench.reperf, bench.new_perf))
-    yield row("`script` into `wc -l`, fp", ours, "the newest perf", theirs)
+    piped: list[Command] = [["sh", "-c", '"$0" script -f -i "$1" | wc -l', program, bench.data("fp")]
+                            for program in (bench.reperf, bench.new_perf)]
+    yield row("`script` into `wc -l`, fp", piped[0], "the newest perf", piped[1])
     folder = bench.data("thousand")
     yield row("`report --stdio`, thousand", command(bench.reperf, "report --stdio", folder),
               "`cat`", ["cat", *folder.iterdir()])

@@ -1,4 +1,5 @@
 """Waits in real recordings of tests/recipe/src/waits.c, which times its own functions."""
+import fcntl
 import re
 import subprocess
 
@@ -69,8 +70,11 @@ def program(tmp_path_factory):
     "sched record -g"], ids=["advised", "counter", "sched"])
 def test_each_source(program, tmp_path, flags):
     data = tmp_path / "perf.data"
-    text = subprocess.run(["perf", *(flags.split() if flags else advised_flags()), "-q", "-N", "-o", data, "--",
-                           program], capture_output=True, text=True, check=True, timeout=100).stdout
+    # A recording of all CPUs would also hold the threads of a run in another test.
+    with open(__file__) as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        text = subprocess.run(["perf", *(flags.split() if flags else advised_flags()), "-q", "-N", "-o", data, "--",
+                               program], capture_output=True, text=True, check=True, timeout=100).stdout
     check_times(["-i", data, *THREADS], text, has_cpu_samples=flags != "sched record -g")
     if not flags:
         check_following(["-i", data, *THREADS])
