@@ -37,7 +37,7 @@ static bool filters_by_found_function(const struct arguments *args)
 		const char *name = strstr(given->value ?: "", FOUND_FUNCTION_PREFIX);
 
 		for (size_t i = 0; name && i < ARRAY_SIZE(filters); i++) {
-			if (string_equals(given->option->name, filters[i]) &&
+			if (option_is(given->option, filters[i]) &&
 			    strspn(name + strlen(FOUND_FUNCTION_PREFIX), "0123456789abcdef") >=
 				    SHORTEST_ADDRESS)
 				return true;

@@ -31,19 +31,13 @@ static bool may_have_lent_its_id(const struct sought *sought, const char *path,
 				 const struct stat *status)
 {
 	struct locator *locator = sought->locator;
-	struct located probe = { 0 };
-	bool has_the_id;
 
-	if (!sought->identity->build_id.size ||
-	    time_of_birth(path, status) > locator->recording->modified_at ||
-	    !history_fate(&locator->history, sought->identity->path, &sought->identity->file)
-		     .has_lost_its_process ||
-	    !host_is_in_boot(locator->recording, history_last_second(&locator->history)))
-		return false;
-	locate_at(sought, path, &probe);
-	has_the_id = probe.image;
-	located_free(&probe);
-	return has_the_id;
+	return sought->identity->build_id.size &&
+	       time_of_birth(path, status) <= locator->recording->modified_at &&
+	       history_fate(&locator->history, sought->identity->path, &sought->identity->file)
+		       .has_lost_its_process &&
+	       host_is_in_boot(locator->recording, history_last_second(&locator->history)) &&
+	       locate_would_accept(sought, path);
 }
 
 void weigh_times(const struct sought *sought, const char *path, const struct stat *status,

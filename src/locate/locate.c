@@ -108,3 +108,14 @@ void located_free(struct located *found)
 	free(found->problem);
 	*found = (struct located){ 0 };
 }
+
+bool locate_would_accept(const struct sought *sought, const char *path)
+{
+	struct located probe = { 0 };
+	bool is_accepted;
+
+	locate_at(sought, path, &probe);
+	is_accepted = probe.image;
+	located_free(&probe);
+	return is_accepted;
+}

@@ -21,6 +21,8 @@ void locate_at(const struct sought *sought, const char *path, struct located *fo
 /* The same for a file that is known to be the one, whatever its build id. */
 void locate_proven(const struct sought *sought, const char *path, struct located *found);
 void locate_by_download(const struct sought *sought, struct located *found);
+/* Whether locate_at() would take this file. Nothing is kept, not even a refusal. */
+bool locate_would_accept(const struct sought *sought, const char *path);
 /* Keeps the image if it is the binary's, and otherwise closes it and says why. */
 void locate_consider(const struct sought *sought, struct image *image, struct located *found);
 void locate_refuse_unreadable(const struct sought *sought, const struct error *err,

@@ -256,17 +256,6 @@ static void locate_without_id(const struct inquiry *inquiry)
 		found->sign = "has none of the build ids that were recorded";
 }
 
-static bool own_file_has_the_id(const struct inquiry *inquiry)
-{
-	struct located probe = { 0 };
-	bool has_it;
-
-	locate_at(inquiry->sought, inquiry->path, &probe);
-	has_it = probe.image;
-	located_free(&probe);
-	return has_it;
-}
-
 /* Why the id in the recording's table is that of another file; NULL if it stands. */
 static const char *flaw_of_id(const struct inquiry *inquiry, bool *is_later_file)
 {
@@ -281,7 +270,8 @@ static const char *flaw_of_id(const struct inquiry *inquiry, bool *is_later_file
 	*is_later_file = fate.is_superseded;
 	if (fate.is_superseded)
 		return "it was replaced during the recording, and that build id is the later file's";
-	if (fate.has_lost_its_process && ran_in_container(inquiry) && own_file_has_the_id(inquiry))
+	if (fate.has_lost_its_process && ran_in_container(inquiry) &&
+	    locate_would_accept(inquiry->sought, inquiry->path))
 		return "it ran in a container that ended before the recorder, which then took that build id from this machine's file";
 	return NULL;
 }
