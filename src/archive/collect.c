@@ -5,10 +5,10 @@
 #include "archive/layout.h"
 #include "archive/survey.h"
 #include "image/zip.h"
-#include "locate/cache.h"
+#include "locate/evidence/pinned.h"
 #include "locate/kernel/kernel_snapshot.h"
 #include "locate/locate.h"
-#include "locate/pinned.h"
+#include "locate/places/cache.h"
 #include "pipeline/source_files.h"
 
 #define TEXT_OF(number) #number

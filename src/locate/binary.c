@@ -3,11 +3,11 @@
 #include "image/elf/layout.h"
 #include "image/folding.h"
 #include "image/image_symbols.h"
-#include "locate/android.h"
 #include "locate/binary_state.h"
 #include "locate/embedded.h"
-#include "locate/vdso.h"
-#include "locate/which_file.h"
+#include "locate/evidence/which_file.h"
+#include "locate/places/android.h"
+#include "locate/places/vdso.h"
 
 /* The state takes what was found. */
 static void settle_without_image(struct binary_state *state, struct located *found)

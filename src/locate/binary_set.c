@@ -1,8 +1,8 @@
 #include "locate/binary_set.h"
 
-#include "locate/android.h"
 #include "locate/binary_state.h"
 #include "locate/embedded.h"
+#include "locate/places/android.h"
 
 #define MOST_IDS_OF_A_PATH 256
 

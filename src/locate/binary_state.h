@@ -3,7 +3,7 @@
 
 #include "image/code/found_functions.h"
 #include "image/image_lines.h"
-#include "locate/doubt.h"
+#include "locate/evidence/doubt.h"
 #include "locate/jit/jit.h"
 #include "locate/kernel/kernel_part.h"
 

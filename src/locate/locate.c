@@ -1,7 +1,7 @@
 #include "locate/locate.h"
 
 #include "image/elf/container.h"
-#include "locate/debuginfod.h"
+#include "locate/places/debuginfod.h"
 
 void located_refuse(struct located *found, enum binary_status status, char *problem)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "image/image.h"
-#include "locate/search.h"
+#include "locate/places/search.h"
 
 /* What a search has come to. Zeroed means that it has not begun. The holder owns the members. */
 struct located {

@@ -3,9 +3,9 @@
 #include <libdeflate.h>
 
 #include "image/elf/container.h"
-#include "locate/cache.h"
-#include "locate/debuginfod.h"
 #include "locate/locate.h"
+#include "locate/places/cache.h"
+#include "locate/places/debuginfod.h"
 #include "locate/symdir/symdirs.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"

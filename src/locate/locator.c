@@ -1,6 +1,6 @@
 #include "locate/locator.h"
 
-#include "locate/host.h"
+#include "locate/places/host.h"
 
 /* symfs may be NULL. */
 static void add_root(struct locator *locator, const char *symfs)

@@ -6,7 +6,7 @@
 #include "image/outside_lines.h"
 #include "image/passing_lines.h"
 #include "image/store.h"
-#include "locate/history.h"
+#include "locate/evidence/history.h"
 #include "perfdata/recording.h"
 
 struct download {

@@ -1,7 +1,7 @@
 #include "present/remedy.h"
 
-#include "locate/android.h"
 #include "locate/binary_set.h"
+#include "locate/places/android.h"
 
 #define BESIDE "; put its perf-PID.map beside the recording if you move that"
 

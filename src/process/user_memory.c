@@ -1,7 +1,7 @@
 #include "process/user_memory.h"
 
 #include "locate/embedded.h"
-#include "locate/running.h"
+#include "locate/evidence/running.h"
 #include "process/mappings.h"
 #include "process/moved_text.h"
 

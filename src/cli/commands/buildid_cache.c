@@ -3,7 +3,7 @@
 #include "cli/analysis.h"
 #include "cli/commands.h"
 #include "image/elf/container.h"
-#include "locate/cache.h"
+#include "locate/places/cache.h"
 #include "locate/symdir/symdirs.h"
 
 /* A separate debug file keeps the headers of the code, but not the code. */

@@ -1,8 +1,8 @@
 #include "base/output.h"
 #include "cli/analysis.h"
 #include "cli/commands.h"
-#include "locate/cache.h"
-#include "locate/host.h"
+#include "locate/places/cache.h"
+#include "locate/places/host.h"
 #include "pipeline/pipeline.h"
 
 struct id_list {

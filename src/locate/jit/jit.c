@@ -1,7 +1,7 @@
 #include "locate/jit/jit.h"
 
 #include "locate/jit/jit_map.h"
-#include "locate/search.h"
+#include "locate/places/search.h"
 
 static bool read_map(const struct sought *sought, struct jit_file *jit, const char *path,
 		     struct error *err)

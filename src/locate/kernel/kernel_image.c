@@ -1,9 +1,9 @@
 #include "locate/kernel/kernel_image.h"
 
 #include "image/elf/extra_symbols.h"
-#include "locate/cache.h"
-#include "locate/host.h"
 #include "locate/kernel/kernel_listing.h"
+#include "locate/places/cache.h"
+#include "locate/places/host.h"
 #include "locate/symdir/choice.h"
 
 static void add_usual_places(struct path_list *list, const char *root, const char *release)

@@ -1,7 +1,7 @@
 #include "locate/kernel/kernel_listing.h"
 
-#include "locate/host.h"
 #include "locate/kernel/kernel_snapshot.h"
+#include "locate/places/host.h"
 
 #define SMALLEST_PAGE ((uint64_t)4 << 10)
 #define MOST_STUBS ((uint64_t)64 << 10)

@@ -2,9 +2,9 @@
 
 #include <dirent.h>
 
-#include "locate/cache.h"
-#include "locate/host.h"
-#include "locate/search.h"
+#include "locate/places/cache.h"
+#include "locate/places/host.h"
+#include "locate/places/search.h"
 
 #define SMALLEST_PAGE 4096
 

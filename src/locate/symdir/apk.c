@@ -1,8 +1,8 @@
 #include "locate/symdir/apk.h"
 
 #include "image/zip.h"
+#include "locate/evidence/mapped_range.h"
 #include "locate/locate.h"
-#include "locate/mapped_range.h"
 #include "locate/symdir/symdirs.h"
 
 struct apk_search {

@@ -1,6 +1,6 @@
 #include "locate/symdir/choice.h"
 
-#include "locate/mapped_range.h"
+#include "locate/evidence/mapped_range.h"
 #include "locate/symdir/symdirs.h"
 
 /* A file of the right name and machine, for a binary without a recorded build id. */

@@ -1,7 +1,7 @@
 /* Lists the files of folder trees that nobody has tidied, on all threads. */
 #pragma once
 
-#include "locate/search.h"
+#include "locate/places/search.h"
 
 /*
  * Adds the regular files at and below root, in an order that is the same each time. Links are

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "locate/inode.h"
+#include "locate/evidence/inode.h"
 #include "locate/locate.h"
 
 /* Adds a sign to an image that was found. status and match are of the file now at path. */

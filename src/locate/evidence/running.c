@@ -1,4 +1,4 @@
-#include "locate/running.h"
+#include "locate/evidence/running.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "locate/host.h"
+#include "locate/places/host.h"
 
 #include <fcntl.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "locate/debuginfod.h"
+#include "locate/places/debuginfod.h"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>

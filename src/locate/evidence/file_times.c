@@ -1,9 +1,9 @@
-#include "locate/file_times.h"
+#include "locate/evidence/file_times.h"
 
 #include <fcntl.h>
 
 #include "base/clock.h"
-#include "locate/host.h"
+#include "locate/places/host.h"
 
 /* The recording's file was last written after its last sample, so this errs towards later. */
 static bool was_written_while_in_use(const struct sought *sought, const struct stat *status)

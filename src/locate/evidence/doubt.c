@@ -1,6 +1,6 @@
-#include "locate/doubt.h"
+#include "locate/evidence/doubt.h"
 
-#include "locate/mapped_range.h"
+#include "locate/evidence/mapped_range.h"
 
 #define LARGEST_PAGE ((uint64_t)64 << 10)
 #define LARGEST_KERNEL ((uint64_t)128 << 20)

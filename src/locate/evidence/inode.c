@@ -1,4 +1,4 @@
-#include "locate/inode.h"
+#include "locate/evidence/inode.h"
 
 #include <fcntl.h>
 #include <linux/fs.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "locate/running.h"
+#include "locate/evidence/running.h"
 
 /* File systems hand a deleted file's inode number to the next one, with a new generation. */
 static bool has_other_generation(int fd, uint32_t recorded)

@@ -1,4 +1,4 @@
-#include "locate/history.h"
+#include "locate/evidence/history.h"
 
 #include "base/clock.h"
 #include "perfdata/recording.h"

@@ -1,4 +1,4 @@
-#include "locate/mapped_range.h"
+#include "locate/evidence/mapped_range.h"
 
 #define SMALLEST_PAGE ((uint64_t)4 << 10)
 #define LARGEST_PAGE ((uint64_t)64 << 10)

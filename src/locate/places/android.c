@@ -1,4 +1,4 @@
-#include "locate/android.h"
+#include "locate/places/android.h"
 
 #include "base/file.h"
 #include "base/strings.h"

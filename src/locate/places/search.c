@@ -1,12 +1,12 @@
-#include "locate/search.h"
+#include "locate/places/search.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "locate/cache.h"
-#include "locate/inode.h"
-#include "locate/pinned.h"
-#include "locate/running.h"
+#include "locate/evidence/inode.h"
+#include "locate/evidence/pinned.h"
+#include "locate/evidence/running.h"
+#include "locate/places/cache.h"
 
 void path_list_add(struct path_list *list, const char *format, ...)
 {

@@ -1,4 +1,4 @@
-#include "locate/pinned.h"
+#include "locate/evidence/pinned.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "locate/cache.h"
+#include "locate/places/cache.h"
 
 #include <dirent.h>
 #include <errno.h>

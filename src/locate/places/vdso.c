@@ -1,8 +1,8 @@
-#include "locate/vdso.h"
+#include "locate/places/vdso.h"
 
-#include "locate/android.h"
-#include "locate/cache.h"
-#include "locate/host.h"
+#include "locate/places/android.h"
+#include "locate/places/cache.h"
+#include "locate/places/host.h"
 #include "locate/symdir/choice.h"
 
 static void try_given_vdso(const struct sought *sought, const char *path, struct located *found)

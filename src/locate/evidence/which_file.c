@@ -1,14 +1,14 @@
-#include "locate/which_file.h"
+#include "locate/evidence/which_file.h"
 
 #include "image/zip.h"
-#include "locate/android.h"
-#include "locate/cache.h"
-#include "locate/file_times.h"
-#include "locate/host.h"
-#include "locate/inode.h"
-#include "locate/mapped_range.h"
-#include "locate/pinned.h"
-#include "locate/running.h"
+#include "locate/evidence/file_times.h"
+#include "locate/evidence/inode.h"
+#include "locate/evidence/mapped_range.h"
+#include "locate/evidence/pinned.h"
+#include "locate/evidence/running.h"
+#include "locate/places/android.h"
+#include "locate/places/cache.h"
+#include "locate/places/host.h"
 #include "locate/symdir/choice.h"
 
 struct inquiry {
