@@ -18,6 +18,8 @@ add_project_arguments(
   '-Wvla',
   language: 'c',
 )
+# The string instructions with which gcc clears and copies structures take long to start.
+add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
 if get_option('fuzzers')
   add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
 endif

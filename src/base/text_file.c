@@ -9,6 +9,7 @@
 
 #define MAX_TEXT_SIZE ((size_t)1 << 30)
 #define READ_SIZE ((size_t)64 << 10)
+#define LONG_TEXT_SIZE ((size_t)16 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool check_text(const char *name, const void *text, size_t size, struct error *err)
@@ -28,6 +29,7 @@ static void start_reading(struct text_file *file)
 {
 	if (string_starts_with(buffer_string(&file->content), BYTE_ORDER_MARK))
 		file->next = strlen(BYTE_ORDER_MARK);
+	file->has_returns = strchr(file->content.data, '\r');
 }
 
 static bool read_all(int fd, const char *path, struct buffer *content, struct error *err)
@@ -40,6 +42,10 @@ static bool read_all(int fd, const char *path, struct buffer *content, struct er
 		char *next;
 		ssize_t size;
 
+		/* A long file of /proc gets much room at once, which spares copies and page faults.
+		 */
+		if (!expected && content->size >= READ_SIZE && content->capacity < LONG_TEXT_SIZE)
+			buffer_try_reserve(content, LONG_TEXT_SIZE);
 		if (!buffer_try_reserve(content, room))
 			return error_no_memory(err, "%s", path);
 		next = content->data + content->size;
@@ -120,7 +126,7 @@ char *text_file_line(struct text_file *file)
 	if (file->next >= file->content.size)
 		return NULL;
 	line = file->content.data + file->next;
-	end = line + strcspn(line, "\r\n");
+	end = file->has_returns ? line + strcspn(line, "\r\n") : strchrnul(line, '\n');
 	file->next += (size_t)(end - line) + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
 	*end = '\0';
 	return line;

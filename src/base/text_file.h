@@ -7,6 +7,7 @@
 
 struct text_file {
 	struct buffer content;
+	bool has_returns; /* Without any, the ends of lines are found faster. */
 	size_t next;
 };
 

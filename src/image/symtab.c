@@ -67,17 +67,18 @@ static void settle_overlaps(struct symtab *tab)
 	size_t kept = 0;
 
 	for (size_t i = 0; i < tab->symbols.count; i++) {
-		struct symbol symbol = symbols[i];
+		struct symbol *symbol = &symbols[kept];
 
-		if (kept && symbols[kept - 1].is_unsized)
-			symbols[kept - 1].end = MIN(symbols[kept - 1].end, symbol.start);
-		symbol.enclosing = (uint32_t)covering(symbols, kept, symbol.start);
-		if (symbol.is_unsized && symbol.enclosing)
-			symbol.end = MIN(symbol.end, symbols[symbol.enclosing - 1].end);
-		if (!symbol.is_unsized || !symbol.enclosing || tab->labels_are_functions)
-			symbols[kept++] = symbol;
+		*symbol = symbols[i];
+		if (kept && symbol[-1].is_unsized)
+			symbol[-1].end = MIN(symbol[-1].end, symbol->start);
+		symbol->enclosing = (uint32_t)covering(symbols, kept, symbol->start);
+		if (symbol->is_unsized && symbol->enclosing)
+			symbol->end = MIN(symbol->end, symbols[symbol->enclosing - 1].end);
+		if (!symbol->is_unsized || !symbol->enclosing || tab->labels_are_functions)
+			kept++;
 		else if (tab->keeps_labels)
-			vector_push(&tab->labels, symbol);
+			vector_push(&tab->labels, *symbol);
 	}
 	tab->symbols.count = kept;
 }

@@ -83,7 +83,8 @@ static inline void read_weight(struct cursor *c, uint64_t type, struct sample *o
 }
 
 /* Gives the cursor after the last field. */
-static struct cursor read_fields(const struct event *event, struct bytes body, struct sample *out)
+ALWAYS_INLINE struct cursor read_fields(const struct event *event, struct bytes body,
+					struct sample *out)
 {
 	const struct event_attr *attr = &event->attr;
 	uint64_t type = attr->sample_type;

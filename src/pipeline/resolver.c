@@ -22,7 +22,7 @@ struct resolver {
 	size_t waiting; /* How many of those are in use. */
 	struct leaf_filter leaves;
 	uint64_t short_samples;
-	struct recent_caller recent_callers[RECENT_CALLERS];
+	struct recent_callers recent_callers;
 };
 
 struct resolver *resolver_new(struct session *session, const struct demand *demand)
@@ -36,7 +36,7 @@ struct resolver *resolver_new(struct session *session, const struct demand *dema
 	for (size_t i = 0; i < MOST_UNWIND_JOBS; i++)
 		resolver->lanes[i].unwinder = (struct unwinder){
 			.frames = &session->frames,
-			.recent_callers = resolver->recent_callers,
+			.recent_callers = &resolver->recent_callers,
 			.rows = session->rows,
 			.binaries = session->binaries,
 			.max_depth = session->options.max_depth,

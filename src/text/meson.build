@@ -22,6 +22,7 @@ sources += files(
   'sched/timehist.c',
   'script/accesses.c',
   'script/bpf_output.c',
+  'script/callers.c',
   'script/dump.c',
   'script/dump_records.c',
   'script/event_files.c',

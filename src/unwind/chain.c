@@ -45,8 +45,6 @@ static void add_callers_in_mapping(struct chain_reader *reader, const struct map
 {
 	struct unwinder *unwinder = reader->unwinder;
 	const struct mapping mapping = *last;
-	struct frame_slots *slots =
-		atomic_load_explicit(&unwinder->frames->current, memory_order_acquire);
 	size_t room = MIN(cursor_left(entries) / sizeof(uint64_t),
 			  unwinder->depth_limit - unwinder->out->all.count);
 	enum frame_kind kind = reader->caller_kind;
@@ -61,22 +59,22 @@ static void add_callers_in_mapping(struct chain_reader *reader, const struct map
 	steps = unwinder->out->all.items + unwinder->out->all.count;
 	for (; count < room; count++) {
 		uint64_t address = cursor_u64(&c);
-		struct frame *frame =
-			mapping_holds(&mapping, address)
-				? frame_slots_find(slots, mapping.binary,
-						   address - mapping.start + mapping.offset, kind)
-				: NULL;
+		uint64_t offset = address - mapping.start + mapping.offset;
 
-		if (!frame)
+		if (!mapping_holds(&mapping, address))
 			break;
-		steps[count] = (struct step){ frame, address, 0 };
+		steps[count] = (struct step){
+			unwinder_listed_caller(unwinder, mapping.binary, offset, kind), address, 0
+		};
 	}
 	unwinder->out->all.count += count;
 	cursor_skip(entries, count * sizeof(uint64_t));
 }
 
-static bool add_entries(struct chain_reader *reader, struct cursor entries)
+static bool add_entries(struct chain_reader *reader, struct bytes chain, bool swap)
 {
+	struct cursor entries = cursor_over(chain, swap);
+
 	while (cursor_left(&entries)) {
 		uint64_t address = cursor_u64(&entries);
 		size_t count = reader->unwinder->out->all.count;
@@ -174,14 +172,15 @@ bool chain_add_frames(struct unwind_job *job, bool with_user_frames)
 		.user.leaf = SIZE_MAX,
 	};
 
-	if (!add_entries(&reader, cursor_over(sample->chain, record->event->swap)))
+	if (!add_entries(&reader, sample->chain, record->event->swap))
 		return false;
 	if (uses_lbr)
 		return add_lbr_calls(unwinder, record, sample);
 	if (is_at_limit(job, reader.markers))
 		job->judgement.end = STACK_CHAIN_LIMIT;
 	enter_mode(&reader, CPU_MODE_USER);
-	if (!add_entries(&reader, cursor_over(sample->deferred_chain, record->event->swap)))
+	if (sample->deferred_chain.size &&
+	    !add_entries(&reader, sample->deferred_chain, record->event->swap))
 		return false;
 	if (reader.user.leaf != SIZE_MAX && reader.caller_kind == FRAME_CHAIN_CALLER)
 		chain_repair(unwinder, record, sample, reader.user);

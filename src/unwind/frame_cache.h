@@ -40,9 +40,3 @@ static inline size_t frame_cache_size(struct frame_cache *cache)
 {
 	return atomic_load_explicit(&cache->current, memory_order_acquire)->count;
 }
-
-static inline void frame_cache_prefetch(struct frame_cache *cache, const struct frame *frame)
-{
-	prefetch_at(atomic_load_explicit(&cache->current, memory_order_acquire)->by_id,
-		    frame->id * sizeof(void *));
-}

@@ -42,12 +42,23 @@ struct recent_caller {
 	struct short_rule rule;
 };
 
+struct listed_caller {
+	const struct binary *binary;
+	uint64_t offset;
+	struct frame *frame;
+};
+
 #define RECENT_CALLERS 4096
+
+/* Zeroed at first. */
+struct recent_callers {
+	struct recent_caller walked[RECENT_CALLERS];
+	struct listed_caller listed[RECENT_CALLERS];
+};
 
 struct unwinder {
 	struct frame_table *frames;
-	struct recent_caller
-		*recent_callers; /* RECENT_CALLERS of them, zeroed at first; borrowed. */
+	struct recent_callers *recent_callers; /* Borrowed. */
 	struct row_source *rows;
 	const struct binary_set *binaries;
 	size_t max_depth;
@@ -146,6 +157,20 @@ static inline struct short_rule unwinder_rule(struct unwinder *unwinder, const s
 	return __builtin_expect(rule.kind != RULE_NOT_YET, 1)
 		       ? rule
 		       : unwinder_make_rule(unwinder, arch, frame);
+}
+
+/* For a caller that the kernel has listed. kind must be the same for all of a recording's. */
+static inline struct frame *unwinder_listed_caller(struct unwinder *unwinder, struct binary *binary,
+						   uint64_t offset, enum frame_kind kind)
+{
+	struct listed_caller *caller =
+		&unwinder->recent_callers->listed[frame_hash(binary, offset) % RECENT_CALLERS];
+
+	if (__builtin_expect(caller->offset != offset || caller->binary != binary, 0))
+		*caller = (struct listed_caller){
+			binary, offset, frame_table_get(unwinder->frames, binary, offset, kind)
+		};
+	return caller->frame;
 }
 
 /* unwinder_step_at(), with its common case inline. */

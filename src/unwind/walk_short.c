@@ -114,7 +114,8 @@ static inline bool read_caller(struct short_walk *w)
 
 static inline struct recent_caller *place_of_caller(const struct short_walk *w)
 {
-	return &w->walk.unwinder->recent_callers[frame_hash(w->binary, w->offset) % RECENT_CALLERS];
+	return &w->walk.unwinder->recent_callers
+			->walked[frame_hash(w->binary, w->offset) % RECENT_CALLERS];
 }
 
 static inline _Atomic(struct frame *) *slot_of_caller(const struct short_walk *w)

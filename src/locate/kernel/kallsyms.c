@@ -50,7 +50,9 @@ static char *take_word(char **rest)
 
 	while (*word == ' ' || *word == '\t')
 		word++;
-	end = word[0] && word[1] == ' ' ? word + 1 : word + strcspn(word, " \t");
+	if (!*word)
+		return *rest = word;
+	end = word[1] == ' ' ? word + 1 : MIN(strchrnul(word, ' '), strchrnul(word, '\t'));
 	*rest = *end ? end + 1 : end;
 	*end = '\0';
 	return word;
@@ -88,15 +90,6 @@ static bool parse_line(struct kallsyms *kallsyms, char *line)
 {
 	uint64_t address = take_hex(&line);
 	const char *type = take_word(&line), *name = take_word(&line);
-	struct symbol symbol = {
-		.start = address,
-		.end = address + MIN(LARGEST_FUNCTION, ~address),
-		.name = name,
-		.binding = *type == 'T'	  ? SYMBOL_GLOBAL
-			   : *type == 't' ? SYMBOL_LOCAL
-					  : SYMBOL_WEAK,
-		.is_unsized = true,
-	};
 	bool is_code = (*type | 0x20) == 't' || (*type | 0x20) == 'w';
 
 	if (!*name || type[1])
@@ -106,8 +99,15 @@ static bool parse_line(struct kallsyms *kallsyms, char *line)
 	if (address && (is_code || string_equals(name, "_text")) && name[0] != '$' &&
 	    !string_starts_with(name, ".L")) {
 		struct symtab *tab = table_of(kallsyms, take_word(&line), address);
+		struct symbol *symbol = vector_add(&tab->symbols);
 
-		vector_push(&tab->symbols, symbol);
+		symbol->start = address;
+		symbol->end = address + MIN(LARGEST_FUNCTION, ~address);
+		symbol->name = name;
+		symbol->binding = *type == 'T'	 ? SYMBOL_GLOBAL
+				  : *type == 't' ? SYMBOL_LOCAL
+						 : SYMBOL_WEAK;
+		symbol->is_unsized = true;
 	}
 	return true;
 }

@@ -154,13 +154,14 @@ static void *move_listed(void *context, size_t *size)
 
 	vector_reserve(&tab->symbols, listed->symbols.count);
 	vector_for_each(symbol, &listed->symbols) {
-		struct symbol moved = *symbol;
+		struct symbol *moved = &tab->symbols.items[tab->symbols.count];
 
-		moved.start += how->shift;
-		moved.end += how->shift;
+		*moved = *symbol;
+		moved->start += how->shift;
+		moved->end += how->shift;
 		/* Of aliases, perf shows the last that kallsyms lists. */
-		if (symbol == vector_last(&listed->symbols) || symbol[1].start != symbol->start)
-			vector_push(&tab->symbols, moved);
+		tab->symbols.count +=
+			symbol == vector_last(&listed->symbols) || symbol[1].start != symbol->start;
 	}
 	tab->outside = how->core;
 	tab->labels_are_functions = !how->core;

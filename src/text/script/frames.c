@@ -187,48 +187,68 @@ static void replace_addresses(char *copy, const struct frame_text *original, uin
 	}
 }
 
-void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *steps)
+void frame_prefetch_texts(struct frame_printer *printer, const struct step *steps, size_t count)
 {
-	if (frame_cache_size(known_texts) <= FRAMES_THAT_STAY_CACHED)
+	if (frame_cache_size(printer->known_texts) <= FRAMES_THAT_STAY_CACHED)
 		return;
-	vector_for_each(step, &steps->all)
-		frame_cache_prefetch(known_texts, step->frame);
-	vector_for_each(step, &steps->all) {
-		const void *text = frame_cache_get(known_texts, step->frame);
+	for (size_t i = 0; i < count; i++) {
+		const void *text = frame_cache_get(printer->known_texts, steps[i].frame);
 
 		prefetch(text);
 		prefetch_at(text, CACHE_LINE);
 	}
 }
 
+static inline const struct frame_text *
+text_of(struct frame_printer *printer, const struct frame_style *style, const struct step *step)
+{
+	const struct frame_text *made = frame_cache_get(printer->known_texts, step->frame);
+
+	while (made && made->style != style_key(style))
+		made = made->other;
+	return made ?: make_text(printer, style, step);
+}
+
+static inline void copy_text(struct buffer *text, const struct frame_text *made, uint64_t address)
+{
+	char *copy = buffer_reserve(text, (size_t)made->size + COPY_BLOCK);
+
+	if (made->size <= COPY_BLOCK)
+		memcpy(copy, made->bytes, COPY_BLOCK);
+	else
+		memcpy(copy, made->bytes, made->size);
+	text->size += made->size;
+	if (made->address != address)
+		replace_addresses(copy, made, address);
+}
+
+void frame_add_text(struct frame_printer *printer, const struct frame_style *style,
+		    const struct step *step, struct buffer *text)
+{
+	copy_text(text, text_of(printer, style, step), step->address);
+}
+
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct batch *batch)
 {
 	size_t shortest_quote = printer->may_quote && style->is_in_stack ? WORTH_QUOTING : SIZE_MAX;
-	struct buffer *text = &batch->output;
-	uint32_t key = style_key(style);
 
 	for (const struct step *step = steps; step < steps + count; step++) {
-		const struct frame_text *made = frame_cache_get(printer->known_texts, step->frame);
-		char *copy;
+		const struct frame_text *made = text_of(printer, style, step);
 
-		while (made && made->style != key)
-			made = made->other;
-		if (!made)
-			made = make_text(printer, style, step);
-		if (made->size >= shortest_quote && made->address == step->address) {
+		if (made->size >= shortest_quote && made->address == step->address)
 			batch_quote(batch, made->bytes, made->size);
-			continue;
-		}
-		copy = buffer_reserve(text, (size_t)made->size + COPY_BLOCK);
-		if (made->size <= COPY_BLOCK)
-			memcpy(copy, made->bytes, COPY_BLOCK);
 		else
-			memcpy(copy, made->bytes, made->size);
-		text->size += made->size;
-		if (made->address != step->address)
-			replace_addresses(copy, made, step->address);
+			copy_text(&batch->output, made, step->address);
 	}
+}
+
+void frame_print_kept(const struct frame_printer *printer, struct bytes text, struct batch *batch)
+{
+	if (printer->may_quote && text.size >= WORTH_QUOTING)
+		batch_quote(batch, (const char *)text.data, text.size);
+	else
+		buffer_add(&batch->output, text.data, text.size);
 }
 
 void frame_printer_free(struct frame_printer *printer)

@@ -20,10 +20,15 @@ struct frame_printer {
 };
 
 unsigned frame_style_fields(uint64_t script_fields);
-void frame_prefetch_texts(struct frame_cache *known_texts, const struct steps *steps);
+void frame_prefetch_texts(struct frame_printer *printer, const struct step *steps, size_t count);
 /* In a stack, each frame is a line, and more for inlined ones. Otherwise it adds to the line. */
 void frame_print(struct frame_printer *printer, const struct frame_style *style,
 		 const struct step *steps, size_t count, struct batch *batch);
+/* The same for one frame, which is always copied. */
+void frame_add_text(struct frame_printer *printer, const struct frame_style *style,
+		    const struct step *step, struct buffer *text);
+/* For lines of frames that last as long as the printers. */
+void frame_print_kept(const struct frame_printer *printer, struct bytes text, struct batch *batch);
 /* "name+0x10" or "[unknown]". */
 void frame_print_symbol(const struct frame *frame, bool with_offset, struct buffer *text);
 /*

@@ -5,6 +5,7 @@
 #include "pipeline/pipeline.h"
 #include "pipeline/source_files.h"
 #include "text/script/bpf_output.h"
+#include "text/script/callers.h"
 #include "text/script/dump.h"
 #include "text/script/event_files.h"
 #include "text/script/executed.h"
@@ -31,6 +32,7 @@ struct layout {
 
 struct script_worker {
 	struct frame_printer frames;
+	struct callers_finder callers;
 	/* The start of a line is kept, as a thread's samples come in runs. */
 	const struct task *task;
 	const struct layout *layout;
@@ -49,6 +51,7 @@ struct script {
 	VECTOR(struct layout) layouts; /* By event. */
 	struct script_worker *workers;
 	struct frame_cache frame_texts;
+	struct callers_texts *callers_texts;
 	struct source_files *sources;
 	struct tracepoint_printer *tracepoints;
 	struct instruction_printer *instructions;
@@ -211,6 +214,11 @@ static void print_source_code(const struct script *script, const struct frame *l
 	buffer_add_char(text, '\n');
 }
 
+static bool prints_stack(const struct layout *layout)
+{
+	return (layout->fields & FIELD_IP) && layout->style.is_in_stack;
+}
+
 static void print_sample(struct script *script, struct script_worker *worker, struct batch *batch,
 			 const struct entry *entry)
 {
@@ -221,10 +229,14 @@ static void print_sample(struct script *script, struct script_worker *worker, st
 		return;
 	print_line_start(script, worker, batch, entry);
 	print_values(script, layout, entry, text);
-	if ((layout->fields & FIELD_IP) && layout->style.is_in_stack) {
+	if (prints_stack(layout)) {
+		const struct bytes *callers = entry->prepared;
+
 		buffer_add_char(text, '\n');
 		frame_print(&worker->frames, &layout->style, batch_stack(batch, entry),
-			    entry->depth, batch);
+			    callers ? 1 : entry->depth, batch);
+		if (callers)
+			frame_print_kept(&worker->frames, *callers, batch);
 	} else if (layout->fields & FIELD_IP) {
 		frame_print(&worker->frames, &layout->style, &entry->leaf, 1, batch);
 	}
@@ -234,12 +246,25 @@ static void print_sample(struct script *script, struct script_worker *worker, st
 		print_source_code(script, entry->leaf.frame, text);
 }
 
-static void prefetch_texts(void *context, struct batch *batch,
-			   unsigned worker __attribute__((unused)))
+/* Gives each sample the text of its callers, if that is kept, and fetches the others' ahead. */
+static void find_texts(void *context, struct batch *batch, unsigned worker_number)
 {
 	struct script *script = context;
+	struct script_worker *worker = &script->workers[worker_number];
 
-	frame_prefetch_texts(&script->frame_texts, &batch->steps);
+	vector_for_each(entry, &batch->entries) {
+		const struct layout *layout = &script->layouts.items[entry->record.event->index];
+		const struct step *stack;
+
+		entry->prepared = NULL;
+		if (entry->record.kind != RECORD_SAMPLE || entry->is_filtered || entry->depth < 2 ||
+		    !prints_stack(layout))
+			continue;
+		stack = batch_stack(batch, entry);
+		entry->prepared = (void *)callers_find_text(&worker->callers, &layout->style,
+							    stack + 1, entry->depth - 1);
+		frame_prefetch_texts(&worker->frames, stack, entry->prepared ? 1 : entry->depth);
+	}
 }
 
 static void format_entry(void *context, struct batch *batch, const struct entry *entry,
@@ -325,7 +350,7 @@ static void run(struct script *script)
 			    .only_inlined_names = true },
 		.prepares_in_order = options->time_origin != TIME_ABSOLUTE || options->checks_order,
 		.context = script,
-		.prepare = prefetch_texts,
+		.prepare = find_texts,
 		.format = yields_all || options->checks_order || script->files ? format_unusually
 									       : format_entry,
 		.output = script->files ? NULL : script->out,
@@ -354,6 +379,7 @@ bool script_print(struct session *session, const struct script_options *options,
 		.options = options,
 		.out = out,
 		.workers = must_zalloc(session->options.threads, sizeof(struct script_worker)),
+		.callers_texts = NEW(struct callers_texts),
 		.tracepoints = tracepoint_printer_of(session),
 		.sources = source_files_new(
 			&(struct source_search){ .symfs = session->options.lookup.symfs,
@@ -366,9 +392,14 @@ bool script_print(struct session *session, const struct script_options *options,
 
 	script.executions = execution_printer_new(session, options, script.instructions);
 	frame_cache_init(&script.frame_texts);
-	for (unsigned i = 0; i < session->options.threads; i++)
-		script.workers[i].frames =
+	for (unsigned i = 0; i < session->options.threads; i++) {
+		struct script_worker *worker = &script.workers[i];
+
+		worker->frames =
 			(struct frame_printer){ &script.frame_texts, .may_quote = !script.files };
+		worker->callers.known = script.callers_texts;
+		worker->callers.frames = &worker->frames;
+	}
 	wall_clock_read(session->info, &script.wall_clock);
 	if (ok)
 		run(&script);
@@ -386,6 +417,7 @@ bool script_print(struct session *session, const struct script_options *options,
 	frame_cache_free(&script.frame_texts);
 	execution_printer_free(script.executions);
 	instruction_printer_free(script.instructions);
+	free(script.callers_texts);
 	free(script.workers);
 	return ok && (!script.files || event_files_finish(script.files, session->notes, err));
 }
