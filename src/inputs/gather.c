@@ -63,6 +63,7 @@ bool gather(struct input_reader *reader, const struct gather_plan *plan, struct 
 	if (!input_reader_work_side_by_side(reader, &work, err))
 		return false;
 	profile_end_merging(out->profile);
+	profile_mark_kernel_strays(out->profile);
 	out->profile->name = profile_string(out->profile, reader->list->name);
 	return true;
 }

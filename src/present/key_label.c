@@ -62,13 +62,9 @@ static void add_thread(struct buffer *label, const struct key_value *value)
 static void add_function_name(struct buffer *label, const struct key_value *value)
 {
 	const struct function *function = value->function;
-	bool is_stray_kernel_address =
-		function->binary->kind == BINARY_NO_FILE && (int64_t)function->offset < 0;
+	bool is_kernel = binary_kind_is_kernel(function->binary->kind) || function->is_kernel_stray;
 
-	buffer_add_text(label,
-			binary_kind_is_kernel(function->binary->kind) || is_stray_kernel_address
-				? "[k] "
-				: "[.] ");
+	buffer_add_text(label, is_kernel ? "[k] " : "[.] ");
 	if (function->name)
 		buffer_add_text(label, function->name);
 	else if (function->offset)

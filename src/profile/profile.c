@@ -31,6 +31,50 @@ void profile_free(struct profile *profile)
 	free(profile);
 }
 
+static bool is_high_stray(const struct function *function)
+{
+	return function->binary->kind == BINARY_NO_FILE && (int64_t)function->offset < 0;
+}
+
+/* False if the location cannot be the kernel's. */
+static bool mark_if_stray(struct profile *profile, uint32_t location)
+{
+	const struct function *function =
+		location_real_level(&profile->locations.items[location])->function;
+
+	if (!is_high_stray(function))
+		return binary_kind_is_kernel(function->binary->kind);
+	profile->functions.items[function->id]->is_kernel_stray = true;
+	return true;
+}
+
+void profile_mark_kernel_strays(struct profile *profile)
+{
+	/* A branch's ends are real code, and may be in the kernel whatever the sample's mode. */
+	bool has_branches = profile->holds_branches || profile->holds_history;
+	bool has_strays = false;
+
+	vector_for_each(function, &profile->functions) {
+		has_strays |= is_high_stray(*function);
+		(*function)->is_kernel_stray = has_branches && is_high_stray(*function);
+	}
+	if (!has_strays || has_branches)
+		return;
+	vector_for_each(tally, &profile->tallies) {
+		const struct stack *stack;
+
+		if (tally->mode == CPU_MODE_USER)
+			continue;
+		mark_if_stray(profile, tally->leaf);
+		stack = profile->stacks.items[tally->stack];
+		/* The user's part starts with the instruction that entered the kernel. */
+		for (uint32_t i = 0; i < stack->depth; i++) {
+			if (!mark_if_stray(profile, stack->locations[i]))
+				break;
+		}
+	}
+}
+
 const char *profile_string(struct profile *profile, const char *text)
 {
 	return text ? string_set_add(&profile->strings, text) : NULL;

@@ -137,6 +137,7 @@ struct function {
 			  it. */
 	bool is_merged_method; /* It has the code of its name in all binaries that hold methods. */
 	bool is_filtered;      /* The filters on binaries and symbols refuse it. */
+	bool is_kernel_stray;  /* See profile_mark_kernel_strays(). */
 };
 
 /* One function at a location. The line is the instruction's, or that of the inlined call. */
@@ -257,6 +258,11 @@ void profile_free(struct profile *profile); /* Accepts NULL. */
 void profile_merge(struct profile *into, const struct profile *part);
 /* Frees what makes the next merge quick. */
 void profile_end_merging(struct profile *profile);
+/*
+ * A high address outside every mapping is either kernel code that was not recorded, or rubbish in a
+ * user's call chain. This marks the functions of the first kind, by where the stacks have them.
+ */
+void profile_mark_kernel_strays(struct profile *profile);
 
 /* The profile's one copy of a text. NULL stays NULL. */
 const char *profile_string(struct profile *profile, const char *text);

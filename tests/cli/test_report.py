@@ -10,7 +10,7 @@ import pytest
 
 from support.known_stacks import KnownStacks, rows
 from support.program import FIXTURES, REPERF, run, tiny
-from support.synthetic import BRANCH_ANY, MODE_KERNEL, Field, Recording
+from support.synthetic import BRANCH_ANY, KERNEL, MODE_KERNEL, USER, Field, Recording
 
 FLAT = ["--no-children", "-g", "none"]
 PERF_COMMANDS = {
@@ -257,6 +257,21 @@ def test_branches(tmp_path):
         "75.00% [k] a+0x8 [kernel.kallsyms] b+0 N", "25.00% [k] b+0x0 [kernel.kallsyms] a+8 Y"]
     assert rows(report(*args, "-s", "sym")) == ["75.00% [k] b", "25.00% [k] a"]
     assert rows(report(*args, "--no-branch-stack", "-s", "sym")) == ["100.00% [k] a"]
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_a_stray_address_is_the_kernels_only_in_its_part_of_a_chain(tmp_path, is_packed):
+    known = KnownStacks(["a"])
+    sampled, caller, in_system_call, in_user_mode = (0xffffffffc0000000 + offset for offset in (1, 2, 3, 4))
+    known.recording.sample(1, sampled, mode=MODE_KERNEL,
+                           chain=[KERNEL, sampled, known.address("a"), caller, USER, 0x1234, in_system_call])
+    known.recording.sample(1, 0x1234, chain=[USER, 0x1234, in_user_mode])
+    args = known.write(tmp_path)
+    if is_packed:
+        run("pack", *args, "-o", tmp_path / "pack")
+        args = ["-i", tmp_path / "pack"]
+    marks = {int(address, 16): mark for mark, address in re.findall(r"\[(.)\] 0x(\w+)", report(*args, "-g", "none"))}
+    assert marks == {sampled: "k", caller: "k", 0x1234: ".", in_system_call: ".", in_user_mode: "."}
 
 
 def test_unresolved_addresses_and_lost_samples(tmp_path):

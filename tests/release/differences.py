@@ -103,8 +103,10 @@ DIFFERENCES = [
         "armhf/mix-fp: export --format folded": "cbf53f602c98",
         "armhf/mix-fp: report --stdio": "80229766f44c",
         "public/quipper/perf.data.lost_samples-4.4: export --format folded": "2915bdb9c667",
-        "public/quipper/perf.data.lost_samples-4.4: report --stdio": "fecbed77a55a",
+        "public/quipper/perf.data.lost_samples-4.4: report --stdio": "32e640792617",
     }),
+    Difference("A high address in a user's call chain was marked as the kernel's",
+               r"public/quipper/perf.data.callgraph-3.8: report --stdio", r"(\[unknown\] +)\[k\]", r"\1[.]"),
     Difference("brstacksym began with a blank that perf does not print", r".*: script .*brstacksym",
                r"^( *\d+ )? (?=\[unknown\]/)", r"\1"),
     Resummed("The names of Android's linker stayed mangled behind their prefix", {
