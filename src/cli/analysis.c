@@ -224,7 +224,10 @@ static bool list_inputs(struct analysis *analysis, const struct analysis_input *
 		names = args->embedding->names;
 		count = args->embedding->name_count;
 	}
-	return input_list_expand(&analysis->list, names, count, analysis->notes, err);
+	if (!input_list_expand(&analysis->list, names, count, analysis->notes, err))
+		return false;
+	analysis->list.needs_named = wanted->is_operands;
+	return true;
 }
 
 bool analysis_check_options(const struct arguments *args, struct error *err)

@@ -251,6 +251,8 @@ static bool add_name(struct expander *expander, const char *name)
 		ok = expand_file(expander, name);
 		is_file = true;
 	}
+	if (is_file && list->inputs.count > before)
+		list->inputs.items[before].is_named = !list->inputs.items[before].pack_offset;
 	list->is_set |= !is_file || list->inputs.count > 1;
 	return ok &&
 	       (list->inputs.count > before ||

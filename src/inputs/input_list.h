@@ -15,6 +15,7 @@ struct listed_input {
 	const char *name; /* What the recording is called in messages, sort keys and filters. */
 	uint64_t size;	  /* In bytes, to share the threads out by; 0 if unknown. */
 	bool needs_unpacking;
+	bool is_named; /* By a name of its own, and not through a folder, pattern, list or pack. */
 	/* Why it cannot be read, if that is known already; else NULL. */
 	const struct error *failure;
 
@@ -28,6 +29,7 @@ struct input_list {
 	const char *name; /* As it was given; of several, the first and a word on the rest. */
 	/* The name stands for a set, even if of one: a recording that cannot be read is skipped. */
 	bool is_set;
+	bool needs_named; /* Even in a set, a named recording that cannot be read is an error. */
 	VECTOR(struct listed_input) inputs;
 	/* Made only if something must be unpacked. That forks, so it precedes any other thread. */
 	struct scratch scratch;

@@ -77,10 +77,11 @@ static bool is_fault_of_input(const struct error *err)
 
 static bool skip(struct input_reader *reader, size_t index, const struct error *err)
 {
-	const char *name = reader->list->inputs.items[index].name;
-	AUTO_FREE char *label = must_format("%s: ", name);
+	const struct input_list *list = reader->list;
+	const struct listed_input *input = &list->inputs.items[index];
+	AUTO_FREE char *label = must_format("%s: ", input->name);
 
-	if (!reader->list->is_set || !is_fault_of_input(err))
+	if (!list->is_set || (list->needs_named && input->is_named) || !is_fault_of_input(err))
 		return false;
 	notes_add(reader->notes, "skipped %s%s",
 		  string_starts_with(err->message, label) ? "" : label, err->message);

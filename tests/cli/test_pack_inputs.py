@@ -77,3 +77,18 @@ def test_a_skipped_member_is_named_once_and_its_pack_is_not_blamed(packs):
     assert "skipped one.pack/perf.data: its samples" in run("script", "-i", "both", "-F", "+addr", status=1).stderr
     errors = run("report", "--stdio", "-i", "both", "--off-cpu", status=1).stderr
     assert "one.pack/perf.data does not record" in errors and "both does not" not in errors
+
+
+@pytest.mark.parametrize("bad", ["none.data", "empty.data", "cut.pack"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_operand_that_cannot_be_read_fails_the_pack(packs, bad, order):
+    (packs / "empty.data").write_bytes(b"")
+    (packs / "cut.pack").write_bytes(b"REPERFPK\1\0\0\0")
+    assert bad in run("pack", *["perf.data", bad][::order], "-o", "both", status=1).stderr
+    assert not (packs / "both").exists()
+
+
+def test_a_bad_recording_of_a_set_is_left_out_of_the_pack(packs):
+    (packs / "empty.data").write_bytes(b"")
+    assert "skipped empty.data" in run("pack", "*.data", "-o", "both").stderr
+    assert table("-i", "both") == ["2 perf.data"]
