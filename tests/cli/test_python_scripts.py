@@ -174,6 +174,12 @@ def test_what_is_missing_is_named():
     assert "Perl scripts are not supported" in run("script", "-s", "it.pl", status=None).stderr
 
 
+def test_lang_lists_the_languages():
+    heading, *languages = filter(None, run("script", "-s", "lang").stdout.splitlines())
+    assert heading.startswith("Scripting language extensions")
+    assert [line.split() for line in languages] == [["Python", "[Python]"], ["py", "[Python]"]]
+
+
 def test_ctrl_c_ends_a_live_recording_with_the_summary():
     Path("it.py").write_text("def process_event(sample): print('sample', flush=True)\ndef trace_end(): print('end')")
     recording = Recording()

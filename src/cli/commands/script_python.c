@@ -172,6 +172,19 @@ static bool write_skeleton(const struct arguments *args, const char *language, s
 	return analysis_close(&analysis, ok, err);
 }
 
+static bool list_languages(struct error *err)
+{
+	struct output out;
+
+	if (!output_open(&out, "-", err))
+		return false;
+	buffer_add_text(
+		&out.text,
+		"\nScripting language extensions (used in reperf script -s [spec:]script.[spec]):\n\n");
+	buffer_format(&out.text, "  %-42s [Python]\n  %-42s [Python]\n\n", "Python", "py");
+	return output_finish(&out, err);
+}
+
 bool run_script_python(const struct arguments *args, struct notes *notes, struct error *err)
 {
 	const char *name = arguments_value(args, "script", NULL);
@@ -182,6 +195,8 @@ bool run_script_python(const struct arguments *args, struct notes *notes, struct
 		!name && args->operands.count && string_ends_with(args->operands.items[0], ".py");
 	AUTO_FREE char *path = NULL;
 
+	if (name && string_equals(name, "lang"))
+		return list_languages(err);
 	name = is_operand ? args->operands.items[0] : name;
 	if (language && (name || is_report))
 		return error_usage(err, "choose one of --script and --gen-script");
