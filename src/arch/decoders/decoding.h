@@ -23,6 +23,12 @@ static inline bool bits_match(uint32_t word, uint32_t mask, uint32_t value)
 	return (word & mask) == value;
 }
 
+/* A five-bit register field, on a machine whose register 0 always reads as zero. */
+static inline unsigned register_at(uint32_t word, unsigned low)
+{
+	return bits(word, low, 5) ? bits(word, low, 5) : REGISTER_ZERO;
+}
+
 static inline void emit(struct instruction *in, enum operation_kind kind, unsigned target,
 			unsigned source, int64_t value)
 {

@@ -13,11 +13,6 @@ enum {
 	BGEU = 0x1b
 };
 
-static unsigned register_at(uint32_t word, unsigned low)
-{
-	return bits(word, low, 5) ? bits(word, low, 5) : REGISTER_ZERO;
-}
-
 static void decode_control(uint32_t word, struct instruction *in)
 {
 	unsigned rd = register_at(word, 0), rj = register_at(word, 5);

@@ -50,11 +50,6 @@ enum special_function {
 	DSLL = 56,
 };
 
-static unsigned register_at(uint32_t word, unsigned low)
-{
-	return bits(word, low, 5) ? bits(word, low, 5) : REGISTER_ZERO;
-}
-
 static void decode_special(uint32_t word, struct instruction *in)
 {
 	unsigned rs = register_at(word, 21), rt = register_at(word, 16), rd = register_at(word, 11);

@@ -41,11 +41,6 @@ enum compressed_opcode {
 	C_SDSP = 027,
 };
 
-static unsigned register_at(uint32_t word, unsigned low)
-{
-	return bits(word, low, 5) ? bits(word, low, 5) : REGISTER_ZERO;
-}
-
 static void decode_jalr(struct instruction *in, unsigned link, unsigned base, int32_t offset)
 {
 	if (link == RA) {
