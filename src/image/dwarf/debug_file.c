@@ -11,15 +11,10 @@
 #define LEAST_BUDGET ((size_t)16 << 20)
 
 static const char *const section_names[DEBUG_SECTION_COUNT] = {
-	[DEBUG_INFO] = ".debug_info",
-	[DEBUG_LINE] = ".debug_line",
-	[DEBUG_STR] = ".debug_str",
-	[DEBUG_RANGES] = ".debug_ranges",
-	[DEBUG_RNGLISTS] = ".debug_rnglists",
-	[DEBUG_ABBREV] = ".debug_abbrev",
-	[DEBUG_STR_OFFSETS] = ".debug_str_offsets",
-	[DEBUG_ADDR] = ".debug_addr",
-	[DEBUG_LINE_STR] = ".debug_line_str",
+	[DEBUG_INFO] = ".debug_info",	    [DEBUG_STR] = ".debug_str",
+	[DEBUG_RANGES] = ".debug_ranges",   [DEBUG_RNGLISTS] = ".debug_rnglists",
+	[DEBUG_ABBREV] = ".debug_abbrev",   [DEBUG_STR_OFFSETS] = ".debug_str_offsets",
+	[DEBUG_ADDR] = ".debug_addr",	    [DEBUG_LINE_STR] = ".debug_line_str",
 	[DEBUG_ARANGES] = ".debug_aranges",
 };
 
@@ -30,6 +25,11 @@ struct elf_section *debug_section_find(const struct elf_file *elf, enum debug_se
 
 	snprintf(name, sizeof(name), "%s%s", section_names[which], is_split ? ".dwo" : "");
 	return elf_find_section(elf, name);
+}
+
+struct elf_section *debug_lines_find(const struct elf_file *elf, bool is_split)
+{
+	return elf_find_section(elf, is_split ? ".debug_line.dwo" : ".debug_line");
 }
 
 static struct code_bounds find_code_bounds(const struct elf_file *elf)
@@ -76,21 +76,19 @@ void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool i
 	const struct elf_section *info = debug_section_find(elf, DEBUG_INFO, is_split);
 	bool is_mapped = elf->file.bytes.size && !elf->file.is_copy;
 	struct bytes packed;
+	uint64_t size = is_split ? 0 : elf_section_zlib_data(elf, info, &packed);
 
-	if (!is_split && debug_entries_are_inflated_in_part(elf)) {
-		uint64_t size = elf_section_zlib_data(elf, info, &packed);
-
+	if (size > MOST_INFLATED_WHOLE)
 		file->inflater = partial_inflater_new(packed, size, is_mapped);
-	}
 	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
 		if (which == DEBUG_INFO && file->inflater)
 			file->sections[which] = partial_inflater_bytes(file->inflater);
-		else if (which != DEBUG_LINE)
+		else
 			file->sections[which] =
 				elf_section_bytes(elf, debug_section_find(elf, which, is_split));
 	}
 	file->elf = elf;
-	file->lines = debug_section_find(elf, DEBUG_LINE, is_split);
+	file->lines = debug_lines_find(elf, is_split);
 	file->swap = elf->swap;
 	file->is_mapped = !is_split && is_mapped && info && !info->unpacked.data && !file->inflater;
 	file->code = find_code_bounds(elf);

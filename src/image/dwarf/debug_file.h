@@ -6,10 +6,12 @@
 #include "image/dwarf/unit.h"
 #include "image/elf/file.h"
 
-/* The larger come first, since threads inflate them in this order. */
+/*
+ * The sections that indexing needs, which .debug_line is not. The larger come first, since threads
+ * inflate them in this order.
+ */
 enum debug_section {
 	DEBUG_INFO,
-	DEBUG_LINE,
 	DEBUG_STR,
 	DEBUG_RANGES,
 	DEBUG_RNGLISTS,
@@ -28,9 +30,9 @@ struct code_bounds {
 };
 
 struct debug_file {
-	struct bytes sections[DEBUG_SECTION_COUNT]; /* But for the lines: see debug_file_lines(). */
+	struct bytes sections[DEBUG_SECTION_COUNT];
 	const struct elf_file *elf;
-	struct elf_section *lines;
+	struct elf_section *lines; /* See debug_file_lines(). */
 	/* NULL unless the entries are inflated unit by unit: see unit_cursor(). */
 	struct partial_inflater *inflater;
 	bool swap;
@@ -45,6 +47,7 @@ struct debug_file {
 /* NULL if it is absent. Those of a .dwo or .dwp file are split. */
 struct elf_section *debug_section_find(const struct elf_file *elf, enum debug_section which,
 				       bool is_split);
+struct elf_section *debug_lines_find(const struct elf_file *elf, bool is_split); /* The same. */
 
 /* Whether its entries are so many that only the units in use are inflated. */
 bool debug_entries_are_inflated_in_part(const struct elf_file *elf);

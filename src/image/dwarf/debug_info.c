@@ -19,7 +19,7 @@ struct debug_info {
 	const struct elf_file *elf;
 	struct debug_search search;
 	struct arena search_strings;
-	struct elf_section *sections[DEBUG_SECTION_COUNT];
+	struct elf_section *sections[DEBUG_SECTION_COUNT], *lines;
 	struct split_finder split_finder;
 
 	bool inflates_in_part;
@@ -55,6 +55,7 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct debu
 	keep_string(info, &info->search.recorded_path);
 	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
 		info->sections[which] = debug_section_find(elf, which, false);
+	info->lines = debug_lines_find(elf, false);
 	info->inflates_in_part = debug_entries_are_inflated_in_part(elf);
 	info->split_finder.elf = elf;
 	info->split_finder.search = &info->search;
@@ -81,21 +82,21 @@ void debug_info_free(struct debug_info *info)
 	free(info);
 }
 
-static void note_if_damaged(const struct debug_info *info, enum debug_section which, size_t size)
+static void note_if_damaged(const struct debug_info *info, const struct elf_section *section,
+			    size_t size)
 {
-	if (info->sections[which] && !size && !info->sections[which]->lacks_memory)
+	if (section && !size && !section->lacks_memory)
 		notes_add(info->search.notes,
 			  "%s: section %s is damaged, so source lines may be missing; "
 			  "fetch the file again",
-			  info->elf->path, info->sections[which]->name);
+			  info->elf->path, section->name);
 }
 
 static void check_lines(struct debug_info *info)
 {
 	if (!once_begin(&info->checking_lines))
 		return;
-	note_if_damaged(info, DEBUG_LINE,
-			elf_section_bytes(info->elf, info->sections[DEBUG_LINE]).size);
+	note_if_damaged(info, info->lines, elf_section_bytes(info->elf, info->lines).size);
 	elf_note_lack_of_memory(info->elf, info->search.notes);
 	once_end(&info->checking_lines);
 }
@@ -111,10 +112,8 @@ static void build_index(struct debug_info *info)
 	elf_note_lack_of_memory(info->elf, info->search.notes);
 	elf_note_lack_of_memory(info->supplement_file.elf, info->search.notes);
 	debug_file_list_units(&info->file);
-	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
-		if (which != DEBUG_LINE)
-			note_if_damaged(info, which, info->file.sections[which].size);
-	}
+	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
+		note_if_damaged(info, info->sections[which], info->file.sections[which].size);
 	unit_index_build(&info->unit_index, &info->file);
 	info->contents = must_zalloc(info->file.units.count, sizeof(*info->contents));
 	once_end(&info->indexing);
@@ -123,17 +122,17 @@ static void build_index(struct debug_info *info)
 /* NULL for a section that indexing does not need whole. */
 static struct elf_section *needed_section(const struct debug_info *info, enum debug_section which)
 {
-	return which == DEBUG_LINE || (which == DEBUG_INFO && info->inflates_in_part)
-		       ? NULL
-		       : info->sections[which];
+	return which == DEBUG_INFO && info->inflates_in_part ? NULL : info->sections[which];
 }
 
 static void share_inflating(struct debug_info *info, bool with_lines)
 {
-	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
-		elf_section_prepare(info->elf, which == DEBUG_LINE && with_lines
-						       ? info->sections[which]
-						       : needed_section(info, which));
+	elf_section_prepare(info->elf, needed_section(info, DEBUG_INFO));
+	/* Only the entries are larger than the lines. */
+	if (with_lines)
+		elf_section_prepare(info->elf, info->lines);
+	for (enum debug_section which = DEBUG_INFO + 1; which < DEBUG_SECTION_COUNT; which++)
+		elf_section_prepare(info->elf, info->sections[which]);
 }
 
 void debug_info_prepare(struct debug_info *info, bool with_lines)
