@@ -1,6 +1,7 @@
 #include "present/listing_style.h"
 
 #include "locate/binary_set.h"
+#include "present/source_line.h"
 
 #define FIGURE_WIDTH 7
 #define PERIOD_WIDTH 11
@@ -128,9 +129,7 @@ void listing_add_binary(struct buffer *out, const struct annotator *annotator,
 void listing_add_place(struct buffer *out, const struct listing_style *style, const char *file,
 		       uint32_t line)
 {
-	buffer_add_name(out, style->full_paths ? file : path_base_name(file));
-	buffer_add_char(out, ':');
-	buffer_add_unsigned(out, line, 0, ' ');
+	source_line_add(out, file, line, style->full_paths);
 }
 
 void listing_add_source(struct buffer *out, const struct listing_style *style,

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "perfdata/branch_stack.h"
+#include "present/source_line.h"
 #include "unwind/frame_cache.h"
 #include "unwind/frame_code.h"
 #include "unwind/frame_name.h"
@@ -12,7 +13,6 @@
 /* If the sample lies before the last target, a branch is missing; it is sought this far. */
 #define MISSING_BRANCH_REACH 128
 #define BRANCH_TEXT_WIDTH 30
-#define ADDRESS_WIDTH 16
 #define LETTER_COUNT 26
 
 /* What is kept for each instruction that is printed. */
@@ -120,11 +120,8 @@ static void add_source_line(const struct execution_text *run, const struct frame
 	const struct source_frame *source = &name.chain.frames[0];
 
 	frame_name_find(frame, NAME_LINE, &name);
-	buffer_add_name(run->text, !source->file ? "??"
-				   : run->printer->options->full_source_path
-					   ? source->file
-					   : path_base_name(source->file));
-	buffer_format(run->text, ":%u", source->file ? source->line : 0);
+	source_line_add(run->text, source->file, source->file ? source->line : 0,
+			run->printer->options->full_source_path);
 }
 
 static void name_function(struct execution_text *run, const struct known_instruction *instruction)
@@ -154,13 +151,12 @@ static void start_line(struct execution_text *run, const struct known_instructio
 		run->fields & FIELD_BRSTACKDISASM
 			? instruction_text(run->printer->instructions, instruction->frame)
 			: "";
-	char digits[ADDRESS_WIDTH];
 
 	name_function(run, instruction);
-	for (size_t i = ADDRESS_WIDTH; i--; address >>= 4)
-		digits[i] = "0123456789abcdef"[address & 0xf];
 	buffer_add_char(run->text, '\t');
-	buffer_add(run->text, digits, sizeof(digits));
+	/* A zero for each leading empty digit makes it 16 digits long. */
+	buffer_add_repeated(run->text, '0', (size_t)__builtin_clzll(address | 1) / 4);
+	buffer_add_hex(run->text, address, 0);
 	buffer_add_char(run->text, '\t');
 	buffer_add_padded_name(run->text, *words ? words : instruction->text, -(int)width);
 	if (run->fields & FIELD_BRSTACKINSNLEN) {
