@@ -116,40 +116,41 @@ static bool check_not_empty(const struct arguments *args, const char *const *nam
 static bool add_filter(struct filter *filter, const struct option *option, const char *value,
 		       struct error *err)
 {
-	if (option_is(option, "hosts"))
-		return filter_add_names(&filter->hosts, value, err);
-	if (option_is(option, "recordings"))
-		return filter_add_names(&filter->recordings, value, err);
-	if (option_is(option, "comms"))
-		return filter_add_names(&filter->comms, value, err);
-	if (option_is(option, "cgroups"))
-		return filter_add_names(&filter->cgroups, value, err);
-	if (option_is(option, "dsos"))
-		return filter_add_names(&filter->binaries, value, err);
-	if (option_is(option, "symbols"))
-		return filter_add_names(&filter->symbols, value, err);
-	if (option_is(option, "pid"))
-		return filter_add_numbers(&filter->pids, option->name, value, err);
-	if (option_is(option, "tid"))
-		return filter_add_numbers(&filter->tids, option->name, value, err);
-	if (option_is(option, "exclude-comms"))
-		return filter_add_names(&filter->excluded_comms, value, err);
-	if (option_is(option, "exclude-pid"))
-		return filter_add_numbers(&filter->excluded_pids, option->name, value, err);
-	if (option_is(option, "exclude-tid"))
-		return filter_add_numbers(&filter->excluded_tids, option->name, value, err);
-	if (option_is(option, "focus"))
-		return patterns_add(&filter->focus, option->name, value, err);
-	if (option_is(option, "ignore"))
-		return patterns_add(&filter->ignored, option->name, value, err);
-	if (option_is(option, "drop-frames"))
-		return patterns_add(&filter->dropped, option->name, value, err);
-	if (option_is(option, "stop-bt"))
-		return filter_add_names(&filter->outermost, value, err);
-	if (option_is(option, "ignore-callees"))
-		return patterns_add(&filter->innermost, option->name, value, err);
-	if (option_is(option, "cpu") || option_is(option, "CPU"))
-		return filter_add_numbers(&filter->cpus, option->name, value, err);
+	const struct {
+		const char *option;
+		struct string_set *names;
+		struct number_ranges *numbers;
+		struct patterns *patterns;
+	} lists[] = {
+		{ "hosts", .names = &filter->hosts },
+		{ "recordings", .names = &filter->recordings },
+		{ "comms", .names = &filter->comms },
+		{ "exclude-comms", .names = &filter->excluded_comms },
+		{ "cgroups", .names = &filter->cgroups },
+		{ "dsos", .names = &filter->binaries },
+		{ "symbols", .names = &filter->symbols },
+		{ "stop-bt", .names = &filter->outermost },
+		{ "pid", .numbers = &filter->pids },
+		{ "tid", .numbers = &filter->tids },
+		{ "exclude-pid", .numbers = &filter->excluded_pids },
+		{ "exclude-tid", .numbers = &filter->excluded_tids },
+		{ "cpu", .numbers = &filter->cpus },
+		{ "CPU", .numbers = &filter->cpus },
+		{ "focus", .patterns = &filter->focus },
+		{ "ignore", .patterns = &filter->ignored },
+		{ "drop-frames", .patterns = &filter->dropped },
+		{ "ignore-callees", .patterns = &filter->innermost },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		if (!option_is(option, lists[i].option))
+			continue;
+		if (lists[i].names)
+			return filter_add_names(lists[i].names, value, err);
+		if (lists[i].numbers)
+			return filter_add_numbers(lists[i].numbers, option->name, value, err);
+		return patterns_add(lists[i].patterns, option->name, value, err);
+	}
 	if (option_is(option, "time"))
 		vector_push(&filter->time_texts, value);
 	return true;
