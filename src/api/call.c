@@ -2,8 +2,6 @@
 
 #include "api/input.h"
 
-#define NEGATION "no-"
-
 const struct command reading_command = { .name = "libreperf" };
 
 /* What these would say is an argument of the call, or would be printed. */

@@ -4,8 +4,6 @@
 
 #include "cli/options/released_options.h"
 
-#define NEGATION "no-"
-
 struct argument_parser {
 	struct arguments *args;
 	char **next, **end;

@@ -3,6 +3,8 @@
 
 #include "cli/options/options.h"
 
+#define NEGATION "no-"
+
 struct given_option {
 	const struct option *option;
 	const char *value; /* NULL if it has none. */

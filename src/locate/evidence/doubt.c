@@ -2,7 +2,6 @@
 
 #include "locate/evidence/mapped_range.h"
 
-#define LARGEST_PAGE ((uint64_t)64 << 10)
 #define LARGEST_KERNEL ((uint64_t)128 << 20)
 
 void evidence_add_mapping(struct mapping_evidence *evidence, const struct mmap_record *mmap)

@@ -1,7 +1,6 @@
 #include "locate/evidence/mapped_range.h"
 
 #define SMALLEST_PAGE ((uint64_t)4 << 10)
-#define LARGEST_PAGE ((uint64_t)64 << 10)
 
 static uint64_t round_up(uint64_t number, uint64_t page)
 {

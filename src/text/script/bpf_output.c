@@ -1,6 +1,7 @@
 #include "text/script/bpf_output.h"
 
-#define SOFTWARE_BPF_OUTPUT 10
+#include "perfdata/attr.h"
+
 #define BYTES_PER_LINE 8
 #define TITLE_WIDTH 17
 
