@@ -80,7 +80,7 @@ def test_the_manuals_examples_run(cluster, tmp_path):
     (tmp_path / "symbols").symlink_to(FIXTURES / "s390x/symfs")
     (tmp_path / "recordings").mkdir()
     (tmp_path / "recordings/perf.data").write_bytes(TINY.read_bytes())
-    blocks = re.findall(r"^```python\n(.*?)^```$", (ROOT / "docs/fleets.md").read_text(), re.MULTILINE | re.DOTALL)
+    blocks = re.findall(r"^```python\n(.*?)^```$", (ROOT / "docs/spark.md").read_text(), re.MULTILINE | re.DOTALL)
     exec("".join(blocks).replace("/mnt", str(tmp_path)), {"spark": cluster.spark})
     assert "scramble" in (tmp_path / "leaf.svg").read_text()
 
