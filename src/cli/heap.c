@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/parallel.h"
 
-#define FIRST_HEAP_SIZE (48 << 20)
+#define FIRST_HEAP_SIZE (96 << 20)
+#define THREADS_PER_HEAP 4
 #define GROWTH (1 << 20)
 #define SMALLEST_OWN_MAPPING (4 << 20)
 
@@ -14,6 +16,9 @@ void heap_prepare(void)
 	char *start = sbrk(0);
 	void *volatile first;
 
+	/* Only the first heap gets huge pages, and a few threads seldom wait for its lock. */
+	mallopt(M_ARENA_MAX,
+		(int)(parallel_default_threads() + THREADS_PER_HEAP - 1) / THREADS_PER_HEAP);
 	/* Memory that is given back would soon be faulted in again. */
 	mallopt(M_TRIM_THRESHOLD, 2 * FIRST_HEAP_SIZE);
 	mallopt(M_MMAP_THRESHOLD, SMALLEST_OWN_MAPPING);

@@ -20,6 +20,7 @@ struct resolver {
 	struct lane lanes[MOST_UNWIND_JOBS];
 	struct unwind_job jobs[MOST_UNWIND_JOBS];
 	size_t waiting; /* How many of those are in use. */
+	VECTOR(struct frame_key) leaf_keys;
 	struct leaf_filter leaves;
 	uint64_t short_samples;
 	struct recent_callers recent_callers;
@@ -58,6 +59,7 @@ void resolver_retire(struct resolver *resolver)
 		vector_free(&lane->steps.all);
 	}
 	resolver->session->census.short_samples += resolver->short_samples;
+	vector_free(&resolver->leaf_keys);
 	leaf_filter_free(&resolver->leaves);
 	free(resolver);
 }
@@ -195,15 +197,35 @@ static void prefetch_fields(struct bytes body)
 		prefetch(body.data + body.size - 16);
 }
 
-/* Leaves vary most, so they miss the cache most. In a loop of their own, the misses overlap. */
-static void find_leaves(struct unwinder *unwinder, struct batch *batch)
+/* Leaves vary most, so they miss the cache most. In loops of their own, the misses overlap. */
+static void find_leaves(struct resolver *resolver, struct batch *batch)
 {
+	struct unwinder *unwinder = &resolver->lanes[0].unwinder;
+	struct frame_table *frames = unwinder->frames;
+	const struct frame_key *next;
+
+	resolver->leaf_keys.count = 0;
+	vector_reserve(&resolver->leaf_keys, batch->entries.count);
+	vector_for_each(entry, &batch->entries) {
+		struct frame_key *key = &resolver->leaf_keys.items[resolver->leaf_keys.count];
+
+		if (!needs_resolving(entry))
+			continue;
+		resolver->leaf_keys.count++;
+		unwinder_set_view(unwinder, &entry->view);
+		unwinder_find_key(unwinder, entry->record.mode, entry->sample.ip, key);
+		prefetch(frame_table_first_slot(frames, key->binary, key->offset));
+	}
+	vector_for_each(key, &resolver->leaf_keys)
+		frame_table_prefetch(frames, key->binary, key->offset);
+	next = resolver->leaf_keys.items;
 	vector_for_each(entry, &batch->entries) {
 		if (!needs_resolving(entry))
 			continue;
-		unwinder_set_view(unwinder, &entry->view);
-		entry->leaf = unwinder_step_at(unwinder, entry->record.mode, entry->sample.ip,
-					       FRAME_EXACT);
+		entry->leaf = (struct step){ frame_table_get(frames, next->binary, next->offset,
+							     next->kind),
+					     entry->sample.ip, 0 };
+		next++;
 	}
 }
 
@@ -236,7 +258,7 @@ void resolver_run(struct resolver *resolver, struct batch *batch)
 	if (resolver->packed_stacks)
 		find_packed_leaves(resolver->packed_stacks, batch);
 	else
-		find_leaves(&resolver->lanes[0].unwinder, batch);
+		find_leaves(resolver, batch);
 	for (size_t i = 0; i < batch->entries.count; i++) {
 		if (is_sample(batch, i))
 			resolve_sample(resolver, batch, &entries[i]);

@@ -31,6 +31,13 @@ struct frame {
 	bool is_label : 1, is_variant : 1;
 };
 
+/* What tells frames apart. */
+struct frame_key {
+	struct binary *binary;
+	uint64_t offset;
+	enum frame_kind kind;
+};
+
 /* Whether it was put back into a stack that a tail call had taken it from. */
 static inline bool frame_is_tail_call(const struct frame *frame)
 {
@@ -106,6 +113,17 @@ frame_table_first_slot(struct frame_table *table, const struct binary *binary, u
 	struct frame_slots *slots = atomic_load_explicit(&table->current, memory_order_acquire);
 
 	return &slots->slots[frame_hash(binary, offset) & slots->mask];
+}
+
+/* Fetches the frame in that slot. */
+static inline void frame_table_prefetch(struct frame_table *table, const struct binary *binary,
+					uint64_t offset)
+{
+	const struct frame *frame = atomic_load_explicit(
+		frame_table_first_slot(table, binary, offset), memory_order_relaxed);
+
+	prefetch(frame);
+	prefetch_at(frame, sizeof(*frame) - 1);
 }
 
 /* The result lasts as long as the table. */

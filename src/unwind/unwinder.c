@@ -50,10 +50,9 @@ static bool may_be_core_kernel(const struct unwinder *unwinder, uint64_t address
 	       symtab_find(binary_symbols(core), address);
 }
 
-struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
-			     enum frame_kind kind)
+ALWAYS_INLINE struct frame_key key_at(struct unwinder *unwinder, enum cpu_mode mode,
+				      uint64_t address, enum frame_kind kind)
 {
-	struct step step = { .address = address };
 	const struct mapping *mapping = NULL;
 
 	if (mode == CPU_MODE_USER) {
@@ -64,16 +63,28 @@ struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint
 	if (mode == CPU_MODE_KERNEL && address)
 		mapping = space_find(unwinder->view.kernel, address);
 	if (mapping)
-		step.frame = unwinder_frame_in(unwinder, mapping, address, kind);
-	else if (mode == CPU_MODE_KERNEL && address &&
-		 (kind == FRAME_DATA || may_be_core_kernel(unwinder, address)))
-		step.frame = frame_table_get(unwinder->frames, unwinder->view.core_kernel, address,
-					     kind);
-	else
-		step.frame =
-			frame_table_get(unwinder->frames, unwinder->binaries->unknown,
-					unwinder->merges_unknown_frames ? 0 : address, FRAME_EXACT);
-	return step;
+		return (struct frame_key){ mapping->binary,
+					   address - mapping->start + mapping->offset, kind };
+	if (mode == CPU_MODE_KERNEL && address &&
+	    (kind == FRAME_DATA || may_be_core_kernel(unwinder, address)))
+		return (struct frame_key){ unwinder->view.core_kernel, address, kind };
+	return (struct frame_key){ unwinder->binaries->unknown,
+				   unwinder->merges_unknown_frames ? 0 : address, FRAME_EXACT };
+}
+
+void unwinder_find_key(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
+		       struct frame_key *out)
+{
+	*out = key_at(unwinder, mode, address, FRAME_EXACT);
+}
+
+struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
+			     enum frame_kind kind)
+{
+	struct frame_key key = key_at(unwinder, mode, address, kind);
+
+	return (struct step){ frame_table_get(unwinder->frames, key.binary, key.offset, key.kind),
+			      address, 0 };
 }
 
 /* Threads that race here store the same rule. */

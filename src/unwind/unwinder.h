@@ -101,6 +101,9 @@ void unwinder_set_view(struct unwinder *unwinder, const struct address_view *vie
 /* The frame of an address in any mode; an unknown frame if nothing is mapped there. */
 struct step unwinder_step_at(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
 			     enum frame_kind kind);
+/* What that would look up for the instruction that was about to run. */
+void unwinder_find_key(struct unwinder *unwinder, enum cpu_mode mode, uint64_t address,
+		       struct frame_key *out);
 /* Appends each sample's stack, leaf first. It has one frame at least. */
 void unwind_all(struct unwind_job *jobs, size_t count);
 void unwinder_free(struct unwinder *unwinder);

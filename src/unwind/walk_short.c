@@ -19,6 +19,7 @@ struct short_walk {
 	struct short_rule rule;
 	uint64_t cfa, address, offset;
 	struct binary *binary;
+	struct recent_caller *caller; /* Where it is, if it is a recent one. */
 
 	struct walk walk;
 };
@@ -109,29 +110,20 @@ static inline bool read_caller(struct short_walk *w)
 							    : end_at(w, STACK_WHOLE);
 	w->binary = mapping->binary;
 	w->offset = w->address - mapping->start + mapping->offset;
+	w->caller = &w->walk.unwinder->recent_callers
+			     ->walked[frame_hash(w->binary, w->offset) % RECENT_CALLERS];
+	prefetch(w->caller);
 	return true;
-}
-
-static inline struct recent_caller *place_of_caller(const struct short_walk *w)
-{
-	return &w->walk.unwinder->recent_callers
-			->walked[frame_hash(w->binary, w->offset) % RECENT_CALLERS];
-}
-
-static inline _Atomic(struct frame *) *slot_of_caller(const struct short_walk *w)
-{
-	return frame_table_first_slot(w->walk.unwinder->frames, w->binary, w->offset);
 }
 
 static const struct recent_caller *look_up_caller(const struct short_walk *w)
 {
 	struct unwinder *unwinder = w->walk.unwinder;
 	struct frame *frame = frame_table_get(unwinder->frames, w->binary, w->offset, FRAME_CALLER);
-	struct recent_caller *caller = place_of_caller(w);
 
-	*caller = (struct recent_caller){ w->binary, w->offset, frame,
-					  unwinder_rule(unwinder, w->walk.arch, frame) };
-	return caller;
+	*w->caller = (struct recent_caller){ w->binary, w->offset, frame,
+					     unwinder_rule(unwinder, w->walk.arch, frame) };
+	return w->caller;
 }
 
 ALWAYS_INLINE bool push_caller(struct short_walk *w, const struct recent_caller *caller)
@@ -173,26 +165,27 @@ void walk_short(struct unwind_job *const *jobs, size_t count)
 			going[left++] = &walks[i];
 	}
 	while (left) {
-		size_t turns = left, missed = 0;
+		size_t turns = 0, missed = 0;
 
+		for (size_t i = 0; i < left; i++) {
+			going[turns] = going[i];
+			turns += read_caller(going[i]);
+		}
 		left = 0;
 		for (size_t i = 0; i < turns; i++) {
 			struct short_walk *w = going[i];
-			const struct recent_caller *caller;
 
-			if (!read_caller(w))
-				continue;
-			caller = place_of_caller(w);
-			if (caller->offset != w->offset || caller->binary != w->binary) {
-				prefetch(slot_of_caller(w));
+			if (w->caller->offset != w->offset || w->caller->binary != w->binary) {
+				prefetch(frame_table_first_slot(w->walk.unwinder->frames, w->binary,
+								w->offset));
 				missing[missed++] = w;
-			} else if (push_caller(w, caller)) {
+			} else if (push_caller(w, w->caller)) {
 				going[left++] = w;
 			}
 		}
 		for (size_t i = 0; i < missed; i++)
-			prefetch(atomic_load_explicit(slot_of_caller(missing[i]),
-						      memory_order_relaxed));
+			frame_table_prefetch(missing[i]->walk.unwinder->frames, missing[i]->binary,
+					     missing[i]->offset);
 		for (size_t i = 0; i < missed; i++) {
 			if (push_caller(missing[i], look_up_caller(missing[i])))
 				going[left++] = missing[i];
