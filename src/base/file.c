@@ -154,12 +154,11 @@ void file_unmap(struct mapped_file *file)
 	file->bytes = (struct bytes){ 0 };
 }
 
+/* Asking the kernel to populate would have it go over each page a second time. */
 void file_map_pages(struct bytes part)
 {
-	size_t lead = (uintptr_t)part.data & ((size_t)getpagesize() - 1);
-
-	if (part.size)
-		madvise((void *)(part.data - lead), lead + part.size, MADV_POPULATE_READ);
+	for (size_t i = 0; i < part.size; i += FAULT_AROUND_SIZE)
+		(void)((const volatile uint8_t *)part.data)[i];
 }
 
 void file_drop_pages(struct bytes part)

@@ -6,6 +6,9 @@
 #include "base/cursor.h"
 #include "base/error.h"
 
+/* A page fault maps its neighbours too, this far. */
+#define FAULT_AROUND_SIZE ((size_t)64 << 10)
+
 struct mapped_file {
 	struct bytes bytes;
 	struct stat status;

@@ -84,13 +84,12 @@ bool batch_fill(struct batch *batch, size_t most_entries, struct session *sessio
 	struct recent_tasks recent = { 0 };
 	size_t input_bytes = 0;
 
+	vector_reserve(&batch->entries, most_entries);
 	for (size_t records = 0; records < MAX_RECORDS && batch->entries.count < most_entries &&
 				 input_bytes < MAX_INPUT_BYTES;
 	     records++) {
-		struct entry *entry;
+		struct entry *entry = &batch->entries.items[batch->entries.count];
 
-		vector_reserve(&batch->entries, 1);
-		entry = &batch->entries.items[batch->entries.count];
 		result = recording_next(session->recording, !batch->entries.count, &entry->record);
 		if (result != READ_RECORD)
 			break;

@@ -22,6 +22,7 @@ struct resolver {
 	size_t waiting; /* How many of those are in use. */
 	VECTOR(struct frame_key) leaf_keys;
 	struct leaf_filter leaves;
+	size_t last_step_count;
 	uint64_t short_samples;
 	struct recent_callers recent_callers;
 };
@@ -247,6 +248,9 @@ void resolver_run(struct resolver *resolver, struct batch *batch)
 {
 	struct entry *entries = batch->entries.items;
 
+	/* Doubling would waste much of the memory of the many batches that wait for names. */
+	if (!batch->steps.all.capacity)
+		vector_reserve(&batch->steps.all, resolver->last_step_count / 8 * 9);
 	for (size_t i = 0; i < batch->entries.count; i++) {
 		if (is_sample(batch, i + DECODE_LEAD))
 			prefetch_fields(entries[i + DECODE_LEAD].record.sample.body);
@@ -264,6 +268,7 @@ void resolver_run(struct resolver *resolver, struct batch *batch)
 			resolve_sample(resolver, batch, &entries[i]);
 	}
 	unwind_waiting(resolver, batch);
+	resolver->last_step_count = batch->steps.all.count;
 	for (size_t i = 0; i < MOST_UNWIND_JOBS; i++)
 		unwinder_set_view(&resolver->lanes[i].unwinder, &(struct address_view){ 0 });
 }

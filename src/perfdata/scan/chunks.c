@@ -15,8 +15,6 @@
 /* A whole round is read at once, and perf writes one when a buffer is half full. */
 #define MAP_AHEAD ((size_t)12 << 20)
 #define MAX_SPARES 32
-/* A page fault maps its neighbours too, this far. */
-#define FAULT_AROUND_SIZE ((size_t)64 << 10)
 
 static struct chunk *chunk_new(enum chunk_kind kind, const void *data, size_t size)
 {
