@@ -1,9 +1,13 @@
 #include "base/buffer.h"
 
+#include <endian.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/utf8.h"
+
+#define PAST_EIGHT_DIGITS 100000000
 
 bool buffer_try_reserve(struct buffer *buffer, size_t more)
 {
@@ -36,8 +40,8 @@ void buffer_add_repeated(struct buffer *buffer, char c, size_t count)
 	buffer->size += count;
 }
 
-/* Appends a field of at least width columns, and returns its end to write digits backwards. */
-static char *add_field(struct buffer *buffer, unsigned digits, unsigned width, char padding)
+/* Appends a field of at least width columns, and returns its end. There is room after that. */
+static inline char *add_field(struct buffer *buffer, unsigned digits, unsigned width, char padding)
 {
 	size_t size = MAX(digits, width);
 	char *field = buffer_reserve(buffer, size + 16);
@@ -49,44 +53,40 @@ static char *add_field(struct buffer *buffer, unsigned digits, unsigned width, c
 	return field + size;
 }
 
-static unsigned decimal_digits(uint64_t number)
+/* A digit in each byte, the first in the lowest. All lanes are divided by one multiplication. */
+static inline uint64_t spread_digits(uint32_t number)
 {
-	unsigned digits = 1;
+	uint64_t lanes = number / 10000 | (uint64_t)(number % 10000) << 32;
+	uint64_t hundreds = lanes * 10486 >> 20 & 0x0000007f0000007f, tens;
 
-	for (; number >= 10000; number /= 10000)
-		digits += 4;
-	return digits + (number >= 10) + (number >= 100) + (number >= 1000);
-}
-
-static char *write_decimal_backwards(char *end, uint64_t number)
-{
-	static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-				    "25262728293031323334353637383940414243444546474849"
-				    "50515253545556575859606162636465666768697071727374"
-				    "75767778798081828384858687888990919293949596979899";
-
-	for (; number >= 100; number /= 100)
-		memcpy(end -= 2, pairs + number % 100 * 2, 2);
-	if (number >= 10)
-		memcpy(end -= 2, pairs + number * 2, 2);
-	else
-		*--end = (char)('0' + number);
-	return end;
+	lanes = (lanes - hundreds * 100) << 16 | hundreds;
+	tens = lanes * 103 >> 10 & 0x000f000f000f000f;
+	return (lanes - tens * 10) << 8 | tens;
 }
 
 void buffer_add_unsigned(struct buffer *buffer, uint64_t number, unsigned width, char padding)
 {
-	write_decimal_backwards(add_field(buffer, decimal_digits(number), width, padding), number);
+	unsigned zeros;
+	uint64_t digits;
+
+	if (number >= PAST_EIGHT_DIGITS) {
+		buffer_add_unsigned(buffer, number / PAST_EIGHT_DIGITS, MAX(width, 8) - 8, padding);
+		number %= PAST_EIGHT_DIGITS;
+		width = 8;
+		padding = '0';
+	}
+	digits = spread_digits((uint32_t)number);
+	zeros = (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+	digits = htole64((digits | 0x3030303030303030) >> zeros * 8);
+	memcpy(add_field(buffer, 8 - zeros, width, padding) - (8 - zeros), &digits, sizeof(digits));
 }
 
 void buffer_add_signed(struct buffer *buffer, int64_t number, unsigned width)
 {
-	uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
-	char *end = add_field(buffer, decimal_digits(size) + (number < 0), width, ' ');
-	char *start = write_decimal_backwards(end, size);
-
 	if (number < 0)
-		start[-1] = '-';
+		buffer_format(buffer, "%*" PRId64, (int)width, number);
+	else
+		buffer_add_unsigned(buffer, (uint64_t)number, width, ' ');
 }
 
 void buffer_add_hex(struct buffer *buffer, uint64_t number, unsigned width)

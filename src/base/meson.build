@@ -3,6 +3,7 @@ sources += files(
   'arena.c',
   'buffer.c',
   'build_id.c',
+  'coarse_index.c',
   'decompress.c',
   'decompress_file.c',
   'error.c',

@@ -1,6 +1,7 @@
 /* The Firefox Profiler's processed format. The profiler upgrades older versions as it loads them.
  */
 #include "base/clock.h"
+#include "base/prefetch.h"
 #include "base/sort.h"
 #include "export/firefox_tables.h"
 #include "export/format.h"
@@ -12,6 +13,7 @@
 #define GECKO_VERSION 32
 #define DEFAULT_INTERVAL 1000000 /* In nanoseconds. */
 #define INTERVAL_SPANS 1001	 /* How many it is estimated from. */
+#define TIMELINE_LEAD 24	 /* In samples: how far ahead they are prefetched. */
 
 static const char *const categories[][2] = {
 	[LABEL_USER] = { "User", "yellow" },
@@ -38,6 +40,7 @@ struct firefox {
 	struct thread_timelines threads;
 	struct table main_threads; /* By pid. */
 	struct firefox_tables tables;
+	uint32_t *stacks_by_tally;	/* Unlike the tallies, these fit in the cache. */
 	VECTOR(struct sample_row) rows; /* Of the thread at hand. */
 };
 
@@ -158,9 +161,11 @@ static void list_rows(struct firefox *firefox, const struct thread_timeline *thr
 	firefox->rows.count = 0;
 	vector_for_each(item, &thread->timed_samples) {
 		const struct timed_sample *timed = *item;
-		uint32_t stack = firefox->profile->tallies.items[timed->tally].stack;
+		uint32_t stack = firefox->stacks_by_tally[timed->tally];
 		uint64_t weight = firefox->job->counts_samples ? 1 : timed->period;
 
+		if (item + TIMELINE_LEAD < vector_last(&thread->timed_samples))
+			prefetch(item[TIMELINE_LEAD]);
 		if (firefox->job->source.event->is_thread_time)
 			add_stretch_rows(firefox, timed, weight);
 		else
@@ -267,6 +272,9 @@ void firefox_write(const struct export_job *job)
 	struct json *json = &firefox.json;
 
 	firefox_tables_init(&firefox.tables, profile);
+	firefox.stacks_by_tally = must_zalloc(profile->tallies.count, sizeof(uint32_t));
+	for (size_t i = 0; i < profile->tallies.count; i++)
+		firefox.stacks_by_tally[i] = profile->tallies.items[i].stack;
 	vector_for_each(thread, &firefox.threads.all) {
 		const struct profile_task *task = (*thread)->task;
 
@@ -284,6 +292,7 @@ void firefox_write(const struct export_job *job)
 	buffer_add_char(json->text, '\n');
 
 	firefox_tables_free(&firefox.tables);
+	free(firefox.stacks_by_tally);
 	vector_free(&firefox.rows);
 	table_free(&firefox.main_threads);
 	thread_timelines_free(&firefox.threads);

@@ -83,18 +83,34 @@ static void settle_overlaps(struct symtab *tab)
 	tab->symbols.count = kept;
 }
 
+static uint64_t start_of(const void *symbols, size_t position)
+{
+	return ((const struct symbol *)symbols)[position].start;
+}
+
 void symtab_seal(struct symtab *tab)
 {
 	sort_by_leading_u64(tab->symbols.items, tab->symbols.count, sizeof(struct symbol));
 	drop_aliases(tab);
 	settle_overlaps(tab);
+	coarse_index_free(&tab->index);
+	tab->index = coarse_index_build(tab->symbols.items, tab->symbols.count, start_of);
+}
+
+size_t symtab_count_started(const struct symtab *tab, uint64_t address)
+{
+	struct item_range near = coarse_index_narrow(&tab->index, tab->symbols.count, address);
+
+	if (!near.count)
+		return near.first;
+	return near.first + count_at_or_below(tab->symbols.items + near.first, near.count,
+					      sizeof(struct symbol), address);
 }
 
 const struct symbol *symtab_find(const struct symtab *tab, uint64_t address)
 {
 	const struct symbol *symbols = tab->symbols.items;
-	size_t started = count_at_or_below(symbols, tab->symbols.count, sizeof(*symbols), address);
-	size_t found = covering(symbols, started, address);
+	size_t found = covering(symbols, symtab_count_started(tab, address), address);
 
 	if (found)
 		return &symbols[found - 1];
@@ -123,6 +139,7 @@ const struct symbol *symtab_folded(const struct symtab *tab, const struct symbol
 
 void symtab_free(struct symtab *tab)
 {
+	coarse_index_free(&tab->index);
 	vector_free(&tab->folded);
 	vector_free(&tab->labels);
 	vector_free(&tab->symbols);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/coarse_index.h"
 #include "base/vector.h"
 #include "image/elf/file.h"
 
@@ -40,6 +41,7 @@ struct symtab {
 	VECTOR(struct symbol) symbols; /* Once sealed: by address, one name for each. */
 	VECTOR(struct symbol) labels;  /* Names inside functions, set aside by sealing if wanted. */
 	VECTOR(struct symbol) folded;  /* By address, set aside by sealing if wanted. */
+	struct coarse_index index;     /* Of symbols, which must not change once sealed. */
 	const struct symtab *outside;  /* What the code calls elsewhere; borrowed, or NULL. */
 	bool keeps_labels, keeps_folded;
 	bool labels_are_functions; /* As in kallsyms. */
@@ -47,6 +49,8 @@ struct symtab {
 };
 
 void symtab_seal(struct symtab *tab);
+/* How many symbols start at or below the address. */
+size_t symtab_count_started(const struct symtab *tab, uint64_t address);
 /* NULL if no symbol covers the address, here or outside. */
 const struct symbol *symtab_find(const struct symtab *tab, uint64_t address);
 /* The label at exactly this address, or NULL. */

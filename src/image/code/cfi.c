@@ -1,6 +1,7 @@
 /* Finding and parsing the entry of a function. */
 #include "image/code/cfi.h"
 
+#include "base/coarse_index.h"
 #include "base/sort.h"
 #include "base/strings.h"
 #include "base/vector.h"
@@ -39,6 +40,7 @@ struct cfi {
 	uint64_t header_address;
 	struct bytes header_table;	    /* The linker's index: pairs of 32-bit offsets. */
 	VECTOR(struct indexed_entry) index; /* Ours, where the linker left none. */
+	struct coarse_index starts;	    /* Of either. */
 };
 
 struct cfi_entry {
@@ -209,6 +211,26 @@ static void read_header(struct cfi *cfi)
 		cfi->header_table = cursor_bytes(&c, count * 8);
 }
 
+/* Field 0 is a function's start, and field 1 its entry's address. */
+static inline uint64_t header_field(const struct cfi *cfi, size_t index, size_t field)
+{
+	struct cursor c = cursor_at(cfi->header_table, index * 8 + field * 4, cfi->elf->swap);
+
+	return cfi->header_address + (uint64_t)(int32_t)cursor_u32(&c);
+}
+
+static size_t entry_count(const struct cfi *cfi)
+{
+	return cfi->header_table.size / 8 ?: cfi->index.count;
+}
+
+static inline uint64_t start_of(const void *table, size_t index)
+{
+	const struct cfi *cfi = table;
+
+	return cfi->header_table.size ? header_field(cfi, index, 0) : cfi->index.items[index].start;
+}
+
 struct cfi *cfi_open(const struct elf_file *elf, enum cfi_section which)
 {
 	struct cfi *cfi = NEW(struct cfi);
@@ -227,13 +249,16 @@ struct cfi *cfi_open(const struct elf_file *elf, enum cfi_section which)
 	}
 	if (!cfi->header_table.size)
 		build_index(cfi);
+	cfi->starts = coarse_index_build(cfi, entry_count(cfi), start_of);
 	return cfi;
 }
 
 void cfi_free(struct cfi *cfi)
 {
-	if (cfi)
-		vector_free(&cfi->index);
+	if (!cfi)
+		return;
+	coarse_index_free(&cfi->starts);
+	vector_free(&cfi->index);
 	free(cfi);
 }
 
@@ -268,31 +293,16 @@ const struct cfi *cfi_of(struct image *image, enum cfi_section which)
 	return image_table(image, &recipes[which]);
 }
 
-/* Field 0 is a function's start, and field 1 its entry's address. */
-static uint64_t header_field(const struct cfi *cfi, size_t index, size_t field)
-{
-	struct cursor c = cursor_at(cfi->header_table, index * 8 + field * 4, cfi->elf->swap);
-
-	return cfi->header_address + (uint64_t)(int32_t)cursor_u32(&c);
-}
-
 /* How many entries start at or below the address. */
 static size_t count_started(const struct cfi *cfi, uint64_t address)
 {
-	size_t low = 0, high = cfi->header_table.size / 8;
+	struct item_range near = coarse_index_narrow(&cfi->starts, entry_count(cfi), address);
 
-	if (!high)
-		return count_at_or_below(cfi->index.items, cfi->index.count,
-					 sizeof(struct indexed_entry), address);
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (header_field(cfi, middle, 0) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	/* No branch depends on a start, since half of those would be mispredicted. */
+	for (; near.count > 1; near.count -= near.count / 2)
+		near.first +=
+			start_of(cfi, near.first + near.count / 2) <= address ? near.count / 2 : 0;
+	return near.first + (near.count && start_of(cfi, near.first) <= address);
 }
 
 /* Of the last entry that starts at or below the address; UINT64_MAX if none does. */
@@ -310,9 +320,7 @@ uint64_t cfi_next_start(const struct cfi *cfi, uint64_t address)
 {
 	size_t count = count_started(cfi, address);
 
-	if (count < cfi->header_table.size / 8)
-		return header_field(cfi, count, 0);
-	return count < cfi->index.count ? cfi->index.items[count].start : UINT64_MAX;
+	return count < entry_count(cfi) ? start_of(cfi, count) : UINT64_MAX;
 }
 
 bool cfi_find_function(const struct cfi *cfi, uint64_t address, struct cfi_function *out)

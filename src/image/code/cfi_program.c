@@ -164,15 +164,20 @@ static void restore_state(struct interpreter *in)
 		in->row->registers[__builtin_ctzll(left)] = last->registers[__builtin_ctzll(left)];
 }
 
-static void step(struct interpreter *in)
+static void run_other(struct interpreter *in, uint8_t instruction)
 {
 	struct cursor *c = &in->c;
 	struct cfa_rule *cfa = &in->row->cfa;
-	uint8_t instruction = cursor_u8(c), operand = instruction & CFI_OPERAND_MASK;
 
-	switch (instruction >= CFI_ADVANCE_LOC ? instruction - operand : instruction) {
-	case CFI_ADVANCE_LOC:
-		advance(in, operand);
+	switch (instruction >= CFI_OFFSET ? CFI_OFFSET : instruction) {
+	case CFI_OFFSET:
+		set_offset(in, instruction & CFI_OPERAND_MASK, PLACE_AT_CFA, false);
+		break;
+	case CFI_REMEMBER_STATE:
+		remember_state(in);
+		break;
+	case CFI_RESTORE_STATE:
+		restore_state(in);
 		break;
 	case CFI_ADVANCE_LOC1:
 		advance(in, cursor_u8(c));
@@ -188,9 +193,6 @@ static void step(struct interpreter *in)
 		break;
 	case CFI_SET_LOC:
 		in->location = cursor_word(c, in->function->is_64);
-		break;
-	case CFI_OFFSET:
-		set_offset(in, operand, PLACE_AT_CFA, false);
 		break;
 	case CFI_OFFSET_EXTENDED:
 	case CFI_OFFSET_EXTENDED_SF:
@@ -218,17 +220,8 @@ static void step(struct interpreter *in)
 	case CFI_SAME_VALUE:
 		set_place(in, cursor_uleb(c), (struct place){ .kind = PLACE_SAME });
 		break;
-	case CFI_RESTORE:
-		restore(in, operand);
-		break;
 	case CFI_RESTORE_EXTENDED:
 		restore(in, cursor_uleb(c));
-		break;
-	case CFI_REMEMBER_STATE:
-		remember_state(in);
-		break;
-	case CFI_RESTORE_STATE:
-		restore_state(in);
 		break;
 	case CFI_DEF_CFA:
 		set_cfa_base(in);
@@ -240,9 +233,6 @@ static void step(struct interpreter *in)
 		break;
 	case CFI_DEF_CFA_REGISTER:
 		set_cfa_base(in);
-		break;
-	case CFI_DEF_CFA_OFFSET:
-		cfa->offset = (int64_t)cursor_uleb(c);
 		break;
 	case CFI_DEF_CFA_OFFSET_SF:
 		cfa->offset = read_factored(in, true);
@@ -264,12 +254,30 @@ static void step(struct interpreter *in)
 	}
 }
 
+/*
+ * The common instructions come in patterns that the processor predicts as branches, but not as a
+ * jump through a table. Their cursor is a copy, which can stay in registers.
+ */
 static bool run(struct interpreter *in, struct bytes program, uint64_t address)
 {
-	in->c = cursor_over(program, in->function->swap);
-	while (cursor_left(&in->c) && in->location <= address)
-		step(in);
-	return !in->c.overrun;
+	struct cursor c = cursor_over(program, in->function->swap);
+
+	while (cursor_left(&c) && in->location <= address) {
+		uint8_t instruction = cursor_u8(&c), operand = instruction & CFI_OPERAND_MASK;
+
+		if (instruction - operand == CFI_ADVANCE_LOC) {
+			advance(in, operand);
+		} else if (instruction == CFI_DEF_CFA_OFFSET) {
+			in->row->cfa.offset = (int64_t)cursor_uleb(&c);
+		} else if (instruction - operand == CFI_RESTORE) {
+			restore(in, operand);
+		} else {
+			in->c = c;
+			run_other(in, instruction);
+			c = in->c;
+		}
+	}
+	return !c.overrun;
 }
 
 bool cfi_function_row(const struct cfi_function *function, const struct arch *arch,

@@ -196,7 +196,7 @@ static bool find_in_table(const struct found_functions *found, const struct code
 {
 	const struct symbol *symbols = found->symbols->symbols.items;
 	size_t count = found->symbols->symbols.count;
-	size_t before = count_at_or_below(symbols, count, sizeof(*symbols), address);
+	size_t before = symtab_count_started(found->symbols, address);
 	struct cfi_function function;
 
 	if (!found->cfi || !find_entry(found->cfi, code, address, &function))
