@@ -5,17 +5,19 @@
  */
 #include "model/report/call_tree.h"
 
+#include "base/prefetch.h"
+
 #define PREFETCH_DISTANCE 8
 
-/* A path tally on its way down the tree. */
+/* A path tally on its way down the tree. It is small, as it is moved at each fork. */
 struct walker {
-	const uint32_t *at;
-	uint64_t period, samples;
-	uint32_t agreement; /* How many sites from at on are the guide's too. */
-	uint32_t path_tally;
+	struct occurrence at;
+	uint32_t agreement; /* How many sites from there on are the guide's too. */
+	uint32_t next;	    /* The site that follows those. Then 1 + its child's index, or 0. */
 };
 
-static uint32_t count_agreement(const uint32_t *guide, uint32_t length, const uint32_t *other)
+static inline uint32_t count_agreement(const uint32_t *guide, uint32_t length,
+				       const uint32_t *other)
 {
 	uint32_t count = 0;
 
@@ -27,35 +29,24 @@ static uint32_t count_agreement(const uint32_t *guide, uint32_t length, const ui
 	return count;
 }
 
-/* The heaviest walker is made the guide, as most others are likely to stay with it. */
-static void choose_guide(struct walker *walkers, size_t count)
-{
-	struct walker first = walkers[0];
-	size_t heaviest = 0;
-
-	for (size_t i = 1; i < count; i++) {
-		if (walkers[i].period > walkers[heaviest].period)
-			heaviest = i;
-	}
-	walkers[0] = walkers[heaviest];
-	walkers[heaviest] = first;
-}
-
 /* A stable counting sort, longest first, so the guide stays in front. */
 static void order_by_agreement(struct call_tree *tree, struct walker *walkers, size_t count)
 {
-	const uint32_t *guide = walkers[0].at;
+	const uint32_t *sites = tree->histogram->paths.path_sites;
+	const uint32_t *guide = sites + walkers[0].at.position;
 	uint32_t length = path_length(guide), next = 0, *starts;
 	struct walker *spare = tree->spare_walkers.items;
 
 	vector_reserve(&tree->bucket_starts, (size_t)length + 1);
 	starts = memset(tree->bucket_starts.items, 0, ((size_t)length + 1) * sizeof(*starts));
 	for (size_t i = 0; i < count; i++) {
+		const uint32_t *own = sites + walkers[i].at.position;
+		uint32_t agreement = count_agreement(guide, length, own);
+
 		if (i + PREFETCH_DISTANCE < count)
-			__builtin_prefetch(walkers[i + PREFETCH_DISTANCE].at);
-		spare[i] = walkers[i];
-		spare[i].agreement = count_agreement(guide, length, walkers[i].at);
-		starts[length - spare[i].agreement]++;
+			prefetch(sites + walkers[i + PREFETCH_DISTANCE].at.position);
+		spare[i] = (struct walker){ walkers[i].at, agreement, own[agreement] };
+		starts[length - agreement]++;
 	}
 	for (size_t i = 0; i <= length; i++) {
 		uint32_t size = starts[i];
@@ -67,55 +58,61 @@ static void order_by_agreement(struct call_tree *tree, struct walker *walkers, s
 		walkers[starts[length - spare[i].agreement]++] = spare[i];
 }
 
-/* Steps the walkers to where they leave the guide, and sums them up by the site that is next. */
-static void find_children(struct call_tree *tree, struct call_node *node, struct walker *walkers,
-			  size_t count)
+/*
+ * Steps the walkers to where they leave the guide, and sums them up by the site that is next. They
+ * move to the spare ones.
+ */
+static void find_children(struct call_tree *tree, struct call_node *node,
+			  const struct walker *walkers, size_t count)
 {
-	tree->new_children.count = 0;
-	for (struct walker *walker = walkers; walker < walkers + count; walker++) {
-		struct call_node *child;
-		uint32_t *number;
+	const struct histogram *histogram = tree->histogram;
 
-		walker->at += walker->agreement;
-		if (*walker->at == PATH_END) {
-			node->own_period += walker->period;
-			node->own_samples += walker->samples;
-			continue;
-		}
-		number = &tree->child_by_site.items[*walker->at];
-		if (!*number) {
+	tree->new_children.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct occurrence at = { walkers[i].at.path_tally,
+					 walkers[i].at.position + walkers[i].agreement };
+		struct weight weight = histogram->weights[at.path_tally];
+		uint32_t *number = &tree->child_by_site.items[walkers[i].next];
+
+		if (walkers[i].next == PATH_END) {
+			node->own_period += weight.period;
+			node->own_samples += weight.samples;
+		} else if (!*number) {
 			vector_push(&tree->new_children,
-				    (struct call_node){ .sites = walker->at, .site_count = 1 });
+				    (struct call_node){ weight.period, weight.samples,
+							histogram->paths.path_sites + at.position,
+							.site_count = 1, .walker_count = 1 });
 			*number = (uint32_t)tree->new_children.count;
+		} else {
+			struct call_node *child = &tree->new_children.items[*number - 1];
+
+			child->period += weight.period;
+			child->samples += weight.samples;
+			child->walker_count++;
 		}
-		child = &tree->new_children.items[*number - 1];
-		child->period += walker->period;
-		child->samples += walker->samples;
-		child->walker_count++;
+		tree->spare_walkers.items[i] = (struct walker){ at, 0, *number };
 	}
 }
 
-/* Gives each new child a stretch of these walkers. */
-static void deal_walkers(struct call_tree *tree, const struct walker *walkers, size_t count)
+/* Gives each new child a stretch of the walkers from first on, and fills it from the spare ones. */
+static void deal_walkers(struct call_tree *tree, uint32_t first, size_t count)
 {
-	struct walker *spare = memcpy(tree->spare_walkers.items, walkers, count * sizeof(*walkers));
-	uint32_t next = (uint32_t)(walkers - tree->walkers.items);
+	const struct walker *spare = tree->spare_walkers.items;
+	struct walker *walkers = tree->walkers.items;
+	uint32_t *starts;
 
-	vector_for_each(child, &tree->new_children) {
-		child->first_walker = next;
-		next += child->walker_count;
-		child->walker_count = 0;
-	}
-	for (const struct walker *walker = spare; walker < spare + count; walker++) {
-		struct call_node *child;
+	vector_reserve(&tree->bucket_starts, tree->new_children.count + 1);
+	starts = tree->bucket_starts.items;
+	for (size_t i = 0; i < tree->new_children.count; i++) {
+		struct call_node *child = &tree->new_children.items[i];
 
-		if (*walker->at == PATH_END)
-			continue;
-		child = &tree->new_children.items[tree->child_by_site.items[*walker->at] - 1];
-		tree->walkers.items[child->first_walker + child->walker_count++] = *walker;
-	}
-	vector_for_each(child, &tree->new_children)
+		starts[i + 1] = child->first_walker = first;
+		first += child->walker_count;
 		tree->child_by_site.items[child->sites[0]] = 0;
+	}
+	starts[0] = first; /* Those that have ended. */
+	for (size_t i = 0; i < count; i++)
+		walkers[starts[spare[i].next]++] = spare[i];
 }
 
 /* The guide's child needs no summing: it has whatever the node and its other children do not. */
@@ -153,9 +150,9 @@ static void sum_branches(struct call_tree *tree, struct call_node *node,
 
 	node->branches = arena_alloc(&tree->arena, node->site_count * sizeof(struct site_branches));
 	for (uint32_t i = 0; i < node->walker_count; i++) {
-		const struct path_tally *path_tally = paths->tallies.items[walkers[i].path_tally];
-		uint32_t position =
-			(uint32_t)(walkers[i].at - paths->path_sites) - path_tally->path;
+		const struct path_tally *path_tally =
+			paths->tallies.items[walkers[i].at.path_tally];
+		uint32_t position = walkers[i].at.position - path_tally->path;
 
 		history_add_sites(paths, path_tally, position + node->guided_sites,
 				  node->site_count, node->branches);
@@ -175,8 +172,7 @@ void call_tree_open(struct call_tree *tree, struct call_node *node)
 		return;
 	walkers = tree->walkers.items + node->first_walker;
 	if (!is_root && !node->guided_sites) {
-		choose_guide(walkers, node->walker_count);
-		node->sites = walkers[0].at;
+		node->sites = tree->histogram->paths.path_sites + walkers[0].at.position;
 		order_by_agreement(tree, walkers, node->walker_count);
 	}
 	fork = walkers[staying - 1].agreement;
@@ -186,7 +182,7 @@ void call_tree_open(struct call_tree *tree, struct call_node *node)
 	while (staying && walkers[staying - 1].agreement == fork)
 		staying--;
 	find_children(tree, node, walkers + staying, node->walker_count - staying);
-	deal_walkers(tree, walkers + staying, node->walker_count - staying);
+	deal_walkers(tree, node->first_walker + staying, node->walker_count - staying);
 	if (staying)
 		add_guided_child(tree, node, staying);
 	if (!tree->new_children.count)
@@ -211,14 +207,11 @@ void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 	vector_reserve(&tree->walkers, row->occurrence_count);
 	vector_reserve(&tree->spare_walkers, row->occurrence_count);
 	for (uint32_t i = 0; i < row->occurrence_count; i++) {
-		const struct occurrence *occurrence = &row->occurrences[i];
-		const struct path_tally *path_tally = paths->tallies.items[occurrence->path_tally];
+		struct occurrence at = row->occurrences[i];
 
-		tree->walkers.items[i] = (struct walker){ paths->path_sites + occurrence->position,
-							  path_tally->period, path_tally->samples,
-							  0, occurrence->path_tally };
-		tree->root.period += path_tally->period;
-		tree->root.samples += path_tally->samples;
+		tree->walkers.items[i] = (struct walker){ at, 0, paths->path_sites[at.position] };
+		tree->root.period += histogram->weights[at.path_tally].period;
+		tree->root.samples += histogram->weights[at.path_tally].samples;
 	}
 	call_tree_open(tree, &tree->root);
 }

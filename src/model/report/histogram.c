@@ -165,12 +165,18 @@ static void make_room_for_occurrences(struct histogram *histogram)
 
 static void list_occurrences(struct histogram_builder *builder)
 {
-	const struct histogram *histogram = builder->histogram;
+	struct histogram *histogram = builder->histogram;
 
-	for (uint32_t i = 0; histogram->settings.call_graphs && i < histogram->paths.tallies.count;
-	     i++) {
-		if (histogram->paths.tallies.items[i]->event == 0)
-			list_path_tally(builder, histogram->paths.tallies.items[i], i);
+	if (!histogram->settings.call_graphs)
+		return;
+	histogram->weights = arena_alloc(&histogram->arena,
+					 histogram->paths.tallies.count * sizeof(struct weight));
+	for (uint32_t i = 0; i < histogram->paths.tallies.count; i++) {
+		const struct path_tally *path_tally = histogram->paths.tallies.items[i];
+
+		histogram->weights[i] = (struct weight){ path_tally->period, path_tally->samples };
+		if (path_tally->event == 0)
+			list_path_tally(builder, path_tally, i);
 	}
 }
 

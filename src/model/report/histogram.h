@@ -11,6 +11,10 @@ struct occurrence {
 	uint32_t path_tally, position;
 };
 
+struct weight {
+	uint64_t period, samples;
+};
+
 /* One event's sums, by enum sum_kind. */
 struct sums {
 	uint64_t of[SUM_KIND_COUNT];
@@ -39,6 +43,7 @@ struct histogram {
 	VECTOR(struct row *) rows;	     /* In order. */
 	VECTOR(struct row *) rows_by_number; /* As they lie in memory, so quicker to go through. */
 	struct path_table paths;	     /* With the totals, and the call graphs' sites. */
+	struct weight *weights; /* For call graphs: the path tallies' own, closer together. */
 	struct arena arena;
 };
 
