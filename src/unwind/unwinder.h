@@ -185,7 +185,13 @@ static inline struct step unwinder_chain_step(struct unwinder *unwinder, enum cp
 
 	if (!mapping)
 		return unwinder_step_at(unwinder, mode, address, kind);
-	return (struct step){ unwinder_frame_in(unwinder, mapping, address, kind), address, 0 };
+	if (kind == FRAME_EXACT)
+		return (struct step){ unwinder_frame_in(unwinder, mapping, address, kind), address,
+				      0 };
+	return (struct step){ unwinder_listed_caller(unwinder, mapping->binary,
+						     address - mapping->start + mapping->offset,
+						     kind),
+			      address, 0 };
 }
 
 /* False, and nothing is added, at the depth limit. */
