@@ -138,8 +138,7 @@ static void add_pinned(struct archive_collector *collector, struct binary *binar
 	if (!pin || !content.size)
 		return;
 	buffer_format(&pin->text.content, "%zu\n", number);
-	pin->content =
-		(struct bytes){ (const uint8_t *)pin->text.content.data, pin->text.content.size };
+	pin->content = buffer_bytes(&pin->text.content);
 	add_bytes(collector, MEMBER_SYMFS, file_path, content);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/cursor.h"
 
 struct buffer {
 	char *data;
@@ -18,6 +19,11 @@ void buffer_grow(struct buffer *buffer, size_t more);
 void buffer_free(struct buffer *buffer);
 
 #define AUTO_BUFFER __attribute__((cleanup(buffer_free)))
+
+static inline struct bytes buffer_bytes(const struct buffer *buffer)
+{
+	return (struct bytes){ (const uint8_t *)buffer->data, buffer->size };
+}
 
 /* Room for this many more bytes. The caller adds what it wrote there to size. */
 static inline char *buffer_reserve(struct buffer *buffer, size_t more)

@@ -5,15 +5,18 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+#include "base/alloc.h"
 #include "base/text_file.h"
 
-struct job {
+struct parallel_job {
 	parallel_fn *work;
 	void *context;
 	size_t count;
 	locale_t locale; /* The caller's, which in a library is not that of the process. */
 	atomic_size_t next_index;
 	atomic_uint next_worker;
+	size_t helper_count;
+	pthread_t helpers[];
 };
 
 static unsigned long cgroup_cpu_quota(void)
@@ -43,7 +46,7 @@ unsigned parallel_default_threads(void)
 
 static void *run_worker(void *argument)
 {
-	struct job *job = argument;
+	struct parallel_job *job = argument;
 	unsigned worker = job->next_worker++;
 
 	uselocale(job->locale);
@@ -52,19 +55,41 @@ static void *run_worker(void *argument)
 	return NULL;
 }
 
+static struct parallel_job *start(size_t helpers, size_t count, parallel_fn *work, void *context)
+{
+	struct parallel_job *job = must_zalloc(1, sizeof(*job) + helpers * sizeof(pthread_t));
+
+	job->work = work;
+	job->context = context;
+	job->count = count;
+	job->locale = uselocale(NULL);
+	/* A thread that cannot be started leaves more for the rest. */
+	while (job->helper_count < helpers &&
+	       pthread_create(&job->helpers[job->helper_count], NULL, run_worker, job) == 0)
+		job->helper_count++;
+	return job;
+}
+
+static size_t helpers_among(size_t threads)
+{
+	return MIN(MAX(threads, 1), PARALLEL_MAX_THREADS) - 1;
+}
+
+struct parallel_job *parallel_start(unsigned threads, size_t count, parallel_fn *work,
+				    void *context)
+{
+	return start(MIN(helpers_among(threads), count), count, work, context);
+}
+
+void parallel_finish(struct parallel_job *job)
+{
+	run_worker(job);
+	while (job->helper_count)
+		pthread_join(job->helpers[--job->helper_count], NULL);
+	free(job);
+}
+
 void parallel_for(unsigned threads, size_t count, parallel_fn *work, void *context)
 {
-	struct job job = {
-		.work = work, .context = context, .count = count, .locale = uselocale(NULL)
-	};
-	pthread_t others[PARALLEL_MAX_THREADS];
-	size_t wanted = MIN(MIN(threads, count), PARALLEL_MAX_THREADS), started = 0;
-
-	/* A thread that cannot be started leaves more for the rest. */
-	while (started + 1 < wanted &&
-	       pthread_create(&others[started], NULL, run_worker, &job) == 0)
-		started++;
-	run_worker(&job);
-	while (started)
-		pthread_join(others[--started], NULL);
+	parallel_finish(start(helpers_among(MIN(threads, count)), count, work, context));
 }

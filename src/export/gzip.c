@@ -25,7 +25,8 @@ struct gzip {
 	unsigned threads;
 	struct gzip_worker *workers;
 	uint32_t checksum, size;
-	struct bytes data; /* At hand. */
+	struct parallel_job *job; /* Compresses the text into the chunks; NULL if there is none. */
+	struct buffer text;
 	VECTOR(struct buffer) chunks;
 };
 
@@ -86,7 +87,8 @@ static void compress_chunk(void *context, size_t index, unsigned worker_number)
 {
 	struct gzip *gzip = context;
 	struct gzip_worker *worker = &gzip->workers[worker_number];
-	struct bytes data = bytes_slice(gzip->data, index * GZIP_CHUNK_SIZE, GZIP_CHUNK_SIZE);
+	struct bytes data =
+		bytes_slice(buffer_bytes(&gzip->text), index * GZIP_CHUNK_SIZE, GZIP_CHUNK_SIZE);
 	struct buffer *chunk = &gzip->chunks.items[index];
 	size_t room;
 
@@ -99,20 +101,37 @@ static void compress_chunk(void *context, size_t index, unsigned worker_number)
 	reopen_stream(worker, chunk);
 }
 
-void gzip_add(struct gzip *gzip, struct bytes data)
+static size_t chunk_count(const struct gzip *gzip)
 {
-	size_t count = (data.size + GZIP_CHUNK_SIZE - 1) / GZIP_CHUNK_SIZE;
+	return (gzip->text.size + GZIP_CHUNK_SIZE - 1) / GZIP_CHUNK_SIZE;
+}
 
-	if (!count)
+static void write_chunks(struct gzip *gzip)
+{
+	if (!gzip->job)
 		return;
-	gzip->data = data;
-	gzip->checksum = libdeflate_crc32(gzip->checksum, data.data, data.size);
-	gzip->size += (uint32_t)data.size;
-	while (gzip->chunks.count < count)
-		vector_push(&gzip->chunks, (struct buffer){ 0 });
-	parallel_for(gzip->threads, count, compress_chunk, gzip);
-	for (size_t i = 0; i < count; i++)
+	parallel_finish(gzip->job);
+	gzip->job = NULL;
+	for (size_t i = 0; i < chunk_count(gzip); i++)
 		output_write(gzip->out, gzip->chunks.items[i].data, gzip->chunks.items[i].size);
+}
+
+void gzip_take(struct gzip *gzip, struct buffer *text, size_t size)
+{
+	struct buffer rest;
+
+	write_chunks(gzip);
+	rest = gzip->text;
+	rest.size = 0;
+	buffer_add(&rest, text->data + size, text->size - size);
+	gzip->text = *text;
+	gzip->text.size = size;
+	*text = rest;
+	while (gzip->chunks.count < chunk_count(gzip))
+		vector_add(&gzip->chunks);
+	gzip->job = parallel_start(gzip->threads, chunk_count(gzip), compress_chunk, gzip);
+	gzip->checksum = libdeflate_crc32(gzip->checksum, gzip->text.data, size);
+	gzip->size += (uint32_t)size;
 }
 
 void gzip_end(struct gzip *gzip)
@@ -120,6 +139,7 @@ void gzip_end(struct gzip *gzip)
 	static const uint8_t empty_last_block[] = { 3, 0 };
 	uint32_t trailer[] = { htole32(gzip->checksum), htole32(gzip->size) };
 
+	write_chunks(gzip);
 	buffer_add(&gzip->out->text, empty_last_block, sizeof(empty_last_block));
 	buffer_add(&gzip->out->text, trailer, sizeof(trailer));
 }
@@ -128,6 +148,9 @@ void gzip_free(struct gzip *gzip)
 {
 	if (!gzip)
 		return;
+	if (gzip->job)
+		parallel_finish(gzip->job);
+	buffer_free(&gzip->text);
 	for (unsigned i = 0; i < gzip->threads; i++) {
 		libdeflate_free_compressor(gzip->workers[i].compressor);
 		inflateEnd(&gzip->workers[i].inflater);

@@ -13,7 +13,10 @@ struct gzip;
 
 /* The caller owns the result, which borrows out. */
 struct gzip *gzip_begin(struct output *out, unsigned threads);
-/* In every call but the last, the size is a multiple of GZIP_CHUNK_SIZE. */
-void gzip_add(struct gzip *gzip, struct bytes data);
+/*
+ * Takes size bytes off the front of the text, and compresses them while the caller goes on. In
+ * every call but the last, the size is a multiple of GZIP_CHUNK_SIZE. It is never 0.
+ */
+void gzip_take(struct gzip *gzip, struct buffer *text, size_t size);
 void gzip_end(struct gzip *gzip);
 void gzip_free(struct gzip *gzip); /* Accepts NULL. */

@@ -2,8 +2,8 @@
 
 #include "export/gzip.h"
 
-#define CHUNKS_PER_THREAD 4
-#define MAX_PENDING_CHUNKS 128
+#define CHUNKS_PER_THREAD 2
+#define MAX_PENDING_CHUNKS 64
 
 bool sink_open(struct sink *sink, const char *path, bool compresses, unsigned threads,
 	       struct error *err)
@@ -29,12 +29,12 @@ static void pass_on(struct sink *sink, size_t size)
 
 	if (!size)
 		return;
-	if (sink->gzip)
-		gzip_add(sink->gzip, (struct bytes){ (const uint8_t *)text->data, size });
-	else
+	if (sink->gzip) {
+		gzip_take(sink->gzip, text, size);
+	} else {
 		output_write(&sink->out, text->data, size);
-	text->size -= size;
-	memmove(text->data, text->data + size, text->size);
+		text->size = 0;
+	}
 }
 
 void sink_flush(struct sink *sink)

@@ -18,11 +18,6 @@ static inline uint64_t unzigzag(uint64_t number)
 	return number >> 1 ^ -(number & 1);
 }
 
-static inline struct bytes buffer_bytes(const struct buffer *buffer)
-{
-	return (struct bytes){ (const uint8_t *)buffer->data, buffer->size };
-}
-
 static inline void put_number(struct buffer *out, uint64_t number)
 {
 	buffer_add_uleb(out, number);

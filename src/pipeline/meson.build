@@ -16,6 +16,7 @@ sources += files(
   'queue/parking.c',
   'queue/queue.c',
   'queue/stock.c',
+  'queue/warm_list.c',
   'queue/window.c',
   'repeats.c',
   'resolver.c',

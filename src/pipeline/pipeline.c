@@ -3,15 +3,17 @@
 #include "base/clock.h"
 #include "base/parallel.h"
 #include "pipeline/queue/queue.h"
+#include "pipeline/queue/warm_list.h"
 #include "pipeline/repeats.h"
 #include "pipeline/resolver.h"
 #include "pipeline/stages/list.h"
 
 /* How far the workers may run ahead of the oldest batch that is not out yet. */
 #define SPARE_BATCHES 8
-/* And how far while names are being read. A batch keeps a megabyte of a pipe, but not of a file. */
-#define PARKED_BATCHES_OF_PIPE 32
-#define PARKED_BATCHES_OF_FILE 192
+/* And how far while names are being read. */
+#define MOST_PARKED 192
+/* Such a batch may keep a megabyte of a pipe or of unpacked records, which cannot be paged out. */
+#define MOST_PARKED_WITH_BUFFERS 32
 /* No batch is started while this many pieces of text wait. */
 #define MOST_WAITING_PIECES 64
 /* A batch's text should stay in a core's own cache until it is written. */
@@ -28,6 +30,7 @@ struct pipeline {
 	struct stage_list stages;
 	struct batch_stock stock;
 	struct batch_queue queue;
+	struct warm_list warm_list;
 	atomic_size_t entries_per_batch;
 
 	pthread_mutex_t replay_lock;
@@ -40,6 +43,7 @@ struct worker {
 	struct resolver *resolver;
 	struct repeat_set *repeats; /* NULL unless sums are accepted. */
 	VECTOR(struct binary *) to_warm;
+	unsigned most_warming; /* How many workers may read names at once. */
 	struct timing timing;
 	uint64_t phase_start;
 	char own_cache_line[CACHE_LINE];
@@ -50,17 +54,27 @@ static void end_phase(struct worker *worker, enum phase phase)
 	timing_charge(&worker->timing, phase, &worker->phase_start);
 }
 
+static bool prepares_in_order(const struct pipeline *pipeline)
+{
+	return pipeline->stages.first_in_order < pipeline->stages.all.count ||
+	       pipeline->consumer->prepares_in_order;
+}
+
 static struct batch *claim_batch(struct worker *worker)
 {
 	struct recording *recording = worker->pipeline->session->recording;
-	size_t most_parked =
-		recording_is_buffered(recording) ? PARKED_BATCHES_OF_PIPE : PARKED_BATCHES_OF_FILE;
+	bool parks_with_input =
+		!worker->pipeline->consumer->spares_input || prepares_in_order(worker->pipeline);
+	size_t most_parked = parks_with_input && recording_is_buffered(recording)
+				     ? MOST_PARKED_WITH_BUFFERS
+				     : MOST_PARKED;
 	struct queue_marks marks;
 	struct batch *batch =
 		batch_queue_claim(&worker->pipeline->queue, worker->number, most_parked, &marks);
 
 	end_phase(worker, PHASE_WAIT);
-	recording_release(recording, marks.emitted);
+	recording_release(recording,
+			  parks_with_input ? marks.emitted : MAX(marks.emitted, marks.settled));
 	recording_page_out(recording, marks.settled);
 	return batch;
 }
@@ -87,6 +101,9 @@ static struct batch *replay_batch(struct worker *worker)
 		batch->mark = recording_mark(recording);
 		batch->progress = recording_progress(recording);
 	}
+	/* Unpacking is serial and takes longest, so one worker stays with it. */
+	worker->most_warming =
+		MAX(pipeline->session->options.threads - recording_is_buffered(recording), 1);
 	paging = recording_take_paging(recording);
 	pthread_mutex_unlock(&pipeline->replay_lock);
 	end_phase(worker, PHASE_REPLAY);
@@ -152,12 +169,6 @@ static void prepare_batch(struct worker *worker, struct batch *batch)
 		format_batch(worker, batch);
 }
 
-static bool prepares_in_order(const struct pipeline *pipeline)
-{
-	return pipeline->stages.first_in_order < pipeline->stages.all.count ||
-	       pipeline->consumer->prepares_in_order;
-}
-
 /* Takes a batch whose turn it is through the stages from first on, and to the consumer. */
 static bool deliver(struct worker *worker, struct batch *batch, size_t first)
 {
@@ -217,8 +228,8 @@ static void start_batch(struct worker *worker, struct batch *batch)
 	if (!pipeline->consumer->format ||
 	    !batch_queue_park(&pipeline->queue, batch, batch->cold_binaries.count))
 		finish_batch(worker, batch);
-	vector_for_each(binary, &worker->to_warm)
-		binary_warm_up(*binary, stages->demand.lines, !stages->demand.only_inlined_names);
+	warm_list_work(&pipeline->warm_list, worker->to_warm.items, worker->to_warm.count,
+		       worker->most_warming);
 	end_phase(worker, PHASE_LOAD);
 }
 
@@ -304,10 +315,12 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 	if (consumer->output)
 		output_expect_much(consumer->output);
 	stage_list_start(&pipeline.stages, session, &consumer->demand);
+	pipeline.warm_list.with_lines = pipeline.stages.demand.lines;
+	pipeline.warm_list.with_tables = !pipeline.stages.demand.only_inlined_names;
 	batch_stock_init(&pipeline.stock, threads);
 	batch_queue_init(&pipeline.queue, &pipeline.stock,
 			 (struct queue_limits){ .batches = (size_t)2 * threads + SPARE_BATCHES,
-						.settled_batches = PARKED_BATCHES_OF_FILE,
+						.settled_batches = MOST_PARKED,
 						.pieces = MOST_WAITING_PIECES });
 	for (unsigned i = 0; i < threads; i++)
 		hire_worker(&pipeline, &pipeline.workers[i]);
@@ -320,6 +333,7 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 	for (unsigned i = 0; i < threads; i++)
 		retire_worker(session, &pipeline.workers[i]);
 	stage_list_finish(&pipeline.stages);
+	warm_list_free(&pipeline.warm_list);
 	batch_queue_free(&pipeline.queue);
 	batch_stock_free(&pipeline.stock);
 	free(pipeline.workers);

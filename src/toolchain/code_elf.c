@@ -39,11 +39,6 @@ static size_t file_header_size(const struct writer *writer)
 	return writer->target->is_64 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr);
 }
 
-static struct bytes bytes_of(const struct buffer *buffer)
-{
-	return (struct bytes){ (const uint8_t *)buffer->data, buffer->size };
-}
-
 static uint32_t add_name(struct writer *writer, const char *name)
 {
 	size_t offset = writer->names.size;
@@ -130,9 +125,9 @@ static void add_tables(struct writer *writer)
 						      .info = writer->symbol_count,
 						      .entry_size = writer->symbols.size /
 								    writer->symbol_count,
-						      .bytes = bytes_of(&writer->symbols) });
+						      .bytes = buffer_bytes(&writer->symbols) });
 	add_section(writer, (struct written_section){ .type = SHT_STRTAB,
-						      .bytes = bytes_of(&writer->names) });
+						      .bytes = buffer_bytes(&writer->names) });
 	align_contents(writer);
 }
 

@@ -19,8 +19,14 @@
 #include "unwind/frame_name.h"
 
 #define FLAGS_WIDTH 24
+#define RECENT_TASK_TEXTS 32
 #define BRANCH_FIELDS (FIELD_BRSTACK | FIELD_BRSTACKSYM | FIELD_BRSTACKOFF)
 #define INSTRUCTION_FIELDS (FIELD_INSN | FIELD_INSNLEN | FIELD_DISASM)
+/* Those that are printed from what was decoded, and not from a record's own bytes. */
+#define DECODED_FIELDS \
+	(FIELD_COMM | FIELD_PID | FIELD_TID | FIELD_CPU | FIELD_TIME | FIELD_PERIOD | \
+	 FIELD_EVENT | FIELD_IP | FIELD_SYM | FIELD_SYMOFF | FIELD_DSO | FIELD_DSOFF | \
+	 FIELD_SRCLINE | FIELD_UNWIND)
 
 /* How one event's samples are printed. */
 struct layout {
@@ -30,13 +36,17 @@ struct layout {
 	struct buffer label; /* Its name, aligned with the others. */
 };
 
+/* The start of a thread's lines. */
+struct task_text {
+	const struct task *task;
+	const struct layout *layout;
+	struct buffer text;
+};
+
 struct script_worker {
 	struct frame_printer frames;
 	struct callers_finder callers;
-	/* The start of a line is kept, as a thread's samples come in runs. */
-	const struct task *task;
-	const struct layout *layout;
-	struct buffer task_text;
+	struct task_text task_texts[RECENT_TASK_TEXTS]; /* Few threads take turns in a batch. */
 	char own_cache_line[CACHE_LINE];
 };
 
@@ -106,15 +116,17 @@ static void print_line_start(struct script *script, struct script_worker *worker
 {
 	const struct layout *layout = &script->layouts.items[entry->record.event->index];
 	bool has_exited = entry->record.kind == RECORD_SAMPLE && entry->view.has_exited;
+	struct task_text *known =
+		&worker->task_texts[(uint32_t)entry->task->tid % RECENT_TASK_TEXTS];
 	struct buffer *text = &batch->output;
 
-	if (worker->task != entry->task || worker->layout != layout || has_exited) {
-		worker->task = has_exited ? NULL : entry->task;
-		worker->layout = layout;
-		worker->task_text.size = 0;
-		format_task(layout, entry->task, has_exited, &worker->task_text);
+	if (known->task != entry->task || known->layout != layout || has_exited) {
+		known->task = has_exited ? NULL : entry->task;
+		known->layout = layout;
+		known->text.size = 0;
+		format_task(layout, entry->task, has_exited, &known->text);
 	}
-	buffer_add(text, worker->task_text.data, worker->task_text.size);
+	buffer_add(text, known->text.data, known->text.size);
 	if ((layout->fields & FIELD_CPU) && layout->is_narrow) {
 		buffer_format(text, "%3d ", (int)entry->record.cpu);
 	} else if (layout->fields & FIELD_CPU) {
@@ -362,6 +374,9 @@ static void run(struct script *script)
 		name_width = MAX(name_width, strlen((*event)->name));
 	vector_for_each(event, &session->info->events)
 		add_layout(script, *event, name_width, &consumer.demand);
+	consumer.spares_input = !consumer.demand.record_kinds;
+	vector_for_each(layout, &script->layouts)
+		consumer.spares_input &= !(layout->fields & ~(uint64_t)DECODED_FIELDS);
 	if (options->hides_samples)
 		consumer.demand = (struct demand){ .record_kinds = consumer.demand.record_kinds };
 	if (yields_all)
@@ -407,7 +422,8 @@ bool script_print(struct session *session, const struct script_options *options,
 	for (unsigned i = 0; i < session->options.threads; i++) {
 		session->timing.texts_made += script.workers[i].frames.texts_made;
 		frame_printer_free(&script.workers[i].frames);
-		buffer_free(&script.workers[i].task_text);
+		for (size_t j = 0; j < RECENT_TASK_TEXTS; j++)
+			buffer_free(&script.workers[i].task_texts[j].text);
 	}
 	vector_for_each(layout, &script.layouts)
 		buffer_free(&layout->label);
