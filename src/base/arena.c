@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 
 #define FIRST_BLOCK_SIZE ((size_t)2 << 10)
-#define LARGEST_BLOCK_SIZE (2 * HUGE_PAGE_SIZE)
+#define LARGEST_BLOCK_SIZE ((size_t)512 << 10)
 
 struct arena_block {
 	struct arena_block *older;

@@ -10,6 +10,7 @@
 
 /* How far the workers may run ahead of the oldest batch that is not out yet. */
 #define SPARE_BATCHES 8
+#define MOST_SECOND_BATCHES 16 /* Beyond one for each worker. Each holds a megabyte of input. */
 /* And how far while names are being read. */
 #define MOST_PARKED 192
 /* Such a batch may keep a megabyte of a pipe or of unpacked records, which cannot be paged out. */
@@ -319,7 +320,9 @@ void pipeline_run(struct session *session, const struct consumer *consumer)
 	pipeline.warm_list.with_tables = !pipeline.stages.demand.only_inlined_names;
 	batch_stock_init(&pipeline.stock, threads);
 	batch_queue_init(&pipeline.queue, &pipeline.stock,
-			 (struct queue_limits){ .batches = (size_t)2 * threads + SPARE_BATCHES,
+			 (struct queue_limits){ .batches = (size_t)threads +
+							   MIN(threads, MOST_SECOND_BATCHES) +
+							   SPARE_BATCHES,
 						.settled_batches = MOST_PARKED,
 						.pieces = MOST_WAITING_PIECES });
 	for (unsigned i = 0; i < threads; i++)

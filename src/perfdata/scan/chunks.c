@@ -10,10 +10,10 @@
 #define SWEEP_INTERVAL ((uint64_t)24 << 20)
 #define MAX_UNSPILLED ((uint64_t)256 << 20)
 #define MAX_SPILLED ((uint64_t)(sizeof(void *) < 8 ? 1 : 16) << 30)
-#define MAP_STEP ((size_t)4 << 20)
-#define DROP_STEP ((size_t)4 << 20)
+#define MAP_STEP ((size_t)2 << 20)
+#define DROP_STEP ((size_t)2 << 20)
 /* A whole round is read at once, and perf writes one when a buffer is half full. */
-#define MAP_AHEAD ((size_t)12 << 20)
+#define MAP_AHEAD ((size_t)10 << 20)
 #define MAX_SPARES 32
 
 static struct chunk *chunk_new(enum chunk_kind kind, const void *data, size_t size)
@@ -135,7 +135,7 @@ static void drop_file_pages(struct chunk_pool *pool, const struct chunk *chunk)
 	drop_list_add(&pool->to_drop, bytes_slice(chunk->file, offset - lead,
 						  lead + chunk->size + FAULT_AROUND_SIZE));
 	/* Nobody is taking the list. */
-	if (pool->to_drop.size > 2 * DROP_STEP)
+	if (pool->to_drop.size > 4 * DROP_STEP)
 		drop_list_flush(&pool->to_drop);
 }
 
