@@ -7,8 +7,10 @@
 #include "base/file.h"
 #include "base/vector.h"
 
-/* A checkpoint takes 85 KB. */
-#define CHECKPOINT_INTERVAL ((size_t)2 << 20)
+/* A checkpoint takes 85 KB. They lie a 128th of the data apart, within these bounds. */
+#define USUAL_CHECKPOINTS 128
+#define SHORTEST_INTERVAL ((size_t)1 << 20)
+#define LONGEST_INTERVAL ((size_t)4 << 20)
 /* Bytes that are passed over go here, and should stay in a core's cache. */
 #define SCRATCH_SIZE ((size_t)256 << 10)
 
@@ -21,6 +23,7 @@ struct inflate_position {
 struct partial_inflater {
 	struct bytes packed, inflated;
 	bool is_mapped; /* The packed bytes are a file's, whose pages can be given back. */
+	size_t interval;
 	VECTOR(struct inflate_position *) checkpoints;
 	struct inflate_position pass;
 	uint8_t scratch[SCRATCH_SIZE];
@@ -43,6 +46,8 @@ struct partial_inflater *partial_inflater_new(struct bytes packed, uint64_t size
 	inflater->packed = packed;
 	inflater->inflated = (struct bytes){ room, size };
 	inflater->is_mapped = is_mapped;
+	inflater->interval =
+		MIN(MAX((size_t)size / USUAL_CHECKPOINTS, SHORTEST_INTERVAL), LONGEST_INTERVAL);
 	isal_inflate_init(&inflater->pass.state);
 	inflater->pass.state.crc_flag = ISAL_ZLIB;
 	inflater->pass.state.next_in = (uint8_t *)packed.data;
@@ -100,7 +105,7 @@ bool partial_inflater_pass(struct partial_inflater *inflater, size_t start, size
 	struct inflate_position *pass = &inflater->pass;
 
 	while (pass->offset < MIN(end, inflater->inflated.size) && !pass->has_failed) {
-		size_t next = inflater->checkpoints.count * CHECKPOINT_INTERVAL;
+		size_t next = inflater->checkpoints.count * inflater->interval;
 
 		if (pass->offset < next) {
 			advance(inflater, pass, start, MIN(MIN(end, next), inflater->inflated.size),
@@ -135,7 +140,7 @@ void partial_inflater_fill(const struct partial_inflater *inflater, size_t start
 
 	if (start >= MIN(end, inflater->inflated.size))
 		return;
-	checkpoint = inflater->checkpoints.items[start / CHECKPOINT_INTERVAL];
+	checkpoint = inflater->checkpoints.items[start / inflater->interval];
 	*position = *checkpoint;
 	advance(inflater, position, start, MIN(end, inflater->inflated.size), scratch);
 	drop_input(inflater, checkpoint, position);

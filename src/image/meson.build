@@ -25,6 +25,7 @@ sources += files(
   'dwarf/line_files.c',
   'dwarf/line_table.c',
   'dwarf/range_index.c',
+  'dwarf/range_tables.c',
   'dwarf/split.c',
   'dwarf/supplement.c',
   'dwarf/unit.c',

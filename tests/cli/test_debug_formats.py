@@ -270,7 +270,7 @@ def test_units_that_all_refer_to_one_long_table_are_cut_short(build, tmp_path, a
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
 def test_huge_compressed_entries_are_inflated_unit_by_unit(tmp_path, compiler):
-    """Units of an unknown kind lie between the real ones, and make the section large."""
+    """Units of an unknown kind lie between the real ones, and make two sections large."""
     for name, text in SOURCES.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
@@ -278,6 +278,10 @@ def test_huge_compressed_entries_are_inflated_unit_by_unit(tmp_path, compiler):
         .section .debug_info
         .rept 7
         .long 10000004; .short 5; .byte 0x80, 8; .fill 10000000
+        .endr
+        .section .debug_rnglists
+        .rept 7
+        .long 10000000; .fill 10000000
         .endr""")
     subprocess.run([compiler, "-O2", "-g", "-Iinclude", "main.c", "filler.s", "other.c", "-o", "plain"], cwd=tmp_path,
                    check=True)

@@ -4,7 +4,6 @@
 
 #include "image/dwarf/unit_outline.h"
 
-#define MOST_INFLATED_WHOLE ((uint64_t)64 << 20)
 #define RESIDENT_WINDOW ((size_t)16 << 20)
 /* Real files spend a fraction of their size. */
 #define BUDGET_PER_BYTE 16
@@ -63,26 +62,49 @@ static size_t budget_for(const struct debug_file *file)
 	return (size_t)MIN(limit, SIZE_MAX / 2);
 }
 
-bool debug_entries_are_inflated_in_part(const struct elf_file *elf)
+/* Its size; 0 if it is to be inflated whole. */
+static uint64_t find_huge_section(const struct elf_file *elf, enum debug_section which,
+				  struct bytes *packed)
+{
+	static const uint64_t most_whole[DEBUG_SECTION_COUNT] = {
+		[DEBUG_INFO] = 64 << 20, [DEBUG_RNGLISTS] = 16 << 20
+	};
+	uint64_t size = elf_section_zlib_data(elf, debug_section_find(elf, which, false), packed);
+
+	return most_whole[which] && size > most_whole[which] ? size : 0;
+}
+
+bool debug_section_is_inflated_in_part(const struct elf_file *elf, enum debug_section which)
 {
 	struct bytes packed;
 
-	return elf_section_zlib_data(elf, debug_section_find(elf, DEBUG_INFO, false), &packed) >
-	       MOST_INFLATED_WHOLE;
+	return find_huge_section(elf, which, &packed);
+}
+
+static void open_huge_sections(struct debug_file *file, const struct elf_file *elf, bool is_mapped)
+{
+	struct bytes packed;
+	uint64_t size = find_huge_section(elf, DEBUG_INFO, &packed);
+
+	if (size)
+		file->inflater = partial_inflater_new(packed, size, is_mapped);
+	size = find_huge_section(elf, DEBUG_RNGLISTS, &packed);
+	if (size)
+		file->range_tables = range_tables_open(packed, size, is_mapped, elf->swap);
 }
 
 void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool is_split)
 {
 	const struct elf_section *info = debug_section_find(elf, DEBUG_INFO, is_split);
 	bool is_mapped = elf->file.bytes.size && !elf->file.is_copy;
-	struct bytes packed;
-	uint64_t size = is_split ? 0 : elf_section_zlib_data(elf, info, &packed);
 
-	if (size > MOST_INFLATED_WHOLE)
-		file->inflater = partial_inflater_new(packed, size, is_mapped);
+	if (!is_split)
+		open_huge_sections(file, elf, is_mapped);
 	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
 		if (which == DEBUG_INFO && file->inflater)
 			file->sections[which] = partial_inflater_bytes(file->inflater);
+		else if (which == DEBUG_RNGLISTS && file->range_tables)
+			file->sections[which] = range_tables_bytes(file->range_tables);
 		else
 			file->sections[which] =
 				elf_section_bytes(elf, debug_section_find(elf, which, is_split));
@@ -185,6 +207,7 @@ void debug_file_free(struct debug_file *file)
 	table_free(&file->abbreviations);
 	vector_free(&file->units);
 	partial_inflater_free(file->inflater);
+	range_tables_free(file->range_tables);
 }
 
 static int compare_offset_to_unit(const void *key, const void *item)

@@ -3,6 +3,7 @@
 
 #include "base/partial_inflate.h"
 #include "base/table.h"
+#include "image/dwarf/range_tables.h"
 #include "image/dwarf/unit.h"
 #include "image/elf/file.h"
 
@@ -35,6 +36,7 @@ struct debug_file {
 	struct elf_section *lines; /* See debug_file_lines(). */
 	/* NULL unless the entries are inflated unit by unit: see unit_cursor(). */
 	struct partial_inflater *inflater;
+	struct range_tables *range_tables; /* Likewise: see debug_file_range_lists(). */
 	bool swap;
 	bool is_mapped; /* The entries are read in place from a mapped file. */
 	struct code_bounds code;
@@ -49,8 +51,8 @@ struct elf_section *debug_section_find(const struct elf_file *elf, enum debug_se
 				       bool is_split);
 struct elf_section *debug_lines_find(const struct elf_file *elf, bool is_split); /* The same. */
 
-/* Whether its entries are so many that only the units in use are inflated. */
-bool debug_entries_are_inflated_in_part(const struct elf_file *elf);
+/* Whether it is so large that only the parts of the units in use are inflated. */
+bool debug_section_is_inflated_in_part(const struct elf_file *elf, enum debug_section which);
 /* Fills a zeroed file with the sections of elf, which it borrows. */
 void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool is_split);
 /* Reads the headers of the units. The file may not move afterwards. */
@@ -66,6 +68,12 @@ static inline struct cursor debug_file_cursor(const struct debug_file *file,
 					      enum debug_section which, uint64_t offset)
 {
 	return cursor_at(file->sections[which], offset, file->swap);
+}
+
+static inline struct cursor debug_file_range_lists(const struct debug_file *file, uint64_t offset)
+{
+	return file->range_tables ? range_tables_cursor(file->range_tables, offset)
+				  : debug_file_cursor(file, DEBUG_RNGLISTS, offset);
 }
 
 /* Many runs need no line, so this section is inflated on first use. */

@@ -20,9 +20,8 @@ struct debug_info {
 	struct debug_search search;
 	struct arena search_strings;
 	struct elf_section *sections[DEBUG_SECTION_COUNT], *lines;
+	bool is_inflated_in_part[DEBUG_SECTION_COUNT];
 	struct split_finder split_finder;
-
-	bool inflates_in_part;
 
 	struct once indexing, checking_lines;
 	struct debug_file file, supplement;
@@ -53,10 +52,11 @@ struct debug_info *debug_info_open(const struct elf_file *elf, const struct debu
 	keep_string(info, &info->search.symfs);
 	keep_string(info, &info->search.binary_path);
 	keep_string(info, &info->search.recorded_path);
-	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++)
+	for (enum debug_section which = 0; which < DEBUG_SECTION_COUNT; which++) {
 		info->sections[which] = debug_section_find(elf, which, false);
+		info->is_inflated_in_part[which] = debug_section_is_inflated_in_part(elf, which);
+	}
 	info->lines = debug_lines_find(elf, false);
-	info->inflates_in_part = debug_entries_are_inflated_in_part(elf);
 	info->split_finder.elf = elf;
 	info->split_finder.search = &info->search;
 	supplement_find(&info->supplement_file, elf, &info->search);
@@ -122,7 +122,7 @@ static void build_index(struct debug_info *info)
 /* NULL for a section that indexing does not need whole. */
 static struct elf_section *needed_section(const struct debug_info *info, enum debug_section which)
 {
-	return which == DEBUG_INFO && info->inflates_in_part ? NULL : info->sections[which];
+	return info->is_inflated_in_part[which] ? NULL : info->sections[which];
 }
 
 static void share_inflating(struct debug_info *info, bool with_lines)
@@ -132,7 +132,7 @@ static void share_inflating(struct debug_info *info, bool with_lines)
 	if (with_lines)
 		elf_section_prepare(info->elf, info->lines);
 	for (enum debug_section which = DEBUG_INFO + 1; which < DEBUG_SECTION_COUNT; which++)
-		elf_section_prepare(info->elf, info->sections[which]);
+		elf_section_prepare(info->elf, needed_section(info, which));
 }
 
 void debug_info_prepare(struct debug_info *info, bool with_lines)

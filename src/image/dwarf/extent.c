@@ -93,11 +93,11 @@ static struct cursor find_list(const struct unit *unit, struct form_value list)
 	if (unit->encoding.version < 5)
 		return debug_file_cursor(unit->file, DEBUG_RANGES, list.number);
 	if (list.form != DW_FORM_rnglistx)
-		return debug_file_cursor(unit->file, DEBUG_RNGLISTS, list.number);
-	slot = debug_file_cursor(unit->file, DEBUG_RNGLISTS,
-				 base + list.number * encoding_offset_size(unit->encoding));
+		return debug_file_range_lists(unit->file, list.number);
+	slot = debug_file_range_lists(unit->file,
+				      base + list.number * encoding_offset_size(unit->encoding));
 	base += cursor_word(&slot, unit->encoding.is_64);
-	return slot.overrun ? slot : debug_file_cursor(unit->file, DEBUG_RNGLISTS, base);
+	return slot.overrun ? slot : debug_file_range_lists(unit->file, base);
 }
 
 static void add_list(struct list_reader *list, struct cursor c)
