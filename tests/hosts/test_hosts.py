@@ -1,4 +1,5 @@
 """Builds for other hosts print what the native build prints. scripts/test-hosts makes them."""
+import gzip
 import os
 import subprocess
 
@@ -20,12 +21,17 @@ COMMANDS = [
 LARGE_COMMANDS = [command for command in COMMANDS if not command.startswith("annotate")]
 
 
+def lines_of(output):
+    """Processors differ in how they compress."""
+    return (gzip.decompress(output) if output.startswith(b"\x1f\x8b") else output).splitlines(keepends=True)
+
+
 def check_same(host, args):
     native = run(*args, text=False)
     foreign = subprocess.run([BUILD / "hosts" / host / "reperf", *args], capture_output=True, timeout=600)
     assert native.stdout
     assert (foreign.returncode, foreign.stderr) == (0, native.stderr)
-    assert foreign.stdout.splitlines(keepends=True) == native.stdout.splitlines(keepends=True)
+    assert lines_of(foreign.stdout) == lines_of(native.stdout)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
