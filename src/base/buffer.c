@@ -98,6 +98,11 @@ void buffer_add_hex(struct buffer *buffer, uint64_t number, unsigned width)
 	while (number >>= 4);
 }
 
+void buffer_align_left(struct buffer *buffer, size_t start, size_t width)
+{
+	buffer_add_repeated(buffer, ' ', width - MIN(width, buffer->size - start));
+}
+
 void buffer_align_right(struct buffer *buffer, size_t start, size_t width)
 {
 	size_t length = buffer->size - start;

@@ -56,7 +56,8 @@ void buffer_add_repeated(struct buffer *buffer, char c, size_t count);
 void buffer_add_unsigned(struct buffer *buffer, uint64_t number, unsigned width, char padding);
 void buffer_add_signed(struct buffer *buffer, int64_t number, unsigned width);
 void buffer_add_hex(struct buffer *buffer, uint64_t number, unsigned width);
-/* Puts blanks before the text from start on, until it is width long. */
+/* Put blanks after or before the text from start on, until it is width long. */
+void buffer_align_left(struct buffer *buffer, size_t start, size_t width);
 void buffer_align_right(struct buffer *buffer, size_t start, size_t width);
 /* Seven bits to a byte, lowest first, as cursor_uleb() reads it. */
 void buffer_add_uleb(struct buffer *buffer, uint64_t number);

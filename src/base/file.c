@@ -63,6 +63,13 @@ bool file_status(const char *path, struct stat *out)
 	return ok;
 }
 
+bool file_is_folder(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 bool file_is_regular(const char *path)
 {
 	struct stat status;

@@ -24,6 +24,7 @@ bool file_is_in_container(const char *path);
 /* As stat(). */
 bool file_status(const char *path, struct stat *out);
 bool file_is_regular(const char *path);
+bool file_is_folder(const char *path);
 /* Text that is the same for one file until it changes, by whatever path. The caller frees it. */
 char *file_version(const char *path);
 /* Fails for anything but a regular file, without waiting on a pipe or a device. */

@@ -178,7 +178,7 @@ static void add_sample(struct jsonl *jsonl, struct batch *batch, const struct en
 		       unsigned worker)
 {
 	const struct record *record = &entry->record;
-	const struct step *steps = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+	const struct step *steps = batch_stack_or_leaf(batch, entry);
 	struct json json = { .text = &batch->output };
 
 	json_open(&json, '{');

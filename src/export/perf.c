@@ -41,7 +41,7 @@ static uint64_t marker_of_mode(enum cpu_mode mode)
 static void make_chain(struct perf_export *export, const struct batch *batch,
 		       const struct entry *entry)
 {
-	const struct step *steps = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+	const struct step *steps = batch_stack_or_leaf(batch, entry);
 	uint64_t marker = 0;
 
 	export->chain.count = 0;

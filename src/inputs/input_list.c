@@ -29,13 +29,6 @@ static bool exists(const char *path)
 	return lstat(path, &status) == 0;
 }
 
-static bool is_folder(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 /* perf record --threads and --kcore write a directory with a file named data. */
 static bool is_recorded_directory(const char *path)
 {
@@ -63,7 +56,7 @@ static bool seems_recording(const char *path, const char *name)
 {
 	enum file_kind kind;
 
-	if (is_folder(path))
+	if (file_is_folder(path))
 		return is_recorded_directory(path);
 	kind = file_kind_at(path);
 	if (kind == FILE_RECORDING || kind == FILE_PACK)
@@ -97,7 +90,7 @@ static bool holds_recordings(const char *folder)
 
 static void add_stray(struct strays *strays, const char *path, const char *name)
 {
-	if (is_folder(path))
+	if (file_is_folder(path))
 		strays->has_nested_recordings =
 			strays->has_nested_recordings || holds_recordings(path);
 	else if (!is_companion(name) && strays->count++ < STRAYS_NAMED)
@@ -146,7 +139,7 @@ static bool add_folder(struct expander *expander, const char *folder)
 
 static bool is_folder_of_recordings(const char *path)
 {
-	return is_folder(path) && !is_recorded_directory(path);
+	return file_is_folder(path) && !is_recorded_directory(path);
 }
 
 /* Among others, a folder that cannot be listed is one more input that cannot be read. */

@@ -1,7 +1,7 @@
 /* How far a recording can be trusted, and why not further. present/advice.h puts it into words. */
 #pragma once
 
-#include "pipeline/collector.h"
+#include "pipeline/collect/collector.h"
 
 /* Each has a row in the table of present/advice.c. */
 enum defect_kind {

@@ -43,7 +43,7 @@ struct event_attr attr_parse(struct bytes bytes, bool big_endian)
 	attr.sample_max_stack = cursor_u16(&c);
 	cursor_skip(&c, sizeof(uint16_t));
 	attr.aux_sample_size = cursor_u32(&c);
-	attr.aux_action = cursor_u32(&c);
+	cursor_skip(&c, sizeof(uint32_t));
 	attr.signal_data = cursor_u64(&c);
 	attr.config3 = cursor_u64(&c);
 	return attr;

@@ -1,6 +1,5 @@
 #include "perfdata/decode.h"
 
-#define KSYMBOL_BPF 1
 #define KSYMBOL_UNREGISTER 1
 
 struct record_key decode_trailer_key(const struct metadata *metadata, const uint8_t *start)
@@ -144,7 +143,7 @@ static void decode_ksymbol(struct cursor *c, struct record *out)
 	out->kind = RECORD_KSYMBOL;
 	out->ksymbol.start = cursor_u64(c);
 	out->ksymbol.size = cursor_u32(c);
-	out->ksymbol.is_bpf = cursor_u16(c) == KSYMBOL_BPF;
+	cursor_u16(c); /* Its type. */
 	out->ksymbol.is_unregister = cursor_u16(c) & KSYMBOL_UNREGISTER;
 	out->ksymbol.name = cursor_string(c);
 }

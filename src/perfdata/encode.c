@@ -3,7 +3,6 @@
 #include "perfdata/file_header.h"
 #include "perfdata/tracing_data.h"
 
-#define SECTION_SIZE 16
 #define BUILD_ID_PADDING 3
 #define NAME_ALIGNMENT 64
 #define FEATURES_OF_PERF 64

@@ -93,7 +93,7 @@ struct event_attr {
 	uint32_t wakeup_events, breakpoint_type;
 	uint64_t config1, config2, config3, signal_data;
 	int32_t clock_id;
-	uint32_t aux_watermark, aux_sample_size, aux_action;
+	uint32_t aux_watermark, aux_sample_size;
 	uint16_t sample_max_stack;
 };
 

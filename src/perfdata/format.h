@@ -110,6 +110,7 @@ enum feature {
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
 #define RECORD_HEADER_SIZE 8
+#define SECTION_SIZE 16 /* An offset in the file, and a size. */
 #define FIELD_SIZE sizeof(uint64_t)
 
 struct raw_record {

@@ -82,7 +82,7 @@ struct lost_record {
 struct ksymbol_record {
 	const char *name;
 	uint64_t start, size;
-	bool is_bpf, is_unregister;
+	bool is_unregister;
 };
 
 struct cgroup_record {

@@ -84,6 +84,11 @@ const struct recording_info *recording_info(const struct recording *recording);
 /* Sets the path that is shown, for a recording that was opened as a temporary copy. */
 void recording_rename(struct recording *recording, const char *path);
 
+static inline struct cursor recording_feature(const struct recording_info *info, size_t feature)
+{
+	return cursor_over(info->features[feature], needs_swap(info->big_endian));
+}
+
 /* Whether the samples of some event have this field. */
 bool events_record(const struct recording_info *info, enum sample_field field);
 

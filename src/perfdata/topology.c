@@ -4,15 +4,10 @@
 #define USUAL_CACHE_LINE 64
 #define LARGEST_CACHE_LINE 4096
 
-static struct cursor open_feature(const struct recording_info *info, size_t feature)
-{
-	return cursor_over(info->features[feature], needs_swap(info->big_endian));
-}
-
 struct cursor topology_cpu_places(const struct recording_info *info)
 {
-	struct cursor counts = open_feature(info, FEATURE_CPU_COUNT);
-	struct cursor c = open_feature(info, FEATURE_CPU_TOPOLOGY);
+	struct cursor counts = recording_feature(info, FEATURE_CPU_COUNT);
+	struct cursor c = recording_feature(info, FEATURE_CPU_TOPOLOGY);
 
 	/* Two lists of siblings come first. */
 	for (int list = 0; list < 2; list++) {
@@ -37,7 +32,7 @@ uint32_t topology_socket(struct cursor places, uint32_t cpu)
 
 uint64_t topology_cache_line(const struct recording_info *info)
 {
-	struct cursor c = open_feature(info, FEATURE_CACHE);
+	struct cursor c = recording_feature(info, FEATURE_CACHE);
 	uint32_t size;
 
 	cursor_skip(&c, 3 * sizeof(uint32_t)); /* The version, the count and the first's level. */

@@ -4,8 +4,7 @@
 
 bool wall_clock_read(const struct recording_info *info, struct wall_clock *out)
 {
-	struct cursor c =
-		cursor_over(info->features[FEATURE_CLOCK_DATA], needs_swap(info->big_endian));
+	struct cursor c = recording_feature(info, FEATURE_CLOCK_DATA);
 	uint32_t version = cursor_u32(&c);
 
 	out->clock_id = cursor_u32(&c);

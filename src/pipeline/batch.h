@@ -96,6 +96,12 @@ static inline const struct step *batch_stack(const struct batch *batch, const st
 	return batch->steps.all.items + entry->first_step;
 }
 
+static inline const struct step *batch_stack_or_leaf(const struct batch *batch,
+						     const struct entry *entry)
+{
+	return entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+}
+
 /* If branches are demanded: the source and the target of one. Index 0 is the newest. */
 static inline const struct step *batch_branch_ends(const struct batch *batch,
 						   const struct entry *entry, size_t index)

@@ -74,11 +74,6 @@ void listing_add_figure(struct buffer *out, const struct listing *listing,
 			      listing_percent(listing, style->percent_type, event, cost));
 }
 
-static void pad(struct buffer *out, size_t start, size_t width)
-{
-	buffer_add_repeated(out, ' ', width - MIN(width, out->size - start));
-}
-
 void listing_add_bytes(struct buffer *out, const struct listing *listing,
 		       const struct listed_instruction *instruction, unsigned width)
 {
@@ -94,7 +89,7 @@ void listing_add_bytes(struct buffer *out, const struct listing *listing,
 			buffer_format(out, "%02x", word.data[big_endian ? i : word.size - 1 - i]);
 		buffer_add_char(out, ' ');
 	}
-	pad(out, start, width + 1);
+	buffer_align_left(out, start, width + 1);
 }
 
 void listing_add_brief(struct buffer *out, const struct listing *listing,
@@ -109,7 +104,7 @@ void listing_add_brief(struct buffer *out, const struct listing *listing,
 	buffer_add_name(out, instruction->mnemonic);
 	if (!instruction->operands[0])
 		return;
-	pad(out, start, widths.mnemonic);
+	buffer_align_left(out, start, widths.mnemonic);
 	buffer_add_char(out, ' ');
 	buffer_add_name(out, instruction->operands);
 }

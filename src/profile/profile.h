@@ -220,7 +220,8 @@ struct profile {
 	/* Each branch is a sample of period 1, whose leaf is its target and whose stack is its
 	 * source and target. */
 	bool holds_branches;
-	bool holds_history; /* Each stack is what pipeline/branch_history.h makes of a sample. */
+	bool holds_history; /* Each stack is what pipeline/collect/branch_history.h makes of a
+			       sample. */
 	struct sole_names sole;
 
 	VECTOR(struct profile_host *) hosts;

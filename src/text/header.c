@@ -248,10 +248,8 @@ static void print_features(struct buffer *text, const struct recording_info *inf
 			   bool with_topology)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
-		struct feature_printer section = {
-			text, info, cursor_over(info->features[i], needs_swap(info->big_endian)),
-			features[i].label
-		};
+		struct feature_printer section = { text, info, recording_feature(info, i),
+						   features[i].label };
 
 		if (info->has_feature[i] && features[i].print &&
 		    !(with_topology && topology_print(text, info, i)))

@@ -7,11 +7,6 @@
 
 #define BITS_PER_WORD 64
 
-static struct cursor open_feature(const struct recording_info *info, enum feature feature)
-{
-	return cursor_over(info->features[feature], needs_swap(info->big_endian));
-}
-
 static void add_line_end(struct buffer *text, struct cursor *c)
 {
 	buffer_add_name(text, cursor_sized_string(c));
@@ -29,7 +24,7 @@ static void add_siblings(struct buffer *text, const char *kind, struct cursor *c
 /* The section grew twice: by each CPU's core and socket, then by the dies. */
 static void print_cpus(struct buffer *text, const struct recording_info *info, struct cursor c)
 {
-	struct cursor counts = open_feature(info, FEATURE_CPU_COUNT), places;
+	struct cursor counts = recording_feature(info, FEATURE_CPU_COUNT), places;
 	AUTO_BUFFER struct buffer threads = { 0 };
 
 	add_siblings(text, "sockets", &c);
@@ -139,7 +134,7 @@ static void print_hybrid_cpus(struct buffer *text, struct cursor c)
 
 bool topology_print(struct buffer *text, const struct recording_info *info, enum feature feature)
 {
-	struct cursor c = open_feature(info, feature);
+	struct cursor c = recording_feature(info, feature);
 
 	if (feature == FEATURE_CPU_TOPOLOGY)
 		print_cpus(text, info, c);

@@ -4,10 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "present/heat.h"
 #include "present/short_name.h"
 
-#define HOT_PERCENT 5.0
-#define WARM_PERCENT 0.5
 #define UTF8_TAIL_BITS 6
 
 struct pen pen_at(struct screen *screen, int row, enum style style)

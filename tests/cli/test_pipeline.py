@@ -1,13 +1,17 @@
 """The order of the pipeline's output and its sums, on synthetic recordings."""
 import json
+import os
 import random
+import threading
 from collections import Counter
 from itertools import groupby
 
 import pytest
 
 from support.program import run
-from support.synthetic import DEFAULT_FIELDS, USER, Field, Recording, Type
+from support.synthetic import DEFAULT_FIELDS, KERNEL, MODE_KERNEL, USER, Field, Recording, Type
+
+KERNEL_START = 0xffffffff81000000
 
 
 @pytest.mark.parametrize("name_size", [300, 700])
@@ -26,6 +30,50 @@ def test_large_texts_come_out_in_order(tmp_path, jobs, name_size):
         expected += chain
     text = run("script", "-i", recording.write(tmp_path / "perf.data"), "-F", "ip,dso", "-j", jobs).stdout
     assert [int(line.split()[0], 16) for line in text.splitlines() if line.strip()] == expected
+
+
+@pytest.mark.parametrize("name_size", [5, 3000])
+@pytest.mark.parametrize("jobs", [1, 8])
+def test_recurring_callers_keep_their_own_addresses_binaries_and_fields(tmp_path, jobs, name_size):
+    """Their lines are kept as one text. With the long names, that runs out of room on the way."""
+    generator, recording, expected = random.Random(3), Recording(), []
+    named = recording.add_event("cpu-clock", fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.IDENTIFIER)
+    bare = recording.add_event("cycles", type=0, fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.IDENTIFIER)
+    first, second = ("/none/" + letter * name_size for letter in "ab")
+    processes = {7: (0x1000, first), 8: (0x1000, second), 9: (0x5000, first)}
+    for pid, (start, path) in processes.items():
+        recording.mmap(pid, start, 0x1000, path)
+    usual = [[generator.randrange(1, 9) for _ in range(generator.randrange(16))] for _ in range(100)]
+    for _ in range(5000):
+        pid, event = generator.choice(list(processes)), generator.choice([named, bare])
+        start, path = processes[pid]
+        chain = [start + offset for offset in (generator.randrange(1, 99), *generator.choice(usual))]
+        recording.sample(pid, chain[0], event=event, chain=[USER, *chain])
+        expected += [f"{address:x} ({path})" if event is named else f"{address:x}" for address in chain]
+    text = run("script", "-i", recording.write(tmp_path / "perf.data"), "-F", "sw:ip,dso", "-F", "hw:ip", "-j", jobs)
+    assert [line.strip() for line in text.stdout.splitlines() if line.strip()] == expected
+
+
+@pytest.mark.parametrize("jobs", [2, 3])
+def test_compressed_records_outlast_the_wait_for_names(tmp_path, jobs):
+    """While the kernel's names come slowly, batches wait and the unpacking goes on past them."""
+    recording = Recording()
+    recording.add_event(fields=DEFAULT_FIELDS | Field.CALLCHAIN | Field.REGS_INTR | Field.RAW, interrupt_mask=1)
+    recording.mmap(7, 0x1000, 0x1000, "/none/program")
+    for number in range(4000):
+        recording.sample(7, KERNEL_START, mode=MODE_KERNEL, chain=[KERNEL, KERNEL_START, USER, 0x1001 + number],
+                         interrupt_registers=[number], raw=bytes(8004))
+        if number % 100 == 0:
+            recording.round()
+    data, names = recording.write(tmp_path / "perf.data", compression=Type.COMPRESSED), tmp_path / "kallsyms"
+    os.mkfifo(names)
+    for fields, line in ("ip,sym", "{address:x} [unknown]"), ("ip,sym,iregs", "{address:x} [unknown] ABI:2 AX:{number:#x}"):
+        late = threading.Timer(0.3, names.write_text, [f"{KERNEL_START:x} T _text\n{KERNEL_START:x} T start\n"])
+        late.start()
+        text = run("script", "-i", data, "--kallsyms", names, "-F", fields, "-j", jobs).stdout
+        late.join()
+        assert text.split() == " ".join(f"{KERNEL_START:x} start " + line.format(address=0x1001 + number, number=number)
+                                        for number in range(4000)).split()
 
 
 @pytest.fixture(scope="module")

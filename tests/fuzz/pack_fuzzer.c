@@ -6,7 +6,7 @@
 #include "fuzzer.h"
 #include "pack/fields.h"
 #include "pack/sections.h"
-#include "pipeline/collector.h"
+#include "pipeline/collect/collector.h"
 #include "text/script/script.h"
 
 #define MOST_COLUMNS 16

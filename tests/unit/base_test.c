@@ -2,7 +2,9 @@
 #include <stdio.h>
 
 #include "base/buffer.h"
+#include "base/coarse_index.h"
 #include "base/cursor.h"
+#include "base/sort.h"
 #include "base/strings.h"
 #include "base/text_file.h"
 #include "unit.h"
@@ -50,6 +52,58 @@ TEST(numbers_are_formatted_as_printf_does)
 		buffer_add_signed(&text, (int64_t)-number, (unsigned)width);
 		buffer_add_hex(&text, number, (unsigned)width);
 		assert_string_equal(buffer_string(&text), expected);
+	}
+}
+
+TEST(numbers_around_powers_of_ten_are_padded_with_blanks)
+{
+	for (uint64_t power = 1, step = 0; step < 20; power *= 10, step++) {
+		for (int width = 0; width < 24; width++) {
+			AUTO_BUFFER struct buffer text = { 0 };
+			AUTO_FREE char *expected = must_format("%*" PRIu64 "%*" PRIu64, width,
+							       power - 1, width, power);
+
+			buffer_add_unsigned(&text, power - 1, (unsigned)width, ' ');
+			buffer_add_unsigned(&text, power, (unsigned)width, ' ');
+			assert_string_equal(buffer_string(&text), expected);
+		}
+	}
+}
+
+static uint64_t key_in_array(const void *keys, size_t position)
+{
+	return ((const uint64_t *)keys)[position];
+}
+
+TEST(coarse_index_keeps_the_answer_in_its_range)
+{
+	enum {
+		COUNT = 3000
+	};
+	uint64_t seed = 1, keys[COUNT];
+
+	for (unsigned shift = 0; shift < 64; shift++) {
+		struct coarse_index sorted, damaged;
+		size_t searched = 0;
+
+		for (size_t i = 0; i < COUNT; i++)
+			keys[i] = i % 100 ? random_next(&seed) >> shift : random_next(&seed);
+		damaged = coarse_index_build(keys, COUNT, key_in_array);
+		sort_by_leading_u64(keys, COUNT, sizeof(*keys));
+		sorted = coarse_index_build(keys, COUNT, key_in_array);
+		for (size_t i = 0; i < COUNT; i++) {
+			uint64_t key = keys[i] + i % 3 - 1;
+			struct item_range near = coarse_index_narrow(&sorted, COUNT, key);
+
+			assert_in_range(count_at_or_below(keys, COUNT, sizeof(*keys), key),
+					near.first, near.first + near.count);
+			searched += near.count;
+			near = coarse_index_narrow(&damaged, COUNT, key);
+			assert_true(near.first <= COUNT && near.count <= COUNT - near.first);
+		}
+		assert_true(shift > 50 || searched < (size_t)COUNT * COUNT / 50);
+		coarse_index_free(&sorted);
+		coarse_index_free(&damaged);
 	}
 }
 
@@ -104,6 +158,8 @@ int main(void)
 		cmocka_unit_test(cursor_reads_both_byte_orders_and_remembers_an_overrun),
 		cmocka_unit_test(cursor_reads_leb128),
 		cmocka_unit_test(numbers_are_formatted_as_printf_does),
+		cmocka_unit_test(numbers_around_powers_of_ten_are_padded_with_blanks),
+		cmocka_unit_test(coarse_index_keeps_the_answer_in_its_range),
 		cmocka_unit_test(names_cannot_carry_control_codes),
 		cmocka_unit_test(table_agrees_with_an_array),
 		cmocka_unit_test(text_lines_end_as_any_editor_ends_them),

@@ -1,6 +1,6 @@
 /* A profile outlives its session, and merges in any grouping. */
 #include "pipeline/batch.h"
-#include "pipeline/collector.h"
+#include "pipeline/collect/collector.h"
 #include "unit.h"
 
 static const struct task *read_own_task(const struct sample_question *question)

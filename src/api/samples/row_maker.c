@@ -196,7 +196,7 @@ static void add_row(void *context, struct batch *batch, const struct entry *entr
 	struct row_maker *maker = context;
 	struct row_worker *worker = &maker->workers[number];
 	unsigned needs = maker->request->needs;
-	const struct step *steps = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+	const struct step *steps = batch_stack_or_leaf(batch, entry);
 	size_t count = needs & ROW_STACK ? MAX(entry->depth, 1) : (needs & ROW_LEAF) != 0;
 	size_t size = sizeof(struct stream_row) + row_padded(count * sizeof(void *));
 	struct buffer *out = &batch->output;

@@ -40,7 +40,8 @@ void function_finder_free(struct function_finder *finder)
 	free(finder);
 }
 
-uint64_t function_finder_next_in_tables(struct function_finder *finder, uint64_t address)
+/* The first address past this one at which .eh_frame or EXIDX starts a function, or UINT64_MAX. */
+static uint64_t next_in_tables(struct function_finder *finder, uint64_t address)
 {
 	uint64_t by_cfi = finder->cfi ? cfi_next_start(finder->cfi, address) : UINT64_MAX;
 	uint64_t by_exidx = exidx_next_start(finder->elf, address);
@@ -139,7 +140,7 @@ uint64_t function_finder_next(struct function_finder *finder, uint64_t start, ui
 			      bool is_thumb)
 {
 	struct reach reach = { .finder = finder, .start = start, .mode.is_thumb = is_thumb };
-	uint64_t in_tables = function_finder_next_in_tables(finder, start), next;
+	uint64_t in_tables = next_in_tables(finder, start), next;
 	struct cfi_function described;
 
 	limit = MIN(limit, in_tables);

@@ -14,8 +14,6 @@ struct function_finder;
 struct function_finder *function_finder_new(const struct elf_file *elf);
 void function_finder_free(struct function_finder *finder);
 
-/* The first address past this one at which .eh_frame or EXIDX starts a function, or UINT64_MAX. */
-uint64_t function_finder_next_in_tables(struct function_finder *finder, uint64_t address);
 /*
  * Where the next function starts, after the one at start; limit if nothing shows an earlier one.
  * Padding counts for the function before it.

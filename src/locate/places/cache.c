@@ -81,19 +81,12 @@ static int lock_folder_of(const char *link)
 	return fd;
 }
 
-static bool is_folder(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 /* perf takes no lock, and may have made the link in the meantime. */
 static bool make_link(const char *entry, const char *link, struct error *err)
 {
 	AUTO_FREE char *target = must_format(LINK_PREFIX "/%s", entry);
 
-	return is_folder(link) ||
+	return file_is_folder(link) ||
 	       ((unlink(link) == 0 || errno == ENOENT) &&
 		(symlink(target, link) == 0 || errno == EEXIST)) ||
 	       error_errno(err, "cannot create %s: %m", link);
@@ -124,8 +117,8 @@ bool cache_add(const char *cache, const struct build_id *id, const char *path, c
 		return false;
 	lock = lock_folder_of(link);
 	/* A binary and its debug file share an entry, whichever came first. */
-	file = is_folder(link) ? must_format("%s/%s", link, member)
-			       : must_format("%s/%s/%s", cache, entry, member);
+	file = file_is_folder(link) ? must_format("%s/%s", link, member)
+				    : must_format("%s/%s/%s", cache, entry, member);
 	ok = write_member(file, source->bytes, source->status.st_mode, err) &&
 	     make_link(entry, link, err);
 	if (lock >= 0)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/blocks.h"
-#include "pipeline/collector.h"
+#include "pipeline/collect/collector.h"
 
 struct histogram_settings;
 struct sort_key;

@@ -4,8 +4,7 @@
 
 static uint32_t recorded_cpu_count(const struct recording_info *info)
 {
-	struct cursor counts =
-		cursor_over(info->features[FEATURE_CPU_COUNT], needs_swap(info->big_endian));
+	struct cursor counts = recording_feature(info, FEATURE_CPU_COUNT);
 	uint32_t available = cursor_u32(&counts);
 
 	return available <= MOST_CPUS ? available : 0;

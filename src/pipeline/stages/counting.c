@@ -15,7 +15,7 @@ struct counting {
 static void count_sample(struct census *census, const struct batch *batch,
 			 const struct entry *entry)
 {
-	const struct step *stack = entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+	const struct step *stack = batch_stack_or_leaf(batch, entry);
 	size_t known = census->binaries_of_batch.count;
 	uint64_t samples = entry_samples(entry);
 

@@ -1,6 +1,6 @@
 #include "pipeline/waits/source.h"
 
-#define NANOSECONDS_PER_SECOND 1000000000
+#include "base/clock.h"
 
 /* The configs of some software events. */
 enum {
@@ -76,8 +76,7 @@ static bool follows_tasks(const struct recording_info *info, const struct event 
 {
 	static const char *const of_tasks[] = { "-p", "-t", "--pid", "--tid", NULL };
 	static const char *const of_cpus[] = { "-a", "-ga", "--all-cpus", "-C", "--cpu", NULL };
-	struct cursor c =
-		cursor_over(info->features[FEATURE_COMMAND_LINE], needs_swap(info->big_endian));
+	struct cursor c = recording_feature(info, FEATURE_COMMAND_LINE);
 	bool names_tasks = false, names_cpus = false;
 
 	for (uint32_t left = cursor_u32(&c); left && !c.overrun; left--) {

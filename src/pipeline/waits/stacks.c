@@ -3,7 +3,7 @@
 struct stack_view stack_view_of(const struct batch *batch, const struct entry *sample)
 {
 	return (struct stack_view){
-		.steps = sample->depth ? batch_stack(batch, sample) : &sample->leaf,
+		.steps = batch_stack_or_leaf(batch, sample),
 		.depth = MAX(sample->depth, 1),
 		.leaf = sample->leaf,
 		.mode = sample->record.mode,

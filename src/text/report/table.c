@@ -1,7 +1,7 @@
 #include "text/report/table.h"
 
-#define HOT_PERCENT 5.0
-#define WARM_PERCENT 0.5
+#include "present/heat.h"
+
 #define FRACTION_WIDTH (sizeof(".00%") - 1)
 /* perf keeps this much room for the binary of an address that has no name. */
 #define UNNAMED_BINARY_WIDTH 16

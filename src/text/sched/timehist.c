@@ -58,11 +58,6 @@ static void add_time(struct buffer *text, uint64_t time)
 	time_add_fraction(text, time, false);
 }
 
-static void pad_from(struct buffer *text, size_t start, size_t width)
-{
-	buffer_add_repeated(text, ' ', width - MIN(width, text->size - start));
-}
-
 /* Up to the thread's name. mark goes in the CPU's column of --cpu-visual. */
 static void add_place(const struct timehist *timehist, uint64_t time, uint32_t cpu, char mark,
 		      struct buffer *text)
@@ -95,7 +90,7 @@ static void add_next(const struct sched_event *event, struct buffer *text)
 	buffer_add_char(text, '[');
 	buffer_add_signed(text, event->next->task.tid, 0);
 	buffer_add_char(text, ']');
-	pad_from(text, start, THREAD_LABEL_WIDTH);
+	buffer_align_left(text, start, THREAD_LABEL_WIDTH);
 }
 
 static void add_turn(const struct timehist *timehist, const struct sched_event *event,
@@ -111,7 +106,7 @@ static void add_turn(const struct timehist *timehist, const struct sched_event *
 		buffer_add_text(text, "<idle>");
 	else
 		add_thread_label(text, event->subject);
-	pad_from(text, start, THREAD_LABEL_WIDTH);
+	buffer_align_left(text, start, THREAD_LABEL_WIDTH);
 	buffer_add_char(text, ' ');
 	if (options->priority)
 		buffer_format(text, " %-8d ", event->payload.task.priority);
@@ -137,7 +132,7 @@ static void add_wakeup_or_migration(const struct timehist *timehist,
 	add_place(timehist, event->time, event->cpu, is_migration ? 'm' : ' ', text);
 	start = text->size;
 	add_thread_label(text, event->running);
-	pad_from(text, start, THREAD_LABEL_WIDTH);
+	buffer_align_left(text, start, THREAD_LABEL_WIDTH);
 	buffer_add_repeated(text, ' ', TIMES_WIDTH);
 	buffer_add_text(text, is_migration ? "migrated: " : "awakened: ");
 	add_thread_label(text, event->subject);

@@ -2,6 +2,7 @@
 
 #include "base/prefetch.h"
 #include "locate/binary_set.h"
+#include "present/source_line.h"
 #include "profile/profile.h"
 #include "text/script/fields.h"
 #include "unwind/frame_name.h"
@@ -86,16 +87,6 @@ static void add_binary(struct buffer *text, const struct frame_style *style,
 	buffer_add_char(text, ')');
 }
 
-static void add_source_line(struct buffer *text, const struct source_frame *source, bool full_path)
-{
-	buffer_add_text(text, "\n  ");
-	buffer_add_name(text, !source->file ? "??"
-			      : full_path   ? source->file
-					    : path_base_name(source->file));
-	buffer_add_char(text, ':');
-	buffer_add_unsigned(text, source->line, 0, ' ');
-}
-
 static void add_level(struct buffer *text, const struct frame_style *style,
 		      const struct frame *frame, const struct frame_name *name, size_t level)
 {
@@ -107,8 +98,11 @@ static void add_level(struct buffer *text, const struct frame_style *style,
 	}
 	if ((style->fields & FIELD_DSO) && !is_inlined && !frame_is_tail_call(frame))
 		add_binary(text, style, frame);
-	if (style->fields & FIELD_SRCLINE)
-		add_source_line(text, &name->chain.frames[level], style->full_source_path);
+	if (style->fields & FIELD_SRCLINE) {
+		buffer_add_text(text, "\n  ");
+		source_line_add(text, name->chain.frames[level].file,
+				name->chain.frames[level].line, style->full_source_path);
+	}
 	if (is_inlined)
 		buffer_add_text(text, " (inlined)");
 	else if (frame_is_tail_call(frame))

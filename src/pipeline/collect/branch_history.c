@@ -1,4 +1,4 @@
-#include "pipeline/branch_history.h"
+#include "pipeline/collect/branch_history.h"
 
 /* In branches. Real CPUs record fewer in all; it bounds the search in a made-up recording. */
 #define LONGEST_LOOP 64

@@ -1,32 +1,20 @@
-#include "pipeline/collector.h"
+#include "pipeline/collect/collector.h"
 
 #include "base/fatal.h"
-#include "base/parallel.h"
 #include "base/prefetch.h"
 #include "base/sort.h"
-#include "pipeline/block_counter.h"
-#include "pipeline/branch_history.h"
+#include "pipeline/collect/block_counter.h"
+#include "pipeline/collect/branch_history.h"
+#include "pipeline/collect/stack_rows.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/stack_set.h"
-
-#define STACKS_PER_JOB 4096
-
-/* The stacks of one batch while a worker looks them up. */
-struct stack_lookups {
-	VECTOR(uint32_t) frame_ids;
-	VECTOR(uint64_t) hashes; /* By entry. */
-	char own_cache_line[CACHE_LINE];
-};
+#include "profile/intern.h"
 
 struct collector {
 	struct profile *profile;
 	struct session *session;
 	const struct profile_options *options;
-	struct stack_set *stacks;
-	struct stack_lookups *lookups; /* By worker. */
+	struct stack_rows *stacks;
 	struct table tasks, tallies;
-	VECTOR(uint32_t) location_numbers;   /* By frame id: 1 + a location, or 0. */
-	VECTOR(const struct frame *) frames; /* By location. */
 	void *dimension_states[MAX_DIMENSIONS];
 	struct block_counter blocks;
 
@@ -68,69 +56,6 @@ static const struct profile_task *intern_task(struct collector *collector, const
 		table_put(&collector->tasks, (uintptr_t)task, row);
 	}
 	return row;
-}
-
-static uint32_t intern_frame(struct collector *collector, const struct step *step)
-{
-	struct profile *profile = collector->profile;
-	uint32_t *number;
-
-	while (collector->location_numbers.count <= step->frame->id)
-		vector_push(&collector->location_numbers, 0);
-	number = &collector->location_numbers.items[step->frame->id];
-	if (!*number) {
-		vector_push(&profile->locations,
-			    (struct location){ .run_time_address = step->address });
-		vector_push(&collector->frames, step->frame);
-		*number = (uint32_t)profile->locations.count;
-	}
-	return *number - 1;
-}
-
-static uint64_t hash_frame_ids(const uint32_t *ids, size_t depth)
-{
-	return hash_bytes(ids, depth * sizeof(*ids));
-}
-
-static struct stack *find_stack(struct collector *collector, const struct entry *entry,
-				const uint32_t *frame_ids, size_t depth, uint64_t hash)
-{
-	return stack_set_intern(
-		collector->stacks, hash,
-		&(struct stack_key){ frame_ids, (uint32_t)depth, entry->end, entry->is_stitched });
-}
-
-/* steps are those of the sample at hand, which has this stack. */
-static uint32_t number_stack(struct collector *collector, struct stack *stack,
-			     const struct step *steps)
-{
-	if (stack->id != UNNUMBERED_STACK)
-		return stack->id;
-	for (uint32_t i = 0; i < stack->depth; i++) {
-		uint32_t frame_id = stack->locations[i];
-
-		if (frame_id >= collector->location_numbers.count ||
-		    !collector->location_numbers.items[frame_id])
-			intern_frame(collector, &steps[i]);
-	}
-	stack->id = (uint32_t)collector->profile->stacks.count;
-	vector_push(&collector->profile->stacks, stack);
-	return stack->id;
-}
-
-static void turn_frames_into_locations(void *context, size_t job,
-				       unsigned worker __attribute__((unused)))
-{
-	const struct collector *collector = context;
-	size_t end = MIN((job + 1) * STACKS_PER_JOB, collector->profile->stacks.count);
-
-	for (size_t i = job * STACKS_PER_JOB; i < end; i++) {
-		struct stack *stack = collector->profile->stacks.items[i];
-
-		for (uint32_t j = 0; j < stack->depth; j++)
-			stack->locations[j] =
-				collector->location_numbers.items[stack->locations[j]] - 1;
-	}
 }
 
 static union tally_cell read_cell(struct collector *collector,
@@ -204,10 +129,10 @@ static void add_branches(struct collector *collector, const struct batch *batch,
 		const struct step *ends = batch_branch_ends(batch, entry, i);
 		struct branch branch = sample_branch(entry->record.event, &entry->sample, i);
 		uint32_t ids[] = { ends[0].frame->id, ends[1].frame->id };
-		struct stack *stack = find_stack(collector, entry, ids, 2, hash_frame_ids(ids, 2));
+		struct stack *stack = stack_rows_find(collector->stacks, entry, ids, 2);
 
-		tally.leaf = intern_frame(collector, &ends[1]);
-		tally.stack = number_stack(collector, stack, ends);
+		tally.leaf = stack_rows_location(collector->stacks, &ends[1]);
+		tally.stack = stack_rows_number(collector->stacks, stack, ends);
 		read_cells(collector, entry, &branch);
 		count_sample(collector, entry, &tally, stack);
 	}
@@ -222,23 +147,18 @@ static void add_history(struct collector *collector, const struct batch *batch,
 	branch_history_make(history, batch, entry,
 			    collector->options->history == HISTORY_OLDEST_FIRST,
 			    collector->session->options.max_depth);
-	stack = find_stack(collector, entry, history->frame_ids.items, history->frame_ids.count,
-			   hash_frame_ids(history->frame_ids.items, history->frame_ids.count));
-	tally.leaf = intern_frame(collector, &entry->leaf);
-	tally.stack = number_stack(collector, stack, history->stack.all.items);
+	stack = stack_rows_find(collector->stacks, entry, history->frame_ids.items,
+				history->frame_ids.count);
+	tally.leaf = stack_rows_location(collector->stacks, &entry->leaf);
+	tally.stack = stack_rows_number(collector->stacks, stack, history->stack.all.items);
 	read_cells(collector, entry, NULL);
 	profile_add_history(collector->profile, count_sample(collector, entry, &tally, stack),
 			    history->sums.items, history->sums.count);
 }
 
-static uint32_t find_block_end(void *collector, const struct step *step)
+static uint32_t find_block_end(void *stacks, const struct step *step)
 {
-	return intern_frame(collector, step);
-}
-
-static const struct step *steps_of(const struct batch *batch, const struct entry *entry)
-{
-	return entry->depth ? batch_stack(batch, entry) : &entry->leaf;
+	return stack_rows_location(stacks, step);
 }
 
 static void add_sample(struct collector *collector, const struct batch *batch,
@@ -271,62 +191,18 @@ static void add_sample(struct collector *collector, const struct batch *batch,
 		add_branches(collector, batch, entry, tally);
 		return;
 	}
-	tally.leaf = intern_frame(collector, &entry->leaf);
-	tally.stack = number_stack(collector, entry->prepared, steps_of(batch, entry));
+	tally.leaf = stack_rows_location(collector->stacks, &entry->leaf);
+	tally.stack = stack_rows_number(collector->stacks, entry->prepared,
+					batch_stack_or_leaf(batch, entry));
 	read_cells(collector, entry, NULL);
 	count_sample(collector, entry, &tally, entry->prepared);
 }
 
-static bool is_collected(const struct collector *collector, const struct entry *entry)
-{
-	return !entry->is_filtered ||
-	       (collector->options->filtered_samples && !entry->is_undecoded);
-}
-
-static void hash_stacks(struct collector *collector, const struct batch *batch,
-			struct stack_lookups *lookups)
-{
-	lookups->frame_ids.count = lookups->hashes.count = 0;
-	vector_for_each(entry, &batch->entries) {
-		size_t depth = MAX(entry->depth, 1);
-		const struct step *steps;
-		uint32_t *ids;
-
-		if (!is_collected(collector, entry))
-			continue;
-		steps = steps_of(batch, entry);
-		vector_reserve(&lookups->frame_ids, depth);
-		ids = lookups->frame_ids.items + lookups->frame_ids.count;
-		for (size_t i = 0; i < depth; i++)
-			ids[i] = steps[i].frame->id;
-		lookups->frame_ids.count += depth;
-		vector_push(&lookups->hashes, hash_frame_ids(ids, depth));
-		stack_set_prefetch_slot(collector->stacks, *vector_last(&lookups->hashes));
-	}
-}
-
-/* Gives each entry its stack's row. */
 static void find_stacks(void *context, struct batch *batch, unsigned worker)
 {
-	struct collector *collector = context;
-	struct stack_lookups *lookups = &collector->lookups[worker];
-	size_t next_id = 0, next_hash = 0;
+	const struct collector *collector = context;
 
-	hash_stacks(collector, batch, lookups);
-	vector_for_each(hash, &lookups->hashes)
-		stack_set_prefetch_stack(collector->stacks, *hash);
-	vector_for_each(entry, &batch->entries) {
-		size_t depth = MAX(entry->depth, 1);
-
-		if (entry->is_undecoded)
-			continue;
-		entry->prepared = NULL;
-		if (!is_collected(collector, entry))
-			continue;
-		entry->prepared = find_stack(collector, entry, lookups->frame_ids.items + next_id,
-					     depth, lookups->hashes.items[next_hash++]);
-		next_id += depth;
-	}
+	stack_rows_find_all(collector->stacks, batch, worker);
 }
 
 /*
@@ -367,7 +243,7 @@ static bool add_batch(void *context, struct batch *batch)
 
 	prefetch_tallies(collector, batch);
 	vector_for_each(entry, &batch->entries) {
-		if (is_collected(collector, entry))
+		if (entry_is_collected(entry, collector->options->filtered_samples))
 			add_sample(collector, batch, entry);
 		else if (entry->is_undecoded && entry->tally_number && *entry->tally_number)
 			add_to_timeline(collector->profile, &entry->record,
@@ -393,24 +269,12 @@ static void open_dimensions(struct collector *collector)
 
 static void stop_collecting(struct collector *collector)
 {
-	unsigned threads = collector->session->options.threads;
-
-	parallel_for(threads,
-		     (collector->profile->stacks.count + STACKS_PER_JOB - 1) / STACKS_PER_JOB,
-		     turn_frames_into_locations, collector);
-	stack_set_free(collector->stacks, &collector->profile->arena);
-	for (unsigned i = 0; i < threads; i++) {
-		vector_free(&collector->lookups[i].frame_ids);
-		vector_free(&collector->lookups[i].hashes);
-	}
-	free(collector->lookups);
 	for (size_t i = 0; i < collector->options->dimension_count; i++) {
 		if (collector->options->dimensions[i].close)
 			collector->options->dimensions[i].close(collector->dimension_states[i]);
 	}
 	table_free(&collector->tasks);
 	table_free(&collector->tallies);
-	vector_free(&collector->location_numbers);
 	buffer_free(&collector->text);
 	block_counter_free(&collector->blocks);
 	branch_history_free(&collector->history);
@@ -423,8 +287,8 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 		.profile = profile,
 		.session = session,
 		.options = options,
-		.stacks = stack_set_new(),
-		.lookups = must_zalloc(session->options.threads, sizeof(struct stack_lookups)),
+		.stacks = stack_rows_new(profile, session->options.threads,
+					 options->filtered_samples),
 	};
 	bool reads_branches = options->branches || options->history || options->blocks;
 	struct consumer consumer = {
@@ -443,16 +307,18 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 		.prepare = options->branches || options->history ? NULL : find_stacks,
 		.emit = add_batch,
 	};
+	AUTO_FREE const struct frame **frames = NULL;
 	uint64_t since;
 
 	profile->holds_branches = options->branches;
 	profile->holds_history = options->history;
 	collector.blocks = (struct block_counter){ .profile = profile,
 						   .find_location = find_block_end,
-						   .context = &collector };
+						   .context = collector.stacks };
 	open_dimensions(&collector);
 	consumer.demand.parallelism = profile_has_column(profile, dimension_parallelism.name);
 	pipeline_run(session, &consumer);
+	frames = stack_rows_finish(collector.stacks);
 	stop_collecting(&collector);
 	/* A stretch of time becomes a sample only once it is over and its stack is known. */
 	if (session->made_events.count)
@@ -460,10 +326,9 @@ struct profile *profile_collect(struct session *session, const struct profile_op
 				    sizeof(struct timed_sample));
 	profile_complete_header(profile, session);
 	since = session->timing.end;
-	profile_name_locations(profile, session, options, collector.frames.items);
+	profile_name_locations(profile, session, options, frames);
 	if (options->counts_instructions)
-		blocks_count_instructions(profile, collector.frames.items);
-	vector_free(&collector.frames);
+		blocks_count_instructions(profile, frames);
 	timing_charge(&session->timing, PHASE_NAME, &since);
 	session->timing.peak_after_naming = timing_peak_memory();
 	return profile;

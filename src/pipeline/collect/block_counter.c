@@ -1,4 +1,4 @@
-#include "pipeline/block_counter.h"
+#include "pipeline/collect/block_counter.h"
 
 #include "base/sort.h"
 #include "perfdata/branch_stack.h"

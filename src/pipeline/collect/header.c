@@ -1,5 +1,5 @@
 /* What a profile takes from a recording's header and from the filters. */
-#include "pipeline/collector.h"
+#include "pipeline/collect/collector.h"
 
 #include "base/clock.h"
 #include "perfdata/wall_clock.h"

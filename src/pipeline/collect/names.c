@@ -1,6 +1,6 @@
 /* Naming a profile's locations on all threads, then copying the names into its tables on one. */
 #include "base/parallel.h"
-#include "pipeline/collector.h"
+#include "pipeline/collect/collector.h"
 #include "unwind/frame_code.h"
 
 #define LOCATIONS_PER_JOB 128

@@ -1,4 +1,4 @@
-#include "pipeline/stack_set.h"
+#include "pipeline/collect/stack_set.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
