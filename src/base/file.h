@@ -33,7 +33,7 @@ bool file_map(const char *path, struct mapped_file *out, struct error *err);
 bool file_map_or_read(const char *path, struct mapped_file *out, struct error *err);
 /* Accepts a zeroed one. */
 void file_unmap(struct mapped_file *file);
-/* Maps the pages of a part ahead of use, which costs less than their faults. */
+/* Reads a part's pages ahead of use. As with any read, a file that has shrunk raises SIGBUS. */
 void file_map_pages(struct bytes part);
 /* Takes the pages inside a part of a mapped file out of resident memory. They stay readable. */
 void file_drop_pages(struct bytes part);

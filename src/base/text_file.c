@@ -29,7 +29,7 @@ static void start_reading(struct text_file *file)
 {
 	if (string_starts_with(buffer_string(&file->content), BYTE_ORDER_MARK))
 		file->next = strlen(BYTE_ORDER_MARK);
-	file->has_returns = strchr(file->content.data, '\r');
+	file->has_returns = memchr(file->content.data, '\r', file->content.size);
 }
 
 static bool read_all(int fd, const char *path, struct buffer *content, struct error *err)

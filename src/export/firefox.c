@@ -164,7 +164,7 @@ static void list_rows(struct firefox *firefox, const struct thread_timeline *thr
 		uint32_t stack = firefox->stacks_by_tally[timed->tally];
 		uint64_t weight = firefox->job->counts_samples ? 1 : timed->period;
 
-		if (item + TIMELINE_LEAD < vector_last(&thread->timed_samples))
+		if (vector_last(&thread->timed_samples) - item >= TIMELINE_LEAD)
 			prefetch(item[TIMELINE_LEAD]);
 		if (firefox->job->source.event->is_thread_time)
 			add_stretch_rows(firefox, timed, weight);

@@ -1,24 +1,29 @@
 #include "export/gzip.h"
 
-#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
+#include <zlib.h>
 
 #include "base/parallel.h"
 #include "base/vector.h"
 
-#define COMPRESSION_LEVEL 2
-/* More than what stored blocks add to data that does not compress. */
-#define MOST_GROWTH 1024
+#define COMPRESSION_LEVEL 1
+#define BLOCK_HEADER_BITS 3
+
+/* What inflate() says in data_type. */
+#define INFLATE_UNUSED_BITS 7
+#define INFLATE_IN_LAST_BLOCK 64
+#define INFLATE_BETWEEN_BLOCKS 128
 
 struct gzip_worker {
-	struct isal_zstream stream;
-	uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
+	struct libdeflate_compressor *compressor;
+	z_stream inflater;
+	uint8_t *discarded;
 };
 
 struct gzip {
 	struct output *out;
 	unsigned threads;
-	struct gzip_worker **workers; /* Each is made on first use. */
+	struct gzip_worker *workers;
 	uint32_t checksum, size;
 	struct parallel_job *job; /* Compresses the text into the chunks; NULL if there is none. */
 	struct buffer text;
@@ -33,35 +38,67 @@ struct gzip *gzip_begin(struct output *out, unsigned threads)
 
 	gzip->out = out;
 	gzip->threads = threads;
-	gzip->workers = must_zalloc(threads, sizeof(struct gzip_worker *));
+	gzip->workers = must_zalloc(threads, sizeof(struct gzip_worker));
 	buffer_add(&out->text, header, sizeof(header));
 	return gzip;
 }
 
-/* A chunk ends on a whole byte and with no last block, so that another can follow. */
+static void start_worker(struct gzip_worker *worker)
+{
+	worker->compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+	worker->discarded = must_alloc(GZIP_CHUNK_SIZE + 1);
+	if (!worker->compressor || inflateInit2(&worker->inflater, -MAX_WBITS) != Z_OK)
+		on_out_of_memory();
+}
+
+/*
+ * libdeflate always ends its stream. Unmarks the last block, which zlib finds, and fills the last
+ * byte with an empty stored block so that another chunk can follow.
+ */
+static void reopen_stream(struct gzip_worker *worker, struct buffer *chunk)
+{
+	static const uint8_t empty_length[] = { 0, 0, 0xff, 0xff };
+	z_stream *inflater = &worker->inflater;
+	uint8_t *bytes = (uint8_t *)chunk->data;
+	size_t block_start, block_end = 0; /* In bits. */
+
+	inflateReset(inflater);
+	inflater->next_in = bytes;
+	inflater->avail_in = (unsigned)chunk->size;
+	inflater->next_out = worker->discarded;
+	inflater->avail_out = GZIP_CHUNK_SIZE + 1;
+	do {
+		if (inflate(inflater, Z_BLOCK) != Z_OK ||
+		    !(inflater->data_type & INFLATE_BETWEEN_BLOCKS))
+			BUG("zlib refuses what libdeflate wrote");
+		block_start = block_end;
+		block_end = inflater->total_in * 8 - (inflater->data_type & INFLATE_UNUSED_BITS);
+	} while (!(inflater->data_type & INFLATE_IN_LAST_BLOCK));
+
+	bytes[block_start / 8] &= ~(1U << block_start % 8);
+	if (block_end % 8)
+		bytes[block_end / 8] &= (1U << block_end % 8) - 1;
+	if (block_end + BLOCK_HEADER_BITS > chunk->size * 8)
+		buffer_add_char(chunk, 0);
+	buffer_add(chunk, empty_length, sizeof(empty_length));
+}
+
 static void compress_chunk(void *context, size_t index, unsigned worker_number)
 {
 	struct gzip *gzip = context;
+	struct gzip_worker *worker = &gzip->workers[worker_number];
 	struct bytes data =
 		bytes_slice(buffer_bytes(&gzip->text), index * GZIP_CHUNK_SIZE, GZIP_CHUNK_SIZE);
 	struct buffer *chunk = &gzip->chunks.items[index];
-	struct gzip_worker *worker = gzip->workers[worker_number] ?: NEW(struct gzip_worker);
-	struct isal_zstream *stream = &worker->stream;
+	size_t room;
 
-	gzip->workers[worker_number] = worker;
+	if (!worker->compressor)
+		start_worker(worker);
+	room = libdeflate_deflate_compress_bound(worker->compressor, data.size);
 	chunk->size = 0;
-	isal_deflate_stateless_init(stream);
-	stream->level = COMPRESSION_LEVEL;
-	stream->level_buf = worker->tables;
-	stream->level_buf_size = sizeof(worker->tables);
-	stream->flush = FULL_FLUSH;
-	stream->next_in = (uint8_t *)data.data;
-	stream->avail_in = (uint32_t)data.size;
-	stream->avail_out = (uint32_t)data.size + MOST_GROWTH;
-	stream->next_out = (uint8_t *)buffer_reserve(chunk, stream->avail_out);
-	if (isal_deflate_stateless(stream) != COMP_OK)
-		BUG("a compressed chunk has no room");
-	chunk->size = stream->total_out;
+	chunk->size = libdeflate_deflate_compress(worker->compressor, data.data, data.size,
+						  buffer_reserve(chunk, room), room);
+	reopen_stream(worker, chunk);
 }
 
 static size_t chunk_count(const struct gzip *gzip)
@@ -114,8 +151,11 @@ void gzip_free(struct gzip *gzip)
 	if (gzip->job)
 		parallel_finish(gzip->job);
 	buffer_free(&gzip->text);
-	for (unsigned i = 0; i < gzip->threads; i++)
-		free(gzip->workers[i]);
+	for (unsigned i = 0; i < gzip->threads; i++) {
+		libdeflate_free_compressor(gzip->workers[i].compressor);
+		inflateEnd(&gzip->workers[i].inflater);
+		free(gzip->workers[i].discarded);
+	}
 	vector_for_each(chunk, &gzip->chunks)
 		buffer_free(chunk);
 	vector_free(&gzip->chunks);

@@ -8,10 +8,12 @@
 #include "pipeline/resolver.h"
 #include "pipeline/stages/list.h"
 
-/* How far the workers may run ahead of the oldest batch that is not out yet. */
+/* The workers may run ahead of the oldest batch that is not out yet by one batch each, and these.
+ */
 #define SPARE_BATCHES 8
-#define MOST_SECOND_BATCHES 16 /* Beyond one for each worker. Each holds a megabyte of input. */
-/* And how far while names are being read. */
+/* So many workers get a second one. More would cost a megabyte of input each. */
+#define MOST_SECOND_BATCHES 16
+/* Besides, so many batches may wait while names are being read. */
 #define MOST_PARKED 192
 /* Such a batch may keep a megabyte of a pipe or of unpacked records, which cannot be paged out. */
 #define MOST_PARKED_WITH_BUFFERS 32

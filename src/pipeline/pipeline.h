@@ -11,7 +11,9 @@
 struct consumer {
 	struct demand demand;
 	bool prepares_in_order; /* And formats, just before the batch goes out. */
-	bool spares_input;	/* It reads none of the bytes that entries point to in the input. */
+	/* The input may be released before a batch is formatted. What entries point to in it is
+	 * then gone. */
+	bool spares_input;
 	void *context;
 
 	/* In any order and on any thread; worker is below the session's thread count. May be NULL.

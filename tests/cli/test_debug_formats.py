@@ -268,6 +268,26 @@ def test_units_that_all_refer_to_one_long_table_are_cut_short(build, tmp_path, a
     assert result.stdout == "main\n??:?\n"
 
 
+def test_huge_range_lists_are_right_when_every_unit_is_in_use(tmp_path):
+    """Part of the way through, inflating them table by table is given up."""
+    units = "".join(f"""
+        .section .debug_info
+        .long 2f - 1f; 1: .short 5; .byte 1, 8; .long 0
+        .byte 1; .long 3f; .byte 2; .asciz "f{number}"; .long 3f; .byte 0; 2:
+        .section .debug_rnglists
+        .long 2f - 1f; 1: .short 5; .byte 8, 0; .long 0
+        3: .byte 7; .quad main + {number + 1}; .byte 1, 0; .fill 20000; 2:""" for number in range(1000))
+    (tmp_path / "main.s").write_text(""".globl main; .type main, @function; main: .fill 1001; .size main, 1
+        .section .note.GNU-stack
+        .section .debug_aranges; .long 0
+        .section .debug_abbrev; .byte 1, 0x11, 1, 0x55, 0x17, 0, 0, 2, 0x2e, 0, 3, 8, 0x55, 0x17, 0, 0, 0""" + units)
+    subprocess.run(["gcc", "main.s", "-Wl,--compress-debug-sections=zlib", "-o", "packed"], cwd=tmp_path, check=True)
+    symbols = subprocess.run(["nm", tmp_path / "packed"], capture_output=True, text=True, check=True).stdout
+    main = int(re.search(r"(\w+) T main", symbols)[1], 16)
+    text = run("addr2line", "-fe", tmp_path / "packed", input=questions(range(main + 1, main + 1001))).stdout
+    assert text.splitlines()[::2] == [f"f{number}" for number in range(1000)]
+
+
 @pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
 def test_huge_compressed_entries_are_inflated_unit_by_unit(tmp_path, compiler):
     """Units of an unknown kind lie between the real ones, and make two sections large."""
@@ -283,8 +303,8 @@ def test_huge_compressed_entries_are_inflated_unit_by_unit(tmp_path, compiler):
         .rept 7
         .long 10000000; .fill 10000000
         .endr""")
-    subprocess.run([compiler, "-O2", "-g", "-Iinclude", "main.c", "filler.s", "other.c", "-o", "plain"], cwd=tmp_path,
-                   check=True)
+    subprocess.run([compiler, "-O2", "-g", *(["-gdwarf-aranges"] if compiler != "gcc" else []), "-Iinclude", "main.c",
+                    "filler.s", "other.c", "-o", "plain"], cwd=tmp_path, check=True)
     plain, packed = tmp_path / "plain", tmp_path / "packed"
     subprocess.run(["objcopy", "--compress-debug-sections=zlib", plain, packed], check=True)
     asked = questions(code_addresses(plain, 2000))

@@ -1,5 +1,4 @@
 """Builds for other hosts print what the native build prints. scripts/test-hosts makes them."""
-import gzip
 import os
 import subprocess
 
@@ -21,17 +20,12 @@ COMMANDS = [
 LARGE_COMMANDS = [command for command in COMMANDS if not command.startswith("annotate")]
 
 
-def lines_of(output):
-    """Processors differ in how they compress."""
-    return (gzip.decompress(output) if output.startswith(b"\x1f\x8b") else output).splitlines(keepends=True)
-
-
 def check_same(host, args):
     native = run(*args, text=False)
     foreign = subprocess.run([BUILD / "hosts" / host / "reperf", *args], capture_output=True, timeout=600)
     assert native.stdout
     assert (foreign.returncode, foreign.stderr) == (0, native.stderr)
-    assert lines_of(foreign.stdout) == lines_of(native.stdout)
+    assert foreign.stdout.splitlines(keepends=True) == native.stdout.splitlines(keepends=True)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

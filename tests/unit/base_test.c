@@ -148,6 +148,10 @@ TEST(text_lines_end_as_any_editor_ends_them)
 	assert_null(text_file_line(&file));
 	text_file_free(&file);
 
+	assert_true(text_file_copy_source("code", BYTES("stray\0nul\r\n"), &file, &err));
+	assert_string_equal(text_file_line(&file), "stray nul");
+	text_file_free(&file);
+
 	assert_false(text_file_copy("list", BYTES("\xff\xfeo\0n\0"), &file, &err));
 	assert_non_null(strstr(err.message, "UTF-16"));
 }

@@ -71,6 +71,9 @@ static uint64_t find_huge_section(const struct elf_file *elf, enum debug_section
 	};
 	uint64_t size = elf_section_zlib_data(elf, debug_section_find(elf, which, false), packed);
 
+	/* Without that index, each unit's own ranges are read. */
+	if (which == DEBUG_RNGLISTS && !debug_section_find(elf, DEBUG_ARANGES, false))
+		return 0;
 	return most_whole[which] && size > most_whole[which] ? size : 0;
 }
 
@@ -111,10 +114,22 @@ void debug_file_load(struct debug_file *file, const struct elf_file *elf, bool i
 	}
 	file->elf = elf;
 	file->lines = debug_lines_find(elf, is_split);
+	file->range_lists = debug_section_find(elf, DEBUG_RNGLISTS, is_split);
 	file->swap = elf->swap;
 	file->is_mapped = !is_split && is_mapped && info && !info->unpacked.data && !file->inflater;
 	file->code = find_code_bounds(elf);
 	file->budget.limit = budget_for(file);
+}
+
+struct cursor debug_file_range_lists(const struct debug_file *file, uint64_t offset)
+{
+	struct cursor c;
+
+	if (!file->range_tables)
+		return debug_file_cursor(file, DEBUG_RNGLISTS, offset);
+	if (range_tables_find(file->range_tables, offset, &c))
+		return c;
+	return cursor_at(elf_section_bytes(file->elf, file->range_lists), offset, file->swap);
 }
 
 static struct abbreviations *share_abbreviations(struct debug_file *file, uint64_t offset,

@@ -37,6 +37,7 @@ struct debug_file {
 	/* NULL unless the entries are inflated unit by unit: see unit_cursor(). */
 	struct partial_inflater *inflater;
 	struct range_tables *range_tables; /* Likewise: see debug_file_range_lists(). */
+	struct elf_section *range_lists;   /* For when those give up. */
 	bool swap;
 	bool is_mapped; /* The entries are read in place from a mapped file. */
 	struct code_bounds code;
@@ -70,11 +71,7 @@ static inline struct cursor debug_file_cursor(const struct debug_file *file,
 	return cursor_at(file->sections[which], offset, file->swap);
 }
 
-static inline struct cursor debug_file_range_lists(const struct debug_file *file, uint64_t offset)
-{
-	return file->range_tables ? range_tables_cursor(file->range_tables, offset)
-				  : debug_file_cursor(file, DEBUG_RNGLISTS, offset);
-}
+struct cursor debug_file_range_lists(const struct debug_file *file, uint64_t offset);
 
 /* Many runs need no line, so this section is inflated on first use. */
 static inline struct cursor debug_file_lines(const struct debug_file *file, uint64_t offset)

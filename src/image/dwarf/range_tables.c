@@ -8,6 +8,9 @@
 
 #define LONGEST_LENGTH 12 /* The field that starts a table. */
 #define MOST_TABLES (1 << 20)
+/* A table costs about half a megabyte of inflating. Past this rate, the whole section is cheaper.
+ */
+#define BYTES_FOR_EACH_FILL (64 << 10)
 
 struct inflated_part {
 	uint64_t start, end;
@@ -17,6 +20,7 @@ struct inflated_part {
 struct range_tables {
 	struct partial_inflater *inflater;
 	bool swap;
+	atomic_size_t fills;
 	VECTOR(struct inflated_part) parts;
 };
 
@@ -66,15 +70,19 @@ struct bytes range_tables_bytes(const struct range_tables *tables)
 	return partial_inflater_bytes(tables->inflater);
 }
 
-struct cursor range_tables_cursor(struct range_tables *tables, uint64_t offset)
+bool range_tables_find(struct range_tables *tables, uint64_t offset, struct cursor *out)
 {
+	struct bytes all = range_tables_bytes(tables);
 	struct inflated_part *part = tables->parts.items;
 
+	if (tables->fills > all.size / BYTES_FOR_EACH_FILL)
+		return false;
 	part += count_at_or_below(part, tables->parts.count, sizeof(*part), offset) - 1;
 	if (once_begin(&part->inflating)) {
+		tables->fills++;
 		partial_inflater_fill(tables->inflater, (size_t)part->start, (size_t)part->end);
 		once_end(&part->inflating);
 	}
-	return cursor_at(bytes_slice(range_tables_bytes(tables), 0, part->end), offset,
-			 tables->swap);
+	*out = cursor_at(bytes_slice(all, 0, part->end), offset, tables->swap);
+	return true;
 }

@@ -12,5 +12,8 @@ struct range_tables *range_tables_open(struct bytes packed, uint64_t size, bool 
 void range_tables_free(struct range_tables *tables); /* Accepts NULL. */
 /* What has not been asked for reads as zeros. */
 struct bytes range_tables_bytes(const struct range_tables *tables);
-/* From an offset of the section to the end of its table. Any thread may call it. */
-struct cursor range_tables_cursor(struct range_tables *tables, uint64_t offset);
+/*
+ * From an offset of the section to the end of its table, for any thread. False once so many tables
+ * have been asked for that the caller had better inflate the whole section.
+ */
+bool range_tables_find(struct range_tables *tables, uint64_t offset, struct cursor *out);

@@ -13,7 +13,11 @@
 struct walker {
 	struct occurrence at;
 	uint32_t agreement; /* How many sites from there on are the guide's too. */
-	uint32_t next;	    /* The site that follows those. Then 1 + its child's index, or 0. */
+	union {
+		uint32_t next; /* The site that follows those. */
+		uint32_t
+			child; /* From find_children() on: 1 + the new child that it joins, or 0. */
+	};
 };
 
 static inline uint32_t count_agreement(const uint32_t *guide, uint32_t length,
@@ -45,7 +49,7 @@ static void order_by_agreement(struct call_tree *tree, struct walker *walkers, s
 
 		if (i + PREFETCH_DISTANCE < count)
 			prefetch(sites + walkers[i + PREFETCH_DISTANCE].at.position);
-		spare[i] = (struct walker){ walkers[i].at, agreement, own[agreement] };
+		spare[i] = (struct walker){ walkers[i].at, agreement, .next = own[agreement] };
 		starts[length - agreement]++;
 	}
 	for (size_t i = 0; i <= length; i++) {
@@ -90,7 +94,7 @@ static void find_children(struct call_tree *tree, struct call_node *node,
 			child->samples += weight.samples;
 			child->walker_count++;
 		}
-		tree->spare_walkers.items[i] = (struct walker){ at, 0, *number };
+		tree->spare_walkers.items[i] = (struct walker){ at, .child = *number };
 	}
 }
 
@@ -112,7 +116,7 @@ static void deal_walkers(struct call_tree *tree, uint32_t first, size_t count)
 	}
 	starts[0] = first; /* Those that have ended. */
 	for (size_t i = 0; i < count; i++)
-		walkers[starts[spare[i].next]++] = spare[i];
+		walkers[starts[spare[i].child]++] = spare[i];
 }
 
 /* The guide's child needs no summing: it has whatever the node and its other children do not. */
@@ -209,7 +213,8 @@ void call_tree_plant(struct call_tree *tree, const struct histogram *histogram,
 	for (uint32_t i = 0; i < row->occurrence_count; i++) {
 		struct occurrence at = row->occurrences[i];
 
-		tree->walkers.items[i] = (struct walker){ at, 0, paths->path_sites[at.position] };
+		tree->walkers.items[i] =
+			(struct walker){ at, .next = paths->path_sites[at.position] };
 		tree->root.period += histogram->weights[at.path_tally].period;
 		tree->root.samples += histogram->weights[at.path_tally].samples;
 	}

@@ -1,6 +1,6 @@
 #include "pipeline/queue/warm_list.h"
 
-/* False, and the list has the binaries, if the caller is not to work. */
+/* Whether the caller is to read them itself. If not, they are left on the list for the others. */
 static bool join(struct warm_list *list, struct binary *const *binaries, size_t count,
 		 unsigned most_workers)
 {
