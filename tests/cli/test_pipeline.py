@@ -67,12 +67,12 @@ def test_compressed_records_outlast_the_wait_for_names(tmp_path, jobs):
             recording.round()
     data, names = recording.write(tmp_path / "perf.data", compression=Type.COMPRESSED), tmp_path / "kallsyms"
     os.mkfifo(names)
-    for fields, line in ("ip,sym", "{address:x} [unknown]"), ("ip,sym,iregs", "{address:x} [unknown] ABI:2 AX:{number:#x}"):
+    for fields, rest in ("ip,sym", ""), ("ip,sym,iregs", "ABI:2 AX:{:#x}"):
         late = threading.Timer(0.3, names.write_text, [f"{KERNEL_START:x} T _text\n{KERNEL_START:x} T start\n"])
         late.start()
         text = run("script", "-i", data, "--kallsyms", names, "-F", fields, "-j", jobs).stdout
         late.join()
-        assert text.split() == " ".join(f"{KERNEL_START:x} start " + line.format(address=0x1001 + number, number=number)
+        assert text.split() == " ".join(f"{KERNEL_START:x} start {0x1001 + number:x} [unknown] {rest.format(number)}"
                                         for number in range(4000)).split()
 
 

@@ -98,7 +98,8 @@ def test_small_allocations_end_in_one_message(tmp_path):
     recording = Recording()
     for number in range(3000):
         recording.comm(number, f"{number:02000}")
-        recording.sample(number, 0x1000)
+        for _ in range(45):  # A sanitizer limits only single blocks, such as the timeline.
+            recording.sample(number, 0x1000)
     data = recording.write(tmp_path / "data")
     result = run("export", "-i", data, "-j1", "-o", tmp_path / "out.json", status=1, **little_memory(3 * MIB))
     assert result.stderr.count("reperf: ") == 1 and "reperf: out of memory" in result.stderr

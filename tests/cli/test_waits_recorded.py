@@ -1,5 +1,6 @@
 """Waits in real recordings of tests/recipe/src/waits.c, which times its own functions."""
 import fcntl
+import os
 import re
 import subprocess
 
@@ -9,15 +10,17 @@ from support.program import FIXTURES, ROOT, run, tiny
 from support.programs import compile_c, require_perf_record
 from support.waits import FOREIGN_WAITS, folded, inclusive, own_times, table
 
+TICK = 1e6 / os.sysconf("SC_CLK_TCK")  # The unit of /proc/stat, in microseconds.
 THREADS = ["--comms", "waits,middle,holder"]
 WAITING = ["nap", "read_pipe", "compete", "take_lock", "take_chained_lock", "relay", "hold_asleep"]
 
 
-def check_times(recording, text, has_cpu_samples=True):
+def check_times(recording, text, has_cpu_samples=True, stolen=0):
+    """The program counts time that a hypervisor stole from it as off the CPU, but no switch shows that."""
     wall, off_cpu = own_times(text)
     found_wall, found_off_cpu = (inclusive(folded(*recording, flag)) for flag in ("--wall", "--off-cpu"))
     for function in WAITING:
-        assert found_off_cpu[function] == pytest.approx(off_cpu[function], rel=0.03), function
+        assert 0.97 * off_cpu[function] - stolen <= found_off_cpu[function] <= 1.03 * off_cpu[function], function
     for function in wall if has_cpu_samples else []:
         assert found_wall[function] == pytest.approx(wall[function], rel=0.03), function
 
@@ -51,6 +54,11 @@ def advised_flags():
     return re.search("`perf (.*)`", error)[1].split()
 
 
+def stolen_microseconds():
+    with open("/proc/stat") as stat:
+        return int(stat.readline().split()[8]) * TICK
+
+
 def may_trace():
     return subprocess.run(["perf", "record", "-a", "-N", "-e", "sched:sched_switch", "-o", "-", "true"],
                           capture_output=True, timeout=100).returncode == 0
@@ -73,8 +81,10 @@ def test_each_source(program, tmp_path, flags):
     # A recording of all CPUs would also hold the threads of a run in another test.
     with open(__file__) as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
+        before = stolen_microseconds()
         text = subprocess.run(["perf", *(flags.split() if flags else advised_flags()), "-q", "-N", "-o", data, "--",
                                program], capture_output=True, text=True, check=True, timeout=100).stdout
-    check_times(["-i", data, *THREADS], text, has_cpu_samples=flags != "sched record -g")
+        stolen = stolen_microseconds() - before + (TICK if before else 0)
+    check_times(["-i", data, *THREADS], text, has_cpu_samples=flags != "sched record -g", stolen=stolen)
     if not flags:
         check_following(["-i", data, *THREADS])
