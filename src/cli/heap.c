@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 
 #define FIRST_HEAP_SIZE (96 << 20)
-#define THREADS_PER_HEAP 4
+#define THREADS_PER_HEAP 2
 #define GROWTH (1 << 20)
 #define SMALLEST_OWN_MAPPING (4 << 20)
 
@@ -18,7 +18,7 @@ void heap_prepare(void)
 	void *volatile first;
 	struct rlimit addresses;
 
-	/* Only the first heap gets huge pages, and a few threads seldom wait for its lock. */
+	/* Only the first heap gets huge pages, and two threads seldom wait for its lock. */
 	mallopt(M_ARENA_MAX,
 		(int)(parallel_default_threads() + THREADS_PER_HEAP - 1) / THREADS_PER_HEAP);
 	/* Memory that is given back would soon be faulted in again. */

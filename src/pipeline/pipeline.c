@@ -12,7 +12,7 @@
  */
 #define SPARE_BATCHES 8
 /* So many workers get a second one. More would cost a megabyte of input each. */
-#define MOST_SECOND_BATCHES 16
+#define MOST_SECOND_BATCHES 8
 /* Besides, so many batches may wait while names are being read. */
 #define MOST_PARKED 192
 /* Such a batch may keep a megabyte of a pipe or of unpacked records, which cannot be paged out. */

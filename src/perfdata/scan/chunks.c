@@ -13,7 +13,7 @@
 #define MAP_STEP ((size_t)2 << 20)
 #define DROP_STEP ((size_t)2 << 20)
 /* A whole round is read at once, and perf writes one when a buffer is half full. */
-#define MAP_AHEAD ((size_t)8 << 20)
+#define MAP_AHEAD ((size_t)4 << 20)
 #define MAX_SPARES 32
 
 static struct chunk *chunk_new(enum chunk_kind kind, const void *data, size_t size)
