@@ -155,17 +155,13 @@ void buffer_add_name(struct buffer *buffer, const char *name)
 
 void buffer_add_padded_name(struct buffer *buffer, const char *name, int width)
 {
-	size_t start = buffer->size, columns = (size_t)abs(width), length;
+	size_t start = buffer->size;
 
 	buffer_add_name(buffer, name);
-	length = buffer->size - start;
-	if (length >= columns)
-		return;
-	buffer_add_repeated(buffer, ' ', columns - length);
-	if (width > 0) {
-		memmove(buffer->data + start + columns - length, buffer->data + start, length);
-		memset(buffer->data + start, ' ', columns - length);
-	}
+	if (width > 0)
+		buffer_align_right(buffer, start, (size_t)width);
+	else
+		buffer_align_left(buffer, start, (size_t)abs(width));
 }
 
 const char *buffer_string(struct buffer *buffer)

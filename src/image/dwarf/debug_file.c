@@ -69,12 +69,15 @@ static uint64_t find_huge_section(const struct elf_file *elf, enum debug_section
 	static const uint64_t most_whole[DEBUG_SECTION_COUNT] = {
 		[DEBUG_INFO] = 64 << 20, [DEBUG_RNGLISTS] = 16 << 20
 	};
-	uint64_t size = elf_section_zlib_data(elf, debug_section_find(elf, which, false), packed);
+	uint64_t size;
 
+	if (!most_whole[which])
+		return 0;
 	/* Without that index, each unit's own ranges are read. */
 	if (which == DEBUG_RNGLISTS && !debug_section_find(elf, DEBUG_ARANGES, false))
 		return 0;
-	return most_whole[which] && size > most_whole[which] ? size : 0;
+	size = elf_section_zlib_data(elf, debug_section_find(elf, which, false), packed);
+	return size > most_whole[which] ? size : 0;
 }
 
 bool debug_section_is_inflated_in_part(const struct elf_file *elf, enum debug_section which)

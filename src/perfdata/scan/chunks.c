@@ -12,7 +12,7 @@
 #define MAX_SPILLED ((uint64_t)(sizeof(void *) < 8 ? 1 : 16) << 30)
 #define MAP_STEP ((size_t)2 << 20)
 #define DROP_STEP ((size_t)2 << 20)
-/* A whole round is read at once, and perf writes one when a buffer is half full. */
+/* More would spare the replay some page faults, but is all resident. */
 #define MAP_AHEAD ((size_t)4 << 20)
 #define MAX_SPARES 32
 

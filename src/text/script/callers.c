@@ -7,6 +7,14 @@
 /* Of all texts together. None is given up, since a batch may still quote it. */
 #define MEMORY_BUDGET ((size_t)6 << 20)
 
+struct callers_text {
+	uint64_t hash;
+	struct bytes text;
+	const struct frame_style *style;
+	size_t count;
+	struct step callers[];
+};
+
 /* The products do not wait for each other. */
 static uint64_t hash_callers(const struct step *callers, size_t count)
 {

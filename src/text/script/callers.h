@@ -8,13 +8,7 @@
 
 #define CALLERS_SLOTS 8192
 
-struct callers_text {
-	uint64_t hash;
-	struct bytes text;
-	const struct frame_style *style;
-	size_t count;
-	struct step callers[];
-};
+struct callers_text;
 
 /* Shared by all threads, without a lock. Zeroed means empty. The printers own the texts. */
 struct callers_texts {
